@@ -1,0 +1,251 @@
+#include "rigbake/base/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+
+namespace rigbake {
+namespace {
+
+char lower_char(char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+bool is_continuation(char c) {
+    return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
+}
+
+/// Insertions, deletions, changes and swaps of neighbours that turn `a` into `b`.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+    for (std::size_t i = 0; i <= a.size(); ++i) {
+        for (std::size_t j = 0; j <= b.size(); ++j) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            const std::size_t change = a[i - 1] == b[j - 1] ? 0 : 1;
+            cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + change});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+            }
+        }
+    }
+    return cost[a.size()][b.size()];
+}
+
+void append_utf8(std::string& out, std::uint32_t code) {
+    if (code < 0x80) {
+        out += static_cast<char>(code);
+        return;
+    }
+    const unsigned trailing = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
+    out += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
+    for (unsigned i = trailing; i-- > 0;) out += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
+}
+
+/// The length of the well-formed UTF-8 sequence that `text` starts with, or 0.
+std::size_t sequence_length(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    if (lead < 0x80) return 1;
+    const std::size_t length = lead < 0xE0 ? 2 : (lead < 0xF0 ? 3 : 4);
+    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
+    std::uint32_t code = lead & (0x7FU >> length);
+    for (std::size_t i = 1; i < length; ++i) {
+        if (!is_continuation(text[i])) return 0;
+        code = (code << 6U) | (static_cast<unsigned char>(text[i]) & 0x3FU);
+    }
+    const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
+    return overlong || (code >= 0xD800 && code < 0xE000) || code > 0x10FFFF ? 0 : length;
+}
+
+std::string decode_utf16(std::string_view bytes, bool big_endian) {
+    const auto unit = [&](std::size_t at) -> std::uint32_t {
+        const std::uint32_t first = static_cast<unsigned char>(bytes[at]);
+        const std::uint32_t second = static_cast<unsigned char>(bytes[at + 1]);
+        return big_endian ? (first << 8U) | second : (second << 8U) | first;
+    };
+    std::string out;
+    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+        std::uint32_t code = unit(at);
+        if (code >= 0xD800 && code < 0xDC00 && at + 3 < bytes.size()) {
+            at += 2;
+            code = 0x10000 + ((code - 0xD800) << 10U) + (unit(at) & 0x3FFU);
+        }
+        append_utf8(out, code);
+    }
+    return valid_utf8(out);
+}
+
+int base64_digit(char c) {
+    if (c >= 'A' && c <= 'Z') return c - 'A';
+    if (c >= 'a' && c <= 'z') return c - 'a' + 26;
+    if (c >= '0' && c <= '9') return c - '0' + 52;
+    if (c == '+' || c == '-') return 62;
+    return c == '/' || c == '_' ? 63 : -1;
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+    std::string out(text);
+    for (char& c : out) c = lower_char(c);
+    return out;
+}
+
+bool matches_pattern(std::string_view pattern, std::string_view text) {
+    std::size_t p = 0;
+    std::size_t t = 0;
+    std::size_t star = std::string_view::npos;
+    std::size_t resume = 0;
+    while (t < text.size()) {
+        if (p < pattern.size() && pattern[p] == '*') {
+            star = p++;
+            resume = t;
+        } else if (p < pattern.size() && pattern[p] == '?') {
+            ++p;
+            t += std::max<std::size_t>(sequence_length(text.substr(t)), 1);
+        } else if (p < pattern.size() && lower_char(pattern[p]) == lower_char(text[t])) {
+            ++p;
+            ++t;
+        } else if (star != std::string_view::npos) {
+            p = star + 1;
+            t = ++resume;
+        } else {
+            return false;
+        }
+    }
+    return pattern.find_first_not_of('*', p) == std::string_view::npos;
+}
+
+std::string did_you_mean(std::string_view given, const std::vector<std::string>& candidates) {
+    constexpr std::size_t kLongestCompared = 100;
+    const std::string wanted = lower_case(given.substr(0, kLongestCompared));
+    const std::size_t allowed = std::max<std::size_t>(2, wanted.size() / 3);
+    const std::string* best = nullptr;
+    std::size_t best_distance = allowed + 2;
+    for (const std::string& candidate : candidates) {
+        const std::string other = lower_case(candidate.substr(0, kLongestCompared));
+        std::size_t distance = edit_distance(wanted, other);
+        if (distance > allowed || distance >= wanted.size()) {
+            // A missing prefix or unit is a likely slip too: "Hips" for "mixamorig:Hips".
+            const bool nested = other.find(wanted) != std::string::npos || wanted.find(other) != std::string::npos;
+            if (!nested || std::min(wanted.size(), other.size()) < 3) continue;
+            distance = allowed + 1;
+        }
+        if (distance < best_distance) {
+            best_distance = distance;
+            best = &candidate;
+        }
+    }
+    return best != nullptr ? fmt::format("; did you mean \"{}\"?", *best) : "";
+}
+
+std::string quoted_list(const std::vector<std::string>& items, std::size_t most) {
+    std::string out;
+    for (std::size_t i = 0; i < std::min(items.size(), most); ++i) out += (i > 0 ? ", \"" : "\"") + items[i] + '"';
+    if (items.size() > most) out += fmt::format(" and {} more", items.size() - most);
+    return out;
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+    for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+        text.replace(at, from.size(), to);
+    }
+    return text;
+}
+
+std::string valid_utf8(std::string_view text) {
+    std::string out;
+    out.reserve(text.size());
+    while (!text.empty()) {
+        const std::size_t length = sequence_length(text);
+        if (length == 0) append_utf8(out, static_cast<unsigned char>(text[0]));
+        out += text.substr(0, length);
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return out;
+}
+
+std::string decode_text_file(std::string_view bytes) {
+    if (bytes.starts_with("\xFF\xFE")) return decode_utf16(bytes.substr(2), false);
+    if (bytes.starts_with("\xFE\xFF")) return decode_utf16(bytes.substr(2), true);
+    if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) return decode_utf16(bytes, bytes[0] == 0);
+    while (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+    return valid_utf8(bytes);
+}
+
+std::optional<std::string> decode_base64(std::string_view text) {
+    std::string out;
+    out.reserve(text.size() / 4 * 3);
+    std::uint32_t bits = 0;
+    unsigned held = 0;
+    for (const char c : text) {
+        if (c == '=') held = 0;
+        if (c == '=' || c == '\n' || c == '\r' || c == ' ') continue;
+        const int digit = base64_digit(c);
+        if (digit < 0) return std::nullopt;
+        bits = (bits << 6U) | static_cast<std::uint32_t>(digit);
+        held += 6;
+        if (held >= 8) {
+            held -= 8;
+            out += static_cast<char>((bits >> held) & 0xFFU);
+        }
+    }
+    return out;
+}
+
+std::string decode_percent(std::string_view uri) {
+    std::string out;
+    for (std::size_t i = 0; i < uri.size(); ++i) {
+        unsigned byte = 0;
+        const char* digits = uri.data() + i + 1;
+        if (uri[i] == '%' && i + 2 < uri.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
+            out += static_cast<char>(byte);
+            i += 2;
+        } else {
+            out += uri[i];
+        }
+    }
+    return out;
+}
+
+std::string encode_percent(std::string_view path) {
+    std::string out;
+    for (const char c : path) {
+        const bool plain = (base64_digit(c) >= 0 && c != '+') || c == '.' || c == '~';
+        out += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+    return out;
+}
+
+std::string safe_file_name(std::string_view name) {
+    constexpr std::size_t kLongest = 120;
+    std::string out = valid_utf8(name);
+    for (char& c : out) {
+        const bool reserved = std::string_view("<>:\"/\\|?*").find(c) != std::string_view::npos;
+        if (reserved || static_cast<unsigned char>(c) < ' ') c = '_';
+    }
+    std::size_t length = std::min(out.size(), kLongest);
+    while (length > 0 && length < out.size() && is_continuation(out[length])) --length;
+    out.resize(length);
+    while (!out.empty() && (out.back() == '.' || out.back() == ' ')) out.pop_back();
+    if (out.empty()) return "unnamed";
+    if (out.front() == '.') out.front() = '_';
+    const std::string stem = lower_case(out.substr(0, out.find('.')));
+    const bool port = stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) && stem[3] <= '9';
+    return port || stem == "con" || stem == "prn" || stem == "aux" || stem == "nul" ? '_' + out : out;
+}
+
+std::string claim_distinct_name(const std::string& name, std::vector<std::string>& taken) {
+    std::string result = name;
+    for (int n = 2; std::find(taken.begin(), taken.end(), lower_case(result)) != taken.end(); ++n) {
+        result = fmt::format("{}_{}", name, n);
+    }
+    taken.push_back(lower_case(result));
+    return result;
+}
+
+}  // namespace rigbake

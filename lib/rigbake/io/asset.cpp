@@ -1,0 +1,146 @@
+#include "rigbake/io/asset.hpp"
+
+#include "rigbake/base/text.hpp"
+#include "rigbake/io/assimp/import.hpp"
+#include "rigbake/io/fbx/fbx.hpp"
+#include "rigbake/io/gltf/gltf.hpp"
+
+namespace rigbake {
+namespace {
+
+/// The contents decide between formats that have a signature, since files get renamed.
+Format detect_format(const Path& path, std::string_view bytes) {
+    if (bytes.empty()) fail("the file is empty; export it again");
+    if (bytes.starts_with("version https://git-lfs")) fail("this is a Git LFS pointer; run `git lfs pull`");
+    if (bytes.starts_with("glTF")) return Format::glb;
+    if (bytes.starts_with("Kaydara FBX Binary")) return Format::fbx;
+    const std::optional<Format> named = format_of(path);
+    if (!named) fail("not a format that rigbake reads; use .fbx, .glb, .gltf, .vrm, .vrma, .bvh or .dae");
+    return *named == Format::glb ? Format::gltf : *named;
+}
+
+void require_finite(const Asset& asset) {
+    const std::vector<Affine> world = rest_world(asset.skeleton);
+    for (int j = 0; j < asset.skeleton.size(); ++j) {
+        const Vec3 probe = world[j] * Vec3(1);
+        if (!(glm::length(probe) < 1e30)) {
+            fail("node \"{}\": its transform is not finite; reset it and export again", asset.skeleton[j].name);
+        }
+    }
+    for (const Clip& clip : asset.clips) {
+        const std::string place = find_non_finite(asset.skeleton, clip);
+        if (!place.empty()) fail("clip \"{}\", {}: a key is NaN or infinite; mend or delete it", clip.name, place);
+    }
+}
+
+template <class Work>
+auto naming_file(const Path& path, Work work) {
+    try {
+        return work();
+    } catch (const FileError& error) {
+        fail("{}: {}", path_text(path), error.what());
+    }
+}
+
+/// For a document built anew, which has only the meshes in `model` and nothing else that a curve could drive.
+std::vector<Clip> without_lost_curves(std::vector<Clip> clips, const Model& model, Notes& notes) {
+    std::vector<std::string> lost;
+    for (Clip& clip : clips) {
+        clip.origin = -1;
+        std::erase_if(clip.curves, [&](const Curve& curve) {
+            const bool carried = std::any_of(model.meshes.begin(), model.meshes.end(), [&](const Mesh& mesh) {
+                return mesh.joint == curve.morph_joint && mesh.morphs.size() == curve.components.size();
+            });
+            if (!carried && std::find(lost.begin(), lost.end(), curve.name) == lost.end()) lost.push_back(curve.name);
+            return !carried;
+        });
+    }
+    if (!lost.empty()) {
+        notes.warn("these curves drive nothing in the output and are not carried: {}; a bake to the same format, with "
+                   "meshes, keeps them",
+                   quoted_list(lost, 6));
+    }
+    return clips;
+}
+
+}  // namespace
+
+std::string_view format_name(Format format) {
+    switch (format) {
+        case Format::glb: return "glb";
+        case Format::gltf: return "gltf";
+        case Format::fbx: return "fbx";
+        case Format::bvh: return "bvh";
+        case Format::collada: return "dae";
+    }
+    return {};
+}
+
+std::optional<Format> format_of(const Path& path) {
+    const std::string extension = extension_of(path);
+    if (extension == ".vrm" || extension == ".vrma") return Format::glb;
+    for (const Format format : {Format::glb, Format::gltf, Format::fbx, Format::bvh, Format::collada}) {
+        if (extension == fmt::format(".{}", format_name(format))) return format;
+    }
+    return std::nullopt;
+}
+
+Asset read_asset(const Path& path, const ReadOptions& options, Notes& notes) {
+    std::string bytes = read_file(path);
+    return naming_file(path, [&] {
+        Asset asset;
+        asset.path = path;
+        asset.format = detect_format(path, bytes);
+        switch (asset.format) {
+            case Format::glb:
+            case Format::gltf: gltf::read(bytes, options, asset, notes); break;
+            case Format::fbx: fbx::read(bytes, options, asset, notes); break;
+            case Format::bvh: read_bvh(bytes, options, asset, notes); break;
+            case Format::collada: read_collada(options, asset, notes); break;
+        }
+        require_finite(asset);
+        for (Clip& clip : asset.clips) tidy_channels(clip);
+        return asset;
+    });
+}
+
+Model read_model(const Asset& asset, ModelParts parts, Notes& notes) {
+    return naming_file(asset.path, [&] {
+        Model model = asset.gltf  ? gltf::read_model(*asset.gltf, parts, notes)
+                      : asset.fbx ? fbx::read_model(*asset.fbx, parts, notes)
+                                  : *asset.imported;
+        for (Mesh& mesh : model.meshes) {
+            const auto finite = [](const Vec3f& p) { return std::isfinite(p.x + p.y + p.z); };
+            if (parts == ModelParts::everything && !std::all_of(mesh.positions.begin(), mesh.positions.end(), finite)) {
+                fail("mesh \"{}\": a vertex is NaN or infinite; mend it, or set output.meshes to false", mesh.name);
+            }
+            const int unweighted = normalise_influences(mesh);
+            if (unweighted > 0 && parts == ModelParts::everything) {
+                notes.warn("mesh \"{}\": {} vertices have no skin weight; each follows its nearest bone", mesh.name,
+                           unweighted);
+            }
+        }
+        return model;
+    });
+}
+
+std::vector<OutputFile> encode_asset(const Asset& asset, const std::vector<Clip>& clips, const Path& path,
+                                     const WriteOptions& options, Notes& notes) {
+    const bool to_fbx = options.format == Format::fbx;
+    if (options.meshes && !to_fbx && asset.gltf) {
+        return naming_file(asset.path,
+                           [&] { return gltf::write(*asset.gltf, asset.skeleton, clips, path, options.format, notes); });
+    }
+    if (options.meshes && to_fbx && asset.fbx) {
+        if (fbx::has_axes(*asset.fbx, options)) return {{path, fbx::write(*asset.fbx, asset.skeleton, clips)}};
+        notes.warn("another unit or up axis rebuilds the FBX: pivots, custom properties and constraints are not carried");
+    }
+    const Model model = options.meshes ? read_model(asset, ModelParts::everything, notes) : Model();
+    std::vector<Clip> carried = without_lost_curves(clips, model, notes);
+    if (to_fbx) return {{path, fbx::write_new(asset.skeleton, model, carried, options, asset.fbx.get())}};
+    // glTF has no take range and no negative times: an FBX take's start becomes time zero.
+    for (Clip& clip : carried) clip.start = asset.gltf ? clip.start : 0;
+    return gltf::write_new(asset.skeleton, model, carried, path, options.format, notes);
+}
+
+}  // namespace rigbake

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rigbake/anim/clip.hpp"
+#include "rigbake/anim/model.hpp"
+#include "rigbake/base/error.hpp"
+#include "rigbake/base/files.hpp"
+
+namespace rigbake {
+
+namespace gltf {
+struct Document;
+}
+namespace fbx {
+struct Document;
+}
+
+enum class Format { glb, gltf, fbx, bvh, collada };
+
+[[nodiscard]] std::string_view format_name(Format format);
+
+/// The format that a file name promises, if it is one that rigbake reads.
+[[nodiscard]] std::optional<Format> format_of(const Path& path);
+
+/// A loaded file: its node tree and clips in metres with +Y up, and the document that they came from.
+struct Asset {
+    Path path;
+    Format format = Format::glb;
+    Skeleton skeleton;
+    std::vector<Clip> clips;
+    std::vector<Path> side_files;               ///< Buffers and images that it refers to.
+    std::map<std::string, int> declared_roles;  ///< A VRM humanoid map, by VRM's bone names.
+
+    // Exactly one of these is set.
+    std::shared_ptr<const gltf::Document> gltf;
+    std::shared_ptr<const fbx::Document> fbx;
+    std::shared_ptr<const Model> imported;
+};
+
+enum class BvhPositions { automatic, replace, add };
+
+struct ReadOptions {
+    std::optional<double> fps;         ///< Sample at this rate instead of the file's own.
+    bool allow_outside_files = false;  ///< Load buffers and textures from outside the input's folder tree.
+    // BVH declares none of these; each is inferred unless it is given.
+    std::optional<double> unit_m;
+    std::optional<Vec3> up;
+    BvhPositions bvh_positions = BvhPositions::automatic;
+};
+
+/// Reads any supported file. Throws a FileError that names the file, the place and the mend.
+[[nodiscard]] Asset read_asset(const Path& path, const ReadOptions& options, Notes& notes);
+
+enum class ModelParts { skins, everything };
+
+/// The asset's meshes. With `skins`: only skinned ones, with only their positions and weights.
+[[nodiscard]] Model read_model(const Asset& asset, ModelParts parts, Notes& notes);
+
+struct WriteOptions {
+    Format format = Format::glb;
+    bool meshes = true;
+    // An FBX input keeps its own unit and up axis unless these are given; other inputs get centimetres and +Y.
+    std::optional<double> fbx_unit_m;
+    std::optional<Vec3> fbx_up;
+};
+
+/// The bytes of `path` and of any file beside it, with `path` last. Nothing is written yet.
+/// In the asset's own format only the animation changes, along with any joint name or rest pose that was edited.
+[[nodiscard]] std::vector<OutputFile> encode_asset(const Asset& asset, const std::vector<Clip>& clips, const Path& path,
+                                                   const WriteOptions& options, Notes& notes);
+
+}  // namespace rigbake

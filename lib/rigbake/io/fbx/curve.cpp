@@ -1,0 +1,201 @@
+#include "rigbake/io/fbx/curve.hpp"
+
+#include <bit>
+
+#include "rigbake/anim/maths.hpp"
+#include "rigbake/base/error.hpp"
+
+namespace rigbake::fbx {
+namespace {
+
+constexpr std::int32_t kCubicKey = 0x8;
+constexpr std::int32_t kHoldNext = 0x100;  // On a constant key.
+constexpr std::int32_t kTangentTcb = 0x200;
+constexpr std::int32_t kTangentUser = 0x400;
+constexpr std::int32_t kClamp = 0x1000;
+constexpr std::int32_t kTimeIndependent = 0x2000;
+constexpr std::int32_t kClampProgressive = 0x4000;
+constexpr std::int32_t kWeightedOut = 0x1000000;
+constexpr std::int32_t kWeightedNextIn = 0x2000000;
+
+/// Seconds. Frame times and key times are rounded differently.
+constexpr double kOnKey = 1e-7;
+
+/// A key's flags and four numbers, whose meaning depends on the flags.
+struct Attributes {
+    std::int32_t flags = kLinearKey;
+    const float* data = nullptr;
+
+    [[nodiscard]] bool has(std::int32_t flag) const { return (flags & flag) != 0; }
+};
+
+double secant(const Key& a, const Key& b) {
+    return b.time > a.time ? (static_cast<double>(b.value) - a.value) / (b.time - a.time) : 0;
+}
+
+/// MotionBuilder's bias, in percent, leans an automatic tangent towards one neighbour; past 500 it runs away.
+double apply_bias(double slope, double before, double after, double bias_percent) {
+    const double amount = std::abs(bias_percent) / 100;
+    const double pull = (bias_percent > 0 ? after : before) - slope;
+    const double excess = std::max(amount - 5, 0.0);
+    return slope + pull * amount + std::copysign(40 * excess * excess, std::abs(pull) > 1e-5 ? pull : bias_percent);
+}
+
+/// The slope of an automatic tangent. `previous` or `next` is the key itself at an end of the curve.
+double automatic_slope(const Key& previous, const Key& key, const Key& next, Attributes attributes, double bias_percent) {
+    const bool inner = &previous != &key && &next != &key;
+    const double before = secant(previous, key);
+    const double after = secant(key, next);
+    if (attributes.has(kClamp) && ((&previous != &key && before == 0) || (&next != &key && after == 0))) return 0;
+    if (attributes.has(kClampProgressive) && !inner) return 0;
+    double slope = secant(previous, next);
+    if (!attributes.has(kTimeIndependent)) {
+        const double span = next.time - previous.time;
+        if (inner && span > 0) slope = (slope + blend(before, after, (key.time - previous.time) / span)) / 2;
+        slope = inner ? apply_bias(slope, before, after, bias_percent) : apply_bias(slope, slope, slope, bias_percent);
+    }
+    if (attributes.has(kClampProgressive)) {
+        // Neither handle may pass the value of its neighbouring key.
+        const double sign = slope < 0 ? -1 : 1;
+        slope = sign * std::max(0.0, std::min({sign * slope, sign * before / key.weight_in, sign * after / key.weight_out}));
+    }
+    return slope;
+}
+
+/// Kochanek-Bartels tangents: the key's numbers are its tension, continuity and bias.
+void set_tcb_slopes(const Key& previous, Key& key, const Key& next, const float* data) {
+    const double span = next.time - previous.time;
+    if (span <= 0) return;
+    const bool inner = &previous != &key && &next != &key;
+    const double scale = (1 - data[0]) * (inner ? 1 : 2) / span;
+    const double first = next.value - previous.value;
+    const double rise_in = (inner ? key.value - previous.value : first / 2) * (1 + data[2]) * scale;
+    const double rise_out = (inner ? next.value - key.value : first / 2) * (1 - data[2]) * scale;
+    key.slope_in = static_cast<float>(rise_in * (1 - data[1]) + rise_out * (1 + data[1]));
+    key.slope_out = static_cast<float>(rise_in * (1 + data[1]) + rise_out * (1 - data[1]));
+}
+
+void set_tangents(std::vector<Key>& keys, const std::vector<Attributes>& attributes) {
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        const Attributes own = attributes[i];
+        Key& key = keys[i];
+        const Key& previous = keys[i > 0 ? i - 1 : i];
+        Key& next = keys[std::min(i + 1, keys.size() - 1)];
+        const bool has_next = &next != &key;
+        if (!own.has(kCubicKey) || own.has(kConstantKey | kLinearKey)) {
+            if (own.has(kConstantKey)) key.shape = own.has(kHoldNext) ? Key::Shape::hold_next : Key::Shape::hold;
+            key.slope_out = key.shape == Key::Shape::linear ? static_cast<float>(secant(key, next)) : 0;
+            if (has_next) next.slope_in = key.slope_out;
+            continue;
+        }
+        key.shape = Key::Shape::cubic;
+        // The third number packs two weights, in ten-thousandths.
+        const auto weights = std::bit_cast<std::uint32_t>(own.data[2]);
+        if (own.has(kWeightedOut)) key.weight_out = static_cast<float>(weights & 0xFFFFU) / 9999;
+        if (own.has(kWeightedNextIn) && has_next) next.weight_in = static_cast<float>(weights >> 16U) / 9999;
+        if (own.has(kTangentTcb)) {
+            set_tcb_slopes(previous, key, next, own.data);
+            if (has_next) next.slope_in = 0;
+            continue;
+        }
+        if (own.has(kTangentUser)) {
+            key.slope_out = own.data[0];
+        } else {
+            // On an automatic key, what would be its slopes are its biases.
+            const double bias_in = i > 0 && attributes[i - 1].has(kCubicKey) ? -attributes[i - 1].data[1] : own.data[0];
+            key.slope_out = static_cast<float>(automatic_slope(previous, key, next, own, own.data[0]));
+            key.slope_in = static_cast<float>(automatic_slope(previous, key, next, own, bias_in));
+        }
+        if (has_next) next.slope_in = own.data[1];
+    }
+}
+
+double cubic_bezier(double p1, double p2, double p3, double u) {
+    const double v = 1 - u;
+    return 3 * v * u * (v * p1 + u * p2) + u * u * u * p3;
+}
+
+double cubic_between(const Key& a, const Key& b, double share) {
+    double u = share;
+    if (a.weight_out != Key().weight_out || b.weight_in != Key().weight_in) {
+        // Weights bend time too: find the parameter at which the curve reaches this time.
+        double low = 0;
+        double high = 1;
+        for (int i = 0; i < 36; ++i) {
+            u = (low + high) / 2;
+            (cubic_bezier(a.weight_out, 1.0 - b.weight_in, 1, u) < share ? low : high) = u;
+        }
+    }
+    const double length = b.time - a.time;
+    const double rise = static_cast<double>(b.value) - a.value;
+    return a.value + cubic_bezier(length * a.weight_out * a.slope_out, rise - length * b.weight_in * b.slope_in, rise, u);
+}
+
+double evaluate_inside(const std::vector<Key>& keys, double time, std::size_t& hint) {
+    if (keys[hint].time > time + kOnKey) hint = 0;
+    while (hint + 1 < keys.size() && keys[hint + 1].time <= time + kOnKey) ++hint;
+    const Key& a = keys[hint];
+    if (hint + 1 == keys.size() || time <= a.time + kOnKey || a.shape == Key::Shape::hold) return a.value;
+    const Key& b = keys[hint + 1];
+    if (a.shape == Key::Shape::hold_next) return b.value;
+    const double share = (time - a.time) / (b.time - a.time);
+    return a.shape == Key::Shape::linear ? blend(a.value, b.value, share) : cubic_between(a, b, share);
+}
+
+Extrapolation read_extrapolation(const Record& record) {
+    if (!record.exists()) return {};
+    const Record& repeats = record["Repetition"];
+    return {static_cast<char>(record["Type"].value(0).integer), repeats.exists() ? static_cast<std::int32_t>(repeats.value(0).integer) : -1};
+}
+
+}  // namespace
+
+KeyCurve read_curve(const Record& record, std::int64_t start_ticks, double ticks_per_second) {
+    const auto times = read_array<std::int64_t>(record["KeyTime"]);
+    const auto values = read_array<float>(record["KeyValueFloat"]);
+    const auto flags = read_array<std::int32_t>(record["KeyAttrFlags"]);
+    const auto data = read_array<float>(record["KeyAttrDataFloat"]);
+    const auto runs = read_array<std::int32_t>(record["KeyAttrRefCount"]);
+    if (times.size() != values.size() || flags.size() != runs.size() || data.size() < 4 * flags.size()) {
+        fail("its arrays differ in length; export the file again");
+    }
+    KeyCurve curve{std::vector<Key>(times.size()), read_extrapolation(record["Pre-Extrapolation"]),
+                   read_extrapolation(record["Post-Extrapolation"])};
+    for (std::size_t i = 0; i < times.size(); ++i) {
+        if (i > 0 && times[i] < times[i - 1]) fail("key {} is earlier than the one before it; export the file again", i);
+        curve.keys[i].time = (static_cast<double>(times[i]) - static_cast<double>(start_ticks)) / ticks_per_second;
+        curve.keys[i].value = values[i];
+    }
+    std::vector<Attributes> attributes;
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+        const std::size_t end = std::min(attributes.size() + std::max(runs[run], 0), times.size());
+        attributes.resize(end, {flags[run], &data[4 * run]});
+    }
+    attributes.resize(times.size(), attributes.empty() ? Attributes() : attributes.back());
+    set_tangents(curve.keys, attributes);
+    return curve;
+}
+
+double evaluate(const KeyCurve& curve, double time, std::size_t& hint) {
+    const Key& first = curve.keys.front();
+    const Key& last = curve.keys.back();
+    const bool early = time < first.time - kOnKey;
+    if (!early && time <= last.time + kOnKey) return evaluate_inside(curve.keys, time, hint);
+
+    const Extrapolation& rule = early ? curve.before : curve.after;
+    const Key& edge = early ? first : last;
+    const double period = last.time - first.time;
+    if (rule.mode == 'K') return edge.value + (time - edge.time) * (early ? first.slope_out : last.slope_in);
+    if ((rule.mode != 'R' && rule.mode != 'M' && rule.mode != 'A') || period <= 0 || rule.repeats == 0) return edge.value;
+
+    double cycles = std::abs(time - edge.time) / period;
+    if (rule.repeats > 0) cycles = std::min(cycles, static_cast<double>(rule.repeats));
+    // Which repetition this is, from 1, and how far into it, going away from the keys.
+    const double repetition = std::max(std::ceil(cycles - kOnKey / period), 1.0);
+    double share = std::min(cycles - (repetition - 1), 1.0);
+    if (early != (rule.mode == 'M' && std::fmod(repetition, 2) == 1)) share = 1 - share;
+    const double gained = rule.mode == 'A' ? (early ? -repetition : repetition) * (last.value - first.value) : 0;
+    return evaluate_inside(curve.keys, first.time + share * period, hint) + gained;
+}
+
+}  // namespace rigbake::fbx

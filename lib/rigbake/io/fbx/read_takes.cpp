@@ -1,0 +1,362 @@
+// Samples takes: curves are gathered by the property that they drive, and blended through the take's layers.
+
+#include <map>
+#include <sstream>
+
+#include "rigbake/io/fbx/curve.hpp"
+#include "rigbake/io/fbx/document.hpp"
+#include "rigbake/io/resample.hpp"
+
+namespace rigbake::fbx {
+namespace {
+
+/// One component of an AnimationCurveNode.
+struct Component {
+    double fixed = 0;  ///< Its value when it has no keys.
+    KeyCurve curve;
+    std::size_t hint = 0;
+
+    double at(double time) { return curve.keys.empty() ? fixed : evaluate(curve, time, hint); }
+};
+
+struct Layer {
+    enum Mode { additive = 0, overriding = 1, passthrough = 2 };
+    bool is_base = false;
+    bool muted = false;
+    std::int64_t mode = additive;
+    bool composes_rotation = true;  ///< As rotations, not angle by angle.
+    bool composes_scale = true;     ///< By multiplying.
+    Component weight_percent;
+};
+
+/// What one layer says about one property.
+struct Contribution {
+    Layer* layer = nullptr;
+    std::map<std::string, Component> components;
+};
+
+struct Driven {
+    const Object* object = nullptr;
+    std::string property;
+    std::vector<Contribution> contributions;  ///< From the base layer up.
+};
+
+struct Take {
+    std::int64_t start_ticks = 0;
+    double duration = 0;
+    std::vector<Layer> layers;
+    std::map<std::pair<const Object*, std::string>, Driven> driven;  ///< Objects are in one array, so in file order.
+};
+
+template <class Visit>
+void for_each_curve(Take& take, Visit visit) {
+    for (auto& entry : take.driven) {
+        for (Contribution& contribution : entry.second.contributions) {
+            for (auto& component : contribution.components) {
+                if (!component.second.curve.keys.empty()) visit(component.second.curve);
+            }
+        }
+    }
+}
+
+Contribution read_contribution(const Scene& scene, const Object& curve_node, const Link& target, std::int64_t start_ticks) {
+    // "d" alone is the older name for a property's only component.
+    const auto full_name = [&](std::string_view name) { return name == "d" ? fmt::format("d|{}", target.property) : std::string(name); };
+    Contribution contribution;
+    for (const Record& value : (*curve_node.record)["Properties70"].children) {
+        if (value.text().starts_with("d") && value.values.size() > 4) contribution.components[full_name(value.text())].fixed = value.value(4).real;
+    }
+    for (const Link& link : curve_node.children) {
+        if (link.object->kind() != "AnimationCurve") continue;
+        try {
+            KeyCurve& curve = contribution.components[full_name(link.property)].curve;
+            if (curve.keys.empty()) curve = read_curve(*link.object->record, start_ticks, scene.ticks_per_second);
+        } catch (const FileError& error) {
+            fail("node \"{}\", curve {} {}: {}", target.object->name, target.property, link.property, error.what());
+        }
+    }
+    return contribution;
+}
+
+void read_layers(const Scene& scene, const Object& stack, Take& take) {
+    std::vector<const Object*> sources = linked(stack.children, "AnimationLayer");
+    const auto is_set = [](const Object* layer, const char* flag) { return number_property(*layer, flag, 0) != 0; };
+    const bool solo = std::any_of(sources.begin(), sources.end(), [&](const Object* layer) { return is_set(layer, "Solo"); });
+    take.layers.resize(sources.size());
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        const Object& source = *sources[i];
+        Layer& layer = take.layers[i];
+        layer.muted = is_set(&source, "Mute") || (solo && i > 0 && !is_set(&source, "Solo"));
+        layer.is_base = i == 0;
+        layer.mode = property(source, "BlendMode").value(4).integer;
+        layer.composes_rotation = !is_set(&source, "RotationAccumulationMode");
+        layer.composes_scale = !is_set(&source, "ScaleAccumulationMode");
+        layer.weight_percent.fixed = number_property(source, "Weight", 100);
+    }
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        for (const Object* curve_node : linked(sources[i]->children, "AnimationCurveNode")) {
+            for (const Link& target : curve_node->parents) {
+                if (target.property.empty()) continue;
+                Contribution contribution = read_contribution(scene, *curve_node, target, take.start_ticks);
+                if (contribution.components.empty()) continue;
+                const auto weighted = std::find(sources.begin(), sources.end(), target.object);
+                if (weighted != sources.end() && target.property == "Weight") {
+                    Component& weight = contribution.components.begin()->second;
+                    take.layers[weighted - sources.begin()].weight_percent.curve = std::move(weight.curve);
+                } else if (weighted == sources.end() && !take.layers[i].muted) {
+                    Driven& driven = take.driven[{target.object, std::string(target.property)}];
+                    driven.object = target.object;
+                    driven.property = target.property;
+                    contribution.layer = &take.layers[i];
+                    driven.contributions.push_back(std::move(contribution));
+                }
+            }
+        }
+    }
+}
+
+/// The take's first and last tick; equal when the file gives no range.
+std::pair<std::int64_t, std::int64_t> declared_range(const Document& document, const Object& stack) {
+    const auto ticks = [&](const char* name) { return property(stack, name).value(4).integer; };
+    if (ticks("LocalStop") > ticks("LocalStart")) return {ticks("LocalStart"), ticks("LocalStop")};
+    for (const Record& take : document.file.root["Takes"].children) {
+        const Record& time = take["LocalTime"];
+        if (take.text() == stack.name && time.value(1).integer > time.value(0).integer) return {time.value(0).integer, time.value(1).integer};
+    }
+    return {0, 0};
+}
+
+/// The file's rate, unless the keys are evenly spaced at one that it would lose some of.
+double take_rate(const Scene& scene, Take& take) {
+    const KeyCurve* densest = nullptr;
+    for_each_curve(take, [&](const KeyCurve& curve) {
+        if (densest == nullptr || curve.keys.size() > densest->keys.size()) densest = &curve;
+    });
+    const double declared = declared_rate(scene);
+    const double usual = declared > 0 ? declared : 30;
+    if (densest == nullptr || densest->keys.size() < 8) return usual;
+    const std::vector<Key>& keys = densest->keys;
+    const double rate = snap_rate(static_cast<double>(keys.size() - 2) / (keys[keys.size() - 2].time - keys[0].time), 1e-4);
+    const bool even = std::all_of(keys.begin(), keys.end() - 1, [&](const Key& key) {
+        return std::abs(key.time * rate - std::round(key.time * rate)) < 0.01;
+    });
+    return even && rate <= 1000 && rate > (declared > 0 ? declared : 10) ? rate : usual;
+}
+
+double signed_power(double base, double exponent) {
+    return std::copysign(std::pow(std::abs(base), exponent), base);
+}
+
+/// Lays one layer's `value` over the result of those below it.
+Vec3 blend_layer(const Layer& layer, double weight, const Vec3& below, const Vec3& value, int placement, int order) {
+    if (layer.is_base) return value;
+    const bool adds = layer.mode == Layer::additive;
+    if (placement == kRotation && layer.composes_rotation) {
+        const Quat a = euler_to_rotation(below, order);
+        const Quat b = euler_to_rotation(value, order);
+        return rotation_to_euler(adds ? a * blend(kNoRotation, b, weight) : blend(a, b, weight), order, below);
+    }
+    if (placement == kScaling && layer.composes_scale) {
+        Vec3 result;
+        for (int c = 0; c < 3; ++c) result[c] = signed_power(below[c], adds ? 1 : 1 - weight) * signed_power(value[c], weight);
+        return result;
+    }
+    return adds ? below + value * weight : blend(below, value, weight);
+}
+
+/// Up to three components of a property, with its look-ups done once.
+struct Sampler {
+    struct Source {
+        Layer* layer = nullptr;
+        std::array<Component*, 3> components{};
+    };
+    std::vector<Source> sources;
+    Vec3 base{0};
+    int placement = kPlacementCount;
+    int order = 0;
+    bool varies = false;
+    bool stepped = true;
+    bool keyed = false;
+
+    Vec3 at(double time) const {
+        Vec3 result = base;
+        for (const Source& source : sources) {
+            Vec3 value(0);
+            for (int c = 0; c < 3; ++c) value[c] = source.components.at(c) != nullptr ? source.components.at(c)->at(time) : 0;
+            const double weight = std::clamp(source.layer->weight_percent.at(time) / 100, 0.0, 1.0);
+            const Vec3 blended = blend_layer(*source.layer, weight, result, value, placement, order);
+            for (int c = 0; c < 3; ++c) result[c] = source.components.at(c) != nullptr ? blended[c] : result[c];
+        }
+        return result;
+    }
+};
+
+Sampler make_sampler(Driven& driven, const std::vector<std::string>& channels, const Vec3& base) {
+    Sampler sampler;
+    sampler.base = base;
+    const auto note_keys = [&](const std::vector<Key>& keys) {
+        const bool moves = std::any_of(keys.begin(), keys.end(), [&](const Key& key) {
+            return key.value != keys[0].value || key.slope_in != 0 || key.slope_out != 0;
+        });
+        sampler.keyed = sampler.keyed || !keys.empty();
+        sampler.varies = sampler.varies || moves;
+        if (moves && std::any_of(keys.begin(), keys.end() - 1, [](const Key& key) { return key.shape >= Key::Shape::linear; })) sampler.stepped = false;
+    };
+    for (Contribution& contribution : driven.contributions) {
+        Sampler::Source& source = sampler.sources.emplace_back();
+        source.layer = contribution.layer;
+        note_keys(source.layer->weight_percent.curve.keys);
+        for (std::size_t c = 0; c < channels.size(); ++c) {
+            const auto found = contribution.components.find(channels[c]);
+            if (found == contribution.components.end()) continue;
+            source.components.at(c) = &found->second;
+            note_keys(found->second.curve.keys);
+        }
+    }
+    sampler.stepped = sampler.stepped && sampler.varies;
+    return sampler;
+}
+
+Track sample_node(const Node& node, const std::vector<Sampler>& samplers, const Clip& clip, double unit_m) {
+    Track track;
+    NodeSettings settings = node.settings;
+    const bool varies = std::any_of(samplers.begin(), samplers.end(), [](const Sampler& s) { return s.varies; });
+    for (int frame = 0; frame < (varies ? clip.frames : 1); ++frame) {
+        for (const Sampler& sampler : samplers) {
+            if (frame == 0 || sampler.varies) settings.values.at(sampler.placement) = sampler.at(clip.time(frame));
+        }
+        const Transform pose = evaluate(settings, unit_m);
+        track.translation.values.emplace_back(pose.translation);
+        track.rotation.values.emplace_back(pose.rotation);
+        track.scale.values.emplace_back(pose.scale);
+    }
+    // Pivots let any property move the node, so a channel is kept if it is keyed or differs from the rest pose.
+    const Transform rest = evaluate(node.settings, unit_m);
+    const auto settle = [&](auto& channel, const auto& rest_value, int own) {
+        const bool keyed = std::any_of(samplers.begin(), samplers.end(), [&](const Sampler& s) { return s.keyed && s.placement == own; });
+        const auto at_rest = std::count(channel.values.begin(), channel.values.end(), rest_value);
+        if (!keyed && at_rest == std::ssize(channel.values)) channel.values.clear();
+        channel.stepped = varies && std::all_of(samplers.begin(), samplers.end(), [](const Sampler& s) { return s.stepped || !s.varies; });
+    };
+    settle(track.translation, Vec3f(rest.translation), kTranslation);
+    settle(track.rotation, Quatf(rest.rotation), kRotation);
+    settle(track.scale, Vec3f(rest.scale), kScaling);
+    return track;
+}
+
+Channel<float> sample_number(const Sampler& sampler, const Clip& clip, double scale) {
+    Channel<float> channel{{}, sampler.stepped};
+    for (int frame = 0; frame < (sampler.varies ? clip.frames : 1); ++frame) {
+        channel.values.push_back(static_cast<float>(sampler.at(clip.time(frame)).x * scale));
+    }
+    return channel;
+}
+
+/// Samples transforms and morph weights, and removes them from `take.driven`.
+void sample_nodes(const Document& document, Take& take, Clip& clip) {
+    std::vector<const Object*> sampled_morphs;
+    for (int n = 0; n < std::ssize(document.tree.nodes); ++n) {
+        const Node& node = document.tree.nodes[n];
+        const Object& model = document.model(node);
+        std::vector<Sampler> samplers;
+        for (int placement = 0; placement < kPlacementCount; ++placement) {
+            const auto found = take.driven.find({&model, kPlacementNames.at(placement)});
+            if (found == take.driven.end()) continue;
+            samplers.push_back(make_sampler(found->second, {"d|X", "d|Y", "d|Z"}, node.settings.values.at(placement)));
+            samplers.back().placement = placement;
+            samplers.back().order = node.settings.rotation_order;
+        }
+        if (!samplers.empty()) clip.tracks[n] = sample_node(node, samplers, clip, document.tree.axes.unit_m);
+        for (const char* name : kPlacementNames) take.driven.erase({&model, name});
+
+        Curve morphs{n, model.name + " morph weights", "", {}};
+        bool driven = false;
+        for (const Object* channel : morph_channels(model)) {
+            const auto found = take.driven.find({channel, "DeformPercent"});
+            Driven none;
+            const Vec3 base(number_property(*channel, "DeformPercent", 0));
+            const Sampler sampler = make_sampler(found != take.driven.end() ? found->second : none, {"d|DeformPercent"}, base);
+            morphs.components.push_back(sample_number(sampler, clip, 0.01));
+            driven = driven || found != take.driven.end();
+            sampled_morphs.push_back(channel);
+        }
+        if (driven) clip.curves.push_back(std::move(morphs));
+    }
+    for (const Object* channel : sampled_morphs) take.driven.erase({channel, "DeformPercent"});
+}
+
+void sample_other_curves(Take& take, Clip& clip) {
+    for (auto& entry : take.driven) {
+        Driven& driven = entry.second;
+        CurveTarget target{driven.object->id, driven.property, {}};
+        Curve curve{kNoJoint, fmt::format("{}.{}", driven.object->name, driven.property), "", {}};
+        const Record& fixed = property(*driven.object, driven.property);
+        bool matters = false;
+        for (const auto& component : driven.contributions[0].components) {
+            const double base = fixed.value(4 + target.channels.size()).real;
+            const Sampler sampler = make_sampler(driven, {component.first}, Vec3(base));
+            target.channels.push_back(component.first);
+            curve.components.push_back(sample_number(sampler, clip, 1));
+            matters = matters || sampler.keyed || curve.components.back().values[0] != static_cast<float>(base);
+        }
+        curve.target = to_text(target);
+        if (matters) clip.curves.push_back(std::move(curve));
+    }
+}
+
+}  // namespace
+
+std::string to_text(const CurveTarget& target) {
+    std::string text = fmt::format("{}\n{}", target.object, target.property);
+    for (const std::string& channel : target.channels) text += '\n' + channel;
+    return text;
+}
+
+CurveTarget curve_target_from(const std::string& text) {
+    std::istringstream lines(text);
+    CurveTarget target;
+    (lines >> target.object).ignore();
+    std::getline(lines, target.property);
+    for (std::string channel; std::getline(lines, channel);) target.channels.push_back(channel);
+    return target;
+}
+
+std::vector<Clip> read_takes(const Document& document, const ReadOptions& options, Notes& notes) {
+    const Scene& scene = document.scene;
+    std::vector<Clip> clips;
+    int origin = -1;
+    for (const Object& stack : scene.objects) {
+        if (stack.kind() != "AnimationStack") continue;
+        ++origin;
+        const auto [start, stop] = declared_range(document, stack);
+        Take take;
+        take.start_ticks = start;
+        read_layers(scene, stack, take);
+        double first = 1e30;
+        double last = -1e30;
+        for_each_curve(take, [&](const KeyCurve& curve) {
+            first = std::min(first, curve.keys.front().time);
+            last = std::max(last, curve.keys.back().time);
+        });
+        if (first > last) {
+            notes.note("take \"{}\" has no curves and is skipped", stack.name);
+            continue;
+        }
+        take.duration = (static_cast<double>(stop) - static_cast<double>(start)) / scene.ticks_per_second;
+        if (start == stop) {
+            // With no declared range, the keys give it.
+            take = {std::llround(first * scene.ticks_per_second), last - first, {}, {}};
+            read_layers(scene, stack, take);
+        }
+        const double fps = options.fps ? *options.fps : take_rate(scene, take);
+        Clip clip = make_clip(stack.name, take.duration, fps, static_cast<int>(document.tree.nodes.size()));
+        clip.start = static_cast<double>(take.start_ticks) / scene.ticks_per_second;
+        clip.origin = origin;
+        sample_nodes(document, take, clip);
+        sample_other_curves(take, clip);
+        clips.push_back(std::move(clip));
+    }
+    return clips;
+}
+
+}  // namespace rigbake::fbx

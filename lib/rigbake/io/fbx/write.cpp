@@ -1,0 +1,39 @@
+// Writes an FBX document back with new animation.
+
+#include "rigbake/io/fbx/document.hpp"
+#include "rigbake/io/fbx/fbx.hpp"
+
+namespace rigbake::fbx {
+namespace {
+
+/// Carries joints' new names and rest poses into their Model records.
+void apply_edits(const Document& document, const Skeleton& skeleton, Tree& tree, File& file) {
+    std::vector<Record>& objects = file.root.child("Objects").children;
+    const Clip rest = make_clip("", 0, 1, skeleton.size());
+    for_each_node_poses(document.tree, skeleton, rest, [&](int n, const NodePoses& poses) {
+        Node& node = tree.nodes[n];
+        Record& model = objects[&document.model(node) - document.scene.objects.data()];
+        const Joint& now = skeleton[node.joint];
+        const Joint& before = document.skeleton[node.joint];
+        if (now.name != before.name) model.values.at(1) = object_name(now.name, "Model");
+        if (now.rest != before.rest) place_node(model, node.settings, poses[0], tree.axes.unit_m);
+    });
+}
+
+}  // namespace
+
+bool has_axes(const Document& document, const WriteOptions& options) {
+    const Axes& axes = document.tree.axes;
+    const bool same_unit = !options.fbx_unit_m || std::abs(*options.fbx_unit_m / axes.unit_m - 1) < 1e-6;
+    return same_unit && (!options.fbx_up || glm::distance(axes.rotation * *options.fbx_up * axes.handedness, kUp) < 1e-6);
+}
+
+std::string write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips) {
+    File file = document.file;
+    Tree tree = document.tree;
+    apply_edits(document, skeleton, tree, file);
+    write_takes(file, tree, skeleton, clips);
+    return write_binary(std::move(file));
+}
+
+}  // namespace rigbake::fbx

@@ -1,0 +1,169 @@
+#include "rigbake/io/gltf/accessor.hpp"
+
+#include <meshoptimizer.h>
+
+#include <limits>
+
+#include "rigbake/base/bytes.hpp"
+#include "rigbake/base/limits.hpp"
+
+namespace rigbake::gltf {
+namespace {
+
+std::size_t component_bytes(std::size_t type) {
+    if (type == kByte || type == kUnsignedByte) return 1;
+    if (type == kShort || type == kUnsignedShort) return 2;
+    if (type == kUnsignedInt || type == kFloat) return 4;
+    fail("componentType {} is not one of glTF's; export the file again", type);
+}
+
+/// Where elements lie in a buffer view.
+struct Layout {
+    std::size_t type = kFloat;
+    std::size_t offset = 0;
+    std::size_t stride = 0;  ///< 0 when they are packed.
+    std::size_t count = 0;
+    std::size_t width = 1;
+    bool normalised = false;
+};
+
+template <class Stored, class T>
+void convert(const char* bytes, std::size_t stride, const Layout& layout, T* out) {
+    for (std::size_t i = 0; i < layout.count; ++i) {
+        for (std::size_t c = 0; c < layout.width; ++c) {
+            const auto value = load<Stored>(bytes + i * stride + c * sizeof(Stored));
+            *out = static_cast<T>(value);  // NOLINT(bugprone-signed-char-misuse): a signed byte is a number here
+            if constexpr (std::is_integral_v<Stored> && std::is_floating_point_v<T>) {
+                if (layout.normalised) *out = std::max(*out / static_cast<T>(std::numeric_limits<Stored>::max()), T(-1));
+            }
+            ++out;
+        }
+    }
+}
+
+template <class T>
+std::vector<T> decode(std::string_view view, const Layout& layout) {
+    const std::size_t size = component_bytes(layout.type) * layout.width;
+    const std::size_t stride = layout.stride > 0 ? layout.stride : size;
+    if (layout.count == 0) return {};
+    if (stride < size || layout.offset + (layout.count - 1) * stride + size > view.size()) {
+        fail("its {} elements do not fit in its buffer view of {} bytes; export the file again", layout.count,
+             view.size());
+    }
+    if (std::is_integral_v<T> && layout.type == kFloat) fail("it holds floats where indices belong; export it again");
+    std::vector<T> values(layout.count * layout.width);
+    const char* bytes = view.data() + layout.offset;
+    switch (layout.type) {
+        case kByte: convert<std::int8_t>(bytes, stride, layout, values.data()); break;
+        case kUnsignedByte: convert<std::uint8_t>(bytes, stride, layout, values.data()); break;
+        case kShort: convert<std::int16_t>(bytes, stride, layout, values.data()); break;
+        case kUnsignedShort: convert<std::uint16_t>(bytes, stride, layout, values.data()); break;
+        case kUnsignedInt: convert<std::uint32_t>(bytes, stride, layout, values.data()); break;
+        default: convert<float>(bytes, stride, layout, values.data()); break;
+    }
+    return values;
+}
+
+std::string decompress(std::string_view source, const Json& settings) {
+    const std::size_t count = size_member(settings, "count");
+    const std::size_t stride = size_member(settings, "byteStride");
+    const std::string mode = settings.value("mode", "");
+    const std::string filter = settings.value("filter", "NONE");
+    // meshoptimizer asserts these, so they are checked first.
+    const bool stride_fits = mode == "ATTRIBUTES" ? stride > 0 && stride <= 256 && stride % 4 == 0
+                                                  : (mode == "TRIANGLES" || mode == "INDICES") && (stride == 2 || stride == 4) && filter == "NONE";
+    const bool filter_fits = filter == "NONE" || filter == "EXPONENTIAL" || (filter == "QUATERNION" && stride == 8) ||
+                             (filter == "OCTAHEDRAL" && (stride == 4 || stride == 8));
+    if (!stride_fits || !filter_fits || (mode == "TRIANGLES" && count % 3 != 0) ||
+        count * stride > std::min(4 * limits::kArrayValues, source.size() * 4096)) {
+        fail("its meshopt settings are not valid; pack the file again");
+    }
+    std::string out(count * stride, '\0');
+    const auto* bytes = reinterpret_cast<const unsigned char*>(source.data());
+    int (*decoder)(void*, std::size_t, std::size_t, const unsigned char*, std::size_t) = meshopt_decodeVertexBuffer;
+    if (mode == "TRIANGLES") decoder = meshopt_decodeIndexBuffer;
+    if (mode == "INDICES") decoder = meshopt_decodeIndexSequence;
+    if (decoder(out.data(), count, stride, bytes, source.size()) != 0) {
+        fail("its meshopt data is damaged, or of a newer codec; pack the file again with EXT_meshopt_compression");
+    }
+    if (filter == "OCTAHEDRAL") meshopt_decodeFilterOct(out.data(), count, stride);
+    if (filter == "QUATERNION") meshopt_decodeFilterQuat(out.data(), count, stride);
+    if (filter == "EXPONENTIAL") meshopt_decodeFilterExp(out.data(), count, stride);
+    return out;
+}
+
+}  // namespace
+
+int accessor_width(const Json& accessor) {
+    const auto& type = accessor.at("type").get_ref<const std::string&>();
+    if (type == "SCALAR") return 1;
+    const int size = type.size() == 4 ? type[3] - '0' : 0;
+    if (size >= 2 && size <= 4 && type.starts_with("VEC")) return size;
+    if (size >= 2 && size <= 4 && type.starts_with("MAT")) return size * size;
+    fail("type \"{}\" is not one of glTF's; export the file again", type);
+}
+
+std::size_t element_bytes(const Json& accessor) {
+    return component_bytes(size_member(accessor, "componentType")) * accessor_width(accessor);
+}
+
+std::string_view AccessorReader::view_bytes(const Json& index) {
+    const Json& view = element(document_.json, "bufferViews", index);
+    const char* extension = meshopt_extension(view);
+    if (extension == nullptr) return stored_bytes(document_, view);
+    std::string& bytes = decompressed_[index.get<std::size_t>()];
+    const Json& settings = view["extensions"][extension];
+    if (bytes.empty()) bytes = decompress(stored_bytes(document_, settings), settings);
+    return bytes;
+}
+
+template <class T>
+std::vector<T> AccessorReader::read(const Json& index, int width) {
+    const Json& accessor = element(document_.json, "accessors", index);
+    return at_place(fmt::format("/accessors/{}", index.get<std::size_t>()), [&] {
+        Layout layout;
+        layout.type = size_member(accessor, "componentType");
+        layout.offset = size_member(accessor, "byteOffset");
+        layout.count = size_member(accessor, "count");
+        layout.width = accessor_width(accessor);
+        layout.normalised = member(accessor, "normalized") == true;
+        if (width != 0 && static_cast<int>(layout.width) != width) {
+            fail("it has {} numbers an element where {} belong; export the file again", layout.width, width);
+        }
+        if (layout.count * layout.width > limits::kArrayValues) {
+            fail("it claims {} elements, past the limit of {} numbers; split the file", layout.count,
+                 limits::kArrayValues);
+        }
+        std::vector<T> values;
+        if (const Json& view = member(accessor, "bufferView"); view.is_null()) {
+            values.resize(layout.count * layout.width);
+        } else {
+            layout.stride = size_member(element(document_.json, "bufferViews", view), "byteStride");
+            values = decode<T>(view_bytes(view), layout);
+        }
+        const Json& sparse = member(accessor, "sparse");
+        if (sparse.is_null()) return values;
+        const Json& rows = sparse.at("indices");
+        const Json& patch = sparse.at("values");
+        const std::size_t count = size_member(sparse, "count");
+        const auto where = decode<std::uint32_t>(
+            view_bytes(rows.at("bufferView")), {size_member(rows, "componentType"), size_member(rows, "byteOffset"), 0, count});
+        const auto replacements = decode<T>(view_bytes(patch.at("bufferView")),
+                                 {layout.type, size_member(patch, "byteOffset"), 0, count, layout.width, layout.normalised});
+        for (std::size_t i = 0; i < count; ++i) {
+            if (where[i] >= layout.count) fail("sparse index {} is out of range; export the file again", where[i]);
+            std::copy_n(&replacements[i * layout.width], layout.width, &values[where[i] * layout.width]);
+        }
+        return values;
+    });
+}
+
+std::vector<float> AccessorReader::floats(const Json& index, int width) {
+    return read<float>(index, width);
+}
+
+std::vector<std::uint32_t> AccessorReader::integers(const Json& index, int width) {
+    return read<std::uint32_t>(index, width);
+}
+
+}  // namespace rigbake::gltf

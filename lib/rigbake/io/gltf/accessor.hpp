@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "rigbake/io/gltf/document.hpp"
+
+namespace rigbake::gltf {
+
+enum ComponentType {
+    kByte = 5120,
+    kUnsignedByte = 5121,
+    kShort = 5122,
+    kUnsignedShort = 5123,
+    kUnsignedInt = 5125,
+    kFloat = 5126,
+};
+
+[[nodiscard]] int accessor_width(const Json& accessor);
+
+/// The bytes in one element of an accessor.
+[[nodiscard]] std::size_t element_bytes(const Json& accessor);
+
+/// Decodes accessors: strided, sparse, normalised and meshopt-compressed.
+class AccessorReader {
+public:
+    explicit AccessorReader(const Document& document) : document_(document) {}
+
+    /// Throws unless each element has `width` numbers; 0 accepts any.
+    [[nodiscard]] std::vector<float> floats(const Json& index, int width);
+    [[nodiscard]] std::vector<std::uint32_t> integers(const Json& index, int width);
+    [[nodiscard]] std::string_view view_bytes(const Json& index);
+
+private:
+    template <class T>
+    std::vector<T> read(const Json& index, int width);
+
+    const Document& document_;
+    std::map<std::size_t, std::string> decompressed_;
+};
+
+}  // namespace rigbake::gltf

@@ -1,0 +1,192 @@
+#include "rigbake/io/gltf/document.hpp"
+
+#include "rigbake/base/bytes.hpp"
+#include "rigbake/base/limits.hpp"
+#include "rigbake/base/text.hpp"
+
+namespace rigbake::gltf {
+namespace {
+
+struct Container {
+    std::string_view json;
+    std::optional<std::string_view> binary;
+    std::string extra_chunks;
+};
+
+Container split_glb(std::string_view bytes) {
+    if (bytes.size() < 20) fail("the GLB header is cut short; copy or export the file again");
+    if (const auto version = load<std::uint32_t>(&bytes[4]); version != 2) {
+        fail("this is glTF {}; export it as glTF 2.0", version);
+    }
+    const std::size_t length = load<std::uint32_t>(&bytes[8]);
+    if (length > bytes.size()) {
+        fail("truncated: it has {} of the {} bytes that its header promises; copy or export it again", bytes.size(),
+             length);
+    }
+    Container container;
+    for (std::size_t at = 12; at + 8 <= length;) {
+        const std::size_t size = load<std::uint32_t>(&bytes[at]);
+        const auto type = load<std::uint32_t>(&bytes[at + 4]);
+        if (size > length - at - 8) fail("byte {}: a chunk runs past the end of the file; export it again", at);
+        if (type == kJsonChunk && at == 12) {
+            container.json = bytes.substr(at + 8, size);
+        } else if (type == kBinaryChunk && !container.binary) {
+            container.binary = bytes.substr(at + 8, size);
+        } else {
+            container.extra_chunks += bytes.substr(at, size + 8);
+        }
+        at += 8 + size;
+    }
+    return container;
+}
+
+/// Copying and printing JSON recurse, so its depth is bounded before it is parsed.
+void require_shallow(std::string_view text) {
+    int depth = 0;
+    bool in_string = false;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        if (c == '"') {
+            in_string = !in_string;
+        } else if (in_string) {
+            if (c == '\\') ++i;
+        } else if (c == ']' || c == '}') {
+            --depth;
+        } else if ((c == '[' || c == '{') && ++depth > limits::kNesting) {
+            fail("byte {}: nested deeper than the limit of {}; export the file again", i, limits::kNesting);
+        }
+    }
+}
+
+std::string load_buffer(const Json& buffer, std::optional<std::string_view> chunk, const SideFileRule& rule,
+                        std::vector<Path>& side_files) {
+    if (meshopt_extension(buffer) != nullptr && !buffer.contains("uri")) return {};
+    std::string bytes;
+    if (!buffer.contains("uri")) {
+        if (!chunk) fail("it has no uri and the file has no binary chunk for it; export the file again");
+        bytes = *chunk;
+    } else if (const auto& uri = buffer.at("uri").get_ref<const std::string&>(); uri.starts_with("data:")) {
+        bytes = data_uri_bytes(uri);
+    } else if (const std::optional<Path> file = local_file(uri, rule.folder); !file) {
+        fail("\"{}\" is a network address, and rigbake fetches nothing; put the file beside the input", uri);
+    } else if (!rule.allows(*file)) {
+        fail("\"{}\" is outside the input's folder; move it inside, or set source.allow_outside_files", uri);
+    } else if (!is_file(*file)) {
+        fail("\"{}\" is missing; a .gltf needs its .bin files beside it", path_text(*file));
+    } else {
+        bytes = read_file(*file);
+        side_files.push_back(*file);
+        if (bytes.starts_with("version https://git-lfs")) fail("\"{}\" is a Git LFS pointer; run `git lfs pull`", uri);
+    }
+    if (const std::size_t length = size_member(buffer, "byteLength"); bytes.size() < length) {
+        fail("truncated: it has {} of its {} bytes; copy or export it again", bytes.size(), length);
+    }
+    return bytes;
+}
+
+}  // namespace
+
+const Json& member(const Json& object, const char* key) {
+    static const Json absent;
+    const auto found = object.find(key);
+    return found != object.end() ? *found : absent;
+}
+
+std::size_t checked_index(const Json& root, const char* list, const Json& index) {
+    const Json& items = member(root, list);
+    const std::size_t count = items.is_array() ? items.size() : 0;
+    if (!index.is_number() || index.get<double>() < 0 || index.get<double>() >= static_cast<double>(count)) {
+        fail("it refers to /{}/{}, but there are {}; export the file again", list, index.dump(), count);
+    }
+    return index.get<std::size_t>();
+}
+
+const Json& element(const Json& root, const char* list, const Json& index) {
+    return member(root, list)[checked_index(root, list, index)];
+}
+
+std::size_t size_member(const Json& object, const char* key, std::size_t fallback) {
+    const Json& value = member(object, key);
+    if (value.is_null()) return fallback;
+    if (!value.is_number() || value.get<double>() < 0 || value.get<double>() > static_cast<double>(limits::kFileBytes)) {
+        fail("\"{}\" is {}, which is no size; export the file again", key, value.dump());
+    }
+    return value.get<std::size_t>();
+}
+
+std::string name_of(const Json& object, const std::string& fallback) {
+    const Json& name = member(object, "name");
+    return name.is_string() ? name.get<std::string>() : fallback;
+}
+
+std::optional<Path> local_file(const std::string& uri, const Path& folder) {
+    const std::string text = replace_all(decode_percent(uri), "\\", "/");
+    if (uri.starts_with("data:") || text.starts_with("//") || text.find("://") != std::string::npos) return std::nullopt;
+    // Some exporters write a name with a percent sign as it is.
+    const Path decoded = folder / path_from_text(text);
+    return !is_file(decoded) && is_file(folder / path_from_text(uri)) ? folder / path_from_text(uri) : decoded;
+}
+
+std::string data_uri_bytes(const std::string& uri) {
+    const std::size_t comma = uri.find(',');
+    const std::string_view text = uri;
+    std::optional<std::string> bytes;
+    if (comma != std::string::npos) {
+        const std::string_view payload = text.substr(comma + 1);
+        bytes = text.substr(0, comma).ends_with(";base64") ? decode_base64(payload) : decode_percent(payload);
+    }
+    if (!bytes) fail("its data URI is damaged; export the file again");
+    return *bytes;
+}
+
+const char* meshopt_extension(const Json& view) {
+    for (const char* name : {"EXT_meshopt_compression", "KHR_meshopt_compression"}) {
+        if (member(view, "extensions").contains(name)) return name;
+    }
+    return nullptr;
+}
+
+std::string_view stored_bytes(const Document& document, const Json& span) {
+    const std::string_view buffer = document.buffers[checked_index(document.json, "buffers", member(span, "buffer"))];
+    const std::size_t offset = size_member(span, "byteOffset");
+    const std::size_t length = size_member(span, "byteLength");
+    if (offset + length > buffer.size()) {
+        fail("a buffer view ends at byte {} of a buffer of {}; export the file again", offset + length, buffer.size());
+    }
+    return buffer.substr(offset, length);
+}
+
+Document load_document(std::string_view bytes, const SideFileRule& rule, std::vector<Path>& side_files) {
+    Container container = bytes.starts_with("glTF") ? split_glb(bytes) : Container{bytes, {}, {}};
+    std::string text = decode_text_file(container.json);
+    while (text.ends_with('\0')) text.pop_back();
+    require_shallow(text);
+    Document document;
+    document.json = at_place("the JSON", [&] { return Json::parse(text); });
+    document.extra_chunks = std::move(container.extra_chunks);
+    document.side_files = rule;
+    const Json& version = member(member(document.json, "asset"), "version");
+    if (!version.is_string() || !version.get<std::string>().starts_with("2")) {
+        fail("/asset/version is {}; export the file as glTF 2.0", version.dump());
+    }
+    for (const char* list : {"accessors", "animations", "buffers", "bufferViews", "images", "meshes", "nodes", "skins"}) {
+        const Json& items = member(document.json, list);
+        const auto is_object = [](const Json& item) { return item.is_object(); };
+        if (!items.is_null() && !(items.is_array() && std::all_of(items.begin(), items.end(), is_object))) {
+            fail("/{} is not a list of objects; export the file again", list);
+        }
+    }
+    for (const Json& buffer : member(document.json, "buffers")) {
+        const std::size_t index = document.buffers.size();
+        document.buffers.push_back(at_place(fmt::format("/buffers/{}", index), [&] {
+            return load_buffer(buffer, index == 0 ? container.binary : std::nullopt, rule, side_files);
+        }));
+    }
+    for (const Json& image : member(document.json, "images")) {
+        if (!member(image, "uri").is_string()) continue;
+        if (const auto file = local_file(image["uri"].get<std::string>(), rule.folder)) side_files.push_back(*file);
+    }
+    return document;
+}
+
+}  // namespace rigbake::gltf

@@ -1,0 +1,82 @@
+#include "rigbake/io/gltf/draft.hpp"
+
+#include "rigbake/base/bytes.hpp"
+#include "rigbake/base/text.hpp"
+
+namespace rigbake::gltf {
+
+std::size_t add_element(Draft& draft, const char* list, Json item) {
+    Json& items = draft.json[list];
+    items.push_back(std::move(item));
+    return items.size() - 1;
+}
+
+std::size_t add_view(Draft& draft, std::string_view bytes, int target) {
+    pad_to(draft.binary, 4);
+    Json view{{"buffer", 0}, {"byteOffset", draft.binary.size()}, {"byteLength", bytes.size()}};
+    if (target != 0) view["target"] = target;
+    draft.binary += bytes;
+    return add_element(draft, "bufferViews", std::move(view));
+}
+
+Json make_accessor(std::size_t view, int component_type, int width, std::size_t count) {
+    Json accessor = Json::object();
+    accessor["bufferView"] = view;
+    accessor["componentType"] = component_type;
+    accessor["count"] = count;
+    accessor["type"] = width == 1 ? "SCALAR" : (width == 16 ? "MAT4" : fmt::format("VEC{}", width));
+    return accessor;
+}
+
+void set_node_transform(Json& node, const Transform& transform) {
+    for (const char* key : {"matrix", "translation", "rotation", "scale"}) node.erase(key);
+    const auto& [t, r, s] = transform;
+    if (t != Vec3(0)) node["translation"] = {t.x, t.y, t.z};
+    if (r != kNoRotation) {
+        const auto unit = [](double value) { return std::clamp(value, -1.0, 1.0); };
+        node["rotation"] = {unit(r.x), unit(r.y), unit(r.z), unit(r.w)};
+    }
+    if (s != Vec3(1)) node["scale"] = {s.x, s.y, s.z};
+}
+
+std::vector<OutputFile> finish(Draft draft, const Path& path, Format format, Notes& notes) {
+    std::vector<OutputFile> files;
+    pad_to(draft.binary, 4);
+    if (draft.binary.empty()) {
+        draft.json.erase("buffers");
+    } else {
+        Json& buffer = draft.json["buffers"][0];
+        buffer["byteLength"] = draft.binary.size();
+        if (format == Format::gltf) {
+            const Path side = Path(path).replace_extension(".bin");
+            buffer["uri"] = encode_percent(path_text(side.filename()));
+            files.push_back({side, std::move(draft.binary)});
+        }
+    }
+    if (format == Format::gltf) {
+        if (!draft.extra_chunks.empty()) notes.warn("a .gltf cannot hold the input's extra GLB chunks; write a .glb");
+        files.push_back({path, draft.json.dump(2) + '\n'});
+        return files;
+    }
+    std::string text = draft.json.dump();
+    pad_to(text, 4, ' ');
+    const std::size_t binary_chunk = draft.binary.empty() ? 0 : 8 + draft.binary.size();
+    const std::size_t length = 20 + text.size() + binary_chunk + draft.extra_chunks.size();
+    if (length > UINT32_MAX) fail("the output passes GLB's limit of 4 GiB; set output.split_clips");
+    std::string glb = "glTF";
+    glb.reserve(length);
+    const auto add_chunk = [&](std::uint32_t type, const std::string& bytes) {
+        append(glb, static_cast<std::uint32_t>(bytes.size()));
+        append(glb, type);
+        glb += bytes;
+    };
+    append<std::uint32_t>(glb, 2);
+    append(glb, static_cast<std::uint32_t>(length));
+    add_chunk(kJsonChunk, text);
+    if (binary_chunk > 0) add_chunk(kBinaryChunk, draft.binary);
+    glb += draft.extra_chunks;
+    files.push_back({path, std::move(glb)});
+    return files;
+}
+
+}  // namespace rigbake::gltf

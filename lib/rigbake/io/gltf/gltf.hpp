@@ -1,0 +1,23 @@
+#pragma once
+
+#include "rigbake/io/asset.hpp"
+
+/// glTF, GLB, VRM and VRMA.
+namespace rigbake::gltf {
+
+/// Fills in `asset`, whose path is set.
+void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
+
+[[nodiscard]] Model read_model(const Document& document, ModelParts parts, Notes& notes);
+
+/// The document with its animation replaced by `clips`.
+[[nodiscard]] std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton,
+                                            const std::vector<Clip>& clips, const Path& path, Format format,
+                                            Notes& notes);
+
+/// A document built from nothing.
+[[nodiscard]] std::vector<OutputFile> write_new(const Skeleton& skeleton, const Model& model,
+                                                const std::vector<Clip>& clips, const Path& path, Format format,
+                                                Notes& notes);
+
+}  // namespace rigbake::gltf

@@ -1,0 +1,228 @@
+// The node tree and clips of a glTF document.
+
+#include <charconv>
+
+#include "rigbake/io/gltf/accessor.hpp"
+#include "rigbake/io/gltf/gltf.hpp"
+#include "rigbake/io/resample.hpp"
+
+namespace rigbake::gltf {
+namespace {
+
+Transform node_transform(const Json& node) {
+    const auto vec3 = [](const Json& list, std::size_t first) {
+        return Vec3(list.at(first).get<double>(), list.at(first + 1).get<double>(), list.at(first + 2).get<double>());
+    };
+    if (const Json& m = member(node, "matrix"); !m.is_null()) {
+        return decompose({Mat3(vec3(m, 0), vec3(m, 4), vec3(m, 8)), vec3(m, 12)});
+    }
+    Transform transform;
+    if (const Json& t = member(node, "translation"); !t.is_null()) transform.translation = vec3(t, 0);
+    if (const Json& s = member(node, "scale"); !s.is_null()) transform.scale = vec3(s, 0);
+    if (const Json& r = member(node, "rotation"); !r.is_null()) {
+        transform.rotation = glm::normalize(Quat(r.at(3).get<double>(), vec3(r, 0)));
+    }
+    return transform;
+}
+
+void read_nodes(Document& document) {
+    const Json& root = document.json;
+    const Json& nodes = member(root, "nodes");
+    std::vector<int> parents(nodes.size(), kNoJoint);
+    for (int node = 0; node < std::ssize(parents); ++node) {
+        at_place(fmt::format("/nodes/{}/children", node), [&] {
+            for (const Json& child : member(nodes[node], "children")) {
+                int& parent = parents[checked_index(root, "nodes", child)];
+                if (parent != kNoJoint) fail("node {} has two parents; export the file again", child.dump());
+                parent = node;
+            }
+        });
+    }
+    document.node_of_joint = parents_first(parents);
+    document.joint_of_node.assign(nodes.size(), kNoJoint);
+    for (const int node : document.node_of_joint) {
+        document.joint_of_node[node] = document.skeleton.size();
+        Joint joint;
+        joint.name = name_of(nodes[node]);
+        joint.parent = parents[node] == kNoJoint ? kNoJoint : document.joint_of_node[parents[node]];
+        joint.rest = at_place(fmt::format("/nodes/{}", node), [&] { return node_transform(nodes[node]); });
+        joint.has_mesh = nodes[node].contains("mesh");
+        document.skeleton.joints.push_back(std::move(joint));
+    }
+    for (std::size_t node = 0; node < nodes.size(); ++node) {
+        if (document.joint_of_node[node] != kNoJoint) continue;
+        fail("/nodes/{}: \"{}\" is in or under a cycle of parents; export the file again", node, name_of(nodes[node]));
+    }
+    at_place("/skins", [&] {
+        for (const Json& skin : member(root, "skins")) {
+            for (const Json& node : member(skin, "joints")) {
+                document.skeleton.joints[document.joint_of_node[checked_index(root, "nodes", node)]].is_bone = true;
+            }
+        }
+    });
+}
+
+std::map<std::string, int> read_vrm_roles(const Document& document) {
+    std::map<std::string, int> roles;
+    for (const char* extension : {"VRM", "VRMC_vrm", "VRMC_vrm_animation"}) {
+        const Json& humanoid = member(member(member(document.json, "extensions"), extension), "humanoid");
+        for (const auto& item : member(humanoid, "humanBones").items()) {
+            // VRM 0 has a list of {bone, node}; VRM 1 has {bone: {node}}.
+            const Json& node = member(item.value(), "node");
+            const Json& bone = member(item.value(), "bone");
+            if (!node.is_number_unsigned() || node.get<std::size_t>() >= document.joint_of_node.size()) continue;
+            roles[bone.is_string() ? bone.get<std::string>() : item.key()] = document.joint_of_node[node.get<std::size_t>()];
+        }
+    }
+    return roles;
+}
+
+struct Target {
+    int joint = kNoJoint;
+    std::string property;
+};
+
+/// A KHR_animation_pointer to a node's transform or weights is the same as a plain channel.
+Target read_target(const Document& document, const Json& target) {
+    Json node = member(target, "node");
+    std::string property = target.value("path", "");
+    const Json& pointer = member(member(member(target, "extensions"), "KHR_animation_pointer"), "pointer");
+    if (pointer.is_string()) {
+        const auto& text = pointer.get_ref<const std::string&>();
+        constexpr std::string_view kPrefix = "/nodes/";
+        property = text;
+        if (!text.starts_with(kPrefix)) return {kNoJoint, property};
+        std::size_t index = 0;
+        const std::string rest = std::from_chars(text.data() + kPrefix.size(), text.data() + text.size(), index).ptr;
+        if (rest != "/translation" && rest != "/rotation" && rest != "/scale" && rest != "/weights") return {kNoJoint, property};
+        node = index;
+        property = rest.substr(1);
+    }
+    if (node.is_null()) return {kNoJoint, property};
+    return {document.joint_of_node[checked_index(document.json, "nodes", node)], property};
+}
+
+std::vector<float> read_times(AccessorReader& reader, const Json& input) {
+    std::vector<float> times = reader.floats(input, 1);
+    if (times.empty()) fail("/accessors/{}: it has no keys; export the file again", input.dump());
+    for (std::size_t i = 0; i < times.size(); ++i) {
+        if (!std::isfinite(times[i]) || (i > 0 && times[i] < times[i - 1])) {
+            fail("/accessors/{}: key {} is at {} s, but times must be finite and rise; export the file again",
+                 input.dump(), i, times[i]);
+        }
+    }
+    return times;
+}
+
+/// Key times by input accessor.
+using KeyTimes = std::map<std::size_t, std::vector<float>>;
+
+void read_channel(const Document& document, AccessorReader& reader, const Json& channel, const Json& sampler,
+                  const KeyTimes& times, Clip& clip) {
+    const Target target = read_target(document, channel.at("target"));
+    const std::string mode = sampler.value("interpolation", "LINEAR");
+    Keys keys;
+    keys.times = times.at(sampler.at("input").get<std::size_t>());
+    keys.mode = mode == "STEP" ? KeyMode::step : (mode == "CUBICSPLINE" ? KeyMode::cubic : KeyMode::linear);
+    if (keys.mode == KeyMode::linear && mode != "LINEAR") fail("interpolation \"{}\" is not one of glTF's", mode);
+    const bool is_vector = target.property == "translation" || target.property == "scale";
+    const int width = target.joint == kNoJoint ? 0 : (is_vector ? 3 : (target.property == "rotation" ? 4 : 0));
+    keys.values = reader.floats(sampler.at("output"), width);
+    const std::size_t rows = keys.times.size() * (keys.mode == KeyMode::cubic ? 3 : 1);
+    keys.width = static_cast<int>(keys.values.size() / rows);
+    if (keys.values.empty() || keys.values.size() % rows != 0 || (width != 0 && keys.width != width)) {
+        fail("its {} key times do not match its {} numbers; export the file again", keys.times.size(), keys.values.size());
+    }
+    if (width == 4) {
+        clip.tracks[target.joint].rotation = sample_rotations(keys, clip);
+    } else if (width == 3) {
+        Track& track = clip.tracks[target.joint];
+        (target.property == "scale" ? track.scale : track.translation) = sample_vectors(keys, clip);
+    } else {
+        Curve curve;
+        curve.components = sample_components(keys, clip);
+        curve.name = target.property;
+        if (target.joint != kNoJoint && target.property == "weights") {
+            curve.morph_joint = target.joint;
+            curve.name = document.skeleton[target.joint].name + " morph weights";
+        } else {
+            const Json& output = element(document.json, "accessors", sampler.at("output"));
+            const bool flag = member(output, "componentType") == kUnsignedByte && member(output, "normalized") != true;
+            curve.target = Json{{"target", channel.at("target")}, {"width", accessor_width(output)}, {"flag", flag}}.dump();
+        }
+        clip.curves.push_back(std::move(curve));
+    }
+}
+
+std::vector<std::span<const float>> spans_of(const KeyTimes& times) {
+    std::vector<std::span<const float>> spans;
+    for (const auto& entry : times) spans.emplace_back(entry.second);
+    return spans;
+}
+
+std::vector<Clip> read_clips(const Document& document, const ReadOptions& options, Notes& notes) {
+    struct Timing {
+        KeyTimes times;
+        double start = 1e30;
+        double end = -1e30;
+        std::size_t most_keys = 0;
+    };
+    AccessorReader reader(document);
+    const Json& animations = member(document.json, "animations");
+    const auto place = [&](std::size_t i) { return fmt::format("/animations/{} (\"{}\")", i, name_of(animations[i])); };
+    const auto sampler_of = [&](std::size_t i, const Json& channel) -> const Json& {
+        return element(animations[i], "samplers", member(channel, "sampler"));
+    };
+    std::vector<Timing> timings(animations.size());
+    for (std::size_t i = 0; i < timings.size(); ++i) {
+        Timing& timing = timings[i];
+        at_place(place(i), [&] {
+            for (const Json& channel : member(animations[i], "channels")) {
+                const Json& input = sampler_of(i, channel).at("input");
+                std::vector<float>& times = timing.times[checked_index(document.json, "accessors", input)];
+                if (times.empty()) times = read_times(reader, input);
+                timing.start = std::min<double>(timing.start, times.front());
+                timing.end = std::max<double>(timing.end, times.back());
+                timing.most_keys = std::max(timing.most_keys, times.size());
+            }
+        });
+    }
+    // A clip with few keys fits many rates: it takes that of the file's densest clip.
+    const auto densest = std::max_element(timings.begin(), timings.end(),
+                                          [](const Timing& a, const Timing& b) { return a.most_keys < b.most_keys; });
+    const double usual = timings.empty() ? 30 : infer_rate(spans_of(densest->times), densest->start, 30);
+
+    std::vector<Clip> clips;
+    for (std::size_t i = 0; i < timings.size(); ++i) {
+        const Timing& timing = timings[i];
+        if (timing.times.empty()) {
+            notes.note("clip \"{}\" has no channels and is skipped", name_of(animations[i]));
+            continue;
+        }
+        const double fps = options.fps ? *options.fps : infer_rate(spans_of(timing.times), timing.start, usual);
+        Clip clip = make_clip(name_of(animations[i]), timing.end - timing.start, fps, document.skeleton.size());
+        clip.start = timing.start;
+        clip.origin = static_cast<int>(i);
+        at_place(place(i), [&] {
+            for (const Json& channel : animations[i].at("channels")) {
+                read_channel(document, reader, channel, sampler_of(i, channel), timing.times, clip);
+            }
+        });
+        clips.push_back(std::move(clip));
+    }
+    return clips;
+}
+
+}  // namespace
+
+void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
+    const SideFileRule rule{asset.path.parent_path(), options.allow_outside_files};
+    auto document = std::make_shared<Document>(load_document(bytes, rule, asset.side_files));
+    read_nodes(*document);
+    asset.skeleton = document->skeleton;
+    asset.clips = read_clips(*document, options, notes);
+    asset.declared_roles = read_vrm_roles(*document);
+    asset.gltf = std::move(document);
+}
+
+}  // namespace rigbake::gltf

@@ -1,0 +1,51 @@
+// Writes a glTF document back with new animation.
+
+#include "rigbake/base/text.hpp"
+#include "rigbake/io/gltf/draft.hpp"
+#include "rigbake/io/gltf/gltf.hpp"
+
+namespace rigbake::gltf {
+namespace {
+
+/// A GLB takes its images in, so that it stands alone. A .gltf points back at them from where it now is.
+void relink_images(Draft& draft, const SideFileRule& rule, const Path& path, Format format, Notes& notes) {
+    for (std::size_t i = 0; i < member(draft.json, "images").size(); ++i) {
+        const std::string uri = draft.json["images"][i].value("uri", "");
+        const std::optional<Path> file = uri.empty() ? std::nullopt : local_file(uri, rule.folder);
+        if (!file) continue;
+        if (!is_file(*file)) {
+            notes.warn("texture \"{}\" was not found; the output refers to it by the same path", decode_percent(uri));
+            continue;
+        }
+        const std::string bytes = format == Format::glb && rule.allows(*file) ? read_file(*file) : "";
+        if (const std::string_view type = image_mime_type(bytes); !type.empty()) {
+            const std::size_t view = add_view(draft, bytes);
+            Json& image = draft.json["images"][i];
+            image.erase("uri");
+            image["mimeType"] = type;
+            image["bufferView"] = view;
+        } else if (!is_same_file(rule.folder, path.parent_path())) {
+            const Path relative = real_path(*file).lexically_proximate(real_path(path.parent_path()));
+            draft.json["images"][i]["uri"] = encode_percent(path_text(relative));
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips,
+                              const Path& path, Format format, Notes& notes) {
+    return at_place("rewriting it", [&] {
+        Draft draft = without_animation(document);
+        for (int joint = 0; joint < skeleton.size(); ++joint) {
+            Json& node = draft.json["nodes"][draft.node_of_joint[joint]];
+            if (skeleton[joint].name != document.skeleton[joint].name) node["name"] = skeleton[joint].name;
+            if (skeleton[joint].rest != document.skeleton[joint].rest) set_node_transform(node, skeleton[joint].rest);
+        }
+        relink_images(draft, document.side_files, path, format, notes);
+        add_animations(draft, skeleton, clips, member(document.json, "animations"));
+        return finish(std::move(draft), path, format, notes);
+    });
+}
+
+}  // namespace rigbake::gltf

@@ -1,0 +1,117 @@
+#include "rigbake/io/resample.hpp"
+
+#include "rigbake/anim/keyed.hpp"
+
+namespace rigbake {
+namespace {
+
+/// Seconds by which a key time stored as a float may miss its frame.
+double time_tolerance(double time) {
+    return 2e-5 + 2e-7 * std::abs(time);
+}
+
+bool falls_on_frames(const std::vector<std::span<const float>>& key_times, double start, double rate) {
+    for (const std::span<const float> times : key_times) {
+        // A last key may end the clip between two frames.
+        for (const double time : times.first(times.size() - 1)) {
+            const double frame = (time - start) * rate;
+            if (std::abs(frame - std::round(frame)) > 0.01 + time_tolerance(time) * rate) return false;
+        }
+    }
+    return true;
+}
+
+/// Calls `emit(a, b, u, length)` for each frame: `u` of the way from key `a` to key `b`, `length` seconds apart.
+template <class Emit>
+void walk_frames(const Keys& keys, const Clip& clip, Emit emit) {
+    const std::span<const float> times = keys.times;
+    std::size_t a = 0;
+    for (int frame = 0; frame < (times.size() == 1 ? 1 : clip.frames); ++frame) {
+        const double time = clip.start + clip.time(frame);
+        const double tolerance = time_tolerance(time);
+        while (a + 1 < times.size() && times[a + 1] <= time + tolerance) ++a;
+        if (a + 1 == times.size() || time <= times[a] + tolerance || keys.mode == KeyMode::step) {
+            emit(a, a, 0.0, 0.0);
+        } else {
+            const double length = static_cast<double>(times[a + 1]) - times[a];
+            emit(a, a + 1, (time - times[a]) / length, length);
+        }
+    }
+}
+
+double component_at(const Keys& keys, int component, std::size_t a, std::size_t b, double u, double length) {
+    const auto number = [&](std::size_t row) -> double { return keys.values[row * keys.width + component]; };
+    if (keys.mode != KeyMode::cubic) return blend(number(a), number(b), u);
+    return hermite(number(3 * a + 1), number(3 * a + 2) * length, number(3 * b + 1), number(3 * b) * length, u);
+}
+
+}  // namespace
+
+double snap_rate(double rate, double tolerance) {
+    const double whole = std::round(rate);
+    const double ntsc = std::round(rate * 1.001) / 1.001;
+    const double nearer = std::abs(rate - whole) <= std::abs(rate - ntsc) ? whole : ntsc;
+    return std::abs(rate - nearer) <= tolerance * rate ? nearer : rate;
+}
+
+double infer_rate(const std::vector<std::span<const float>>& key_times, double start, double usual) {
+    constexpr double kSlowest = 10;  // Even keys further apart than this are poses, not frames.
+    constexpr double kFastest = 1000;
+    const auto densest = std::max_element(key_times.begin(), key_times.end(),
+                                          [](const auto& a, const auto& b) { return a.size() < b.size(); });
+    if (densest == key_times.end()) return usual;
+    if (const std::size_t count = densest->size(); count > 3) {
+        const double span = static_cast<double>((*densest)[count - 2]) - densest->front();
+        const double rate = snap_rate(static_cast<double>(count - 2) / span, 3e-4);
+        if (rate >= kSlowest && rate <= kFastest && falls_on_frames(key_times, start, rate)) return rate;
+    }
+    double end = start;
+    for (const std::span<const float> times : key_times) end = std::max<double>(end, times.back());
+    for (const bool whole_frames : {true, false}) {
+        for (const double rate : {usual, 30.0, 24.0, 25.0, 60.0, 48.0, 50.0, 120.0, 100.0, 30 / 1.001, 24 / 1.001}) {
+            const double frames = (end - start) * rate;
+            if (whole_frames && std::abs(frames - std::round(frames)) > 0.02) continue;
+            if (falls_on_frames(key_times, start, rate)) return rate;
+        }
+    }
+    return 60;
+}
+
+Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip) {
+    Channel<Vec3f> channel{{}, keys.mode == KeyMode::step};
+    channel.values.reserve(keys.times.size() == 1 ? 1 : clip.frames);
+    walk_frames(keys, clip, [&](std::size_t a, std::size_t b, double u, double length) {
+        const auto at = [&](int component) { return component_at(keys, component, a, b, u, length); };
+        channel.values.emplace_back(at(0), at(1), at(2));
+    });
+    return channel;
+}
+
+Channel<Quatf> sample_rotations(const Keys& keys, const Clip& clip) {
+    Channel<Quatf> channel{{}, keys.mode == KeyMode::step};
+    channel.values.reserve(keys.times.size() == 1 ? 1 : clip.frames);
+    const auto evaluate = [&](std::size_t a, std::size_t b, double u, double length) {
+        const auto at = [&](int component) { return component_at(keys, component, a, b, u, length); };
+        const Quat q(at(3), at(0), at(1), at(2));
+        // Unit keys keep their bits, so that baking a bake changes nothing.
+        return std::abs(glm::dot(q, q) - 1) < 1e-6 ? q : glm::normalize(q);
+    };
+    walk_frames(keys, clip, [&](std::size_t a, std::size_t b, double u, double length) {
+        const bool spherical = keys.mode == KeyMode::linear && a != b;
+        channel.values.emplace_back(spherical ? blend(evaluate(a, a, 0, 0), evaluate(b, b, 0, 0), u)
+                                              : evaluate(a, b, u, length));
+    });
+    return channel;
+}
+
+std::vector<Channel<float>> sample_components(const Keys& keys, const Clip& clip) {
+    std::vector<Channel<float>> channels(keys.width, {{}, keys.mode == KeyMode::step});
+    walk_frames(keys, clip, [&](std::size_t a, std::size_t b, double u, double length) {
+        for (int c = 0; c < keys.width; ++c) {
+            channels[c].values.push_back(static_cast<float>(component_at(keys, c, a, b, u, length)));
+        }
+    });
+    return channels;
+}
+
+}  // namespace rigbake
