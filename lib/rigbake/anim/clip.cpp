@@ -28,6 +28,14 @@ void set_frame(Channel<T>& channel, const T& rest, int frames, int frame, const 
     channel.values[frame] = value;
 }
 
+template <class T>
+T between(const T& a, const T& b, double amount) {
+    return a + (b - a) * static_cast<float>(amount);
+}
+Quatf between(const Quatf& a, const Quatf& b, double amount) {
+    return blend(Quat(a), Quat(b), amount);
+}
+
 bool is_finite(float value) {
     return std::isfinite(value);
 }
@@ -100,6 +108,24 @@ Clip slice(const Clip& clip, int first, int count) {
         channel.values.erase(channel.values.begin(), channel.values.begin() + first);
     });
     return part;
+}
+
+Clip resample(const Clip& clip, double fps) {
+    Clip result = clip;
+    result.frames = make_clip(clip.name, clip.duration, fps, static_cast<int>(clip.tracks.size())).frames;
+    result.fps = fps;
+    for_each_channel(result, [&]<class T>(Channel<T>& channel) {
+        if (channel.values.size() < 2) return;
+        std::vector<T> values;
+        for (int frame = 0; frame < result.frames; ++frame) {
+            const double position = clip.frame_at(result.time(frame) + 1e-9);
+            const int before = static_cast<int>(position);
+            const T& next = channel.values[std::min(before + 1, clip.frames - 1)];
+            values.push_back(between(channel.values[before], next, channel.stepped ? 0 : position - before));
+        }
+        channel.values = std::move(values);
+    });
+    return result;
 }
 
 void tidy_channels(Clip& clip) {

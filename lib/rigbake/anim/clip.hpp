@@ -73,6 +73,9 @@ void set_scale(const Skeleton& skeleton, Clip& clip, int joint, int frame, const
 /// `count` frames from `first` on, as a clip of their own with the same start time.
 [[nodiscard]] Clip slice(const Clip& clip, int first, int count);
 
+/// The same motion at another rate.
+[[nodiscard]] Clip resample(const Clip& clip, double fps);
+
 /// Makes quaternion signs continuous, and reduces each constant channel to one value.
 void tidy_channels(Clip& clip);
 

@@ -12,8 +12,15 @@ int find_joint(const Skeleton& skeleton, std::string_view name) {
     return found;
 }
 
+std::string joint_label(const Skeleton& skeleton, int joint) {
+    const std::string& name = skeleton[joint].name;
+    return !name.empty() && find_joint(skeleton, name) == joint ? name : "#" + std::to_string(joint);
+}
+
 bool is_ancestor(const Skeleton& skeleton, int ancestor, int joint) {
-    return ancestor != kNoJoint && ancestor != joint && common_ancestor(skeleton, ancestor, joint) == ancestor;
+    if (ancestor == kNoJoint || ancestor == joint) return false;
+    while (joint > ancestor) joint = skeleton[joint].parent;
+    return joint == ancestor;
 }
 
 int common_ancestor(const Skeleton& skeleton, int a, int b) {

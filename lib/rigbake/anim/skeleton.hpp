@@ -30,6 +30,9 @@ struct Skeleton {
 /// The first joint with this name, a bone if there is one, or kNoJoint.
 [[nodiscard]] int find_joint(const Skeleton& skeleton, std::string_view name);
 
+/// The joint's name, or "#12", its index, when the name would not find it.
+[[nodiscard]] std::string joint_label(const Skeleton& skeleton, int joint);
+
 /// Whether `joint` hangs from `ancestor` at any depth. A joint is not its own ancestor.
 [[nodiscard]] bool is_ancestor(const Skeleton& skeleton, int ancestor, int joint);
 

@@ -74,24 +74,26 @@ bool positions_add(const Asset& asset, const std::vector<bool>& positioned) {
     return height > 0.2 * longest_path(asset.skeleton) && height > 0.95 * glm::length(root) && votes(0) > 0;
 }
 
+template <class Position>
+std::pair<Vec3, Vec3> bounds(const Skeleton& skeleton, Position position) {
+    std::pair box{Vec3(1e30), Vec3(-1e30)};
+    for (int j = 0; j < skeleton.size(); ++j) box = {glm::min(box.first, position(j)), glm::max(box.second, position(j))};
+    return box;
+}
+
 /// Three signs vote between Y and Z: the moving body is taller along it, stands on zero along it, and so is the zero pose.
 Vec3 infer_up(const Skeleton& skeleton, const Clip& clip) {
-    const auto bounds = [&](auto position) {
-        std::pair box{Vec3(1e30), Vec3(-1e30)};
-        for (int j = 0; j < skeleton.size(); ++j) box = {glm::min(box.first, position(j)), glm::max(box.second, position(j))};
-        return box;
-    };
     Vec3 size(0);
     Vec3 off_floor(0);
     Pose pose(skeleton, clip);
     for (int frame = 0; frame < clip.frames; frame += clip.frames / 50 + 1) {
         pose.seek(frame);
-        const auto [low, high] = bounds([&](int j) { return pose.position(j); });
+        const auto [low, high] = bounds(skeleton, [&](int j) { return pose.position(j); });
         size += high - low;
         off_floor += glm::abs(low);
     }
     const std::vector<Affine> rest = rest_world(skeleton);
-    const auto [low, high] = bounds([&](int j) { return rest[j].position; });
+    const auto [low, high] = bounds(skeleton, [&](int j) { return rest[j].position; });
     const std::array for_z{size.z > size.y, off_floor.z < off_floor.y, high.z - low.z > high.y - low.y};
     return std::count(for_z.begin(), for_z.end(), true) >= 2 ? Vec3(0, 0, 1) : kUp;
 }
@@ -117,6 +119,19 @@ void convert(Asset& asset, double unit_m, const Quat& to_y_up) {
         for (Vec3f& t : track.translation.values) t = turn * Vec3(t) * unit_m;
         for (Quatf& r : track.rotation.values) r = Quatf(turn * Quat(r));
     }
+}
+
+/// The zero pose need not share the motion's up axis, and hangs from the origin. Where the clip sets the root anyway,
+/// the rest pose is stood on the ground.
+void stand_rest_pose(Skeleton& skeleton, const Track& root_track) {
+    Transform& root = skeleton.joints[0].rest;
+    const auto rest_bounds = [&] {
+        const std::vector<Affine> rest = rest_world(skeleton);
+        return bounds(skeleton, [&](int j) { return rest[j].position; });
+    };
+    root.rotation = kNoRotation;
+    if (const auto [low, high] = rest_bounds(); high.z - low.z > high.y - low.y) root.rotation = shortest_arc(kForward, kUp);
+    if (!root_track.translation.values.empty()) root.translation.y -= rest_bounds().first.y;
 }
 
 }  // namespace
@@ -146,6 +161,7 @@ void read_bvh(std::string_view bytes, const ReadOptions& options, Asset& asset, 
     const Vec3 up = options.up ? *options.up : infer_up(asset.skeleton, asset.clips[0]);
     const double unit_m = options.unit_m.value_or(infer_unit(asset.skeleton));
     convert(asset, unit_m, shortest_arc(up, kUp));
+    stand_rest_pose(asset.skeleton, asset.clips[0].tracks[0]);
     if (!options.up || !options.unit_m) {
         notes.note("BVH declares no unit or up axis: taking a unit of {:.4g} m and {} up; source.unit and source.up override them",
                    unit_m, up.z > 0 ? "+Z" : (up.x > 0 ? "+X" : "+Y"));

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(rigbake ${sources})
+target_compile_definitions(rigbake PRIVATE RIGBAKE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(rigbake PRIVATE rigbake_lib CLI11::CLI11 spdlog::spdlog)
+rigbake_set_warnings(rigbake)

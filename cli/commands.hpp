@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rigbake/base/error.hpp"
+#include "rigbake/base/files.hpp"
+
+namespace rigbake::cli {
+
+enum ExitCode { kDone = 0, kWrongUsage = 2, kFileFailed = 3 };
+
+struct BakeArguments {
+    std::vector<std::string> inputs;
+    std::string output;
+    std::string config;
+    std::string format;
+    std::vector<std::string> clips;
+    std::optional<double> fps;
+    std::string report;
+};
+
+struct InspectArguments {
+    std::string file;
+    std::string config;
+    bool json = false;
+    bool detailed = false;
+};
+
+ExitCode run_bake(const BakeArguments& arguments);
+ExitCode run_inspect(const InspectArguments& arguments);
+
+}  // namespace rigbake::cli

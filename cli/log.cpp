@@ -1,0 +1,48 @@
+#include "log.hpp"
+
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+namespace rigbake::cli {
+namespace {
+
+/// Names come from files, and must not steer the terminal.
+std::string printable(std::string_view text) {
+    std::string out(text);
+    for (char& c : out) c = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+    return out;
+}
+
+}  // namespace
+
+void start_log(bool verbose, bool quiet) {
+    spdlog::set_default_logger(spdlog::stderr_color_mt("rigbake"));
+    spdlog::set_pattern("%v");
+    spdlog::set_level(quiet ? spdlog::level::err : (verbose ? spdlog::level::debug : spdlog::level::info));
+}
+
+void log_error(std::string_view lines) {
+    for (std::size_t start = 0; start < lines.size();) {
+        const std::size_t end = std::min(lines.find('\n', start), lines.size());
+        spdlog::error("error: {}", printable(lines.substr(start, end - start)));
+        start = end + 1;
+    }
+}
+
+void log_note(Severity severity, std::string_view text) {
+    if (severity == Severity::warning) {
+        spdlog::warn("warning: {}", printable(text));
+    } else {
+        spdlog::log(severity == Severity::note ? spdlog::level::info : spdlog::level::debug, "note: {}", printable(text));
+    }
+}
+
+void log_notes(const Path& file, const Notes& notes) {
+    for (const Note& note : notes.list) log_note(note.severity, fmt::format("{}: {}", path_text(file), note.text));
+}
+
+void log_progress(std::string_view text) {
+    spdlog::info("{}", printable(text));
+}
+
+}  // namespace rigbake::cli

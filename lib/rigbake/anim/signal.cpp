@@ -1,0 +1,47 @@
+#include "rigbake/anim/signal.hpp"
+
+#include "rigbake/anim/maths.hpp"
+
+namespace rigbake {
+
+std::vector<double> moving_average(const std::vector<double>& values, double half_width) {
+    const int count = static_cast<int>(values.size());
+    half_width = std::min<double>(half_width, count - 1);
+    if (half_width <= 0.5) return values;
+    const auto mirrored = [&](int i) { return values[std::abs(i < count ? i : 2 * (count - 1) - i)]; };
+    // Each frame stands for the half frame on either side of it; the outermost two count in part.
+    const int whole = static_cast<int>(half_width - 0.5);
+    const double part = half_width - 0.5 - whole;
+    double sum = 0;
+    for (int i = -whole; i <= whole; ++i) sum += mirrored(i);
+    std::vector<double> result(count);
+    for (int i = 0; i < count; ++i) {
+        result[i] = (sum + part * (mirrored(i - whole - 1) + mirrored(i + whole + 1))) / (2 * half_width);
+        sum += mirrored(i + whole + 1) - mirrored(i - whole);
+    }
+    return result;
+}
+
+std::vector<double> upper_envelope(const std::vector<double>& values, int radius) {
+    const int count = static_cast<int>(values.size());
+    std::vector<double> widened(count);
+    for (int i = 0; i < count; ++i) {
+        widened[i] = *std::max_element(values.begin() + std::max(i - radius, 0), values.begin() + std::min(i + radius + 1, count));
+    }
+    // The two averages together reach exactly `radius` frames, so each peak keeps its height.
+    const int first = radius / 2;
+    return moving_average(moving_average(widened, first + 0.5), radius - first + 0.5);
+}
+
+double percentile(std::vector<double> values, double share) {
+    if (values.empty()) return 0;
+    const auto nth = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
+    std::nth_element(values.begin(), nth, values.end());
+    return *nth;
+}
+
+void unwrap_angles(std::vector<double>& angles) {
+    for (std::size_t i = 1; i < angles.size(); ++i) angles[i] = angles[i - 1] + wrap_angle(angles[i] - angles[i - 1]);
+}
+
+}  // namespace rigbake

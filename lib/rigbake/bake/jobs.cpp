@@ -1,0 +1,102 @@
+#include "rigbake/bake/jobs.hpp"
+
+#include <set>
+
+#include "rigbake/base/text.hpp"
+
+namespace rigbake {
+namespace {
+
+struct Input {
+    Path path;
+    Path relative;  ///< To the folder that it was found in.
+};
+
+bool is_writable(std::optional<Format> format) {
+    return format == Format::glb || format == Format::gltf || format == Format::fbx;
+}
+
+/// In name order, leaving out hidden files and an output folder that lies inside.
+void add_folder(const Path& folder, const Path& output, std::vector<Input>& inputs) {
+    std::set<Path> found;
+    std::error_code error;
+    const bool skips_output = is_inside(output, folder) && !is_same_file(output, folder);
+    for (std::filesystem::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+        const Path& path = entry->path();
+        if (path_text(path.filename()).starts_with('.') || (skips_output && is_same_file(path, output))) {
+            entry.disable_recursion_pending();
+        } else if (format_of(path) && !is_folder(path)) {
+            found.insert(path);
+        }
+    }
+    if (error) fail("{}: cannot list it: {}", path_text(folder), error.message());
+    if (found.empty()) throw UsageError(fmt::format("{}: no FBX, glTF, BVH or Collada file is in this folder", path_text(folder)));
+    for (const Path& path : found) inputs.push_back({path, path.lexically_relative(folder)});
+}
+
+Job job_in_folder(const Input& input, const Path& folder, const OutputSettings& settings) {
+    const std::optional<Format> own = format_of(input.path);
+    const Format format = settings.format.value_or(is_writable(own) ? own.value_or(Format::glb) : Format::glb);
+    const std::string extension = format == own ? extension_of(input.path) : fmt::format(".{}", format_name(format));
+    std::string stem = path_text(input.path.stem());
+    if (settings.file_name && !settings.split_clips) stem = safe_file_name(fill_name(*settings.file_name, stem, ""));
+    return {input.path, folder / input.relative.parent_path() / path_from_text(stem + extension), format, false};
+}
+
+void refuse_collisions(const std::vector<Job>& jobs, const OutputSettings& settings) {
+    // Windows and macOS ignore case, and a library may be baked on one system and used on another.
+    std::map<std::string, const Job*> outputs;
+    std::set<Path> inputs;
+    for (const Job& job : jobs) inputs.insert(real_path(job.input));
+    for (const Job& job : jobs) {
+        const Path output = real_path(job.output);
+        if (!settings.split_clips && inputs.contains(output)) {
+            throw UsageError(fmt::format("{}: this output would overwrite an input; choose another -o", path_text(job.output)));
+        }
+        if (const auto [other, added] = outputs.try_emplace(lower_case(path_text(output)), &job); !added) {
+            throw UsageError(fmt::format("{} and {} would both be written to {}; rename one, or bake them separately",
+                                         path_text(other->second->input), path_text(job.input), path_text(job.output)));
+        }
+    }
+}
+
+}  // namespace
+
+std::string fill_name(const std::string& name_template, const std::string& file, const std::string& clip) {
+    std::string name;
+    for (std::string_view rest = name_template; !rest.empty();) {
+        const bool is_field = rest.starts_with("{file}") || rest.starts_with("{clip}");
+        name += is_field ? (rest[1] == 'f' ? file : clip) : std::string(1, rest[0]);
+        rest.remove_prefix(is_field ? 6 : 1);
+    }
+    return name;
+}
+
+std::vector<Job> plan_jobs(const std::vector<Path>& inputs, const Path& output, const OutputSettings& settings) {
+    if (settings.file_name && !settings.split_clips && settings.file_name->find("{clip}") != std::string::npos) {
+        throw UsageError("output.file_name has {clip}, but a file holds every clip; set output.split_clips, or remove it");
+    }
+    std::vector<Input> found;
+    for (const Path& input : inputs) {
+        if (is_folder(input)) {
+            add_folder(input, output, found);
+        } else {
+            found.push_back({input, input.filename()});
+        }
+    }
+    std::set<Path> seen;
+    std::erase_if(found, [&](const Input& input) { return !seen.insert(real_path(input.path)).second; });
+
+    std::vector<Job> jobs;
+    const std::optional<Format> named = is_folder(output) ? std::nullopt : format_of(output);
+    if (named && found.size() == 1) {
+        if (!is_writable(named)) throw UsageError(fmt::format("{}: rigbake writes .glb, .gltf and .fbx; choose one of those", path_text(output)));
+        jobs.push_back({found[0].path, output, *named, true});
+    } else {
+        for (const Input& input : found) jobs.push_back(job_in_folder(input, output, settings));
+    }
+    refuse_collisions(jobs, settings);
+    return jobs;
+}
+
+}  // namespace rigbake

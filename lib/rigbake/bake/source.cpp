@@ -1,0 +1,64 @@
+#include "rigbake/bake/source.hpp"
+
+namespace rigbake {
+namespace {
+
+Character characterise_with(const Asset& asset, const SourceSettings& settings, const Character* rest_pose, Notes& notes) {
+    const Model skins = read_model(asset, ModelParts::skins, notes);
+    return characterise({path_text(asset.path), asset.skeleton, asset.clips, skins, asset.declared_roles, settings.rig, settings.rest_pose_place, rest_pose, settings.forward}, notes);
+}
+
+/// Scales the whole scene about the origin, through its top-level nodes.
+void rescale(Asset& asset, double factor) {
+    for (int j = 0; j < asset.skeleton.size(); ++j) {
+        Joint& joint = asset.skeleton.joints[j];
+        if (joint.parent != kNoJoint) continue;
+        joint.rest.translation *= factor;
+        joint.rest.scale *= factor;
+        for (Clip& clip : asset.clips) {
+            for (Vec3f& translation : clip.tracks[j].translation.values) translation *= factor;
+            for (Vec3f& scale : clip.tracks[j].scale.values) scale *= factor;
+        }
+    }
+}
+
+}  // namespace
+
+Asset read_source(const Path& path, const SourceSettings& settings, Notes& notes) {
+    // Frames are skipped at the file's own rate, where a calibration pose is one frame, before any other is sampled.
+    ReadOptions options = settings.read;
+    if (settings.skip_frames > 0) options.fps.reset();
+    Asset asset = read_asset(path, options, notes);
+    for (Clip& clip : asset.clips) {
+        if (settings.skip_frames == 0) break;
+        if (settings.skip_frames >= clip.frames) {
+            fail("{}: clip \"{}\" has {} frames, and source.skip_frames drops {}; lower it", path_text(path), clip.name, clip.frames, settings.skip_frames);
+        }
+        clip = slice(clip, settings.skip_frames, clip.frames - settings.skip_frames);
+        if (settings.read.fps) clip = resample(clip, *settings.read.fps);
+    }
+    if (asset.format != Format::bvh && (settings.read.unit_m || settings.read.up)) {
+        notes.detail("source.unit and source.up are for BVH; this file declares its own");
+    }
+    return asset;
+}
+
+Character characterise_asset(Asset& asset, const SourceSettings& settings, Notes& notes) {
+    std::optional<Character> rest_pose;
+    if (settings.rest_pose) {
+        Notes unsaid;  // Of that file only the pose is used.
+        ReadOptions options = settings.read;
+        options.fps.reset();
+        const Asset other = read_asset(*settings.rest_pose, options, unsaid);
+        rest_pose = characterise_with(other, {}, nullptr, unsaid);
+    }
+    const Character* borrowed = rest_pose ? &*rest_pose : nullptr;
+    Character character = characterise_with(asset, settings, borrowed, notes);
+    if (!settings.height_m) return character;
+    if (character.height <= 0) fail("{}: it has no height to rescale; remove source.height_m", path_text(asset.path));
+    notes.note("rescaled from {:.3g} m to {:g} m tall", character.height, *settings.height_m);
+    rescale(asset, *settings.height_m / character.height);
+    return characterise_with(asset, settings, borrowed, notes);
+}
+
+}  // namespace rigbake

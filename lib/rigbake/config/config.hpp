@@ -1,0 +1,45 @@
+#pragma once
+
+#include "rigbake/io/asset.hpp"
+#include "rigbake/layers/layers.hpp"
+
+namespace rigbake {
+
+/// How inputs are read and understood.
+struct SourceSettings {
+    ReadOptions read;
+    std::map<std::string, std::vector<JointRef>> rig;  ///< By role; an empty list says that nothing plays it.
+    std::optional<Path> rest_pose;
+    std::string rest_pose_place;
+    std::optional<Vec3> forward;
+    int skip_frames = 0;
+    std::optional<double> height_m;
+};
+
+struct OutputSettings {
+    std::optional<Format> format;
+    WriteOptions write;
+    bool split_clips = false;
+    std::optional<std::string> root_name;
+    // Templates with {file} and {clip}.
+    std::optional<std::string> file_name;
+    std::string clip_name = "{clip}";
+};
+
+struct Config {
+    SourceSettings source;
+    std::vector<Layer> layers;
+    OutputSettings output;
+    std::vector<Path> files;  ///< The config itself and those that it extends.
+};
+
+/// Reads and checks a config, over those that it extends. Throws a UsageError that lists every problem.
+[[nodiscard]] Config load_config(const Path& path);
+
+/// Reads one file's keys over `config`, logging what is wrong. `extends` is only checked.
+void read_config(const Json& root, FieldLog& log, Config& config);
+
+/// For `output.fps` and --fps.
+constexpr Range kFpsRange{1, 1000};
+
+}  // namespace rigbake

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "rigbake/layers/context.hpp"
+#include "rigbake/layers/values.hpp"
+#include "rigbake/solve/spring.hpp"
+
+namespace rigbake {
+
+/// Radians. Yaw is positive to the character's left, and pitch upwards.
+struct AngleLimits {
+    Range yaw{-70 * kDegree, 70 * kDegree};
+    Range pitch{-40 * kDegree, 40 * kDegree};
+};
+
+/// A clip of the input or of another file.
+struct ClipRef {
+    std::optional<Path> file;
+    std::string name;  ///< Empty for the file's only clip.
+    std::string place;
+};
+
+/// One of: a point, a node, or yaw and pitch.
+struct AimTarget {
+    std::optional<Keyed<Vec3>> point;
+    PointSpace space;
+    std::optional<JointRef> node;
+    ClipRef node_clip;  ///< With neither file nor name, the clip being baked.
+    Keyed<double> yaw{0};
+    Keyed<double> pitch{0};
+};
+
+/// What is left out gets a default by the joint's place in the spine.
+struct SpineJoint {
+    JointRef joint;
+    std::optional<double> yaw_weight;
+    std::optional<double> pitch_weight;
+    std::optional<double> frequency_hz;
+    std::optional<double> damping;
+};
+
+struct HeadSettings {
+    std::optional<JointRef> joint;
+    double weight = 1;
+    std::optional<AngleLimits> limits;  ///< Against the shoulders.
+    double soft_edge = 15 * kDegree;    ///< The head slows over this much before a limit.
+    std::optional<double> max_speed;    ///< Radians a second.
+    double neck_share = 0;
+    bool eyes = false;
+};
+
+/// A joint that must point at the target, such as a muzzle or a hand.
+struct AimEnd {
+    JointRef joint;
+    std::optional<Vec3> axis;  ///< In the joint's own axes. By default, the one that pointed forward at rest.
+    bool grip = true;          ///< The other hand keeps its place on it.
+};
+
+/// An authored pose, placed at the angles that it aims at.
+struct AimPose {
+    ClipRef clip;
+    double time = 0;
+    double yaw = 0;
+    double pitch = 0;
+};
+
+/// Turns the upper body, then the head, to a target.
+struct Aim {
+    static constexpr const char* kType = "aim";
+
+    AimTarget target;
+    Keyed<double> weight{1};
+    ForwardRule forward;
+    std::optional<std::vector<SpineJoint>> spine;
+    AngleLimits limits;
+    std::optional<std::vector<JointRef>> hold;  ///< Joints that stay where they were; by default the thighs.
+    Vec3 eye_offset{0};                         ///< From the head joint: left, up and forward at rest, metres.
+    HeadSettings head;
+    std::optional<AimEnd> end;
+    std::vector<AimPose> poses;
+};
+
+void read_settings(const Field& field, Aim& settings);
+
+/// Every key but `target` and `weight`: how the body aims.
+void read_aim_body(const Field& field, Aim& settings);
+
+void check_layer(const Aim& settings, const std::string& place, LayerContext& context);
+void apply_layer(const Aim& settings, LayerContext& context, BakedClip& baked);
+
+}  // namespace rigbake

@@ -1,0 +1,103 @@
+#include "rigbake/layers/aim_angles.hpp"
+
+namespace rigbake {
+namespace {
+
+/// Follows the headings one way through time, no faster than `allowed` radians between neighbours.
+std::vector<double> follow_headings(const std::vector<Vec3>& directions, const std::vector<double>& allowed, bool backwards, bool loops) {
+    const int count = static_cast<int>(directions.size());
+    std::vector<double> result(count);
+    const auto has_heading = [](const Vec3& d) { return glm::length(flattened(d)) > 1e-4 * std::abs(d.y); };
+    const Vec3& first = backwards ? directions.back() : directions.front();
+    double heading = has_heading(first) ? heading_of(first) : 0;
+    for (int pass = loops ? 0 : 1; pass < 2; ++pass) {
+        for (int step = 0; step < count; ++step) {
+            const int i = backwards ? count - 1 - step : step;
+            const double most = step == 0 ? 0 : allowed[backwards ? i : i - 1];
+            if (has_heading(directions[i])) heading += std::clamp(wrap_angle(heading_of(directions[i]) - heading), -most, most);
+            result[i] = heading;
+        }
+    }
+    return result;
+}
+
+}  // namespace
+
+std::vector<double> steady_headings(const std::vector<Vec3>& directions, const std::vector<double>& times, bool loops) {
+    // Up to 70 degrees of elevation a heading turns less than three times as fast as its direction, so it is exact.
+    std::vector<double> allowed;
+    for (std::size_t i = 1; i < directions.size(); ++i) {
+        allowed.push_back(3 * angle_between(directions[i - 1], directions[i]) + kPi / 2 * (times[i] - times[i - 1]));
+    }
+    std::vector<double> headings = follow_headings(directions, allowed, false, loops);
+    const std::vector<double> early = follow_headings(directions, allowed, true, loops);
+    // The two lag on opposite sides of a pass. Their gap may be more than half a turn, so it is followed, not wrapped.
+    double gap = 0;
+    for (std::size_t i = 0; i < headings.size(); ++i) {
+        const double step = wrap_angle(early[i] - headings[i]);
+        gap = std::abs(step) < 1e-9 ? 0 : gap + wrap_angle(step - gap);
+        if (std::abs(gap) > 1.5 * kPi) gap = step;
+        headings[i] += gap / 2;
+    }
+    return headings;
+}
+
+double soft_clamp(double angle, Range limits, double soft_edge) {
+    const double edge = std::min(soft_edge, (limits.high - limits.low) / 2);
+    return -soft_limit(-soft_limit(angle, limits.high - edge, limits.high), -(limits.low + edge), -limits.low);
+}
+
+std::vector<double> clamp_yaws(const std::vector<double>& yaws, const std::vector<double>& times, Range limits, double soft_edge, bool loops) {
+    constexpr double kPastBehind = 25 * kDegree;
+    constexpr double kSwingS = 0.8;
+    constexpr double kJump = 60 * kDegree;  // A target that jumps this far has not passed behind: it takes its own side.
+    std::vector<double> result(yaws.size());
+    double yaw = wrap_angle(yaws[0]);
+    double swing = 0;
+    double swing_age = kSwingS;
+    for (int pass = loops ? 0 : 1; pass < 2; ++pass) {
+        for (std::size_t i = 0; i < yaws.size(); ++i) {
+            const double step = wrap_angle(yaws[i] - yaw);
+            yaw = std::abs(step) > kJump ? wrap_angle(yaws[i]) : yaw + step;
+            swing_age += i > 0 ? times[i] - times[i - 1] : 0;
+            if (std::abs(yaw) > kPi + kPastBehind) {
+                const double from = soft_clamp(yaw, limits, soft_edge) + swing * (1 - smooth_step(swing_age / kSwingS));
+                yaw = wrap_angle(yaw);
+                swing = from - soft_clamp(yaw, limits, soft_edge);
+                swing_age = 0;
+            }
+            result[i] = soft_clamp(yaw, limits, soft_edge) + swing * (1 - smooth_step(swing_age / kSwingS));
+        }
+    }
+    return result;
+}
+
+void bridge_close_passes(std::vector<Vec3>& offsets, const std::vector<double>& times, double radius) {
+    constexpr double kMarginS = 0.25;
+    const int last = static_cast<int>(offsets.size()) - 1;
+    std::vector<bool> close(offsets.size());
+    for (int i = 0; i <= last; ++i) {
+        // A fast target can pass through between two frames.
+        const int next = std::min(i + 1, last);
+        const Vec3 move = offsets[next] - offsets[i];
+        const double share = glm::length(move) > 0 ? std::clamp(-glm::dot(offsets[i], move) / glm::dot(move, move), 0.0, 1.0) : 0;
+        if (glm::length(offsets[i] + move * share) >= radius) continue;
+        for (int k = i; k >= 0 && times[i] - times[k] < kMarginS; --k) close[k] = true;
+        for (int k = next; k <= last && times[k] - times[next] < kMarginS; ++k) close[k] = true;
+    }
+    for (const Run& run : find_runs({0, last}, [&](int i) { return close[i]; })) {
+        const int a = std::max(run.first - 1, 0);
+        const int b = std::min(run.last + 1, last);
+        const auto usable = [&](int i) { return glm::length(offsets[i]) >= radius; };
+        const Vec3 from = usable(a) ? offsets[a] : (usable(b) ? offsets[b] : kForward * (10 * radius));
+        const Vec3 to = usable(b) ? offsets[b] : from;
+        const double turn = wrap_angle(heading_of(to) - heading_of(from));
+        for (int i = run.first; i <= run.last; ++i) {
+            const double share = times[b] > times[a] ? smooth_step((times[i] - times[a]) / (times[b] - times[a])) : 0;
+            offsets[i] = look_rotation(heading_of(from) + turn * share, blend(elevation_of(from), elevation_of(to), share)) * kForward *
+                         blend(glm::length(from), glm::length(to), share);
+        }
+    }
+}
+
+}  // namespace rigbake

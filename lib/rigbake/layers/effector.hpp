@@ -1,0 +1,42 @@
+#pragma once
+
+#include "rigbake/layers/context.hpp"
+#include "rigbake/layers/values.hpp"
+
+namespace rigbake {
+
+/// A point, or a name: a joint, or on a foot "heel", "ball" or "toe".
+struct PivotRef {
+    Vec3 point{0};
+    std::optional<JointRef> name;
+};
+
+/// Moves a limb's end to a goal, turning it about a pivot. Rotations are an axis times an angle, so that keys may
+/// turn by more than half a turn.
+struct Effector {
+    static constexpr const char* kType = "effector";
+
+    JointRef joint;
+    std::vector<JointRef> limb;  ///< The upper and lower joints; empty to find them.
+    PointSpace space;
+    std::optional<Keyed<Vec3>> position;
+    Keyed<Vec3> offset{Vec3(0)};  ///< Added to the position.
+    std::optional<Keyed<PivotRef>> pivot;
+    Keyed<Vec3> rotation{Vec3(0)};
+    bool rotation_is_absolute = false;  ///< It was given as `orientation`, from the rest pose.
+    Keyed<double> reach_translation{1};
+    Keyed<double> reach_rotation{1};
+    Keyed<double> pull{0};
+    Keyed<double> resist{0};
+    Keyed<double> stretch{0};  ///< The share by which the bones may lengthen.
+    Keyed<double> weight{1};
+    bool hold_toes = false;  ///< The toes keep their animated slope while the foot turns.
+};
+
+void read_settings(const Field& field, Effector& settings);
+void check_layer(const Effector& settings, const std::string& place, LayerContext& context);
+
+/// Solves them together. Those on one joint apply in order, each to the goal of the one before.
+void apply_layer(const std::vector<const Effector*>& effectors, LayerContext& context, BakedClip& baked);
+
+}  // namespace rigbake

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "rigbake/anim/signal.hpp"
+#include "rigbake/rig/character.hpp"
+
+namespace rigbake {
+
+/// A foot on one frame. Metres, in any space whose +Y is the ground's normal.
+struct FootPose {
+    Vec3 hip;  ///< The top of its leg.
+    Vec3 ankle;
+    Vec3 ball;
+    Quat foot = kNoRotation;  ///< Of its sole axes: no rotation is flat, pointing along +Z.
+    Quat toes = kNoRotation;
+    double size = 1;        ///< Its scale against the reference pose.
+    double leg_length = 0;  ///< Of thigh and shin on this frame.
+};
+
+enum class Pivot { heel, ball, tip };
+
+[[nodiscard]] Vec3 pivot_point(const FootShape& shape, const FootPose& pose, Pivot pivot);
+[[nodiscard]] double lowest_height(const FootShape& shape, const FootPose& pose);
+
+/// The level axis to the left of sole axes, which they pitch about.
+[[nodiscard]] Vec3 pitch_axis(const Quat& sole);
+
+/// Positive with the toes up. It runs on past a quarter turn, as a runner's trailing foot does.
+[[nodiscard]] double pitch_of(const Quat& sole);
+
+/// Pitches the whole foot about its ankle, or only the toes about the ball.
+void pitch_foot(FootPose& pose, double angle);
+void pitch_toes(FootPose& pose, double angle);
+void move_foot(FootPose& pose, const Vec3& offset);
+
+/// Pivots from a config: metres from the ankle, in sole axes, for the left foot. The right one's are mirrored.
+struct FootPoints {
+    std::optional<Vec3> heel;
+    std::optional<Vec3> tip;
+};
+
+struct FootMotion {
+    FootShape shape;
+    std::vector<FootPose> poses;
+};
+
+/// Both feet over `frames` of a clip, turned by `to_ground`. A foot with no skin gets its shape from the skeleton's
+/// proportions, and what counts as flat from how it stands in the clip.
+[[nodiscard]] std::array<FootMotion, 2> read_feet(const Character& character, const Clip& clip, Run frames,
+                                                  const Quat& to_ground, const FootPoints& points);
+
+}  // namespace rigbake

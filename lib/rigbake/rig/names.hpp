@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace rigbake {
+
+constexpr int kCentre = -1;
+
+/// What a joint's name says about it, by the table in configs/rig_names.json.
+struct NameReading {
+    int side = kCentre;      ///< 0 for left, 1 for right.
+    bool is_helper = false;  ///< An IK, control, twist or end joint.
+    /// The roles that it could play, without their side. A lower rank is a surer name for the role: "thigh" for an
+    /// upper leg ranks before "hip".
+    std::map<std::string, int> ranks;
+
+    [[nodiscard]] bool suggests(const std::string& role) const { return ranks.contains(role); }
+};
+
+[[nodiscard]] NameReading read_joint_name(std::string_view name);
+
+}  // namespace rigbake

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "rigbake/anim/skeleton.hpp"
+
+namespace rigbake {
+
+constexpr std::array<const char*, 2> kSideNames{"left", "right"};
+constexpr std::array<const char*, 5> kFingerNames{"thumb", "index", "middle", "ring", "little"};
+
+/// One side of the body. A role that no joint plays is kNoJoint.
+struct Side {
+    int upper_leg = kNoJoint;
+    int lower_leg = kNoJoint;
+    int foot = kNoJoint;
+    int toes = kNoJoint;
+    int shoulder = kNoJoint;
+    int upper_arm = kNoJoint;
+    int lower_arm = kNoJoint;
+    int hand = kNoJoint;
+    int eye = kNoJoint;
+    std::array<std::vector<int>, kFingerNames.size()> fingers;  ///< Each from the hand outwards.
+
+    [[nodiscard]] bool has_leg() const { return std::min({upper_leg, lower_leg, foot}) != kNoJoint; }
+    [[nodiscard]] bool has_arm() const { return std::min({upper_arm, lower_arm, hand}) != kNoJoint; }
+};
+
+/// The joint that plays each humanoid role.
+struct Rig {
+    int root = kNoJoint;  ///< On the ground, above the hips in the tree; it carries root motion.
+    int hips = kNoJoint;
+    std::vector<int> spine;  ///< From the hips up.
+    std::vector<int> neck;
+    int head = kNoJoint;
+    std::array<Side, 2> sides;  ///< Left, then right.
+
+    [[nodiscard]] bool has_legs() const { return sides[0].has_leg() && sides[1].has_leg(); }
+};
+
+/// A role by its name in configs and reports.
+struct Role {
+    std::string name;
+    bool is_list = false;
+    std::vector<int> joints;
+};
+
+/// Every role, whether or not a joint plays it.
+[[nodiscard]] std::vector<Role> roles_of(const Rig& rig);
+
+/// Joints by role name. An empty list says that no joint plays the role.
+using RoleMap = std::map<std::string, std::vector<int>>;
+
+void set_roles(Rig& rig, const RoleMap& roles);
+
+}  // namespace rigbake

@@ -1,0 +1,68 @@
+#include "rigbake/solve/limb.hpp"
+
+#include "rigbake/solve/two_bone.hpp"
+
+namespace rigbake {
+namespace {
+
+/// The hinge in the upper joint's axes, as long as the sine of the bend.
+Vec3 shown_hinge(const Affine& upper, const Vec3& middle, const Vec3& end) {
+    return glm::conjugate(orientation(upper.basis)) * glm::cross(unit_or(middle - upper.position, Vec3(0)), unit_or(end - middle, Vec3(0)));
+}
+
+}  // namespace
+
+Limb make_limb(const Skeleton& skeleton, const Clip& clip, const std::vector<Affine>& rest, int upper, int lower,
+               int end, const Vec3& rest_bend_direction) {
+    constexpr int kSamples = 32;
+    constexpr double kGuessWeight = 0.1;  // As much as a bend of 6 degrees.
+    const Vec3 line = unit_or(rest[end].position - rest[upper].position, kUp);
+    Vec3 hinge = glm::conjugate(orientation(rest[upper].basis)) * glm::cross(rest_bend_direction, line) * kGuessWeight;
+    hinge += shown_hinge(rest[upper], rest[lower].position, rest[end].position) * 0.5;
+    Pose pose(skeleton, clip);
+    for (int i = 0; i < kSamples; ++i) {
+        pose.seek(static_cast<int>((i + 0.5) / kSamples * clip.frames));
+        hinge += shown_hinge(pose.world(upper), pose.position(lower), pose.position(end)) / double{kSamples};
+    }
+    return {upper, lower, end, hinge};
+}
+
+LimbStart start_limb(Pose& pose, const Limb& limb) {
+    const Affine end = pose.world(limb.end);
+    const Affine lower = pose.world(limb.lower);
+    const Vec3 root = pose.position(limb.upper);
+    return {end, inverse(lower) * end.position, glm::distance(root, end.position),
+            glm::distance(root, lower.position) + glm::distance(lower.position, end.position)};
+}
+
+Vec3 limb_tip(Pose& pose, const Limb& limb, const LimbStart& start) {
+    return pose.world(limb.lower) * start.end_in_lower;
+}
+
+void stretch_limb(PoseEditor& pose, const Limb& limb, LimbStart& start, double factor) {
+    const Skeleton& skeleton = pose.skeleton();
+    const int last = is_ancestor(skeleton, limb.lower, limb.end) ? limb.end : limb.lower;
+    for (int j = last; j != limb.upper; j = skeleton[j].parent) pose.set_local_translation(j, pose.local(j).translation * factor);
+    start.end_in_lower *= factor;
+    start.extension *= factor;
+    start.length *= factor;
+}
+
+void place_limb(PoseEditor& pose, const Limb& limb, const LimbStart& start, const Vec3& position, const Quat& rotation) {
+    const Vec3 root = pose.position(limb.upper);
+    const double close_enough = 5e-7 * start.length;
+    // One pass is exact unless a joint is scaled unevenly, so that turning a bone changes its length.
+    Vec3 reachable = position;
+    for (int pass = 0; pass < 8 && glm::distance(limb_tip(pose, limb, start), reachable) > close_enough; ++pass) {
+        pose.point(limb.upper, limb_tip(pose, limb, start), position);
+        const Vec3 middle = pose.position(limb.lower);
+        const TwoBoneResult solved = solve_two_bone({root, middle, limb_tip(pose, limb, start), position, pose.rotation(limb.upper) * limb.hinge});
+        pose.point(limb.upper, middle, solved.middle);
+        pose.point(limb.lower, limb_tip(pose, limb, start), solved.end);
+        reachable = solved.end;
+    }
+    if (!is_ancestor(pose.skeleton(), limb.lower, limb.end)) pose.move_to(limb.end, limb_tip(pose, limb, start));
+    pose.orient(limb.end, rotation);
+}
+
+}  // namespace rigbake
