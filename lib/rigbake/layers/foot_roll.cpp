@@ -73,7 +73,7 @@ void apply_layer(const FootRoll& settings, LayerContext& context, BakedClip& bak
         for (int s = 0; s < 2 && weight > 0; ++s) {
             const FootMotion& foot = after.feet[s];
             const FootPose& goal = foot.poses[i];
-            if (!moves_hips && !settings.hints.ground && is_unchanged(goal, before.feet[s].poses[i])) continue;
+            if (!moves_hips && !after.draped && is_unchanged(goal, before.feet[s].poses[i])) continue;
             const int toes = character.rig.sides[s].toes;
             const Quat foot_rotation = orientation(starts[s].end.basis);
             const Quat foot_goal = after.tilt * goal.foot * glm::conjugate(foot.shape.foot_to_sole);

@@ -38,6 +38,13 @@ struct Edge {
     int swing = 0;      ///< Frames to the same foot's neighbouring contact, or to the clip's end.
 };
 
+/// The landing and the lift-off of contact `k`.
+std::array<Edge, 2> edges_of(const Gait& gait, const std::vector<Run>& contacts, std::size_t k) {
+    const Run& contact = contacts[k];
+    return {Edge{contact.first, -1, contact.first - (k > 0 ? contacts[k - 1].last : 0)},
+            Edge{contact.last, 1, (k + 1 < contacts.size() ? contacts[k + 1].first : gait.size() - 1) - contact.last}};
+}
+
 /// The foot swings the way that it points, at a walk, while the other one carries the body.
 bool is_forward_walking(const Gait& gait, int side, const Edge& edge) {
     const std::vector<FootPose>& poses = gait.feet[side].poses;
@@ -47,6 +54,9 @@ bool is_forward_walking(const Gait& gait, int side, const Edge& edge) {
     const Vec3 travel = flattened(poses[edge.index + edge.direction * frames].ankle - planted.ankle) * static_cast<double>(edge.direction);
     const double speed = glm::length(travel) * gait.fps / frames / gait.scale;
     if (speed < 0.35 || angle_between(travel, glm::cross(pitch_axis(planted.foot), kUp)) > 40 * kDegree) return false;
+    // A shuffle is too short to roll.
+    const int far_end = edge.index + edge.direction * edge.swing;
+    if (is_down(gait.contacts[side], far_end) && glm::distance(poses[far_end].ankle, planted.ankle) < 0.35 * gait.scale) return false;
     const std::vector<Run>& other = gait.contacts[1 - side];
     return is_down(other, edge.index + edge.direction * std::min(frames, gait.frames_in(0.04))) &&
            is_down(other, edge.index + edge.direction * std::min(frames, gait.frames_in(0.15)));
@@ -75,8 +85,7 @@ void add_rolls(const FootRoll& settings, Gait& gait, int side, std::vector<std::
     const std::vector<Run>& contacts = gait.contacts[side];
     for (std::size_t k = 0; k < contacts.size(); ++k) {
         const Run& contact = contacts[k];
-        const Edge landing{contact.first, -1, contact.first - (k > 0 ? contacts[k - 1].last : 0)};
-        const Edge lift_off{contact.last, 1, (k + 1 < contacts.size() ? contacts[k + 1].first : gait.size() - 1) - contact.last};
+        const auto [landing, lift_off] = edges_of(gait, contacts, k);
         const int steps = contact.length() - 1;
         if (steps < gait.frames_in(0.15)) continue;
         const bool on_forefoot = pitch_of(foot.poses[contact.first].foot) < -4 * kDegree;
@@ -133,6 +142,20 @@ void pin_contact(const Gait& gait, const FootMotion& foot, Run contact, const st
     for (int i = contact.first; i <= contact.last; ++i) offsets[i] -= mean + kUp * lowest_height(foot.shape, foot.poses[i]);
 }
 
+/// A contact ends while the clip's foot is already moving. Carrying the offset's own speed a little way into the swing
+/// lets the foot start from rest instead of with a jolt.
+void ease_out_of_contacts(const Gait& gait, const std::vector<Run>& contacts, std::vector<Vec3>& offsets) {
+    for (std::size_t k = 0; k < contacts.size(); ++k) {
+        for (const Edge& edge : edges_of(gait, contacts, k)) {
+            const int inside = std::min(gait.frames_in(0.04), contacts[k].length() - 1);
+            Vec3 slope = (offsets[edge.index] - offsets[edge.index - edge.direction * inside]) / static_cast<double>(std::max(inside, 1));
+            slope = unit_or(slope, kUp) * std::min(glm::length(slope), 0.3 * gait.scale / gait.fps);
+            const double length = std::min(0.13 * gait.fps, edge.swing + 0.5);
+            for (int step = 1; step < length - 0.5; ++step) offsets[edge.index + edge.direction * step] += slope * (step * std::pow(1 - step / length, 3));
+        }
+    }
+}
+
 /// 1 in a contact, falling to 0 over `seconds` away from it.
 std::vector<double> nearness(const Gait& gait, const std::vector<Run>& contacts, double seconds) {
     std::vector<double> near(gait.size(), 0);
@@ -174,6 +197,7 @@ void plan_foot(const FootRoll& settings, Gait& gait, int side) {
     std::vector<Vec3> offsets(gait.size(), Vec3(0));
     for (std::size_t k = 0; k < contacts.size(); ++k) pin_contact(gait, foot, contacts[k], read_phases(foot, contacts[k], toe_pitch[k]), offsets);
     fade_into_gaps(offsets, contacts, settings.blend_s * gait.fps);
+    ease_out_of_contacts(gait, contacts, offsets);
     for (int i = 0; i < gait.size(); ++i) move_foot(foot.poses[i], offsets[i]);
     clear_ground(gait, contacts, foot);
 }
@@ -189,7 +213,7 @@ double needed_drop(const Vec3& hip, const Vec3& ankle, double reach, const Vec3&
 }  // namespace
 
 std::vector<double> plan_foot_roll(const FootRoll& settings, Gait& gait) {
-    constexpr double kStraightest = 0.99;  // A knee is straightened to a bend of 16 degrees, or to its own if less.
+    constexpr double kStraightest = 0.995;  // A knee is straightened to a bend of 11 degrees, or to its own if less.
     constexpr double kDeepestDrop = 0.25;
     const Vec3 down = glm::conjugate(gait.tilt) * -kUp;
     std::array<std::vector<double>, 2> reach;
@@ -200,11 +224,14 @@ std::vector<double> plan_foot_roll(const FootRoll& settings, Gait& gait) {
         plan_foot(settings, gait, s);
         const std::vector<double> near = nearness(gait, gait.contacts[s], 0.1);
         for (int i = 0; i < gait.size(); ++i) {
-            const double needed = std::min(needed_drop(poses[i].hip, poses[i].ankle, reach[s][i], down), kDeepestDrop * poses[i].leg_length);
+            // A straight knee's angle swings wildly with the leg's length, so one that is pulled on is given some bend.
+            const FootPose& pose = poses[i];
+            const double least = needed_drop(pose.hip, pose.ankle, reach[s][i], down);
+            const double needed = std::min({2 * least, needed_drop(pose.hip, pose.ankle, kStraightest * pose.leg_length, down), kDeepestDrop * pose.leg_length});
             drop[i] = std::max(drop[i], needed * near[i]);
         }
     }
-    drop = upper_envelope(drop, gait.frames_in(0.13));
+    drop = upper_envelope(drop, gait.frames_in(0.11));
     // A foot in the air falls short rather than pull the hips down.
     for (int s = 0; s < 2; ++s) {
         for (int i = 0; i < gait.size(); ++i) {

@@ -7,9 +7,11 @@ namespace {
 constexpr double kEnterSpeed = 0.2;
 constexpr double kEnterShareOfPace = 0.15;
 constexpr double kLeaveFactor = 1.6;  ///< A contact lasts until the foot is this much faster than it had to be to start one.
+constexpr double kSlowestGround = 0.1;
 constexpr double kStillSpeed = 0.004;
 constexpr double kHighestFloor = 0.06;  ///< Capture floors are this uneven.
 constexpr double kLiftOff = 0.032;      ///< Above the contact's own floor.
+constexpr double kTouching = 0.012;
 constexpr double kLongestCreep = 0.2;   ///< A foot that goes further than this is sliding on purpose.
 
 /// What a foot does between one pose and the next.
@@ -18,6 +20,7 @@ struct Step {
     double speed = 1e30;     ///< Of that point, smoothed, for a standard leg.
     double raw_speed = 1e30; ///< Level and unsmoothed.
     double height = 0;       ///< Of the sole, for a standard leg.
+    double climb = 0;        ///< How fast that changes, up or down.
     double enter_speed = kEnterSpeed;
     bool upright = false;
 };
@@ -60,6 +63,7 @@ std::vector<Step> read_steps(const Gait& gait, const FootMotion& foot) {
         const double pace = glm::distance(hips_at(gait, from), hips_at(gait, to)) / (gait.times[to] - gait.times[from]) / gait.scale;
         step.enter_speed = std::max(kEnterSpeed, kEnterShareOfPace * pace);
         step.height = std::max(heights[i], heights[i + 1]) / gait.scale;
+        step.climb = std::abs(heights[b] - heights[a]) / (gait.times[b] - gait.times[a]) / gait.scale;
         step.upright = pose.hip.y - heights[i] > 0.25 * pose.leg_length && std::abs((pose.foot * kLeft).y) < 0.7 && (pose.foot * kUp).y > -0.3;
     }
     return steps;
@@ -81,9 +85,13 @@ void find_slow_runs(const Gait& gait, const std::vector<Step>& steps, Run range,
     for (const Run& slow : find_runs(range, may_last)) {
         std::vector<double> heights;
         for (int i = slow.first; i <= slow.last; ++i) heights.push_back(steps[i].height);
-        const double floor = percentile(std::move(heights), 0.3);
+        const double floor = std::max(percentile(std::move(heights), 0.3), 0.0);
         if (floor > kHighestFloor) continue;
-        for (const Run& low : find_runs(slow, [&](int i) { return steps[i].height < std::max(floor, 0.0) + kLiftOff; })) {
+        for (Run low : find_runs(slow, [&](int i) { return steps[i].height < floor + kLiftOff; })) {
+            // The foot is still on its way down, or already on its way up.
+            const auto in_the_air = [&](int i) { return steps[i].height > floor + kTouching && steps[i].climb > steps[i].enter_speed / 2; };
+            while (low.length() > 1 && in_the_air(low.first)) ++low.first;
+            while (low.length() > 1 && in_the_air(low.last)) --low.last;
             const auto starts = [&](const Step& step) { return step.speed * strictness < step.enter_speed; };
             if (std::none_of(steps.begin() + low.first, steps.begin() + low.last + 1, starts)) continue;
             if (creep(steps, low, gait.scale) <= kLongestCreep) {
@@ -112,48 +120,68 @@ Run snap_to_still(const Gait& gait, const std::vector<Step>& steps, Run run) {
     return run;
 }
 
-}  // namespace
-
-Vec3 estimate_ground_velocity(const Gait& gait) {
-    constexpr double kSlowest = 0.1;
-    const Run own = gait.own;
-    const double duration = gait.times[own.last] - gait.times[own.first];
-    if (own.length() < 3) return Vec3(0);
-    const Vec3 travel = hips_at(gait, own.last) - hips_at(gait, own.first);
-    if (glm::length(travel) > gait.scale * std::max(0.15, 0.05 * std::min(duration, 6.0))) return Vec3(0);
-
+/// The level velocities of one foot's ball while it is down: in its given contacts, else when it is near its lowest.
+std::vector<Vec3> low_ball_velocities(const Gait& gait, int side) {
+    const std::vector<FootPose>& poses = gait.feet[side].poses;
+    const std::vector<Run>& contacts = gait.contacts[side];
+    std::vector<double> heights;
+    for (int i = gait.own.first; i <= gait.own.last; ++i) heights.push_back(poses[i].ball.y);
+    const double low = std::max(percentile(std::move(heights), 0.1), -gait.feet[side].shape.tip.y) + 0.025 * gait.scale;
     std::vector<Vec3> velocities;
-    for (int s = 0; s < 2; ++s) {
-        const std::vector<FootPose>& poses = gait.feet[s].poses;
-        std::vector<double> heights;
-        for (int i = own.first; i <= own.last; ++i) heights.push_back(poses[i].ball.y);
-        const double low = percentile(heights, 0.1) + 0.015 * gait.scale;
-        for (int i = own.first; i < own.last; ++i) {
-            const auto covers = [&](const Run& contact) { return contact.first <= i && i < contact.last; };
-            const bool down = gait.contacts[s].empty() ? std::max(poses[i].ball.y, poses[i + 1].ball.y) < low
-                                                       : std::any_of(gait.contacts[s].begin(), gait.contacts[s].end(), covers);
-            if (down) velocities.push_back(flattened(poses[i + 1].ball - poses[i].ball) / (gait.times[i + 1] - gait.times[i]));
-        }
+    for (int i = gait.own.first; i < gait.own.last; ++i) {
+        const auto covers = [&](const Run& contact) { return contact.first <= i && i < contact.last; };
+        const bool down = contacts.empty() ? std::max(poses[i].ball.y, poses[i + 1].ball.y) < low : std::any_of(contacts.begin(), contacts.end(), covers);
+        if (down) velocities.push_back(flattened(poses[i + 1].ball - poses[i].ball) / (gait.times[i + 1] - gait.times[i]));
+    }
+    return velocities;
+}
+
+/// The median of the largest group that agrees with one of them; zero when no group is a third of all.
+Vec3 usual_velocity(const std::vector<Vec3>& velocities, double scale) {
+    const auto agreeing = [&](const Vec3& candidate) {
+        std::vector<Vec3> near = velocities;
+        std::erase_if(near, [&](const Vec3& v) { return glm::distance(v, candidate) > std::max(0.2 * glm::length(candidate), kSlowestGround / 2 * scale); });
+        return near;
+    };
+    std::vector<Vec3> best = agreeing(Vec3(0));
+    for (std::size_t i = 0; i < velocities.size(); i += velocities.size() / 64 + 1) {
+        if (std::vector<Vec3> near = agreeing(velocities[i]); near.size() > best.size()) best = std::move(near);
     }
     Vec3 median(0);
     for (const int axis : {0, 2}) {
         std::vector<double> values;
-        values.reserve(velocities.size());
-        for (const Vec3& velocity : velocities) values.push_back(velocity[axis]);
+        values.reserve(best.size());
+        for (const Vec3& velocity : best) values.push_back(velocity[axis]);
         median[axis] = percentile(std::move(values), 0.5);
     }
-    const auto agreeing = std::count_if(velocities.begin(), velocities.end(), [&](const Vec3& v) { return glm::distance(v, median) < 0.5 * glm::length(median); });
-    return glm::length(median) > kSlowest * gait.scale && 2 * agreeing >= std::ssize(velocities) ? median : Vec3(0);
+    return 3 * best.size() >= velocities.size() ? median : Vec3(0);
+}
+
+}  // namespace
+
+Vec3 estimate_ground_velocity(const Gait& gait) {
+    const Run own = gait.own;
+    const double duration = gait.times[own.last] - gait.times[own.first];
+    const Vec3 travel = hips_at(gait, own.last) - hips_at(gait, own.first);
+    if (own.length() < 3 || glm::length(travel) > gait.scale * std::clamp(0.05 * duration, 0.15, 0.3)) return Vec3(0);
+    const Vec3 left = usual_velocity(low_ball_velocities(gait, 0), gait.scale);
+    const Vec3 right = usual_velocity(low_ball_velocities(gait, 1), gait.scale);
+    // Keyed feet often differ a little. If they differ a lot, one is sliding over ground that the other stands on.
+    const Vec3 mean = (left + right) / 2.0;
+    return glm::length(mean) > kSlowestGround * gait.scale && glm::distance(left, right) < 0.6 * glm::length(mean) ? mean : Vec3(0);
 }
 
 std::vector<Run> find_contacts(const Gait& gait, const FootMotion& foot) {
-    constexpr double kShortestGapS = 0.045;
     const std::vector<Step> steps = read_steps(gait, foot);
     std::vector<Run> runs;
     find_slow_runs(gait, steps, {0, gait.size() - 2}, 1, runs);
     std::vector<Run> joined;
+    const auto is_hitch = [&](const Run& before, const Run& after) {
+        const Run gap{before.last + 1, after.first - 1};
+        return gap.length() / gait.fps < 0.1 && creep(steps, gap, gait.scale) < kLiftOff && creep(steps, {before.first, after.last}, gait.scale) <= kLongestCreep;
+    };
     for (const Run& run : runs) {
-        if (!joined.empty() && (run.first - joined.back().last - 1) / gait.fps < kShortestGapS && creep(steps, {joined.back().first, run.last}, gait.scale) <= kLongestCreep) {
+        if (!joined.empty() && is_hitch(joined.back(), run)) {
             joined.back().last = run.last;
         } else {
             joined.push_back(run);
@@ -164,7 +192,7 @@ std::vector<Run> find_contacts(const Gait& gait, const FootMotion& foot) {
         run = snap_to_still(gait, steps, run);
         // A walker's foot stays down for a while, unless the clip cuts it short; a runner's only touches.
         const bool cut = run.first == 0 || run.last == gait.size() - 2;
-        const double shortest = cut || steps[run.first].enter_speed > 1.3 * kEnterSpeed ? 0.015 : 0.08;
+        const double shortest = cut || steps[run.first].enter_speed > 1.3 * kEnterSpeed ? 0.015 : 0.1;
         if (run.length() / gait.fps < shortest) continue;
         // Steps become poses; two contacts never share one.
         if (!contacts.empty() && run.first <= contacts.back().last + 1) run.first = contacts.back().last + 2;

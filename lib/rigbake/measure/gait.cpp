@@ -1,5 +1,7 @@
 #include "rigbake/measure/gait.hpp"
 
+#include <glm/mat2x2.hpp>
+
 #include "rigbake/measure/contacts.hpp"
 
 namespace rigbake {
@@ -48,16 +50,26 @@ void shift_ground(double height, const Vec3& velocity, Gait& gait) {
     gait.ground_velocity += gait.tilt * velocity;
 }
 
-/// The height that the feet come down to while the body is over them.
-double rough_ground(const Gait& gait) {
+/// The height that the feet come down to while the body is over them. A flat foot shows it best, since a pitched one
+/// often cuts through the ground.
+double rough_ground(const Gait& gait, const std::optional<double>& rest_ground) {
+    std::vector<double> flat;
     std::vector<double> standing;
     std::vector<double> all;
     for (int i = gait.own.first; i <= gait.own.last; ++i) {
-        const auto& [left, right] = gait.feet;
-        all.push_back(std::min(lowest_height(left.shape, left.poses[i]), lowest_height(right.shape, right.poses[i])));
-        if (left.poses[i].hip.y - all.back() > 0.3 * left.poses[i].leg_length) standing.push_back(all.back());
+        const auto height = [&](int s) { return lowest_height(gait.feet[s].shape, gait.feet[s].poses[i]); };
+        const int lower = height(0) <= height(1) ? 0 : 1;
+        const FootPose& pose = gait.feet[lower].poses[i];
+        all.push_back(height(lower));
+        if (pose.hip.y - all.back() < 0.3 * pose.leg_length) continue;
+        standing.push_back(all.back());
+        if (angle_between(pose.foot * kUp, kUp) < 10 * kDegree) flat.push_back(all.back());
     }
-    return percentile(standing.empty() ? all : standing, 0.15);
+    const auto stands_at_rest_level = [&](double height) { return rest_ground && std::abs(height - *rest_ground) < 0.02 * gait.scale; };
+    if (gait.tilt == kNoRotation && std::any_of(flat.begin(), flat.end(), stands_at_rest_level)) return rest_ground.value_or(0);
+    const double lowest = percentile(standing.empty() ? all : standing, 0.15);
+    const double level = percentile(flat, 0.15);
+    return !flat.empty() && level < lowest + 0.15 * gait.scale ? level : lowest;
 }
 
 /// The median height of the soles in contact.
@@ -95,7 +107,7 @@ Gait read_on_slope(const Character& character, const Clip& clip, const Timeline&
     if (const Affine tilt{glm::mat3_cast(gait.tilt), Vec3(0)}; timeline.cycle) unroll(inverse(tilt) * *timeline.cycle * tilt, gait);
     gait.hips_rise.resize(gait.times.size(), 0);
 
-    shift_ground(rough_ground(gait), Vec3(0), gait);
+    shift_ground(rough_ground(gait, character.ground), Vec3(0), gait);
     for (int s = 0; s < 2; ++s) {
         if (const auto& spans = hints.contacts[s]) gait.contacts[s] = given_contacts(gait, *spans);
     }
@@ -117,9 +129,43 @@ int contact_frames(const Gait& gait) {
     return count;
 }
 
+/// The world normal of the plane through the contacts, when they lie clearly closer to it than to a level one.
+std::optional<Vec3> fit_slope(const Gait& gait) {
+    std::vector<Vec3> points;
+    for (int s = 0; s < 2; ++s) {
+        for (const Run& contact : gait.contacts[s]) {
+            std::vector<double> heights;
+            for (int i = contact.first; i <= contact.last; ++i) heights.push_back(lowest_height(gait.feet[s].shape, gait.feet[s].poses[i]));
+            points.push_back(flattened(gait.feet[s].poses[contact.first].ankle) + kUp * percentile(std::move(heights), 0.5));
+        }
+    }
+    if (points.size() < 3 || gait.loops || gait.ground_velocity != Vec3(0)) return std::nullopt;
+    const auto count = static_cast<double>(points.size());
+    Vec3 mean(0);
+    for (const Vec3& point : points) mean += point / count;
+    // The ridge keeps the plane level across a straight walk, whose contacts say nothing of that direction.
+    glm::dmat2 spread(count * std::pow(0.25 * gait.scale, 2));
+    Vec2 rise(0);
+    for (Vec3& point : points) {
+        point -= mean;
+        spread += glm::outerProduct(Vec2(point.x, point.z), Vec2(point.x, point.z));
+        rise += Vec2(point.x, point.z) * point.y;
+    }
+    const Vec2 slope = glm::inverse(spread) * rise;
+    double level_error = 0;
+    double sloped_error = 0;
+    for (const Vec3& point : points) {
+        level_error += point.y * point.y / count;
+        sloped_error += std::pow(point.y - glm::dot(slope, Vec2(point.x, point.z)), 2) / count;
+    }
+    if (level_error < std::pow(0.003 * gait.scale, 2) || sloped_error > level_error / 2) return std::nullopt;
+    return glm::normalize(gait.tilt * Vec3(-slope.x, 1, -slope.y));
+}
+
 /// Moves each foot straight up or down from the clip's own ground to `plane`, and tilts it with the ground.
 void drape(const Plane& plane, Gait& gait) {
     const Gait before = gait;
+    gait.draped = true;
     const auto rise_to_plane = [&](const Vec3& world) { return glm::dot(plane.point - world, plane.normal) / plane.normal.y; };
     gait.tilt = shortest_arc(kUp, plane.normal);
     gait.origin = plane.point;
@@ -138,7 +184,9 @@ void drape(const Plane& plane, Gait& gait) {
 }  // namespace
 
 Gait read_gait(const Character& character, const Clip& clip, const Timeline& timeline, const GaitHints& hints) {
+    constexpr double kMeantAsLevel = 3 * kDegree;
     Gait gait = read_on_slope(character, clip, timeline, hints, kUp);
+    if (const std::optional<Vec3> normal = fit_slope(gait)) gait = read_on_slope(character, clip, timeline, hints, *normal);
     if (hints.ground) {
         // The clip may have been made on the slope, or be a level one to put on it.
         if (hints.ground->normal != kUp) {
@@ -146,8 +194,16 @@ Gait read_gait(const Character& character, const Clip& clip, const Timeline& tim
             if (contact_frames(sloped) > contact_frames(gait)) gait = std::move(sloped);
         }
         drape(*hints.ground, gait);
-    } else if (character.ground && std::abs(gait.origin.y - *character.ground) < 0.06 * character.leg_length) {
-        // A clip that only floats or sinks a little was meant for the ground that the character stands on at rest.
+        return gait;
+    }
+    if (gait.tilt != kNoRotation) {
+        if (angle_between(gait.tilt, kNoRotation) > kMeantAsLevel) return gait;
+        // A capture volume is rarely calibrated level. Its floor is levelled about the middle of the path.
+        const int middle = gait.size() / 2;
+        drape({kUp * gait.to_world(flattened(gait.feet[0].poses[middle].hip), middle).y, kUp}, gait);
+    }
+    // A clip that only floats or sinks a little was meant for the ground that the character stands on at rest.
+    if (character.ground && std::abs(gait.origin.y - *character.ground) < 0.06 * character.leg_length) {
         shift_ground(*character.ground - gait.origin.y, Vec3(0), gait);
     }
     return gait;

@@ -40,7 +40,8 @@ struct Gait {
     Quat tilt = kNoRotation;  ///< From ground space to the world,
     Vec3 origin{0};           ///< then this offset,
     Vec3 ground_velocity{0};  ///< and this much for each second.
-    std::vector<double> hips_rise;  ///< World metres, one a pose: how the body follows a ground given by the config.
+    bool draped = false;  ///< The feet were moved from the clip's own ground onto another.
+    std::vector<double> hips_rise;  ///< World metres, one a pose: how the body follows them there.
 
     [[nodiscard]] int size() const { return static_cast<int>(times.size()); }
     [[nodiscard]] int frames_in(double seconds) const { return std::max(1, static_cast<int>(std::lround(seconds * fps))); }

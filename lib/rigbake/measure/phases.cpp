@@ -23,33 +23,49 @@ std::vector<bool> find_rolls(const std::vector<double>& pitch, double sign) {
 }  // namespace
 
 std::vector<double> toe_pitches(const Gait& gait, const FootMotion& foot, Run contact) {
-    const int count = contact.length();
-    const auto pose = [&](int i) -> const FootPose& { return foot.poses[contact.first + i]; };
-    std::vector<double> own(count);
-    for (int i = 0; i < count; ++i) own[i] = std::min(pitch_of(pose(i).toes), 0.0);
+    const int last = contact.length() - 1;
+    std::vector<double> own;
+    std::vector<double> heights;  // Of the ball, above where it is when the toes lie on the ground.
+    for (int i = contact.first; i <= contact.last; ++i) {
+        own.push_back(std::min(pitch_of(foot.poses[i].toes), 0.0));
+        heights.push_back(std::max(foot.poses[i].ball.y + foot.shape.tip.y * foot.poses[i].size, 0.0));
+    }
     if (!foot.shape.has_toes) return own;
-    const auto ball_is_up = [&](int i) { return pose(i).ball.y + foot.shape.tip.y > 0.3 * foot.shape.tip.z && own[i] < -15 * kDegree; };
-    if (find_runs({0, count - 1}, ball_is_up) == std::vector<Run>{{0, count - 1}}) return own;
+    const Vec3 tip = foot.shape.tip * foot.poses[contact.first].size;
 
-    // At either end of the contact, the ball may swing about a tip that stays.
-    const auto on_tip = [&](int flatter, int steeper) {
-        const auto moved = [&](Pivot pivot) { return glm::distance(pivot_point(foot.shape, pose(flatter), pivot), pivot_point(foot.shape, pose(steeper), pivot)); };
-        const bool ball_rises = pose(steeper).ball.y > pose(flatter).ball.y + 1e-4 * gait.scale / gait.fps;
-        return own[steeper] < own[flatter] && ball_rises && moved(Pivot::tip) < 0.7 * moved(Pivot::ball);
+    // Walks from a raised ball down to where it rests. Noise is stepped over; a slow drift is no slope.
+    const int window = gait.frames_in(0.08);
+    const auto foot_of_slope = [&](int from, int direction) {
+        for (int step = 1; step <= window && from + direction * step >= 0 && from + direction * step <= last; ++step) {
+            if (heights[from + direction * step] > heights[from] - 0.04 * gait.scale * step / gait.fps) continue;
+            from += direction * step;
+            step = 0;
+        }
+        return from;
     };
-    std::vector<double> pitches(count, 0);
-    int lifts = count - 1;
-    while (lifts > 0 && on_tip(lifts - 1, lifts)) --lifts;
-    for (int i = lifts; i < count; ++i) pitches[i] = own[i] - own[lifts];
-    int lands = 0;
-    while (lands < lifts && on_tip(lands + 1, lands)) ++lands;
-    for (int i = 0; i < lands; ++i) pitches[i] = own[i] - own[lands];
-    // In between, a ball that is well off the ground is on tiptoe.
-    for (Run up : find_runs({lands, lifts}, ball_is_up)) {
-        while (up.first > lands && own[up.first - 1] > own[up.first]) --up.first;
-        while (up.last < lifts && own[up.last + 1] > own[up.last]) ++up.last;
-        for (int i = up.first; i <= (up.last == lifts ? count - 1 : up.last); ++i) pitches[i] = own[i];
-        for (int i = 0; i < lands && up.first == lands; ++i) pitches[i] = own[i];
+    const double floor = *std::min_element(heights.begin(), heights.end());
+    const auto is_raised = [&](int i) {
+        if (i == 0 || i == last) return own[i] < -kClearRoll / 2 && pitch_of(foot.poses[contact.first + i].foot) < -kClearRoll;
+        return own[i] < -15 * kDegree && heights[i] - floor > 0.3 * tip.z;
+    };
+    // The ball's own rise sets the pitch, since captured toes are noisy and many rigs never bend theirs.
+    const auto pitch_for = [&](double rise) { return -std::asin(std::clamp((rise - tip.y) / glm::length(tip), -1.0, 1.0)) - elevation_of(tip); };
+    std::vector<double> pitches(own.size(), 0);
+    if (floor > 0.3 * tip.z && *std::max_element(own.begin(), own.end()) < -15 * kDegree) {
+        for (int i = 0; i <= last; ++i) pitches[i] = std::max(own[i], pitch_for(heights[i]));
+        return pitches;
+    }
+    for (const Run& raised : find_runs({0, last}, is_raised)) {
+        const int from = foot_of_slope(raised.first, -1);
+        const int to = foot_of_slope(raised.last, 1);
+        if (from == to) continue;
+        // At the contact's own ends the ball does not come down again.
+        const double before = raised.first > 0 ? heights[from] : (raised.last < last ? heights[to] : floor);
+        const double after = raised.last < last ? heights[to] : before;
+        for (int i = from; i <= to; ++i) {
+            const double rise = heights[i] - blend(before, after, static_cast<double>(i - from) / (to - from));
+            pitches[i] = std::min(pitches[i], std::max(own[i], pitch_for(rise)));
+        }
     }
     return pitches;
 }

@@ -36,12 +36,12 @@ struct Named {
 };
 
 /// The best-named upper, lower and end joints that hang from each other. The end may be missing or hang elsewhere.
-std::array<int, 3> find_limb(const Named& named, int side, const std::array<std::string, 3>& roles) {
+std::array<int, 3> find_limb(const Named& named, const std::vector<Affine>& rest, int side, const std::array<std::string, 3>& roles) {
     constexpr int kDetached = 10;
     constexpr int kMissing = 100;
     const Skeleton& skeleton = named.skeleton;
     std::array<int, 3> best{kNoJoint, kNoJoint, kNoJoint};
-    int best_cost = INT32_MAX;
+    double best_cost = 1e30;
     std::vector<int> ends = named.candidates(roles[2], side);
     ends.push_back(kNoJoint);
     for (const int upper : named.candidates(roles[0], side)) {
@@ -50,7 +50,11 @@ std::array<int, 3> find_limb(const Named& named, int side, const std::array<std:
             for (const int end : ends) {
                 if (end != kNoJoint && (end == lower || is_ancestor(skeleton, end, lower))) continue;
                 const int end_cost = end == kNoJoint ? kMissing : named.cost(end, roles[2]) + (is_ancestor(skeleton, lower, end) ? 0 : kDetached);
-                const int cost = named.cost(upper, roles[0]) + named.cost(lower, roles[1]) + end_cost;
+                // Among equal names, such as a hip and the pelvic bone before it, a limb's bones are the most alike.
+                const double first = glm::distance(rest[upper].position, rest[lower].position);
+                const double second = end == kNoJoint ? first : glm::distance(rest[lower].position, rest[end].position);
+                const double unevenness = std::round(100 * std::abs(first - second) / std::max(first + second, 1e-12)) / 101;
+                const double cost = named.cost(upper, roles[0]) + named.cost(lower, roles[1]) + end_cost + unevenness;
                 if (cost < best_cost) best = {upper, lower, end};
                 best_cost = std::min(best_cost, cost);
             }
@@ -59,12 +63,12 @@ std::array<int, 3> find_limb(const Named& named, int side, const std::array<std:
     return best;
 }
 
-Rig limbs_from_names(const Named& named) {
+Rig limbs_from_names(const Named& named, const std::vector<Affine>& rest) {
     Rig rig;
     for (int s = 0; s < 2; ++s) {
         Side& side = rig.sides[s];
-        std::tie(side.upper_leg, side.lower_leg, side.foot) = std::tuple_cat(find_limb(named, s, {"upper_leg", "lower_leg", "foot"}));
-        std::tie(side.upper_arm, side.lower_arm, side.hand) = std::tuple_cat(find_limb(named, s, {"upper_arm", "lower_arm", "hand"}));
+        std::tie(side.upper_leg, side.lower_leg, side.foot) = std::tuple_cat(find_limb(named, rest, s, {"upper_leg", "lower_leg", "foot"}));
+        std::tie(side.upper_arm, side.lower_arm, side.hand) = std::tuple_cat(find_limb(named, rest, s, {"upper_arm", "lower_arm", "hand"}));
     }
     rig.head = named.best("head", kCentre, [&](int j) { return !rig.has_legs() || common_ancestor(named.skeleton, j, rig.sides[0].upper_leg) != kNoJoint; });
     return rig;
@@ -203,10 +207,10 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     RoleMap fixed = given;
     fixed.merge(roles_from_vrm(evidence.vrm_bones));
 
-    Rig rig = limbs_from_names(named);
+    Rig rig = limbs_from_names(named, evidence.rest);
     const bool by_name = rig.has_legs();
     if (evidence.vrm_bones.empty()) complete_from_shape(evidence.skeleton, evidence.rest, named.names, rig);
-    if (rig.has_legs() && !stands_on_two_legs(evidence.rest, rig)) {
+    if (rig.has_legs() && !stands_on_two_legs(evidence.skeleton, evidence.rest, rig)) {
         notes.detail("its body does not stand over its legs, so it is not taken for a humanoid");
         rig.sides = {};
     }
@@ -223,6 +227,7 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
                            evidence.skeleton[rig.sides[0].upper_leg].name);
             }
         }
+        if (!by_name && !sides_given) notes.note("its joints' names say too little, so the roles come from its shape; `rigbake inspect` shows them");
         if (!by_name && !sides_given && std::abs(agreement) < 0.01) {
             notes.warn("nothing shows which way the character faces; if \"{}\" is not its left thigh, set the legs and arms in source.rig",
                        joint_label(evidence.skeleton, rig.sides[0].upper_leg));

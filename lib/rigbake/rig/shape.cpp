@@ -74,7 +74,7 @@ struct Pair {
 };
 
 bool is_near(double a, double b) {
-    return std::abs(a - b) <= 0.1 * std::max(a, b);
+    return std::abs(a - b) <= 0.15 * std::max(a, b);
 }
 
 std::vector<Pair> find_pairs(const Tree& tree) {
@@ -93,6 +93,15 @@ std::vector<Pair> find_pairs(const Tree& tree) {
         }
     }
     return pairs;
+}
+
+/// Legs lead away from the chest, have a knee that is not folded back, and do not end in a mere end marker.
+bool looks_like_legs(const Tree& tree, const std::vector<NameReading>& names, const Pair& pair, const Vec3& chest) {
+    return std::all_of(pair.chains.begin(), pair.chains.end(), [&](const Chain& chain) {
+        const auto [hip, knee, ankle] = chain.joints;
+        return !names[ankle].is_helper && angle_between(tree.at(knee) - tree.at(hip), tree.at(ankle) - tree.at(knee)) < 110 * kDegree &&
+               angle_between(tree.at(ankle) - tree.at(hip), tree.at(hip) - chest) < 70 * kDegree;
+    });
 }
 
 /// Up the branch that leaves the chest away from the hips: the joint where the face branches, else the last but an end.
@@ -140,6 +149,7 @@ void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& re
             const int trunk = common_ancestor(skeleton, low.fork, high.fork);
             if (trunk == kNoJoint || trunk == high.fork || carries(low, high.fork) || (trunk != low.fork && trunk != skeleton[low.fork].parent)) continue;
             if (rig.has_legs() && !carries(low, rig.sides[0].upper_leg)) continue;
+            if (!looks_like_legs(tree, names, low, tree.at(high.fork)) || high.chains[0].score < 0.3 * low.chains[0].score) continue;
             // Control chains hang far from the joint that they fork from; real legs start beside it.
             const double score = low.chains[0].score + high.chains[0].score - 0.5 * tree.distance(trunk, low.chains[0].joints[0]);
             if (score <= best) continue;
@@ -163,13 +173,22 @@ void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& re
     if (rig.head == kNoJoint) rig.head = find_head(tree, names, rig);
 }
 
-bool stands_on_two_legs(const std::vector<Affine>& rest, const Rig& rig) {
+bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig) {
     const auto middle = [&](int Side::*joint) { return (rest[rig.sides[0].*joint].position + rest[rig.sides[1].*joint].position) / 2.0; };
+    const Vec3 leg = middle(&Side::foot) - middle(&Side::upper_leg);
+    const Tree tree = make_tree(skeleton, rest);
+    for (const Pair& pair : find_pairs(tree)) {
+        // Another pair of limbs as long as the legs that stands beside them, well apart.
+        const auto level = [&](std::size_t k) { return (tree.at(pair.chains[0].joints.at(k)) + tree.at(pair.chains[1].joints.at(k))) / 2.0; };
+        const Vec3 apart = level(0) - middle(&Side::upper_leg);
+        const bool beside = glm::length(flattened(apart)) > std::max(0.7 * glm::length(leg), 1.5 * std::abs(apart.y));
+        if (beside && angle_between(leg, -kUp) < 35 * kDegree && level(0).y - level(2).y > 0.5 * glm::length(leg)) return false;
+    }
     const bool has_arms = rig.sides[0].upper_arm != kNoJoint && rig.sides[1].upper_arm != kNoJoint;
     if (!has_arms && rig.head == kNoJoint) return true;
     const Vec3 body = (has_arms ? middle(&Side::upper_arm) : rest[rig.head].position) - middle(&Side::upper_leg);
     // A person may sit or bend over in a clip file's node pose, but then is upright or in line with the legs.
-    return std::min(angle_between(body, middle(&Side::upper_leg) - middle(&Side::foot)), angle_between(body, kUp)) < 62 * kDegree;
+    return std::min(angle_between(body, -leg), angle_between(body, kUp)) < 62 * kDegree;
 }
 
 }  // namespace rigbake

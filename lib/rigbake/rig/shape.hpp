@@ -10,6 +10,6 @@ namespace rigbake {
 void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& rest, const std::vector<NameReading>& names, Rig& rig);
 
 /// Whether the body continues the line of the legs, as a person's does and a horse's does not.
-[[nodiscard]] bool stands_on_two_legs(const std::vector<Affine>& rest, const Rig& rig);
+[[nodiscard]] bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig);
 
 }  // namespace rigbake
