@@ -14,7 +14,8 @@ Config settings_for(const BakeArguments& arguments) {
     if (!arguments.format.empty()) config.output.format = format_of("a." + arguments.format);
     if (arguments.fps) {
         if (!(*arguments.fps >= kFpsRange.low && *arguments.fps <= kFpsRange.high)) {
-            throw UsageError(fmt::format("--fps {:g} is out of range; use {:g} to {:g}", *arguments.fps, kFpsRange.low, kFpsRange.high));
+            throw UsageError(fmt::format("--fps {:g} is out of range; use {:g} to {:g}", *arguments.fps, kFpsRange.low,
+                                         kFpsRange.high));
         }
         config.source.read.fps = arguments.fps;
     }
@@ -33,16 +34,20 @@ void log_result(const FileResult& result) {
     }
     const std::size_t count = result.clips.size();
     const bool split = count > 1 && !result.clips[0].output.empty();
-    log_progress(fmt::format("baked {} -> {}{} ({} {})", path_text(result.job.input), path_text(split ? result.clips[0].output : result.written.back()),
+    log_progress(fmt::format("baked {} -> {}{} ({} {})", path_text(result.job.input),
+                             path_text(split ? result.clips[0].output : result.written.back()),
                              split ? " and so on" : "", count, count == 1 ? "clip" : "clips"));
 }
 
 void warn_of_idle_layers(const Config& config, const std::vector<FileResult>& results) {
     for (std::size_t i = 0; i < config.layers.size(); ++i) {
         const Layer& layer = config.layers[i];
-        const auto accounts_for_it = [&](const FileResult& result) { return result.layers_used[i] || result.failure != Failure::none; };
+        const auto accounts_for_it = [&](const FileResult& result) {
+            return result.layers_used[i] || result.failure != Failure::none;
+        };
         if (layer.clips.empty() || std::any_of(results.begin(), results.end(), accounts_for_it)) continue;
-        log_note(Severity::warning, fmt::format("{}/clips: no clip or file name matches {}, so this layer did nothing", layer.place, quoted_list(layer.clips)));
+        log_note(Severity::warning, fmt::format("{}/clips: no clip or file name matches {}, so this layer did nothing",
+                                                layer.place, quoted_list(layer.clips)));
     }
 }
 
@@ -55,7 +60,8 @@ ExitCode run_bake(const BakeArguments& arguments) {
     for (const std::string& input : arguments.inputs) inputs.push_back(path_from_text(input));
     const std::vector<Job> jobs = plan_jobs(inputs, path_from_text(arguments.output), config.output);
     if (!arguments.format.empty() && jobs[0].format != config.output.format) {
-        throw UsageError(fmt::format("--format {} disagrees with the name {}; drop the flag, or change the extension", arguments.format, arguments.output));
+        throw UsageError(fmt::format("--format {} disagrees with the name {}; drop the flag, or change the extension",
+                                     arguments.format, arguments.output));
     }
 
     BakeRun run{config, arguments.clips, {}};
@@ -65,7 +71,8 @@ ExitCode run_bake(const BakeArguments& arguments) {
     const Path report = path_from_text(arguments.report);
     const auto check_report = [&] {
         if (report.empty() || !run.protected_files.contains(real_path(report))) return;
-        throw UsageError(fmt::format("{}: the report would overwrite an input or an output; choose another --report", arguments.report));
+        throw UsageError(fmt::format("{}: the report would overwrite an input or an output; choose another --report",
+                                     arguments.report));
     };
     check_report();
 
@@ -74,16 +81,20 @@ ExitCode run_bake(const BakeArguments& arguments) {
     check_report();
     if (!report.empty()) write_files({{report, bake_report(results)}});
 
-    const auto count = [&](auto holds) { return static_cast<std::size_t>(std::count_if(results.begin(), results.end(), holds)); };
+    const auto count = [&](auto holds) {
+        return static_cast<std::size_t>(std::count_if(results.begin(), results.end(), holds));
+    };
     const std::size_t unmatched = count([](const FileResult& result) { return result.unmatched; });
     const std::size_t failed = count([](const FileResult& result) { return result.failure != Failure::none; });
     if (unmatched == results.size()) throw UsageError(results[0].error);
     warn_of_idle_layers(config, results);
     if (results.size() > 1) {
-        log_progress(fmt::format("{} baked, {} failed{}", results.size() - failed - unmatched, failed, unmatched > 0 ? fmt::format(", {} with no matching clip", unmatched) : ""));
+        log_progress(fmt::format("{} baked, {} failed{}", results.size() - failed - unmatched, failed,
+                                 unmatched > 0 ? fmt::format(", {} with no matching clip", unmatched) : ""));
     }
     // A config that fits no input is wrong; one that fits all but some leaves those as failed files.
-    if (count([](const FileResult& result) { return result.failure == Failure::config; }) == results.size() - unmatched) return kWrongUsage;
+    if (count([](const FileResult& result) { return result.failure == Failure::config; }) == results.size() - unmatched)
+        return kWrongUsage;
     return failed > 0 ? kFileFailed : kDone;
 }
 

@@ -33,7 +33,8 @@ void log_note(Severity severity, std::string_view text) {
     if (severity == Severity::warning) {
         spdlog::warn("warning: {}", printable(text));
     } else {
-        spdlog::log(severity == Severity::note ? spdlog::level::info : spdlog::level::debug, "note: {}", printable(text));
+        spdlog::log(severity == Severity::note ? spdlog::level::info : spdlog::level::debug, "note: {}",
+                    printable(text));
     }
 }
 

@@ -27,15 +27,26 @@ constexpr const char* kInspectExamples = R"(Examples:
 CLI::App* add_bake(CLI::App& app, BakeArguments& arguments) {
     CLI::App* command = app.add_subcommand("bake", "Apply a config's layers to clips, or just convert them");
     command->footer(kBakeExamples);
-    command->add_option("INPUT", arguments.inputs, "FBX, glTF, GLB, VRM, BVH or Collada files, or folders of them")->required();
-    command->add_option("-o,--output", arguments.output, "A .glb, .gltf or .fbx file, or a folder")->required()->type_name("OUT");
+    command->add_option("INPUT", arguments.inputs, "FBX, glTF, GLB, VRM, BVH or Collada files, or folders of them")
+        ->required();
+    command->add_option("-o,--output", arguments.output, "A .glb, .gltf or .fbx file, or a folder")
+        ->required()
+        ->type_name("OUT");
     command->add_option("-c,--config", arguments.config, "A JSON config")->type_name("CONFIG");
     command->add_option("--format", arguments.format, "The format for a folder of outputs; by default each input's own")
-        ->transform(CLI::IsMember({"glb", "gltf", "fbx"}, CLI::ignore_case))->type_name("");
-    command->add_option("--clip", arguments.clips, "Keep only the clips that match; * and ? are wildcards. May be repeated")
-        ->allow_extra_args(false)->type_name("PATTERN");
-    command->add_option_function<double>("--fps", [&](double fps) { arguments.fps = fps; }, "Sample at this rate instead of the clip's own")->type_name("N");
-    command->add_option("--report", arguments.report, "Write a JSON report, with each clip's foot contacts")->type_name("FILE");
+        ->transform(CLI::IsMember({"glb", "gltf", "fbx"}, CLI::ignore_case))
+        ->type_name("");
+    command
+        ->add_option("--clip", arguments.clips,
+                     "Keep only the clips that match; * and ? are wildcards. May be repeated")
+        ->allow_extra_args(false)
+        ->type_name("PATTERN");
+    command
+        ->add_option_function<double>(
+            "--fps", [&](double fps) { arguments.fps = fps; }, "Sample at this rate instead of the clip's own")
+        ->type_name("N");
+    command->add_option("--report", arguments.report, "Write a JSON report, with each clip's foot contacts")
+        ->type_name("FILE");
     return command;
 }
 
@@ -74,8 +85,10 @@ int run(int argc, char** argv) {
     std::vector<CLI::App*> commands = app.get_subcommands({});
     commands.push_back(&app);
     for (CLI::App* command : commands) {
-        command->add_flag_callback("-v,--verbose", [&] { verbose = true; }, "Say more");
-        command->add_flag_callback("-q,--quiet", [&] { quiet = true; }, "Print errors only");
+        command->add_flag_callback(
+            "-v,--verbose", [&] { verbose = true; }, "Say more");
+        command->add_flag_callback(
+            "-q,--quiet", [&] { quiet = true; }, "Print errors only");
     }
     try {
         app.parse(argc, argv);

@@ -137,10 +137,7 @@ void tidy_channels(Clip& clip) {
     }
     for_each_channel(clip, [](auto& channel) {
         auto& v = channel.values;
-        if (v.size() > 1 && std::equal(v.begin() + 1, v.end(), v.begin())) {
-            v.resize(1);
-            v.shrink_to_fit();
-        }
+        if (v.size() > 1 && std::equal(v.begin() + 1, v.end(), v.begin())) v = std::vector(v.begin(), v.begin() + 1);
     });
 }
 

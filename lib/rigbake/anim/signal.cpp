@@ -26,7 +26,8 @@ std::vector<double> upper_envelope(const std::vector<double>& values, int radius
     const int count = static_cast<int>(values.size());
     std::vector<double> widened(count);
     for (int i = 0; i < count; ++i) {
-        widened[i] = *std::max_element(values.begin() + std::max(i - radius, 0), values.begin() + std::min(i + radius + 1, count));
+        widened[i] = *std::max_element(values.begin() + std::max(i - radius, 0),
+                                       values.begin() + std::min(i + radius + 1, count));
     }
     // The two averages together reach exactly `radius` frames, so each peak keeps its height.
     const int first = radius / 2;

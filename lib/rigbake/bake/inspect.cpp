@@ -15,7 +15,10 @@ Inspection inspect_file(const Path& path, const Config& config, Notes& notes) {
             return std::holds_alternative<FootRoll>(candidate.settings) && applies_to(candidate, baked.clip, path);
         });
         const GaitHints hints = layer != config.layers.end() ? std::get<FootRoll>(layer->settings).hints : GaitHints();
-        if (character.rig.has_legs()) baked.footsteps = list_footsteps(read_gait(character, baked.clip, baked.timeline, hints));
+        if (character.rig.has_legs()) {
+            const Gait gait = read_gait(character, baked.clip, baked.timeline, hints);
+            baked.footsteps = list_footsteps(gait, read_phases(gait));
+        }
         inspection.clips.push_back(summarise(baked));
     }
     return inspection;

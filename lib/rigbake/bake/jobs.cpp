@@ -21,7 +21,8 @@ void add_folder(const Path& folder, const Path& output, std::vector<Input>& inpu
     std::set<Path> found;
     std::error_code error;
     const bool skips_output = is_inside(output, folder) && !is_same_file(output, folder);
-    for (std::filesystem::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    for (std::filesystem::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
         const Path& path = entry->path();
         if (path_text(path.filename()).starts_with('.') || (skips_output && is_same_file(path, output))) {
             entry.disable_recursion_pending();
@@ -30,7 +31,8 @@ void add_folder(const Path& folder, const Path& output, std::vector<Input>& inpu
         }
     }
     if (error) fail("{}: cannot list it: {}", path_text(folder), error.message());
-    if (found.empty()) throw UsageError(fmt::format("{}: no FBX, glTF, BVH or Collada file is in this folder", path_text(folder)));
+    if (found.empty())
+        throw UsageError(fmt::format("{}: no FBX, glTF, BVH or Collada file is in this folder", path_text(folder)));
     for (const Path& path : found) inputs.push_back({path, path.lexically_relative(folder)});
 }
 
@@ -51,7 +53,8 @@ void refuse_collisions(const std::vector<Job>& jobs, const OutputSettings& setti
     for (const Job& job : jobs) {
         const Path output = real_path(job.output);
         if (!settings.split_clips && inputs.contains(output)) {
-            throw UsageError(fmt::format("{}: this output would overwrite an input; choose another -o", path_text(job.output)));
+            throw UsageError(
+                fmt::format("{}: this output would overwrite an input; choose another -o", path_text(job.output)));
         }
         if (const auto [other, added] = outputs.try_emplace(lower_case(path_text(output)), &job); !added) {
             throw UsageError(fmt::format("{} and {} would both be written to {}; rename one, or bake them separately",
@@ -74,7 +77,8 @@ std::string fill_name(const std::string& name_template, const std::string& file,
 
 std::vector<Job> plan_jobs(const std::vector<Path>& inputs, const Path& output, const OutputSettings& settings) {
     if (settings.file_name && !settings.split_clips && settings.file_name->find("{clip}") != std::string::npos) {
-        throw UsageError("output.file_name has {clip}, but a file holds every clip; set output.split_clips, or remove it");
+        throw UsageError(
+            "output.file_name has {clip}, but a file holds every clip; set output.split_clips, or remove it");
     }
     std::vector<Input> found;
     for (const Path& input : inputs) {
@@ -90,7 +94,9 @@ std::vector<Job> plan_jobs(const std::vector<Path>& inputs, const Path& output, 
     std::vector<Job> jobs;
     const std::optional<Format> named = is_folder(output) ? std::nullopt : format_of(output);
     if (named && found.size() == 1) {
-        if (!is_writable(named)) throw UsageError(fmt::format("{}: rigbake writes .glb, .gltf and .fbx; choose one of those", path_text(output)));
+        if (!is_writable(named))
+            throw UsageError(
+                fmt::format("{}: rigbake writes .glb, .gltf and .fbx; choose one of those", path_text(output)));
         jobs.push_back({found[0].path, output, *named, true});
     } else {
         for (const Input& input : found) jobs.push_back(job_in_folder(input, output, settings));

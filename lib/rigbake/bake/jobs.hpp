@@ -14,7 +14,8 @@ struct Job {
 
 /// Expands folders and mirrors them under `output`, unless that names the one file to write. Throws a UsageError when
 /// two inputs would give one output, or an output would overwrite an input.
-[[nodiscard]] std::vector<Job> plan_jobs(const std::vector<Path>& inputs, const Path& output, const OutputSettings& settings);
+[[nodiscard]] std::vector<Job> plan_jobs(const std::vector<Path>& inputs, const Path& output,
+                                         const OutputSettings& settings);
 
 /// Fills {file} and {clip} in a name's template.
 [[nodiscard]] std::string fill_name(const std::string& name_template, const std::string& file, const std::string& clip);

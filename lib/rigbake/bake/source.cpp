@@ -3,9 +3,12 @@
 namespace rigbake {
 namespace {
 
-Character characterise_with(const Asset& asset, const SourceSettings& settings, const Character* rest_pose, Notes& notes) {
+Character characterise_with(const Asset& asset, const SourceSettings& settings, const Character* rest_pose,
+                            Notes& notes) {
     const Model skins = read_model(asset, ModelParts::skins, notes);
-    return characterise({path_text(asset.path), asset.skeleton, asset.clips, skins, asset.declared_roles, settings.rig, settings.rest_pose_place, rest_pose, settings.forward}, notes);
+    return characterise({path_text(asset.path), asset.skeleton, asset.clips, skins, asset.declared_roles, settings.rig,
+                         settings.rest_pose_place, rest_pose, settings.forward},
+                        notes);
 }
 
 /// Scales the whole scene about the origin, through its top-level nodes.
@@ -32,7 +35,8 @@ Asset read_source(const Path& path, const SourceSettings& settings, Notes& notes
     for (Clip& clip : asset.clips) {
         if (settings.skip_frames == 0) break;
         if (settings.skip_frames >= clip.frames) {
-            fail("{}: clip \"{}\" has {} frames, and source.skip_frames drops {}; lower it", path_text(path), clip.name, clip.frames, settings.skip_frames);
+            fail("{}: clip \"{}\" has {} frames, and source.skip_frames drops {}; lower it", path_text(path), clip.name,
+                 clip.frames, settings.skip_frames);
         }
         clip = slice(clip, settings.skip_frames, clip.frames - settings.skip_frames);
         if (settings.read.fps) clip = resample(clip, *settings.read.fps);

@@ -30,7 +30,8 @@ void report_unknown_keys(FieldLog& log) {
     for (const auto& [pointer, object] : log.objects) {
         for (const auto& item : object.value->items()) {
             if (std::find(object.keys.begin(), object.keys.end(), item.key()) != object.keys.end()) continue;
-            Field(&item.value(), pointer + pointer_step(item.key()), log).error(fmt::format("unknown key \"{}\"{}", item.key(), suggest(item.key(), object.keys)));
+            Field(&item.value(), pointer + pointer_step(item.key()), log)
+                .error(fmt::format("unknown key \"{}\"{}", item.key(), suggest(item.key(), object.keys)));
         }
     }
 }
@@ -74,7 +75,8 @@ bool Field::has(const char* key) const {
 }
 
 std::optional<double> Field::number(Range range) const {
-    if (!present() || !expect(value_->is_number(), is_text() ? "a number without quotes" : "a number")) return std::nullopt;
+    if (!present() || !expect(value_->is_number(), is_text() ? "a number without quotes" : "a number"))
+        return std::nullopt;
     const double value = value_->get<double>();
     if (value >= range.low && value <= range.high) return value;
     error(range.high == Range().high && value < range.low
@@ -110,12 +112,14 @@ std::optional<Path> Field::existing_file() const {
         neighbours.push_back(path_text(entry.path().filename()));
     }
     std::sort(neighbours.begin(), neighbours.end());
-    error(fmt::format("no file \"{}\" (paths are relative to the config){}", path_text(path), did_you_mean(path_text(path.filename()), neighbours)));
+    error(fmt::format("no file \"{}\" (paths are relative to the config){}", path_text(path),
+                      did_you_mean(path_text(path.filename()), neighbours)));
     return std::nullopt;
 }
 
 std::optional<std::vector<double>> Field::numbers(std::size_t count, Range range) const {
-    if (!present() || !expect(is_list() && value_->size() == count, fmt::format("a list of {} numbers", count))) return std::nullopt;
+    if (!present() || !expect(is_list() && value_->size() == count, fmt::format("a list of {} numbers", count)))
+        return std::nullopt;
     std::vector<double> values;
     for (const Field& item : items()) {
         if (const std::optional<double> value = item.number(range)) values.push_back(*value);
@@ -140,7 +144,8 @@ const Field& Field::required(std::string_view what) const {
 
 void Field::error(std::string_view message) const {
     std::string line = fmt::format("{}: {}", place(), message);
-    if (std::find(log_->errors.begin(), log_->errors.end(), line) == log_->errors.end()) log_->errors.push_back(std::move(line));
+    if (std::find(log_->errors.begin(), log_->errors.end(), line) == log_->errors.end())
+        log_->errors.push_back(std::move(line));
 }
 
 void Field::skip_members() const {

@@ -36,7 +36,8 @@ constexpr Range kUnitRange{0, 1};
 /// also logged with its file and JSON pointer, so that one run reports every problem.
 class Field {
 public:
-    Field(const Json* value, std::string pointer, FieldLog& log) : value_(value), pointer_(std::move(pointer)), log_(&log) {}
+    Field(const Json* value, std::string pointer, FieldLog& log)
+        : value_(value), pointer_(std::move(pointer)), log_(&log) {}
 
     /// A member of an object. Asking for it makes its key a known one.
     [[nodiscard]] Field operator[](const std::string& key) const;

@@ -54,7 +54,8 @@ void read_source(const Field& field, SourceSettings& source) {
 std::optional<std::string> read_template(const Field& field) {
     std::optional<std::string> text = field.text();
     if (!text) return std::nullopt;
-    if (text->empty() || replace_all(replace_all(*text, "{file}", ""), "{clip}", "").find_first_of("{}") != std::string::npos) {
+    if (text->empty() ||
+        replace_all(replace_all(*text, "{file}", ""), "{clip}", "").find_first_of("{}") != std::string::npos) {
         field.error("a name takes text, {file} and {clip}, such as \"A_{file}_{clip}\"");
     }
     return text;
@@ -62,7 +63,8 @@ std::optional<std::string> read_template(const Field& field) {
 
 void read_output(const Field& field, Config& config) {
     OutputSettings& output = config.output;
-    if (const auto format = field["format"].choice({"glb", "gltf", "fbx"})) output.format = static_cast<Format>(*format);
+    if (const auto format = field["format"].choice({"glb", "gltf", "fbx"}))
+        output.format = static_cast<Format>(*format);
     assign(field["fps"].number(kFpsRange), config.source.read.fps);
     assign(field["meshes"].flag(), output.write.meshes);
     assign(field["split_clips"].flag(), output.split_clips);
@@ -85,7 +87,8 @@ void load_into(const Path& path, Config& config, std::vector<std::string>& error
     const Json root = parse_config_text(bytes, log);
     const Field extends = Field(&root, "", log)["extends"];
     if (const std::optional<Path> base = extends.existing_file()) {
-        if (std::any_of(config.files.begin(), config.files.end(), [&](const Path& file) { return is_same_file(file, *base); })) {
+        if (std::any_of(config.files.begin(), config.files.end(),
+                        [&](const Path& file) { return is_same_file(file, *base); })) {
             extends.error(fmt::format("\"{}\" leads back to this config; break the circle", path_text(*base)));
         } else {
             load_into(*base, config, errors);

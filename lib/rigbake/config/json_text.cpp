@@ -17,7 +17,8 @@ bool has_bare_backslash(std::string_view inside) {
     for (std::size_t i = inside.find('\\'); i != std::string_view::npos; i = inside.find('\\', i + 2)) {
         const std::string_view rest = inside.substr(i + 1);
         const auto is_hex = [](char c) { return std::isxdigit(static_cast<unsigned char>(c)) != 0; };
-        const bool unicode = rest.size() >= 5 && rest[0] == 'u' && std::all_of(rest.begin() + 1, rest.begin() + 5, is_hex);
+        const bool unicode =
+            rest.size() >= 5 && rest[0] == 'u' && std::all_of(rest.begin() + 1, rest.begin() + 5, is_hex);
         if (!unicode && !rest.starts_with('\\') && !rest.starts_with('"') && !rest.starts_with('/')) return true;
     }
     return false;
@@ -69,9 +70,10 @@ std::string to_strict(std::string_view text) {
     reason = reason.substr(0, reason.find("; last read"));
     const std::string_view at = std::string_view(text).substr(std::min(before.size(), text.size()));
     const bool odd_quote = at.starts_with('\'') || at.starts_with("\xE2\x80");
-    throw UsageError(fmt::format("{}: line {}, column {}: {}; {}", path_text(file), std::count(before.begin(), before.end(), '\n') + 1,
-                                 before.size() - (before.rfind('\n') + 1) + 1, reason,
-                                 odd_quote ? "use straight double quotes" : "check the commas, quotes and brackets up to there"));
+    throw UsageError(fmt::format(
+        "{}: line {}, column {}: {}; {}", path_text(file), std::count(before.begin(), before.end(), '\n') + 1,
+        before.size() - (before.rfind('\n') + 1) + 1, reason,
+        odd_quote ? "use straight double quotes" : "check the commas, quotes and brackets up to there"));
 }
 
 /// An object or list that is being parsed.
@@ -89,19 +91,24 @@ struct Open {
 
 Json parse_config_text(std::string_view bytes, FieldLog& log) {
     const std::string text = to_strict(decode_text_file(bytes));
-    if (text.find_first_not_of(" \t\r\n") == std::string::npos) throw UsageError(path_text(log.file) + ": the config is empty; the smallest one is {}");
+    if (text.find_first_not_of(" \t\r\n") == std::string::npos)
+        throw UsageError(path_text(log.file) + ": the config is empty; the smallest one is {}");
     std::vector<Open> open;
     const auto watch = [&](int /*depth*/, Json::parse_event_t event, const Json& value) {
         using Event = Json::parse_event_t;
         if (event == Event::object_start || event == Event::array_start) {
-            if (open.size() > limits::kNesting) throw UsageError(fmt::format("{}: nested deeper than the limit of {}", path_text(log.file), limits::kNesting));
+            if (open.size() > limits::kNesting)
+                throw UsageError(
+                    fmt::format("{}: nested deeper than the limit of {}", path_text(log.file), limits::kNesting));
             open.push_back({open.empty() ? "" : open.back().next_pointer(), event == Event::array_start, 0, "", {}});
         } else if (event == Event::object_end || event == Event::array_end) {
             open.pop_back();
         } else if (event == Event::key) {
             Open& object = open.back();
             object.key = value.get<std::string>();
-            if (!object.keys.insert(object.key).second) Field(nullptr, object.next_pointer(), log).error(fmt::format("the key \"{}\" is repeated; keep one", object.key));
+            if (!object.keys.insert(object.key).second)
+                Field(nullptr, object.next_pointer(), log)
+                    .error(fmt::format("the key \"{}\" is repeated; keep one", object.key));
         } else if (!open.empty()) {
             ++open.back().items;
         }
@@ -112,7 +119,8 @@ Json parse_config_text(std::string_view bytes, FieldLog& log) {
     } catch (const Json::parse_error& error) {
         report_syntax(text, error, log.file);
     } catch (const Json::out_of_range&) {
-        throw UsageError(fmt::format("{}: {}: this number is too large", path_text(log.file), open.empty() ? "" : open.back().next_pointer()));
+        throw UsageError(fmt::format("{}: {}: this number is too large", path_text(log.file),
+                                     open.empty() ? "" : open.back().next_pointer()));
     }
 }
 

@@ -56,9 +56,10 @@ std::vector<Clip> without_lost_curves(std::vector<Clip> clips, const Model& mode
         });
     }
     if (!lost.empty()) {
-        notes.warn("these curves drive nothing in the output and are not carried: {}; a bake to the same format, with "
-                   "meshes, keeps them",
-                   quoted_list(lost, 6));
+        notes.warn(
+            "these curves drive nothing in the output and are not carried: {}; a bake to the same format, with "
+            "meshes, keeps them",
+            quoted_list(lost, 6));
     }
     return clips;
 }
@@ -128,12 +129,13 @@ std::vector<OutputFile> encode_asset(const Asset& asset, const std::vector<Clip>
                                      const WriteOptions& options, Notes& notes) {
     const bool to_fbx = options.format == Format::fbx;
     if (options.meshes && !to_fbx && asset.gltf) {
-        return naming_file(asset.path,
-                           [&] { return gltf::write(*asset.gltf, asset.skeleton, clips, path, options.format, notes); });
+        return naming_file(
+            asset.path, [&] { return gltf::write(*asset.gltf, asset.skeleton, clips, path, options.format, notes); });
     }
     if (options.meshes && to_fbx && asset.fbx) {
         if (fbx::has_axes(*asset.fbx, options)) return {{path, fbx::write(*asset.fbx, asset.skeleton, clips)}};
-        notes.warn("another unit or up axis rebuilds the FBX: pivots, custom properties and constraints are not carried");
+        notes.warn(
+            "another unit or up axis rebuilds the FBX: pivots, custom properties and constraints are not carried");
     }
     const Model model = options.meshes ? read_model(asset, ModelParts::everything, notes) : Model();
     std::vector<Clip> carried = without_lost_curves(clips, model, notes);

@@ -25,9 +25,10 @@ std::optional<Image> find_texture(const std::vector<std::string>& recorded, cons
         }
     }
     if (refused) {
-        notes.warn("texture \"{}\" is outside the input's folder and is not carried; move it inside, or set "
-                   "source.allow_outside_files",
-                   shown);
+        notes.warn(
+            "texture \"{}\" is outside the input's folder and is not carried; move it inside, or set "
+            "source.allow_outside_files",
+            shown);
     } else if (!shown.empty()) {
         notes.warn("texture \"{}\" was not found and is not carried; put it beside the input", shown);
     }

@@ -7,7 +7,8 @@ namespace rigbake {
 std::vector<std::array<std::size_t, 3>> triangulate(const std::vector<Vec3>& outline) {
     constexpr std::size_t kMostClipped = 500;  // Ear clipping is cubic at worst; a larger polygon becomes a fan.
     Vec3 normal(0);
-    for (std::size_t i = 2; i < outline.size(); ++i) normal += glm::cross(outline[i - 1] - outline[0], outline[i] - outline[0]);
+    for (std::size_t i = 2; i < outline.size(); ++i)
+        normal += glm::cross(outline[i - 1] - outline[0], outline[i] - outline[0]);
     const auto turns_left = [&](std::size_t a, std::size_t b, std::size_t c) {
         return glm::dot(glm::cross(outline[b] - outline[a], outline[c] - outline[a]), normal) > 0;
     };

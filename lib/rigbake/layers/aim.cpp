@@ -27,12 +27,15 @@ std::vector<Vertebra> resolve_spine(const Aim& settings, const Character& charac
     for (const SpineJoint& given : settings.spine.value_or(std::vector<SpineJoint>())) {
         const int joint = resolve_joint(character, given.joint);
         if (std::any_of(joints.begin(), joints.end(), [&](const auto& known) { return known.first == joint; })) {
-            throw UsageError(fmt::format("{}: \"{}\" is already in the spine; list each joint once", given.joint.place, given.joint.name));
+            throw UsageError(fmt::format("{}: \"{}\" is already in the spine; list each joint once", given.joint.place,
+                                         given.joint.name));
         }
         joints.emplace_back(joint, given);
     }
     for (const int joint : settings.spine ? std::vector<int>() : character.rig.spine) {
-        if (std::none_of(held.begin(), held.end(), [&](int kept) { return is_ancestor(character.skeleton, joint, kept); })) joints.emplace_back(joint, SpineJoint());
+        if (std::none_of(held.begin(), held.end(),
+                         [&](int kept) { return is_ancestor(character.skeleton, joint, kept); }))
+            joints.emplace_back(joint, SpineJoint());
     }
     std::sort(joints.begin(), joints.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
 
@@ -43,7 +46,8 @@ std::vector<Vertebra> resolve_spine(const Aim& settings, const Character& charac
     for (const auto& [joint, given] : joints) {
         const double height = count > 1 ? static_cast<double>(spine.size()) / (count - 1) : 0.5;
         const double usual = (1 + height) / (1.5 * count);
-        spine.push_back({joint, {given.yaw_weight.value_or(usual), given.pitch_weight.value_or(usual)},
+        spine.push_back({joint,
+                         {given.yaw_weight.value_or(usual), given.pitch_weight.value_or(usual)},
                          {given.frequency_hz.value_or(blend(1.6, 2.4, height)), given.damping.value_or(0.85)}});
         total += spine.back().share;
     }
@@ -54,7 +58,8 @@ std::vector<Vertebra> resolve_spine(const Aim& settings, const Character& charac
 Body resolve_body(const Aim& settings, const std::string& place, LayerContext& context, const Clip& clip) {
     const Character& character = context.character;
     Body body;
-    for (const JointRef& joint : settings.hold.value_or(std::vector<JointRef>())) body.held.push_back(resolve_joint(character, joint));
+    for (const JointRef& joint : settings.hold.value_or(std::vector<JointRef>()))
+        body.held.push_back(resolve_joint(character, joint));
     for (const Side& side : character.rig.sides) {
         if (!settings.hold && side.has_leg()) body.held.insert(body.held.end(), {side.upper_leg, side.foot});
     }
@@ -62,7 +67,9 @@ Body resolve_body(const Aim& settings, const std::string& place, LayerContext& c
     body.spine = resolve_spine(settings, character, body.held);
     if (!settings.head.joint && !settings.end) require_roles(character, {"head"}, place);
     if (!settings.spine && !character.rig.has_legs()) {
-        throw UsageError(fmt::format("{}: {} is no humanoid, so which joints turn has to be said; list them as \"spine\": [\"JOINT\", ...]", place, character.file));
+        throw UsageError(fmt::format(
+            "{}: {} is no humanoid, so which joints turn has to be said; list them as \"spine\": [\"JOINT\", ...]",
+            place, character.file));
     }
     if (settings.head.eyes) require_roles(character, {"left_eye", "right_eye"}, place + "/head/eyes");
     body.head = settings.head.joint ? resolve_joint(character, *settings.head.joint) : character.rig.head;
@@ -90,29 +97,36 @@ std::vector<std::vector<Vec2>> follow_angles(const Aim& settings, const Body& bo
     return turned;
 }
 
-void turn_spine(PoseEditor& pose, const Body& body, const std::vector<std::vector<Vec2>>& turned, int sample, double heading, double weight) {
+void turn_spine(PoseEditor& pose, const Body& body, const std::vector<std::vector<Vec2>>& turned, int sample,
+                double heading, double weight) {
     const Quat facing = yaw_rotation(heading);
-    const auto in_world = [&](const Vec2& angles) { return facing * look_rotation(angles.x, angles.y) * glm::conjugate(facing); };
+    const auto in_world = [&](const Vec2& angles) {
+        return facing * look_rotation(angles.x, angles.y) * glm::conjugate(facing);
+    };
     std::vector<Quat> rotations;
     for (const Vertebra& vertebra : body.spine) rotations.push_back(pose.rotation(vertebra.joint));
     if (body.poses.joints.empty()) {
-        for (std::size_t j = 0; j < rotations.size(); ++j) pose.orient(body.spine[j].joint, in_world(turned[j][sample] * weight) * rotations[j]);
+        for (std::size_t j = 0; j < rotations.size(); ++j)
+            pose.orient(body.spine[j].joint, in_world(turned[j][sample] * weight) * rotations[j]);
         return;
     }
     // The poses go first. What the shoulders still lack of the whole turn is then shared out like the turn itself.
     const Vec2 whole = turned.back()[sample];
     add_poses(pose, body.poses, whole, weight);
-    const Vec3 achieved = glm::conjugate(facing) * pose.rotation(body.spine.back().joint) * glm::conjugate(rotations.back()) * facing * kForward;
+    const Vec3 achieved = glm::conjugate(facing) * pose.rotation(body.spine.back().joint) *
+                          glm::conjugate(rotations.back()) * facing * kForward;
     const Vec2 done(heading_of(achieved), elevation_of(achieved));
     for (std::size_t j = 0; j < rotations.size(); ++j) rotations[j] = pose.rotation(body.spine[j].joint);
     Vec2 share(0);
     for (std::size_t j = 0; j < rotations.size(); ++j) {
         share += body.spine[j].share;
-        pose.orient(body.spine[j].joint, in_world(done + (whole * weight - done) * share) * glm::conjugate(in_world(done)) * rotations[j]);
+        pose.orient(body.spine[j].joint,
+                    in_world(done + (whole * weight - done) * share) * glm::conjugate(in_world(done)) * rotations[j]);
     }
 }
 
-AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& context, BakedClip& baked, const std::vector<Stance>& stances, Run frames) {
+AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& context, BakedClip& baked,
+                     const std::vector<Stance>& stances, Run frames) {
     const Character& character = context.character;
     const int eye = body.head == kNoJoint && settings.end ? resolve_joint(character, settings.end->joint) : body.head;
     const TargetPath path = trace_target(settings, context, baked, stances, frames, eye);
@@ -129,9 +143,14 @@ AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& contex
         for (std::size_t h = 0; h < held.size(); ++h) held[h] = pose.world(body.held[h]);
         turn_spine(pose, body, turned, path.samples[i], path.stances[i].heading, weights[i]);
         for (std::size_t h = 0; h < held.size(); ++h) {
-            const auto carries = [&](const Vertebra& vertebra) { return is_ancestor(character.skeleton, vertebra.joint, body.held[h]); };
-            const bool follows_held = std::any_of(body.held.begin(), body.held.end(), [&](int other) { return is_ancestor(character.skeleton, other, body.held[h]); });
-            if (!follows_held && std::any_of(body.spine.begin(), body.spine.end(), carries)) pose.restore(body.held[h], held[h]);
+            const auto carries = [&](const Vertebra& vertebra) {
+                return is_ancestor(character.skeleton, vertebra.joint, body.held[h]);
+            };
+            const bool follows_held = std::any_of(body.held.begin(), body.held.end(), [&](int other) {
+                return is_ancestor(character.skeleton, other, body.held[h]);
+            });
+            if (!follows_held && std::any_of(body.spine.begin(), body.spine.end(), carries))
+                pose.restore(body.held[h], held[h]);
         }
     }
     if (settings.end) aim_end(*settings.end, character, path, weights, baked.clip);
@@ -154,8 +173,9 @@ void check_layer(const Aim& settings, const std::string& place, LayerContext& co
     static_cast<void>(resolve_body(settings, place, context, make_clip("", 0, 1, character.skeleton.size())));
     check_target(settings.target, context);
     if (!character.rest_is_neutral) {
-        context.notes.warn("its nodes hold a frame of motion, not a neutral pose, so the face is taken to look ahead in that frame; "
-                           "name the character's file as source.rest_pose");
+        context.notes.warn(
+            "its nodes hold a frame of motion, not a neutral pose, so the face is taken to look ahead in that frame; "
+            "name the character's file as source.rest_pose");
     }
 }
 

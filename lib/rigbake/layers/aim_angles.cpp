@@ -3,8 +3,11 @@
 namespace rigbake {
 namespace {
 
+constexpr double kCatchUpSpeed = 90 * kDegree;  ///< A second.
+
 /// Follows the headings one way through time, no faster than `allowed` radians between neighbours.
-std::vector<double> follow_headings(const std::vector<Vec3>& directions, const std::vector<double>& allowed, bool backwards, bool loops) {
+std::vector<double> follow_headings(const std::vector<Vec3>& directions, const std::vector<double>& allowed,
+                                    bool backwards, bool loops) {
     const int count = static_cast<int>(directions.size());
     std::vector<double> result(count);
     const auto has_heading = [](const Vec3& d) { return glm::length(flattened(d)) > 1e-4 * std::abs(d.y); };
@@ -14,21 +17,16 @@ std::vector<double> follow_headings(const std::vector<Vec3>& directions, const s
         for (int step = 0; step < count; ++step) {
             const int i = backwards ? count - 1 - step : step;
             const double most = step == 0 ? 0 : allowed[backwards ? i : i - 1];
-            if (has_heading(directions[i])) heading += std::clamp(wrap_angle(heading_of(directions[i]) - heading), -most, most);
+            if (has_heading(directions[i]))
+                heading += std::clamp(wrap_angle(heading_of(directions[i]) - heading), -most, most);
             result[i] = heading;
         }
     }
     return result;
 }
 
-}  // namespace
-
-std::vector<double> steady_headings(const std::vector<Vec3>& directions, const std::vector<double>& times, bool loops) {
-    // Up to 70 degrees of elevation a heading turns less than three times as fast as its direction, so it is exact.
-    std::vector<double> allowed;
-    for (std::size_t i = 1; i < directions.size(); ++i) {
-        allowed.push_back(3 * angle_between(directions[i - 1], directions[i]) + kPi / 2 * (times[i] - times[i - 1]));
-    }
+/// Lags one way through time, and leads the other, so that a turn that is too fast is spread around its middle.
+std::vector<double> limit_turning(const std::vector<Vec3>& directions, const std::vector<double>& allowed, bool loops) {
     std::vector<double> headings = follow_headings(directions, allowed, false, loops);
     const std::vector<double> early = follow_headings(directions, allowed, true, loops);
     // The two lag on opposite sides of a pass. Their gap may be more than half a turn, so it is followed, not wrapped.
@@ -42,15 +40,41 @@ std::vector<double> steady_headings(const std::vector<Vec3>& directions, const s
     return headings;
 }
 
+}  // namespace
+
+std::vector<double> steady_headings(const std::vector<Vec3>& directions, const std::vector<double>& times, bool loops) {
+    // Up to 70 degrees of elevation a heading turns less than three times as fast as its direction, so it is exact.
+    std::vector<double> allowed;
+    for (std::size_t i = 1; i < directions.size(); ++i) {
+        allowed.push_back(3 * angle_between(directions[i - 1], directions[i]) +
+                          kCatchUpSpeed * (times[i] - times[i - 1]));
+    }
+    return limit_turning(directions, allowed, loops);
+}
+
+std::vector<double> steady_rolls(const std::vector<Quat>& axes, const std::vector<double>& times, bool loops) {
+    std::vector<Vec3> ups;  // The world's up as the axes see it, arranged so that its heading is their roll.
+    std::vector<double> allowed;
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+        const Vec3 up = glm::conjugate(axes[i]) * kUp;
+        ups.emplace_back(up.x, up.z, up.y);
+        if (i > 0)
+            allowed.push_back(1.2 * angle_between(axes[i - 1], axes[i]) + kCatchUpSpeed * (times[i] - times[i - 1]));
+    }
+    return limit_turning(ups, allowed, loops);
+}
+
 double soft_clamp(double angle, Range limits, double soft_edge) {
     const double edge = std::min(soft_edge, (limits.high - limits.low) / 2);
     return -soft_limit(-soft_limit(angle, limits.high - edge, limits.high), -(limits.low + edge), -limits.low);
 }
 
-std::vector<double> clamp_yaws(const std::vector<double>& yaws, const std::vector<double>& times, Range limits, double soft_edge, bool loops) {
+std::vector<double> clamp_yaws(const std::vector<double>& yaws, const std::vector<double>& times, Range limits,
+                               double soft_edge, bool loops) {
     constexpr double kPastBehind = 25 * kDegree;
     constexpr double kSwingS = 0.8;
-    constexpr double kJump = 60 * kDegree;  // A target that jumps this far has not passed behind: it takes its own side.
+    constexpr double kJump =
+        60 * kDegree;  // A target that jumps this far has not passed behind: it takes its own side.
     std::vector<double> result(yaws.size());
     double yaw = wrap_angle(yaws[0]);
     double swing = 0;
@@ -80,7 +104,8 @@ void bridge_close_passes(std::vector<Vec3>& offsets, const std::vector<double>& 
         // A fast target can pass through between two frames.
         const int next = std::min(i + 1, last);
         const Vec3 move = offsets[next] - offsets[i];
-        const double share = glm::length(move) > 0 ? std::clamp(-glm::dot(offsets[i], move) / glm::dot(move, move), 0.0, 1.0) : 0;
+        const double share =
+            glm::length(move) > 0 ? std::clamp(-glm::dot(offsets[i], move) / glm::dot(move, move), 0.0, 1.0) : 0;
         if (glm::length(offsets[i] + move * share) >= radius) continue;
         for (int k = i; k >= 0 && times[i] - times[k] < kMarginS; --k) close[k] = true;
         for (int k = next; k <= last && times[k] - times[next] < kMarginS; ++k) close[k] = true;
@@ -94,8 +119,9 @@ void bridge_close_passes(std::vector<Vec3>& offsets, const std::vector<double>& 
         const double turn = wrap_angle(heading_of(to) - heading_of(from));
         for (int i = run.first; i <= run.last; ++i) {
             const double share = times[b] > times[a] ? smooth_step((times[i] - times[a]) / (times[b] - times[a])) : 0;
-            offsets[i] = look_rotation(heading_of(from) + turn * share, blend(elevation_of(from), elevation_of(to), share)) * kForward *
-                         blend(glm::length(from), glm::length(to), share);
+            offsets[i] =
+                look_rotation(heading_of(from) + turn * share, blend(elevation_of(from), elevation_of(to), share)) *
+                kForward * blend(glm::length(from), glm::length(to), share);
         }
     }
 }

@@ -12,10 +12,13 @@ Quat turn_ray_onto(const Vec3& centre, const Vec3& origin, const Vec3& direction
     // The point of the ray that is as far from the centre as the target is has to go there.
     const Vec3 beside = reject(origin - centre, direction);
     const Vec3 to_target = target - centre;
-    const Vec3 on_ray = beside + direction * std::sqrt(std::max(glm::dot(to_target, to_target) - glm::dot(beside, beside), 0.0));
+    const Vec3 on_ray =
+        beside + direction * std::sqrt(std::max(glm::dot(to_target, to_target) - glm::dot(beside, beside), 0.0));
     // Yaw and pitch, rather than the shortest arc, so that a weapon is not canted.
     const Quat yaw = yaw_rotation(wrap_angle(heading_of(to_target) - heading_of(on_ray)) *
-                                  smooth_step(std::min(glm::length(flattened(unit_or(on_ray, kUp))), glm::length(flattened(unit_or(to_target, kUp)))) / 0.3));
+                                  smooth_step(std::min(glm::length(flattened(unit_or(on_ray, kUp))),
+                                                       glm::length(flattened(unit_or(to_target, kUp)))) /
+                                              0.3));
     return shortest_arc(yaw * on_ray, to_target) * yaw;
 }
 
@@ -24,7 +27,8 @@ Affine turning_about(const Vec3& centre, const Quat& turn) {
 }
 
 /// The first arm holds the end; a second one grips it.
-void swing_with_arms(PoseEditor& pose, const std::vector<Limb>& arms, int joint, const Vec3& direction, const Vec3& target, double weight) {
+void swing_with_arms(PoseEditor& pose, const std::vector<Limb>& arms, int joint, const Vec3& direction,
+                     const Vec3& target, double weight) {
     std::vector<LimbStart> starts;
     Vec3 centre(0);
     for (const Limb& arm : arms) {
@@ -39,7 +43,9 @@ void swing_with_arms(PoseEditor& pose, const std::vector<Limb>& arms, int joint,
         Vec3 drawn(0);
         for (std::size_t a = 0; a < arms.size(); ++a) {
             const Vec3 line = motion * starts[a].end.position + drawn - pose.position(arms[a].upper);
-            drawn -= unit_or(line, kUp) * std::max(glm::length(line) - allowed_extension(starts[a].extension, starts[a].length, 0).free, 0.0);
+            drawn -=
+                unit_or(line, kUp) *
+                std::max(glm::length(line) - allowed_extension(starts[a].extension, starts[a].length, 0).free, 0.0);
         }
         if (glm::length(drawn) < 1e-7 * starts[0].length) break;
         const Vec3 before = target - motion * origin;
@@ -48,13 +54,15 @@ void swing_with_arms(PoseEditor& pose, const std::vector<Limb>& arms, int joint,
     }
     for (std::size_t a = 0; a < arms.size(); ++a) {
         pose.turn(arms[a].upper, blend(kNoRotation, full, weight));
-        place_limb(pose, arms[a], starts[a], motion * starts[a].end.position, glm::quat_cast(motion.basis) * orientation(starts[a].end.basis));
+        place_limb(pose, arms[a], starts[a], motion * starts[a].end.position,
+                   glm::quat_cast(motion.basis) * orientation(starts[a].end.basis));
     }
 }
 
 }  // namespace
 
-void aim_end(const AimEnd& end, const Character& character, const TargetPath& path, const std::vector<double>& weights, Clip& clip) {
+void aim_end(const AimEnd& end, const Character& character, const TargetPath& path, const std::vector<double>& weights,
+             Clip& clip) {
     const int joint = resolve_joint(character, end.joint);
     std::vector<Limb> arms;
     for (int s = 0; s < 2; ++s) {
@@ -68,7 +76,8 @@ void aim_end(const AimEnd& end, const Character& character, const TargetPath& pa
     for (int i = 0; i < path.frames.length(); ++i) {
         pose.seek(path.frames.first + i);
         if (weights[i] == 0) continue;
-        const Vec3 direction = end.axis ? unit_or(pose.world(joint).basis * *end.axis, kForward) : pose.rotation(joint) * face_axes(character, joint) * kForward;
+        const Vec3 direction = end.axis ? unit_or(pose.world(joint).basis * *end.axis, kForward)
+                                        : pose.rotation(joint) * face_axes(character, joint) * kForward;
         if (arms.empty()) {
             const Vec3 origin = pose.position(joint);
             pose.turn(joint, blend(kNoRotation, turn_ray_onto(origin, origin, direction, path.points[i]), weights[i]));

@@ -25,45 +25,39 @@ struct HeadFrames {
     std::vector<Quat> roll;      ///< The animated head against level axes along its own gaze.
 };
 
-/// The rotation of each of `axes` about its own gaze, from level.
-std::vector<Quat> rolls_of(const std::vector<Quat>& axes, const TargetPath& path) {
-    std::vector<Vec3> gazes;
-    gazes.reserve(axes.size());
-    for (const Quat& q : axes) gazes.push_back(q * kForward);
-    const std::vector<double> headings = steady_headings(gazes, path.times, path.loops);
-    std::vector<Quat> rolls;
-    for (std::size_t i = 0; i < axes.size(); ++i) rolls.push_back(glm::conjugate(level_axes(gazes[i], headings[i])) * axes[i]);
-    return rolls;
-}
-
 /// The yaws and pitches of `gazes` as `axes` see them, kept within limits.
-std::vector<Vec2> limited_angles(const std::vector<Vec3>& gazes, const std::vector<Quat>& axes, const AngleLimits& limits, double soft_edge, const TargetPath& path) {
+std::vector<Vec2> limited_angles(const std::vector<Vec3>& gazes, const std::vector<Quat>& axes,
+                                 const AngleLimits& limits, double soft_edge, const TargetPath& path) {
     std::vector<Vec3> seen;
     for (std::size_t i = 0; i < gazes.size(); ++i) seen.push_back(glm::conjugate(axes[i]) * gazes[i]);
     std::vector<double> yaws = steady_headings(seen, path.times, path.loops);
-    if (limits.yaw.high - limits.yaw.low < 2 * kPi - 1e-9) yaws = clamp_yaws(yaws, path.times, limits.yaw, soft_edge, path.loops);
+    if (limits.yaw.high - limits.yaw.low < 2 * kPi - 1e-9)
+        yaws = clamp_yaws(yaws, path.times, limits.yaw, soft_edge, path.loops);
     const bool free_pitch = limits.pitch.high - limits.pitch.low > kPi - 1e-9;
     std::vector<Vec2> angles;
-    for (std::size_t i = 0; i < gazes.size(); ++i) angles.emplace_back(yaws[i], soft_clamp(elevation_of(seen[i]), limits.pitch, free_pitch ? 0 : soft_edge));
+    for (std::size_t i = 0; i < gazes.size(); ++i)
+        angles.emplace_back(yaws[i], soft_clamp(elevation_of(seen[i]), limits.pitch, free_pitch ? 0 : soft_edge));
     return angles;
 }
 
-void limit_speed(std::vector<Vec3>& gazes, const std::vector<Quat>& to_world, const TargetPath& path, double max_speed) {
+void limit_speed(std::vector<Vec3>& gazes, const std::vector<Quat>& to_world, const TargetPath& path,
+                 double max_speed) {
     Vec3 previous = gazes[0];
     for (int pass = path.loops ? 0 : 1; pass < 2; ++pass) {
         for (std::size_t i = 0; i < gazes.size(); ++i) {
             if (i > 0) previous = glm::conjugate(to_world[i]) * to_world[i - 1] * previous;
             const double most = i > 0 ? max_speed * (path.times[i] - path.times[i - 1]) : 0;
             const double angle = angle_between(previous, gazes[i]);
-            previous = angle > most ? blend(kNoRotation, shortest_arc(previous, gazes[i]), most / angle) * previous : gazes[i];
+            previous =
+                angle > most ? blend(kNoRotation, shortest_arc(previous, gazes[i]), most / angle) * previous : gazes[i];
             if (pass == 1) gazes[i] = previous;
         }
     }
 }
 
 /// Shares part of the turn from the carried gaze to `gazes` among the neck's joints. Arms that hang from them stay.
-void turn_neck(const Character& character, const TargetPath& path, const HeadFrames& frames, const std::vector<Vec3>& gazes,
-               const std::vector<double>& shares, int head, Clip& clip) {
+void turn_neck(const Character& character, const TargetPath& path, const HeadFrames& frames,
+               const std::vector<Vec3>& gazes, const std::vector<double>& shares, int head, Clip& clip) {
     std::vector<int> neck = character.rig.neck;
     std::erase_if(neck, [&](int joint) { return !is_ancestor(character.skeleton, joint, head); });
     if (neck.empty()) return;
@@ -72,7 +66,8 @@ void turn_neck(const Character& character, const TargetPath& path, const HeadFra
         const int arm = side.shoulder != kNoJoint ? side.shoulder : side.upper_arm;
         if (is_ancestor(character.skeleton, neck[0], arm)) arms.push_back(arm);
     }
-    const std::vector<Vec2> angles = limited_angles(gazes, frames.carried, {{-kNeckRange, kNeckRange}, {-kPi / 2, kPi / 2}}, 0, path);
+    const std::vector<Vec2> angles =
+        limited_angles(gazes, frames.carried, {{-kNeckRange, kNeckRange}, {-kPi / 2, kPi / 2}}, 0, path);
     PoseEditor pose(character.skeleton, clip);
     for (int i = 0; i < path.frames.length(); ++i) {
         pose.seek(path.frames.first + i);
@@ -81,7 +76,8 @@ void turn_neck(const Character& character, const TargetPath& path, const HeadFra
         for (const int arm : arms) arm_poses.push_back(pose.world(arm));
         const Quat axes = frames.to_world[i] * frames.carried[i];
         const Quat turn = axes * look_rotation(angles[i].x, angles[i].y) * glm::conjugate(axes);
-        for (const int joint : neck) pose.turn(joint, blend(kNoRotation, turn, shares[i] / static_cast<double>(neck.size())));
+        for (const int joint : neck)
+            pose.turn(joint, blend(kNoRotation, turn, shares[i] / static_cast<double>(neck.size())));
         for (std::size_t a = 0; a < arms.size() && shares[i] > 0; ++a) pose.restore(arms[a], arm_poses[a]);
     }
 }
@@ -92,9 +88,12 @@ void turn_eyes(PoseEditor& pose, const Character& character, const Quat& head_ax
         const Vec3 seen = glm::conjugate(head_axes) * (target - pose.position(side.eye));
         const double off_centre = angle_between(kForward, seen);
         // The eyes come back to centre for a target behind the head, where their side would flip.
-        const double turn = soft_limit(off_centre, 0.8 * kEyeRange, kEyeRange) * smooth_step((kPi - off_centre) / (kPi / 4));
-        const Quat look = head_axes * blend(kNoRotation, shortest_arc(kForward, seen), off_centre > 0 ? turn / off_centre : 0);
-        pose.orient(side.eye, blend(pose.rotation(side.eye), look * glm::conjugate(face_axes(character, side.eye)), weight));
+        const double turn =
+            soft_limit(off_centre, 0.8 * kEyeRange, kEyeRange) * smooth_step((kPi - off_centre) / (kPi / 4));
+        const Quat look =
+            head_axes * blend(kNoRotation, shortest_arc(kForward, seen), off_centre > 0 ? turn / off_centre : 0);
+        pose.orient(side.eye,
+                    blend(pose.rotation(side.eye), look * glm::conjugate(face_axes(character, side.eye)), weight));
     }
 }
 
@@ -105,13 +104,15 @@ Quat face_axes(const Character& character, int joint) {
     return joint == kNoJoint ? facing : glm::conjugate(orientation(character.rest[joint].basis)) * facing;
 }
 
-double aim_head(const Aim& settings, const Character& character, const TargetPath& path, const std::vector<double>& weights,
-                const std::vector<Quat>& animated, int head, int chest, Clip& clip) {
+double aim_head(const Aim& settings, const Character& character, const TargetPath& path,
+                const std::vector<double>& weights, const std::vector<Quat>& animated, int head, int chest,
+                Clip& clip) {
     const int count = path.frames.length();
     const Quat to_face = face_axes(character, head);
     const Quat chest_to_face = face_axes(character, chest);
     PoseEditor pose(character.skeleton, clip);
     HeadFrames frames;
+    std::vector<Quat> animated_axes;
     std::vector<Vec3> offsets(count);
     const auto find_offsets = [&] {
         for (int i = 0; i < count; ++i) {
@@ -128,9 +129,10 @@ double aim_head(const Aim& settings, const Character& character, const TargetPat
         const Quat to_own = glm::conjugate(frames.to_world.emplace_back(yaw_rotation(path.stances[i].heading)));
         frames.chest.push_back(to_own * pose.rotation(chest) * chest_to_face);
         frames.carried.push_back(to_own * pose.rotation(head) * to_face);
-        frames.roll.push_back(to_own * animated[i] * to_face);
+        animated_axes.push_back(to_own * animated[i] * to_face);
     }
-    frames.roll = rolls_of(frames.roll, path);
+    for (const double roll : steady_rolls(animated_axes, path.times, path.loops))
+        frames.roll.push_back(glm::angleAxis(roll, kForward));
     find_offsets();
     if (settings.head.neck_share > 0) {
         std::vector<double> shares = weights;
@@ -141,20 +143,24 @@ double aim_head(const Aim& settings, const Character& character, const TargetPat
 
     std::vector<double> headings = steady_headings(offsets, path.times, path.loops);
     std::vector<Vec3> gazes(count);
-    // Turning the head moves the eyes. Only their offset across the gaze matters, and iterating on it settles fast.
+    // Turning the head moves the eyes. The point of their line of sight that is as far from the joint as the target
+    // is has to go there; levelling the head again disturbs that a little, so it is repeated.
     const Vec3 across = reject(settings.eye_offset, kForward);
     for (int i = 0; i < count; ++i) {
         gazes[i] = unit_or(offsets[i], kForward);
-        const double lag = wrap_angle(headings[i] - heading_of(gazes[i]));
+        const bool steady = std::abs(wrap_angle(headings[i] - heading_of(gazes[i]))) < 1e-9;
+        const Vec3 sighted =
+            across + kForward * std::sqrt(std::max(glm::dot(offsets[i], offsets[i]) - glm::dot(across, across), 0.0));
         for (int pass = 0; pass < 60 && across != Vec3(0); ++pass) {
-            const Vec3 before = gazes[i];
-            const Quat axes = level_axes(before, std::abs(lag) < 1e-9 ? heading_of(before) : headings[i]) * frames.roll[i];
-            gazes[i] = unit_or(offsets[i] - axes * across, before);
-            if (glm::distance(before, gazes[i]) < 1e-9) break;
+            const Vec3 now =
+                level_axes(gazes[i], steady ? heading_of(gazes[i]) : headings[i]) * frames.roll[i] * sighted;
+            if (angle_between(now, offsets[i]) < 1e-9) break;
+            gazes[i] = shortest_arc(now, offsets[i]) * gazes[i];
         }
     }
     if (settings.head.limits) {
-        const std::vector<Vec2> angles = limited_angles(gazes, frames.chest, *settings.head.limits, settings.head.soft_edge, path);
+        const std::vector<Vec2> angles =
+            limited_angles(gazes, frames.chest, *settings.head.limits, settings.head.soft_edge, path);
         for (int i = 0; i < count; ++i) gazes[i] = frames.chest[i] * look_rotation(angles[i].x, angles[i].y) * kForward;
     }
     if (settings.head.max_speed) limit_speed(gazes, frames.to_world, path, *settings.head.max_speed);
@@ -166,17 +172,23 @@ double aim_head(const Aim& settings, const Character& character, const TargetPat
         pose.seek(path.frames.first + i);
         const double weight = weights[i] * settings.head.weight;
         const Quat carried = pose.rotation(head);
-        Quat turn = frames.to_world[i] * level_axes(gazes[i], headings[i]) * frames.roll[i] * glm::conjugate(to_face) * glm::conjugate(carried);
+        Quat turn = frames.to_world[i] * level_axes(gazes[i], headings[i]) * frames.roll[i] * glm::conjugate(to_face) *
+                    glm::conjugate(carried);
         // While it fades, the turn keeps going the same way round, even past half a turn.
-        const bool fading = i > 0 && weights[i - 1] * settings.head.weight > 0 && weights[i - 1] * settings.head.weight < 1;
+        const bool fading =
+            i > 0 && weights[i - 1] * settings.head.weight > 0 && weights[i - 1] * settings.head.weight < 1;
         if (fading ? glm::dot(turn, previous_turn) < 0 : turn.w < 0) turn = -turn;
         if (turn.w < -0.7) turn = -turn;
         previous_turn = turn;
         const Vec3 axis(turn.x, turn.y, turn.z);
-        if (weight > 0) pose.orient(head, glm::angleAxis(2 * std::atan2(glm::length(axis), turn.w) * weight, unit_or(axis, kUp)) * carried);
+        if (weight > 0)
+            pose.orient(
+                head, glm::angleAxis(2 * std::atan2(glm::length(axis), turn.w) * weight, unit_or(axis, kUp)) * carried);
         const Quat axes = pose.rotation(head) * to_face;
         if (settings.head.eyes && weights[i] > 0) turn_eyes(pose, character, axes, path.points[i], weights[i]);
-        if (weight == 1) worst_miss = std::max(worst_miss, angle_between(axes * kForward, path.points[i] - pose.position(head) - axes * settings.eye_offset));
+        if (weight == 1)
+            worst_miss = std::max(worst_miss, angle_between(axes * kForward, path.points[i] - pose.position(head) -
+                                                                                 axes * settings.eye_offset));
     }
     return worst_miss;
 }

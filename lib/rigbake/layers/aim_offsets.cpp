@@ -10,7 +10,8 @@ void read_angles(const Field& field, double widest_deg, std::vector<double>& out
     out.clear();
     for (const Field& item : field.items()) {
         const std::optional<double> angle = item.number({-widest_deg, widest_deg});
-        if (angle && std::find(out.begin(), out.end(), *angle) != out.end()) item.error("this angle is already in the list");
+        if (angle && std::find(out.begin(), out.end(), *angle) != out.end())
+            item.error("this angle is already in the list");
         if (angle) out.push_back(*angle);
     }
     if (field.is_list() && field.items().empty()) field.error("the list is empty; give at least one angle");
@@ -33,8 +34,10 @@ Clip difference(const Skeleton& skeleton, const Clip& base, const Clip& aimed) {
         for (int f = 0; f < clip.frames; ++f) {
             const Transform from = local_at(skeleton, base, j, f);
             const Transform to = local_at(skeleton, aimed, j, f);
-            if (!track.rotation.values.empty()) set_rotation(skeleton, clip, j, f, rest.rotation * glm::conjugate(from.rotation) * to.rotation);
-            if (!track.translation.values.empty()) set_translation(skeleton, clip, j, f, rest.translation + to.translation - from.translation);
+            if (!track.rotation.values.empty())
+                set_rotation(skeleton, clip, j, f, rest.rotation * glm::conjugate(from.rotation) * to.rotation);
+            if (!track.translation.values.empty())
+                set_translation(skeleton, clip, j, f, rest.translation + to.translation - from.translation);
         }
     }
     return clip;
@@ -49,8 +52,11 @@ void read_settings(const Field& field, AimOffsets& settings) {
     assign(field["animated"].flag(), settings.animated);
     assign(field["additive"].flag(), settings.additive);
     assign(field["name"].text(), settings.name);
-    const auto lacks = [&](const char* part, const std::vector<double>& angles) { return angles.size() > 1 && settings.name.find(part) == std::string::npos; };
-    if (lacks("{yaw}", settings.yaws_deg) || lacks("{pitch}", settings.pitches_deg)) field["name"].error("the clips would share a name; put {yaw} and {pitch} in it");
+    const auto lacks = [&](const char* part, const std::vector<double>& angles) {
+        return angles.size() > 1 && settings.name.find(part) == std::string::npos;
+    };
+    if (lacks("{yaw}", settings.yaws_deg) || lacks("{pitch}", settings.pitches_deg))
+        field["name"].error("the clips would share a name; put {yaw} and {pitch} in it");
     read_aim_body(field, settings.aim);
 }
 
@@ -60,7 +66,8 @@ void check_layer(const AimOffsets& settings, const std::string& place, LayerCont
 
 void apply_layer(const AimOffsets& settings, LayerContext& context, BakedClip& baked) {
     if (!settings.animated && settings.time > baked.clip.duration + 0.5 / baked.clip.fps) {
-        context.notes.warn("clip \"{}\" ends before {:g} s; its aim offsets start from its last frame", baked.clip.name, settings.time);
+        context.notes.warn("clip \"{}\" ends before {:g} s; its aim offsets start from its last frame", baked.clip.name,
+                           settings.time);
     }
     const BakedClip base = settings.animated ? baked : held_pose(baked, settings.time);
     Aim aim = settings.aim;
@@ -70,7 +77,8 @@ void apply_layer(const AimOffsets& settings, LayerContext& context, BakedClip& b
             aim.target.pitch = Keyed(pitch * kDegree);
             BakedClip aimed = base;
             apply_layer(aim, context, aimed);
-            const std::string angles = replace_all(replace_all(settings.name, "{yaw}", fmt::format("{:g}", yaw)), "{pitch}", fmt::format("{:g}", pitch));
+            const std::string angles = replace_all(replace_all(settings.name, "{yaw}", fmt::format("{:g}", yaw)),
+                                                   "{pitch}", fmt::format("{:g}", pitch));
             aimed.clip.name = replace_all(angles, "{clip}", base.clip.name);
             if (settings.additive) aimed = {difference(context.character.skeleton, base.clip, aimed.clip), {}, {}, {}};
             context.added.push_back(std::move(aimed));

@@ -7,9 +7,9 @@ namespace rigbake {
 
 /// Authored aim poses, as each joint's local turn from the pose at yaw 0 and pitch 0.
 struct PoseSet {
-    std::vector<Vec2> angles;               ///< Yaw and pitch of each pose.
-    std::vector<int> joints;                ///< Those of the upper body that some pose turns.
-    std::vector<std::vector<Quat>> turns;   ///< By pose, then joint.
+    std::vector<Vec2> angles;              ///< Yaw and pitch of each pose.
+    std::vector<int> joints;               ///< Those of the upper body that some pose turns.
+    std::vector<std::vector<Quat>> turns;  ///< By pose, then joint.
 };
 
 /// The poses apply to `tops` and all that hangs from them, but not to `held` joints and theirs. With no pose at 0, 0,

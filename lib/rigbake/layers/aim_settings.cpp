@@ -16,11 +16,18 @@ void read_target(const Field& field, AimTarget& target) {
     target.node = read_joint(field["node"]);
     target.node_clip = read_clip_ref(field);
     assign(read_keyed<double>(field["yaw"], [](const Field& value) { return read_degrees(value); }), target.yaw);
-    assign(read_keyed<double>(field["pitch"], [](const Field& value) { return read_degrees(value, {-90, 90}); }), target.pitch);
+    assign(read_keyed<double>(field["pitch"],
+                              [](const Field& value) {
+                                  return read_degrees(value, {-90, 90});
+                              }),
+           target.pitch);
     const std::array given{field.has("point"), field.has("node"), field.has("yaw") || field.has("pitch")};
-    if (std::count(given.begin(), given.end(), true) != 1) field.error(R"(give one of "point", "node", or "yaw" and "pitch")");
-    for (const auto& [key, needs] : {std::pair{"space", "point"}, {"unit", "point"}, {"file", "node"}, {"clip", "node"}}) {
-        if (field.has(key) && !field.has(needs)) field[key].error(fmt::format("this goes with \"{}\"; remove it, or give that", needs));
+    if (std::count(given.begin(), given.end(), true) != 1)
+        field.error(R"(give one of "point", "node", or "yaw" and "pitch")");
+    for (const auto& [key, needs] :
+         {std::pair{"space", "point"}, {"unit", "point"}, {"file", "node"}, {"clip", "node"}}) {
+        if (field.has(key) && !field.has(needs))
+            field[key].error(fmt::format("this goes with \"{}\"; remove it, or give that", needs));
     }
 }
 
@@ -55,7 +62,8 @@ std::vector<SpineJoint> read_spine(const Field& field) {
 void read_head(const Field& field, HeadSettings& head) {
     head.joint = read_joint(field["joint"]);
     assign(field["weight"].number(kUnitRange), head.weight);
-    if (field["limits"].present()) read_limits(field["limits"], head.limits.emplace(AngleLimits{{-kPi, kPi}, {-kPi / 2, kPi / 2}}));
+    if (field["limits"].present())
+        read_limits(field["limits"], head.limits.emplace(AngleLimits{{-kPi, kPi}, {-kPi / 2, kPi / 2}}));
     assign(read_degrees(field["soft_edge_deg"], {0, 90}), head.soft_edge);
     head.max_speed = read_degrees(field["max_speed_deg_s"], {1, 1e9});
     assign(field["neck_share"].number(kUnitRange), head.neck_share);
@@ -64,9 +72,11 @@ void read_head(const Field& field, HeadSettings& head) {
 
 void read_forward(const Field& field, ForwardRule& rule) {
     if (!field.is_list()) {
-        if (const auto from = field.choice({"root", "hips"})) rule.from = *from == 0 ? ForwardFrom::root : ForwardFrom::hips;
+        if (const auto from = field.choice({"root", "hips"}))
+            rule.from = *from == 0 ? ForwardFrom::root : ForwardFrom::hips;
     } else if (const std::optional<Vec3> vector = read_direction(field)) {
-        if (glm::length(flattened(*vector)) < 1e-6) field.error("this points straight up or down; give a level direction such as [0, 0, 1]");
+        if (glm::length(flattened(*vector)) < 1e-6)
+            field.error("this points straight up or down; give a level direction such as [0, 0, 1]");
         rule.from = ForwardFrom::vector;
         rule.vector = *vector;
     }
@@ -76,9 +86,13 @@ std::vector<AimPose> read_poses(const Field& field) {
     std::vector<AimPose> poses;
     for (const Field& item : field.items()) {
         const AimPose pose{read_clip_ref(item), item["time"].number({0, 1e9}).value_or(0),
-                           read_degrees(item["yaw"], {-180, 180}).value_or(0), read_degrees(item["pitch"], {-90, 90}).value_or(0)};
-        const auto same_angles = [&](const AimPose& other) { return other.yaw == pose.yaw && other.pitch == pose.pitch; };
-        if (std::any_of(poses.begin(), poses.end(), same_angles)) item.error("an earlier pose has the same yaw and pitch; give each its own");
+                           read_degrees(item["yaw"], {-180, 180}).value_or(0),
+                           read_degrees(item["pitch"], {-90, 90}).value_or(0)};
+        const auto same_angles = [&](const AimPose& other) {
+            return other.yaw == pose.yaw && other.pitch == pose.pitch;
+        };
+        if (std::any_of(poses.begin(), poses.end(), same_angles))
+            item.error("an earlier pose has the same yaw and pitch; give each its own");
         poses.push_back(pose);
     }
     return poses;
@@ -95,8 +109,9 @@ void read_aim_body(const Field& field, Aim& settings) {
     assign(read_vector(field["eye_offset"]), settings.eye_offset);
     read_head(field["head"], settings.head);
     if (const Field end = field["end"]; end.present()) {
-        settings.end = AimEnd{read_joint(end["joint"].required("the joint that points at the target")).value_or(JointRef()),
-                              read_direction(end["axis"]), end["grip"].flag().value_or(true)};
+        settings.end =
+            AimEnd{read_joint(end["joint"].required("the joint that points at the target")).value_or(JointRef()),
+                   read_direction(end["axis"]), end["grip"].flag().value_or(true)};
     }
     settings.poses = read_poses(field["poses"]);
 }

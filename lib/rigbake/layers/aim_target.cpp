@@ -29,7 +29,8 @@ void choose_sample_times(const AimTarget& target, const Clip& clip, TargetPath& 
     for (int f = path.frames.first; f <= path.frames.last; ++f) {
         const double time = clip.time(f);
         for (; next != extra.end() && *next < time - kKeyTimeTolerance; ++next) {
-            if (!path.sample_times.empty() && *next > path.sample_times.back() + kKeyTimeTolerance) path.sample_times.push_back(*next);
+            if (!path.sample_times.empty() && *next > path.sample_times.back() + kKeyTimeTolerance)
+                path.sample_times.push_back(*next);
         }
         path.samples.push_back(static_cast<int>(path.sample_times.size()));
         path.sample_times.push_back(time);
@@ -42,13 +43,18 @@ bool names_other_clip(const AimTarget& target) {
 }
 
 /// The node's world position on each of the run's frames. Another clip holds its last pose once it ends.
-std::vector<Vec3> node_path(const AimTarget& target, const JointRef& node, LayerContext& context, const Clip& clip, Run frames) {
-    const ResolvedClip source = names_other_clip(target) ? resolve_clip(target.node_clip, context) : ResolvedClip{context.character.skeleton, clip, context.character.file};
-    const int joint = target.node_clip.file ? resolve_node(source.skeleton, source.file, node) : resolve_joint(context.character, node);
+std::vector<Vec3> node_path(const AimTarget& target, const JointRef& node, LayerContext& context, const Clip& clip,
+                            Run frames) {
+    const ResolvedClip source = names_other_clip(target)
+                                    ? resolve_clip(target.node_clip, context)
+                                    : ResolvedClip{context.character.skeleton, clip, context.character.file};
+    const int joint = target.node_clip.file ? resolve_node(source.skeleton, source.file, node)
+                                            : resolve_joint(context.character, node);
     std::vector<Vec3> points;
     for (int f = frames.first; f <= frames.last; ++f) {
         Vec3 point(0);
-        for (int j = joint; j != kNoJoint; j = source.skeleton[j].parent) point = to_affine(local_at_time(source.skeleton, source.clip, j, clip.time(f))) * point;
+        for (int j = joint; j != kNoJoint; j = source.skeleton[j].parent)
+            point = to_affine(local_at_time(source.skeleton, source.clip, j, clip.time(f))) * point;
         points.push_back(point);
     }
     return points;
@@ -67,8 +73,11 @@ ResolvedClip resolve_clip(const ClipRef& reference, LayerContext& context) {
         }
         names.push_back(clip.name);
     }
-    if (reference.name.empty()) throw UsageError(fmt::format("{}: {} has {} clips; name one of {}", reference.place, file, clips.size(), quoted_list(names, 8)));
-    throw UsageError(fmt::format("{}: no clip \"{}\" in {}{}", reference.place, reference.name, file, did_you_mean(reference.name, names)));
+    if (reference.name.empty())
+        throw UsageError(fmt::format("{}: {} has {} clips; name one of {}", reference.place, file, clips.size(),
+                                     quoted_list(names, 8)));
+    throw UsageError(fmt::format("{}: no clip \"{}\" in {}{}", reference.place, reference.name, file,
+                                 did_you_mean(reference.name, names)));
 }
 
 void check_target(const AimTarget& target, LayerContext& context) {
@@ -77,7 +86,8 @@ void check_target(const AimTarget& target, LayerContext& context) {
     static_cast<void>(node_path(target, *target.node, context, still, {0, 0}));
 }
 
-TargetPath trace_target(const Aim& settings, LayerContext& context, const BakedClip& baked, const std::vector<Stance>& stances, Run frames, int eye) {
+TargetPath trace_target(const Aim& settings, LayerContext& context, const BakedClip& baked,
+                        const std::vector<Stance>& stances, Run frames, int eye) {
     const Character& character = context.character;
     const AimTarget& target = settings.target;
     const Clip& clip = baked.clip;
@@ -86,7 +96,8 @@ TargetPath trace_target(const Aim& settings, LayerContext& context, const BakedC
     path.frames = frames;
     path.stances.assign(stances.begin() + frames.first, stances.begin() + frames.last + 1);
     choose_sample_times(target, clip, path);
-    const std::vector<Vec3> node = target.node ? node_path(target, *target.node, context, clip, frames) : std::vector<Vec3>();
+    const std::vector<Vec3> node =
+        target.node ? node_path(target, *target.node, context, clip, frames) : std::vector<Vec3>();
     std::vector<Vec3> eyes;
     Pose pose(character.skeleton, clip);
     for (int f = frames.first; f <= frames.last; ++f) {
@@ -102,32 +113,39 @@ TargetPath trace_target(const Aim& settings, LayerContext& context, const BakedC
         const auto a = static_cast<std::size_t>(position);
         const std::size_t b = std::min(a + 1, eyes.size() - 1);
         const double share = position - static_cast<double>(a);
-        const Stance stance{blend(path.stances[a].origin, path.stances[b].origin, share), blend(path.stances[a].heading, path.stances[b].heading, share)};
+        const Stance stance{blend(path.stances[a].origin, path.stances[b].origin, share),
+                            blend(path.stances[a].heading, path.stances[b].heading, share)};
         const Vec3 eye_position = blend(eyes[a], eyes[b], share);
         const Quat to_own = yaw_rotation(-stance.heading);
         eye_from_root.push_back(to_own * (eye_position - stance.origin));
         if (target.point) {
             const Stance space = frame_of(target.space, stance, stances[baked.timeline.first]);
-            offsets.push_back(to_own * (space.to_world(value_at(*target.point, time) * unit_of(target.space, character)) - eye_position));
+            offsets.push_back(
+                to_own *
+                (space.to_world(value_at(*target.point, time) * unit_of(target.space, character)) - eye_position));
         } else if (target.node) {
             offsets.push_back(to_own * (blend(node[a], node[b], share) - eye_position));
         } else {
             path.yaws.push_back(value_at(target.yaw, time));
             path.pitches.push_back(value_at(target.pitch, time));
-            offsets.push_back(look_rotation(path.yaws.back(), path.pitches.back()) * kForward * (kFarLegs * character.leg_length));
+            offsets.push_back(look_rotation(path.yaws.back(), path.pitches.back()) * kForward *
+                              (kFarLegs * character.leg_length));
         }
     }
-    path.loops = baked.timeline.cycle && frames.length() > 2 && angle_between(offsets.front(), offsets.back()) < 0.5 * kDegree;
+    path.loops =
+        baked.timeline.cycle && frames.length() > 2 && angle_between(offsets.front(), offsets.back()) < 0.5 * kDegree;
     if (!by_angles) {
         // A step key teleports the target, and does not carry it through what lies between.
         const bool teleports = target.point && target.point->interpolation == Interpolation::step;
         const double radius = std::max(kHeadRadiusLegs * character.leg_length, 1.05 * glm::length(settings.eye_offset));
         const auto is_inside = [&](const Vec3& offset) { return glm::length(offset) < radius; };
-        if (!teleports || std::any_of(offsets.begin(), offsets.end(), is_inside)) bridge_close_passes(offsets, path.sample_times, radius);
+        if (!teleports || std::any_of(offsets.begin(), offsets.end(), is_inside))
+            bridge_close_passes(offsets, path.sample_times, radius);
         std::vector<Vec3> from_root;
         for (std::size_t i = 0; i < offsets.size(); ++i) {
             path.pitches.push_back(elevation_of(offsets[i]));
-            from_root.push_back(flattened(offsets[i] + eye_from_root[i]) + kUp * std::max(std::abs(offsets[i].y), radius));
+            from_root.push_back(flattened(offsets[i] + eye_from_root[i]) +
+                                kUp * std::max(std::abs(offsets[i].y), radius));
         }
         path.yaws = steady_headings(from_root, path.sample_times, path.loops);
         // Right above the root, every yaw is as good as another.
@@ -136,7 +154,8 @@ TargetPath trace_target(const Aim& settings, LayerContext& context, const BakedC
             if (level_distance < radius) path.yaws[i] = wrap_angle(path.yaws[i]) * smooth_step(level_distance / radius);
         }
     }
-    for (int i = 0; i < frames.length(); ++i) path.points.push_back(eyes[i] + yaw_rotation(path.stances[i].heading) * offsets[path.samples[i]]);
+    for (int i = 0; i < frames.length(); ++i)
+        path.points.push_back(eyes[i] + yaw_rotation(path.stances[i].heading) * offsets[path.samples[i]]);
     return path;
 }
 

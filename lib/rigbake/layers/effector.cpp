@@ -31,8 +31,11 @@ std::array<int, 3> limb_joints(const Effector& effector, const Character& charac
     if (effector.limb.size() == 2) {
         const int upper = resolve_joint(character, effector.limb[0]);
         const int lower = resolve_joint(character, effector.limb[1]);
-        if (is_ancestor(skeleton, upper, lower) && end != lower && !is_ancestor(skeleton, end, lower)) return {upper, lower, end};
-        throw UsageError(fmt::format("{}: list the limb's upper joint, then the lower one that hangs from it and leads to \"{}\"", effector.limb[1].place, effector.joint.name));
+        if (is_ancestor(skeleton, upper, lower) && end != lower && !is_ancestor(skeleton, end, lower))
+            return {upper, lower, end};
+        throw UsageError(
+            fmt::format("{}: list the limb's upper joint, then the lower one that hangs from it and leads to \"{}\"",
+                        effector.limb[1].place, effector.joint.name));
     }
     for (const Side& side : character.rig.sides) {
         if (side.has_leg() && side.foot == end) return {side.upper_leg, side.lower_leg, end};
@@ -40,7 +43,9 @@ std::array<int, 3> limb_joints(const Effector& effector, const Character& charac
     }
     const int lower = skeleton[end].parent;
     if (lower == kNoJoint || skeleton[lower].parent == kNoJoint) {
-        throw UsageError(fmt::format("{}: \"{}\" has no two joints above it to bend; name a foot or a hand, or give \"limb\"", effector.joint.place, effector.joint.name));
+        throw UsageError(
+            fmt::format("{}: \"{}\" has no two joints above it to bend; name a foot or a hand, or give \"limb\"",
+                        effector.joint.place, effector.joint.name));
     }
     return {skeleton[lower].parent, lower, end};
 }
@@ -56,14 +61,16 @@ struct Driven {
     bool swing_lags = false;
 };
 
-Driven& find_or_add(std::vector<Driven>& driven, const Character& character, const Clip& clip, const std::array<int, 3>& joints) {
+Driven& find_or_add(std::vector<Driven>& driven, const Character& character, const Clip& clip,
+                    const std::array<int, 3>& joints) {
     const auto [upper, lower, end] = joints;
     for (Driven& known : driven) {
         if (known.limb.end == end) return known;
     }
     Driven& added = driven.emplace_back();
     added.is_leg = foot_side(character.rig, end) >= 0;
-    added.limb = make_limb(character.skeleton, clip, character.rest, upper, lower, end, added.is_leg ? character.forward : -character.forward);
+    added.limb = make_limb(character.skeleton, clip, character.rest, upper, lower, end,
+                           added.is_leg ? character.forward : -character.forward);
     added.lowest = 1e30;
     Pose pose(character.skeleton, clip);
     for (int f = 0; f < clip.frames; ++f) {
@@ -79,12 +86,16 @@ void add_gives(const Character& character, const Limb& limb, std::vector<Give>& 
     const Skeleton& skeleton = character.skeleton;
     const Rig& rig = character.rig;
     const auto add = [&](int joint, double limit) {
-        const bool carries_leg = std::any_of(rig.sides.begin(), rig.sides.end(), [&](const Side& side) { return is_ancestor(skeleton, joint, side.upper_leg); });
-        const bool known = std::any_of(gives.begin(), gives.end(), [&](const Give& give) { return give.joint == joint; });
+        const bool carries_leg = std::any_of(rig.sides.begin(), rig.sides.end(), [&](const Side& side) {
+            return is_ancestor(skeleton, joint, side.upper_leg);
+        });
+        const bool known =
+            std::any_of(gives.begin(), gives.end(), [&](const Give& give) { return give.joint == joint; });
         if (is_ancestor(skeleton, joint, limb.upper) && !carries_leg && !known) gives.push_back({joint, limit});
     };
     for (const Side& side : rig.sides) add(side.shoulder, kShoulderGive);
-    for (auto joint = rig.spine.rbegin(); joint != rig.spine.rend(); ++joint) add(*joint, kSpineGive / static_cast<double>(rig.spine.size()));
+    for (auto joint = rig.spine.rbegin(); joint != rig.spine.rend(); ++joint)
+        add(*joint, kSpineGive / static_cast<double>(rig.spine.size()));
 }
 
 Extension extension_of(const LimbStart& start, const LimbGoal& goal) {
@@ -100,24 +111,28 @@ void steady_swing(PoseEditor& pose, Driven& driven, const LimbStart& start, cons
     const Quat direct = shortest_arc(line, goal - root);
     const Quat continued = shortest_arc(driven.swing * line, goal - root) * driven.swing;
     const double twist = angle_between(direct, continued);
-    driven.swing_lags = pose.frame() > 0 && twist > most && (driven.swing_lags || angle_between(line, goal - root) > 120 * kDegree);
+    driven.swing_lags =
+        pose.frame() > 0 && twist > most && (driven.swing_lags || angle_between(line, goal - root) > 120 * kDegree);
     driven.swing = driven.swing_lags ? blend(continued, direct, most / twist) : direct;
     if (driven.swing_lags) pose.turn(driven.limb.upper, driven.swing);
 }
 
-void reach_goal(PoseEditor& pose, const Character& character, Driven& driven, LimbStart start, const LimbGoal& goal, double fps) {
+void reach_goal(PoseEditor& pose, const Character& character, Driven& driven, LimbStart start, const LimbGoal& goal,
+                double fps) {
     const Vec3 root = pose.position(driven.limb.upper);
     const double distance = glm::distance(root, goal.position);
     const double unstretched = allowed_extension(start.extension, start.length, goal.resist).free;
     const Extension extension = extension_of(start, goal);
     const double eased = soft_limit(distance, extension.free, extension.limit);
     const Vec3 position = root + unit_or(goal.position - root, kUp) * eased;
-    if (goal.stretch > 0 && distance > unstretched && unstretched > 0) stretch_limb(pose, driven.limb, start, std::min(distance / unstretched, 1 + goal.stretch));
+    if (goal.stretch > 0 && distance > unstretched && unstretched > 0)
+        stretch_limb(pose, driven.limb, start, std::min(distance / unstretched, 1 + goal.stretch));
     steady_swing(pose, driven, start, position, kPi / fps);
 
     const int side = foot_side(character.rig, driven.limb.end);
     const int toes = driven.hold_toes && side >= 0 ? character.rig.sides[side].toes : kNoJoint;
-    const Quat toes_local = toes != kNoJoint ? glm::conjugate(pose.rotation(driven.limb.end)) * pose.rotation(toes) : kNoRotation;
+    const Quat toes_local =
+        toes != kNoJoint ? glm::conjugate(pose.rotation(driven.limb.end)) * pose.rotation(toes) : kNoRotation;
     place_limb(pose, driven.limb, start, position, goal.rotation);
     if (toes == kNoJoint) return;
     // The toes take only the part of the foot's turn that is about the vertical.
@@ -131,7 +146,8 @@ void reach_goal(PoseEditor& pose, const Character& character, Driven& driven, Li
 void read_settings(const Field& field, Effector& settings) {
     assign(read_joint(field["joint"].required("a role such as \"left_foot\", or a node's name")), settings.joint);
     settings.limb = read_joints(field["limb"]);
-    if (field["limb"].present() && field["limb"].one_or_more().size() != 2) field["limb"].error("give two joints: the limb's upper one and its lower one");
+    if (field["limb"].present() && field["limb"].one_or_more().size() != 2)
+        field["limb"].error("give two joints: the limb's upper one and its lower one");
     settings.space = read_point_space(field);
     settings.position = read_keyed<Vec3>(field["position"], read_vector);
     assign(read_keyed<Vec3>(field["offset"], read_vector), settings.offset);
@@ -139,7 +155,8 @@ void read_settings(const Field& field, Effector& settings) {
     assign(read_keyed<Vec3>(field["rotation"], read_rotation), settings.rotation);
     assign(read_keyed<Vec3>(field["orientation"], read_rotation), settings.rotation);
     settings.rotation_is_absolute = field.has("orientation");
-    if (field.has("orientation") && field.has("rotation")) field["orientation"].error("it takes the place of \"rotation\"; give one of the two");
+    if (field.has("orientation") && field.has("rotation"))
+        field["orientation"].error("it takes the place of \"rotation\"; give one of the two");
     read_amount(field["reach_translation"], settings.reach_translation);
     read_amount(field["reach_rotation"], settings.reach_rotation);
     read_amount(field["pull"], settings.pull);
@@ -168,7 +185,8 @@ void apply_layer(const std::vector<const Effector*>& effectors, LayerContext& co
         if (side.has_leg()) find_or_add(driven, character, clip, {side.upper_leg, side.lower_leg, side.foot});
     }
     // A limb is solved before any that hangs from it.
-    std::stable_sort(driven.begin(), driven.end(), [](const Driven& a, const Driven& b) { return a.limb.upper < b.limb.upper; });
+    std::stable_sort(driven.begin(), driven.end(),
+                     [](const Driven& a, const Driven& b) { return a.limb.upper < b.limb.upper; });
     const int body = character.rig.has_legs() ? body_joint(character) : kNoJoint;
 
     PoseEditor pose(character.skeleton, clip);
@@ -180,11 +198,14 @@ void apply_layer(const std::vector<const Effector*>& effectors, LayerContext& co
         for (const Driven& limb : driven) {
             const LimbGoal& goal = limb.goals[f];
             const LimbStart& start = starts.emplace_back(start_limb(pose, limb.limb));
-            const double grounded = 1 - smooth_step(((start.end.position.y - limb.lowest) / character.leg_length - 0.15) / 0.2);
+            const double grounded =
+                1 - smooth_step(((start.end.position.y - limb.lowest) / character.leg_length - 0.15) / 0.2);
             held.push_back(std::max(smooth_step(goal.engaged / 0.1), limb.is_leg ? grounded : 0));
             const double distance = glm::distance(pose.position(limb.limb.upper), goal.position);
             const double free = extension_of(start, goal).free;
-            const double radius = free + (1 - goal.pull) * std::max(distance - free, 0.0) + (1 - held.back()) * character.leg_length * (goal.engaged > 0 && goal.pull > 0 ? 0 : 1);
+            const double radius =
+                free + (1 - goal.pull) * std::max(distance - free, 0.0) +
+                (1 - held.back()) * character.leg_length * (goal.engaged > 0 && goal.pull > 0 ? 0 : 1);
             tethers.push_back({limb.limb.upper, goal.position, radius, goal.pull == 0 || goal.engaged == 0});
         }
         std::vector<Vec3> roots;
@@ -194,7 +215,8 @@ void apply_layer(const std::vector<const Effector*>& effectors, LayerContext& co
         for (std::size_t i = 0; i < driven.size(); ++i) {
             Driven& limb = driven[i];
             LimbGoal goal = limb.goals[f];
-            const bool at_goal = goal.position == starts[i].end.position && angle_between(goal.rotation, orientation(starts[i].end.basis)) < 1e-9;
+            const bool at_goal = goal.position == starts[i].end.position &&
+                                 angle_between(goal.rotation, orientation(starts[i].end.basis)) < 1e-9;
             if (at_goal && pose.position(limb.limb.upper) == roots[i]) continue;
             // An end that is not held goes along with the body.
             goal.position += (limb_tip(pose, limb.limb, starts[i]) - starts[i].end.position) * (1 - held[i]);

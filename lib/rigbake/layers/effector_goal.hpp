@@ -21,6 +21,7 @@ struct LimbGoal {
 void check_pivots(const Effector& effector, const Character& character, int joint);
 
 /// Moves each frame's goal by one effector. The goals start as the joint's animated pose.
-void apply_to_goals(const Effector& effector, const Character& character, const BakedClip& baked, int joint, std::vector<LimbGoal>& goals);
+void apply_to_goals(const Effector& effector, const Character& character, const BakedClip& baked, int joint,
+                    std::vector<LimbGoal>& goals);
 
 }  // namespace rigbake

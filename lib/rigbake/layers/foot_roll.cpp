@@ -11,7 +11,8 @@ void read_ground(const Field& field, GaitHints& hints) {
     const std::optional<Vec3> point = read_vector(field["point"]);
     const std::optional<Vec3> normal = read_direction(field["normal"]);
     if (height && point) field["point"].error("\"height\" already places the ground; give one of the two");
-    if (normal && normal->y < 0.5) field["normal"].error("this is steeper than 60 degrees; the ground's normal points up, such as [0, 1, 0.2]");
+    if (normal && normal->y < 0.5)
+        field["normal"].error("this is steeper than 60 degrees; the ground's normal points up, such as [0, 1, 0.2]");
     if (height || point || normal) hints.ground = Plane{point.value_or(kUp * height.value_or(0)), normal.value_or(kUp)};
     hints.ground_velocity = read_vector(field["velocity"]);
 }
@@ -28,7 +29,8 @@ std::optional<std::vector<TimeSpan>> read_spans(const Field& field) {
 }
 
 bool is_unchanged(const FootPose& a, const FootPose& b) {
-    return glm::distance(a.ankle, b.ankle) < 1e-6 * a.leg_length && angle_between(a.foot, b.foot) < 1e-5 && angle_between(a.toes, b.toes) < 1e-5;
+    return glm::distance(a.ankle, b.ankle) < 1e-6 * a.leg_length && angle_between(a.foot, b.foot) < 1e-5 &&
+           angle_between(a.toes, b.toes) < 1e-5;
 }
 
 }  // namespace
@@ -40,11 +42,14 @@ void read_settings(const Field& field, FootRoll& settings) {
     assign(field["blend_s"].number({0.05, 2}), settings.blend_s);
     settings.hints.points = {read_vector(field["heel"]), read_vector(field["toe_tip"])};
     read_ground(field["ground"], settings.hints);
-    for (std::size_t s = 0; s < kSideNames.size(); ++s) settings.hints.contacts[s] = read_spans(field["contacts"][kSideNames[s]]);
+    for (std::size_t s = 0; s < kSideNames.size(); ++s)
+        settings.hints.contacts[s] = read_spans(field["contacts"][kSideNames[s]]);
 }
 
 void check_layer(const FootRoll& /*settings*/, const std::string& place, LayerContext& context) {
-    require_roles(context.character, {"left_upper_leg", "left_lower_leg", "left_foot", "right_upper_leg", "right_lower_leg", "right_foot"}, place);
+    require_roles(context.character,
+                  {"left_upper_leg", "left_lower_leg", "left_foot", "right_upper_leg", "right_lower_leg", "right_foot"},
+                  place);
 }
 
 void apply_layer(const FootRoll& settings, LayerContext& context, BakedClip& baked) {
@@ -54,18 +59,19 @@ void apply_layer(const FootRoll& settings, LayerContext& context, BakedClip& bak
     Gait after = before;
     if (before.contacts[0].empty() && before.contacts[1].empty()) {
         context.notes.detail("clip \"{}\": no foot is planted, so foot_roll leaves it alone", clip.name);
-        baked.footsteps = list_footsteps(after);
+        baked.footsteps = list_footsteps(after, {});
         return;
     }
-    const std::vector<double> hips_drop = plan_foot_roll(settings, after);
-    baked.footsteps = list_footsteps(after);
+    const FootRollPlan plan = plan_foot_roll(settings, after);
+    baked.footsteps = list_footsteps(after, plan.phases);
 
-    const std::array legs{leg_of(character, clip, character.rig.sides[0]), leg_of(character, clip, character.rig.sides[1])};
+    const std::array legs{leg_of(character, clip, character.rig.sides[0]),
+                          leg_of(character, clip, character.rig.sides[1])};
     const int body = body_joint(character);
     PoseEditor pose(character.skeleton, clip);
     for (int i = after.own.first; i <= after.own.last; ++i) {
         const double weight = value_at(settings.weight, after.times[i]);
-        const double rise = body == kNoJoint ? 0 : (after.hips_rise[i] - hips_drop[i]) * weight;
+        const double rise = body == kNoJoint ? 0 : (after.hips_rise[i] - plan.hips_drop[i]) * weight;
         const bool moves_hips = std::abs(rise) > 1e-6 * character.leg_length;
         pose.seek(after.first_frame + i - after.own.first);
         const std::array starts{start_limb(pose, legs[0]), start_limb(pose, legs[1])};
@@ -78,8 +84,11 @@ void apply_layer(const FootRoll& settings, LayerContext& context, BakedClip& bak
             const Quat foot_rotation = orientation(starts[s].end.basis);
             const Quat foot_goal = after.tilt * goal.foot * glm::conjugate(foot.shape.foot_to_sole);
             const Quat toes_rotation = pose.rotation(toes);
-            place_limb(pose, legs[s], starts[s], blend(starts[s].end.position, after.to_world(goal.ankle, i), weight), blend(foot_rotation, foot_goal, weight));
-            if (toes != kNoJoint) pose.orient(toes, blend(toes_rotation, after.tilt * goal.toes * glm::conjugate(foot.shape.toes_to_sole), weight));
+            place_limb(pose, legs[s], starts[s], blend(starts[s].end.position, after.to_world(goal.ankle, i), weight),
+                       blend(foot_rotation, foot_goal, weight));
+            if (toes != kNoJoint)
+                pose.orient(toes, blend(toes_rotation, after.tilt * goal.toes * glm::conjugate(foot.shape.toes_to_sole),
+                                        weight));
         }
     }
 }

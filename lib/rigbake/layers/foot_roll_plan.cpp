@@ -27,7 +27,8 @@ void fade_into_gaps(std::vector<T>& values, const std::vector<Run>& known, doubl
 }
 
 bool is_down(const std::vector<Run>& contacts, int index) {
-    const auto found = std::lower_bound(contacts.begin(), contacts.end(), index, [](const Run& run, int i) { return run.last < i; });
+    const auto found =
+        std::lower_bound(contacts.begin(), contacts.end(), index, [](const Run& run, int i) { return run.last < i; });
     return found != contacts.end() && found->first <= index;
 }
 
@@ -51,19 +52,23 @@ bool is_forward_walking(const Gait& gait, int side, const Edge& edge) {
     const int frames = std::min(edge.swing, gait.frames_in(0.3));
     if (frames < gait.frames_in(0.1)) return false;
     const FootPose& planted = poses[edge.index];
-    const Vec3 travel = flattened(poses[edge.index + edge.direction * frames].ankle - planted.ankle) * static_cast<double>(edge.direction);
+    const Vec3 travel = flattened(poses[edge.index + edge.direction * frames].ankle - planted.ankle) *
+                        static_cast<double>(edge.direction);
     const double speed = glm::length(travel) * gait.fps / frames / gait.scale;
     if (speed < 0.35 || angle_between(travel, glm::cross(pitch_axis(planted.foot), kUp)) > 40 * kDegree) return false;
     // A shuffle is too short to roll.
     const int far_end = edge.index + edge.direction * edge.swing;
-    if (is_down(gait.contacts[side], far_end) && glm::distance(poses[far_end].ankle, planted.ankle) < 0.35 * gait.scale) return false;
+    if (is_down(gait.contacts[side], far_end) && glm::distance(poses[far_end].ankle, planted.ankle) < 0.35 * gait.scale)
+        return false;
     const std::vector<Run>& other = gait.contacts[1 - side];
     return is_down(other, edge.index + edge.direction * std::min(frames, gait.frames_in(0.04))) &&
            is_down(other, edge.index + edge.direction * std::min(frames, gait.frames_in(0.15)));
 }
 
-/// Raises the peak of `sign * pitch` around an edge to `least`, over `inside` frames of the contact. Returns what it added.
-double add_roll(const Gait& gait, const Edge& edge, int inside, double sign, double least, std::vector<FootPose>& poses) {
+/// Raises the peak of `sign * pitch` around an edge to `least`, over `inside` frames of the contact. Returns what it
+/// added.
+double add_roll(const Gait& gait, const Edge& edge, int inside, double sign, double least,
+                std::vector<FootPose>& poses) {
     const int outside = std::min(gait.frames_in(0.2), std::max(edge.swing / 2, 1));
     const auto share = [&](int step) {  // Steps count away from the contact.
         if (step >= 0) return 1 - smooth_step(static_cast<double>(step) / outside);
@@ -71,11 +76,14 @@ double add_roll(const Gait& gait, const Edge& edge, int inside, double sign, dou
         return u * u * (1.5 - 0.5 * u);
     };
     double added = 1e30;
-    for (int step = -std::min(inside - 1, gait.frames_in(0.07)); step < std::min(outside, gait.frames_in(0.12)) && step <= edge.swing; ++step) {
-        added = std::min(added, (least - sign * pitch_of(poses[edge.index + edge.direction * step].foot)) / share(step));
+    for (int step = -std::min(inside - 1, gait.frames_in(0.07));
+         step < std::min(outside, gait.frames_in(0.12)) && step <= edge.swing; ++step) {
+        added =
+            std::min(added, (least - sign * pitch_of(poses[edge.index + edge.direction * step].foot)) / share(step));
     }
     if (added < 0.05 * kDegree) return 0;
-    for (int step = 1 - inside; step < outside && step <= edge.swing; ++step) pitch_foot(poses[edge.index + edge.direction * step], sign * added * share(step));
+    for (int step = 1 - inside; step < outside && step <= edge.swing; ++step)
+        pitch_foot(poses[edge.index + edge.direction * step], sign * added * share(step));
     return added;
 }
 
@@ -90,20 +98,23 @@ void add_rolls(const FootRoll& settings, Gait& gait, int side, std::vector<std::
         if (steps < gait.frames_in(0.15)) continue;
         const bool on_forefoot = pitch_of(foot.poses[contact.first].foot) < -4 * kDegree;
         if (settings.heel_strike > 0 && !on_forefoot && is_forward_walking(gait, side, landing)) {
-            add_roll(gait, landing, std::clamp(steps / 4, 1, gait.frames_in(0.13)), 1, settings.heel_strike, foot.poses);
+            add_roll(gait, landing, std::clamp(steps / 4, 1, gait.frames_in(0.13)), 1, settings.heel_strike,
+                     foot.poses);
         }
         if (settings.toe_off > 0 && is_forward_walking(gait, side, lift_off)) {
             const int inside = std::clamp(steps * 2 / 5, 1, gait.frames_in(0.27));
             const double added = add_roll(gait, lift_off, inside, -1, settings.toe_off, foot.poses);
             // The last part of an added roll lifts the ball and goes over the tip.
             const int on_tip = std::max(inside / 4, 1);
-            for (int i = 1; i <= on_tip && inside > 1; ++i) toe_pitch[k][steps - on_tip + i] -= 0.3 * added * std::pow(static_cast<double>(i) / on_tip, 2);
+            for (int i = 1; i <= on_tip && inside > 1; ++i)
+                toe_pitch[k][steps - on_tip + i] -= 0.3 * added * std::pow(static_cast<double>(i) / on_tip, 2);
         }
     }
 }
 
 /// Lays the toes on the ground, or at their given pitch, wherever the heel is not the pivot.
-void settle_toes(const Gait& gait, const std::vector<Run>& contacts, std::vector<std::vector<double>>& toe_pitch, FootMotion& foot) {
+void settle_toes(const Gait& gait, const std::vector<Run>& contacts, std::vector<std::vector<double>>& toe_pitch,
+                 FootMotion& foot) {
     std::vector<double> change(foot.poses.size(), 0);
     for (std::size_t k = 0; k < contacts.size(); ++k) {
         const Run& contact = contacts[k];
@@ -117,7 +128,10 @@ void settle_toes(const Gait& gait, const std::vector<Run>& contacts, std::vector
             }
             wanted = std::min(wanted, foot_pitch + std::max(kMostToeBend, own - foot_pitch + 1e-4));
             // On the heel the toes go up with the foot. They may bend up further, but never curl down.
-            change[i] = (foot_pitch > 0 ? std::max(foot_pitch, blend(foot_pitch, own, smooth_step(foot_pitch / (10 * kDegree)))) : wanted) - own;
+            change[i] =
+                (foot_pitch > 0 ? std::max(foot_pitch, blend(foot_pitch, own, smooth_step(foot_pitch / (10 * kDegree))))
+                                : wanted) -
+                own;
         }
     }
     fade_into_gaps(change, contacts, gait.frames_in(0.15));
@@ -126,20 +140,24 @@ void settle_toes(const Gait& gait, const std::vector<Run>& contacts, std::vector
 
 /// Sets `offsets` over a contact so that each phase's pivot stays put and the sole is on the ground. The contact
 /// lands on the mean of where it was, which moves it least.
-void pin_contact(const Gait& gait, const FootMotion& foot, Run contact, const std::vector<Phase>& phases, std::vector<Vec3>& offsets) {
+void pin_contact(const Gait& gait, const FootMotion& foot, Run contact, const std::vector<Phase>& phases,
+                 std::vector<Vec3>& offsets) {
     for (int i = contact.first; i < contact.last; ++i) {
         const Pivot pivot = pivot_of(phases[i - contact.first]);
-        offsets[i + 1] = offsets[i] - flattened(pivot_point(foot.shape, foot.poses[i + 1], pivot) - pivot_point(foot.shape, foot.poses[i], pivot));
+        offsets[i + 1] = offsets[i] - flattened(pivot_point(foot.shape, foot.poses[i + 1], pivot) -
+                                                pivot_point(foot.shape, foot.poses[i], pivot));
     }
     // A foot that is down for a whole loop has to end where it began.
     const bool endless = gait.loops && contact.length() == gait.size();
     if (endless) {
-        const Vec3 drift = (offsets[gait.own.last] - offsets[gait.own.first]) / static_cast<double>(gait.own.length() - 1);
+        const Vec3 drift =
+            (offsets[gait.own.last] - offsets[gait.own.first]) / static_cast<double>(gait.own.length() - 1);
         for (int i = contact.first; i <= contact.last; ++i) offsets[i] -= drift * static_cast<double>(i);
     }
     Vec3 mean(0);
     for (int i = contact.first; i <= contact.last; ++i) mean += offsets[i] / static_cast<double>(contact.length());
-    for (int i = contact.first; i <= contact.last; ++i) offsets[i] -= mean + kUp * lowest_height(foot.shape, foot.poses[i]);
+    for (int i = contact.first; i <= contact.last; ++i)
+        offsets[i] -= mean + kUp * lowest_height(foot.shape, foot.poses[i]);
 }
 
 /// A contact ends while the clip's foot is already moving. Carrying the offset's own speed a little way into the swing
@@ -148,10 +166,12 @@ void ease_out_of_contacts(const Gait& gait, const std::vector<Run>& contacts, st
     for (std::size_t k = 0; k < contacts.size(); ++k) {
         for (const Edge& edge : edges_of(gait, contacts, k)) {
             const int inside = std::min(gait.frames_in(0.04), contacts[k].length() - 1);
-            Vec3 slope = (offsets[edge.index] - offsets[edge.index - edge.direction * inside]) / static_cast<double>(std::max(inside, 1));
+            Vec3 slope = (offsets[edge.index] - offsets[edge.index - edge.direction * inside]) /
+                         static_cast<double>(std::max(inside, 1));
             slope = unit_or(slope, kUp) * std::min(glm::length(slope), 0.3 * gait.scale / gait.fps);
             const double length = std::min(0.13 * gait.fps, edge.swing + 0.5);
-            for (int step = 1; step < length - 0.5; ++step) offsets[edge.index + edge.direction * step] += slope * (step * std::pow(1 - step / length, 3));
+            for (int step = 1; step < length - 0.5; ++step)
+                offsets[edge.index + edge.direction * step] += slope * (step * std::pow(1 - step / length, 3));
         }
     }
 }
@@ -174,7 +194,8 @@ void clear_ground(const Gait& gait, const std::vector<Run>& contacts, FootMotion
         if (is_down(contacts, i)) continue;
         const double toe_length = glm::length(foot.shape.tip) * pose.size;
         if (foot.shape.has_toes && toe_length > 0 && pivot_point(foot.shape, pose, Pivot::tip).y < -tolerance) {
-            const double touching = std::asin(std::clamp(-pose.ball.y / toe_length, -1.0, 0.0)) - elevation_of(foot.shape.tip);
+            const double touching =
+                std::asin(std::clamp(-pose.ball.y / toe_length, -1.0, 0.0)) - elevation_of(foot.shape.tip);
             const double most = std::min({touching, 0.0, pitch_of(pose.foot) + kMostToeBend});
             pitch_toes(pose, std::max(most - pitch_of(pose.toes), 0.0));
         }
@@ -185,7 +206,8 @@ void clear_ground(const Gait& gait, const std::vector<Run>& contacts, FootMotion
     for (int i = 0; i < gait.size(); ++i) move_foot(foot.poses[i], kUp * blend(lift[i], depth[i], near[i]));
 }
 
-void plan_foot(const FootRoll& settings, Gait& gait, int side) {
+/// Returns the phases of each contact.
+std::vector<std::vector<Phase>> plan_foot(const FootRoll& settings, Gait& gait, int side) {
     FootMotion& foot = gait.feet[side];
     const std::vector<Run>& contacts = gait.contacts[side];
     std::vector<std::vector<double>> toe_pitch;
@@ -195,11 +217,16 @@ void plan_foot(const FootRoll& settings, Gait& gait, int side) {
     settle_toes(gait, contacts, toe_pitch, foot);
 
     std::vector<Vec3> offsets(gait.size(), Vec3(0));
-    for (std::size_t k = 0; k < contacts.size(); ++k) pin_contact(gait, foot, contacts[k], read_phases(foot, contacts[k], toe_pitch[k]), offsets);
+    std::vector<std::vector<Phase>> phases;
+    for (std::size_t k = 0; k < contacts.size(); ++k) {
+        pin_contact(gait, foot, contacts[k], phases.emplace_back(read_phases(gait, foot, contacts[k], toe_pitch[k])),
+                    offsets);
+    }
     fade_into_gaps(offsets, contacts, settings.blend_s * gait.fps);
     ease_out_of_contacts(gait, contacts, offsets);
     for (int i = 0; i < gait.size(); ++i) move_foot(foot.poses[i], offsets[i]);
     clear_ground(gait, contacts, foot);
+    return phases;
 }
 
 /// How far a hip must go along `down` for `ankle` to be within `reach` of it.
@@ -212,22 +239,27 @@ double needed_drop(const Vec3& hip, const Vec3& ankle, double reach, const Vec3&
 
 }  // namespace
 
-std::vector<double> plan_foot_roll(const FootRoll& settings, Gait& gait) {
+FootRollPlan plan_foot_roll(const FootRoll& settings, Gait& gait) {
     constexpr double kStraightest = 0.995;  // A knee is straightened to a bend of 11 degrees, or to its own if less.
     constexpr double kDeepestDrop = 0.25;
     const Vec3 down = glm::conjugate(gait.tilt) * -kUp;
     std::array<std::vector<double>, 2> reach;
+    GaitPhases phases;
     std::vector<double> drop(gait.size(), 0);
     for (int s = 0; s < 2; ++s) {
         std::vector<FootPose>& poses = gait.feet[s].poses;
-        for (const FootPose& pose : poses) reach[s].push_back(std::min(pose.leg_length, std::max(glm::distance(pose.hip, pose.ankle), kStraightest * pose.leg_length)));
-        plan_foot(settings, gait, s);
+        for (const FootPose& pose : poses)
+            reach[s].push_back(std::min(pose.leg_length,
+                                        std::max(glm::distance(pose.hip, pose.ankle), kStraightest * pose.leg_length)));
+        phases[s] = plan_foot(settings, gait, s);
         const std::vector<double> near = nearness(gait, gait.contacts[s], 0.1);
         for (int i = 0; i < gait.size(); ++i) {
             // A straight knee's angle swings wildly with the leg's length, so one that is pulled on is given some bend.
             const FootPose& pose = poses[i];
             const double least = needed_drop(pose.hip, pose.ankle, reach[s][i], down);
-            const double needed = std::min({2 * least, needed_drop(pose.hip, pose.ankle, kStraightest * pose.leg_length, down), kDeepestDrop * pose.leg_length});
+            const double needed =
+                std::min({2 * least, needed_drop(pose.hip, pose.ankle, kStraightest * pose.leg_length, down),
+                          kDeepestDrop * pose.leg_length});
             drop[i] = std::max(drop[i], needed * near[i]);
         }
     }
@@ -237,10 +269,11 @@ std::vector<double> plan_foot_roll(const FootRoll& settings, Gait& gait) {
         for (int i = 0; i < gait.size(); ++i) {
             FootPose& pose = gait.feet[s].poses[i];
             const Vec3 leg = pose.ankle - (pose.hip + down * drop[i]);
-            if (glm::length(leg) > reach[s][i] * (1 + 1e-6)) move_foot(pose, leg * (reach[s][i] / glm::length(leg) - 1));
+            if (glm::length(leg) > reach[s][i] * (1 + 1e-6))
+                move_foot(pose, leg * (reach[s][i] / glm::length(leg) - 1));
         }
     }
-    return drop;
+    return {std::move(phases), std::move(drop)};
 }
 
 }  // namespace rigbake

@@ -4,8 +4,12 @@
 
 namespace rigbake {
 
-/// Moves the gait's feet to where they should be, over the whole clip, before any leg is solved. Returns how far the
-/// hips must come down at each pose, in metres, for the legs to reach them.
-[[nodiscard]] std::vector<double> plan_foot_roll(const FootRoll& settings, Gait& gait);
+struct FootRollPlan {
+    GaitPhases phases;
+    std::vector<double> hips_drop;  ///< Metres at each pose, for the legs to reach the feet.
+};
+
+/// Moves the gait's feet to where they should be, over the whole clip, before any leg is solved.
+[[nodiscard]] FootRollPlan plan_foot_roll(const FootRoll& settings, Gait& gait);
 
 }  // namespace rigbake

@@ -19,7 +19,8 @@ std::optional<Layer> read_layer(const Field& field) {
     const std::vector<LayerSettings> kinds = every_kind(LayerSettings());
     std::vector<std::string> types;
     types.reserve(kinds.size());
-    for (const LayerSettings& kind : kinds) types.emplace_back(std::visit([](const auto& settings) { return settings.kType; }, kind));
+    for (const LayerSettings& kind : kinds)
+        types.emplace_back(std::visit([](const auto& settings) { return settings.kType; }, kind));
     const std::optional<std::size_t> kind = field["type"].required("one of " + quoted_list(types)).choice(types);
     if (!kind) {
         field.skip_members();
@@ -27,7 +28,8 @@ std::optional<Layer> read_layer(const Field& field) {
     }
     Layer layer{kinds[*kind], {}, field.place()};
     for (const Field& pattern : field["clips"].one_or_more()) layer.clips.push_back(pattern.text().value_or(""));
-    if (field["clips"].is_list() && layer.clips.empty()) field["clips"].error("the list is empty; leave the key out to mean every clip");
+    if (field["clips"].is_list() && layer.clips.empty())
+        field["clips"].error("the list is empty; leave the key out to mean every clip");
     std::visit([&](auto& settings) { read_settings(field, settings); }, layer.settings);
     return layer;
 }
@@ -39,8 +41,8 @@ bool applies_to(const Layer& layer, const Clip& clip, const Path& file) {
            });
 }
 
-void check_layers(const std::vector<Layer>& layers, const Path& file,
-                  const std::vector<BakedClip>& clips, LayerContext& context) {
+void check_layers(const std::vector<Layer>& layers, const Path& file, const std::vector<BakedClip>& clips,
+                  LayerContext& context) {
     std::vector<std::string> errors;
     bool clips_added = false;
     for (const Layer& layer : layers) {
@@ -56,8 +58,8 @@ void check_layers(const std::vector<Layer>& layers, const Path& file,
     if (!errors.empty()) throw UsageError(fmt::format("{}", fmt::join(errors, "\n")));
 }
 
-void apply_layers(const std::vector<Layer>& layers, const Path& file,
-                  std::vector<BakedClip>& clips, LayerContext& context) {
+void apply_layers(const std::vector<Layer>& layers, const Path& file, std::vector<BakedClip>& clips,
+                  LayerContext& context) {
     for (auto first = layers.begin(); first != layers.end();) {
         // Effectors that follow each other are solved together.
         const auto is_effector = [](const Layer& layer) { return std::holds_alternative<Effector>(layer.settings); };

@@ -26,10 +26,10 @@ struct Layer {
 
 /// Throws a UsageError that lists every layer that does not fit this character. A layer that applies to none of the
 /// clips is not checked, so that one config can serve people and horses.
-void check_layers(const std::vector<Layer>& layers, const Path& file,
-                  const std::vector<BakedClip>& clips, LayerContext& context);
+void check_layers(const std::vector<Layer>& layers, const Path& file, const std::vector<BakedClip>& clips,
+                  LayerContext& context);
 
-void apply_layers(const std::vector<Layer>& layers, const Path& file,
-                  std::vector<BakedClip>& clips, LayerContext& context);
+void apply_layers(const std::vector<Layer>& layers, const Path& file, std::vector<BakedClip>& clips,
+                  LayerContext& context);
 
 }  // namespace rigbake

@@ -6,21 +6,22 @@ namespace {
 // For a standard leg. Speeds rise with the body's pace, since a runner's foot is never as still as a walker's.
 constexpr double kEnterSpeed = 0.2;
 constexpr double kEnterShareOfPace = 0.15;
-constexpr double kLeaveFactor = 1.6;  ///< A contact lasts until the foot is this much faster than it had to be to start one.
+constexpr double kLeaveFactor =
+    1.6;  ///< A contact lasts until the foot is this much faster than it had to be to start one.
 constexpr double kSlowestGround = 0.1;
 constexpr double kStillSpeed = 0.004;
 constexpr double kHighestFloor = 0.06;  ///< Capture floors are this uneven.
 constexpr double kLiftOff = 0.032;      ///< Above the contact's own floor.
 constexpr double kTouching = 0.012;
-constexpr double kLongestCreep = 0.2;   ///< A foot that goes further than this is sliding on purpose.
+constexpr double kLongestCreep = 0.2;  ///< A foot that goes further than this is sliding on purpose.
 
 /// What a foot does between one pose and the next.
 struct Step {
-    Vec3 move{0};            ///< Of its slowest low point, metres.
-    double speed = 1e30;     ///< Of that point, smoothed, for a standard leg.
-    double raw_speed = 1e30; ///< Level and unsmoothed.
-    double height = 0;       ///< Of the sole, for a standard leg.
-    double climb = 0;        ///< How fast that changes, up or down.
+    Vec3 move{0};             ///< Of its slowest low point, metres.
+    double speed = 1e30;      ///< Of that point, smoothed, for a standard leg.
+    double raw_speed = 1e30;  ///< Level and unsmoothed.
+    double height = 0;        ///< Of the sole, for a standard leg.
+    double climb = 0;         ///< How fast that changes, up or down.
     double enter_speed = kEnterSpeed;
     bool upright = false;
 };
@@ -35,7 +36,8 @@ std::vector<Step> read_steps(const Gait& gait, const FootMotion& foot) {
     std::vector<std::array<Vec3, 3>> points(gait.size());
     std::vector<double> heights(gait.size());
     for (int i = 0; i <= last; ++i) {
-        for (std::size_t p = 0; p < kPivots.size(); ++p) points[i][p] = pivot_point(foot.shape, foot.poses[i], kPivots[p]);
+        for (std::size_t p = 0; p < kPivots.size(); ++p)
+            points[i][p] = pivot_point(foot.shape, foot.poses[i], kPivots[p]);
         heights[i] = lowest_height(foot.shape, foot.poses[i]);
     }
     // Speeds are taken over about a thirtieth of a second, which is longer than capture noise.
@@ -50,7 +52,8 @@ std::vector<Step> read_steps(const Gait& gait, const FootMotion& foot) {
         const double lowest_point = std::min({points[i][0].y, points[i][1].y + foot.shape.tip.y, points[i][2].y});
         for (std::size_t p = 0; p < kPivots.size(); ++p) {
             const Vec3 move = flattened(points[i + 1][p] - points[i][p]);
-            step.raw_speed = std::min(step.raw_speed, glm::length(move) / (gait.times[i + 1] - gait.times[i]) / gait.scale);
+            step.raw_speed =
+                std::min(step.raw_speed, glm::length(move) / (gait.times[i + 1] - gait.times[i]) / gait.scale);
             // Toes that the rig does not bend go through the ground, so the ball always counts.
             if (kPivots[p] != Pivot::ball && points[i][p].y > lowest_point + kLiftOff * gait.scale) continue;
             const Vec3 velocity = (points[b][p] - points[a][p]) / (gait.times[b] - gait.times[a]) / gait.scale;
@@ -60,11 +63,13 @@ std::vector<Step> read_steps(const Gait& gait, const FootMotion& foot) {
         }
         const int from = std::max(i - pace_reach, 0);
         const int to = std::min(i + 1 + pace_reach, last);
-        const double pace = glm::distance(hips_at(gait, from), hips_at(gait, to)) / (gait.times[to] - gait.times[from]) / gait.scale;
+        const double pace =
+            glm::distance(hips_at(gait, from), hips_at(gait, to)) / (gait.times[to] - gait.times[from]) / gait.scale;
         step.enter_speed = std::max(kEnterSpeed, kEnterShareOfPace * pace);
         step.height = std::max(heights[i], heights[i + 1]) / gait.scale;
         step.climb = std::abs(heights[b] - heights[a]) / (gait.times[b] - gait.times[a]) / gait.scale;
-        step.upright = pose.hip.y - heights[i] > 0.25 * pose.leg_length && std::abs((pose.foot * kLeft).y) < 0.7 && (pose.foot * kUp).y > -0.3;
+        step.upright = pose.hip.y - heights[i] > 0.25 * pose.leg_length && std::abs((pose.foot * kLeft).y) < 0.7 &&
+                       (pose.foot * kUp).y > -0.3;
     }
     return steps;
 }
@@ -78,9 +83,11 @@ double creep(const std::vector<Step>& steps, Run run, double scale) {
 }
 
 /// Adds the contacts inside `range`, as runs of steps. One that creeps too far is searched again, more strictly.
-void find_slow_runs(const Gait& gait, const std::vector<Step>& steps, Run range, double strictness, std::vector<Run>& found) {
+void find_slow_runs(const Gait& gait, const std::vector<Step>& steps, Run range, double strictness,
+                    std::vector<Run>& found) {
     const auto may_last = [&](int i) {
-        return steps[i].upright && steps[i].height < kHighestFloor + kLiftOff && steps[i].speed * strictness < kLeaveFactor * steps[i].enter_speed;
+        return steps[i].upright && steps[i].height < kHighestFloor + kLiftOff &&
+               steps[i].speed * strictness < kLeaveFactor * steps[i].enter_speed;
     };
     for (const Run& slow : find_runs(range, may_last)) {
         std::vector<double> heights;
@@ -89,7 +96,9 @@ void find_slow_runs(const Gait& gait, const std::vector<Step>& steps, Run range,
         if (floor > kHighestFloor) continue;
         for (Run low : find_runs(slow, [&](int i) { return steps[i].height < floor + kLiftOff; })) {
             // The foot is still on its way down, or already on its way up.
-            const auto in_the_air = [&](int i) { return steps[i].height > floor + kTouching && steps[i].climb > steps[i].enter_speed / 2; };
+            const auto in_the_air = [&](int i) {
+                return steps[i].height > floor + kTouching && steps[i].climb > steps[i].enter_speed / 2;
+            };
             while (low.length() > 1 && in_the_air(low.first)) ++low.first;
             while (low.length() > 1 && in_the_air(low.last)) --low.last;
             const auto starts = [&](const Step& step) { return step.speed * strictness < step.enter_speed; };
@@ -114,7 +123,9 @@ Run snap_to_still(const Gait& gait, const std::vector<Step>& steps, Run run) {
     const int most = gait.frames_in(0.07);
     if (still.front().first - run.first <= most) run.first = still.front().first;
     if (run.last - still.back().last <= most) run.last = still.back().last;
-    const auto stays_down = [&](int i, int neighbour) { return is_still(i) && steps[i].height < steps[neighbour].height + 0.001; };
+    const auto stays_down = [&](int i, int neighbour) {
+        return is_still(i) && steps[i].height < steps[neighbour].height + 0.001;
+    };
     while (run.first > 0 && stays_down(run.first - 1, run.first)) --run.first;
     while (run.last + 1 < std::ssize(steps) && stays_down(run.last + 1, run.last)) ++run.last;
     return run;
@@ -130,8 +141,10 @@ std::vector<Vec3> low_ball_velocities(const Gait& gait, int side) {
     std::vector<Vec3> velocities;
     for (int i = gait.own.first; i < gait.own.last; ++i) {
         const auto covers = [&](const Run& contact) { return contact.first <= i && i < contact.last; };
-        const bool down = contacts.empty() ? std::max(poses[i].ball.y, poses[i + 1].ball.y) < low : std::any_of(contacts.begin(), contacts.end(), covers);
-        if (down) velocities.push_back(flattened(poses[i + 1].ball - poses[i].ball) / (gait.times[i + 1] - gait.times[i]));
+        const bool down = contacts.empty() ? std::max(poses[i].ball.y, poses[i + 1].ball.y) < low
+                                           : std::any_of(contacts.begin(), contacts.end(), covers);
+        if (down)
+            velocities.push_back(flattened(poses[i + 1].ball - poses[i].ball) / (gait.times[i + 1] - gait.times[i]));
     }
     return velocities;
 }
@@ -140,7 +153,9 @@ std::vector<Vec3> low_ball_velocities(const Gait& gait, int side) {
 Vec3 usual_velocity(const std::vector<Vec3>& velocities, double scale) {
     const auto agreeing = [&](const Vec3& candidate) {
         std::vector<Vec3> near = velocities;
-        std::erase_if(near, [&](const Vec3& v) { return glm::distance(v, candidate) > std::max(0.2 * glm::length(candidate), kSlowestGround / 2 * scale); });
+        std::erase_if(near, [&](const Vec3& v) {
+            return glm::distance(v, candidate) > std::max(0.2 * glm::length(candidate), kSlowestGround / 2 * scale);
+        });
         return near;
     };
     std::vector<Vec3> best = agreeing(Vec3(0));
@@ -168,7 +183,9 @@ Vec3 estimate_ground_velocity(const Gait& gait) {
     const Vec3 right = usual_velocity(low_ball_velocities(gait, 1), gait.scale);
     // Keyed feet often differ a little. If they differ a lot, one is sliding over ground that the other stands on.
     const Vec3 mean = (left + right) / 2.0;
-    return glm::length(mean) > kSlowestGround * gait.scale && glm::distance(left, right) < 0.6 * glm::length(mean) ? mean : Vec3(0);
+    return glm::length(mean) > kSlowestGround * gait.scale && glm::distance(left, right) < 0.6 * glm::length(mean)
+               ? mean
+               : Vec3(0);
 }
 
 std::vector<Run> find_contacts(const Gait& gait, const FootMotion& foot) {
@@ -178,7 +195,8 @@ std::vector<Run> find_contacts(const Gait& gait, const FootMotion& foot) {
     std::vector<Run> joined;
     const auto is_hitch = [&](const Run& before, const Run& after) {
         const Run gap{before.last + 1, after.first - 1};
-        return gap.length() / gait.fps < 0.1 && creep(steps, gap, gait.scale) < kLiftOff && creep(steps, {before.first, after.last}, gait.scale) <= kLongestCreep;
+        return gap.length() / gait.fps < 0.1 && creep(steps, gap, gait.scale) < kLiftOff &&
+               creep(steps, {before.first, after.last}, gait.scale) <= kLongestCreep;
     };
     for (const Run& run : runs) {
         if (!joined.empty() && is_hitch(joined.back(), run)) {

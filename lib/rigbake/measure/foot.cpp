@@ -13,7 +13,8 @@ constexpr double kHeelBehind = 0.35;
 constexpr double kTipAhead = 0.45;
 
 /// The poses hold the joints' own rotations, not yet those of sole axes.
-std::vector<FootPose> read_joints(const Character& character, const Clip& clip, Run frames, const Quat& to_ground, const Side& side) {
+std::vector<FootPose> read_joints(const Character& character, const Clip& clip, Run frames, const Quat& to_ground,
+                                  const Side& side) {
     const int toes = side.toes != kNoJoint ? side.toes : side.foot;
     const double rest_volume = glm::determinant(character.rest[side.foot].basis);
     std::vector<FootPose> poses;
@@ -24,8 +25,9 @@ std::vector<FootPose> read_joints(const Character& character, const Clip& clip, 
         const Affine foot = pose.world(side.foot);
         const Vec3 hip = pose.position(side.upper_leg);
         const Vec3 knee = pose.position(side.lower_leg);
-        poses.push_back({to_ground * hip, to_ground * foot.position, to_ground * pose.position(toes), to_ground * orientation(foot.basis),
-                         to_ground * pose.rotation(toes), rest_volume != 0 ? std::cbrt(std::abs(glm::determinant(foot.basis) / rest_volume)) : 1,
+        poses.push_back({to_ground * hip, to_ground * foot.position, to_ground * pose.position(toes),
+                         to_ground * orientation(foot.basis), to_ground * pose.rotation(toes),
+                         rest_volume != 0 ? std::cbrt(std::abs(glm::determinant(foot.basis) / rest_volume)) : 1,
                          glm::distance(hip, knee) + glm::distance(knee, foot.position)});
     }
     return poses;
@@ -55,12 +57,14 @@ double median_of(const std::vector<const FootPose*>& poses, Read read) {
 /// The ground's normal in a joint's axes while the foot stands.
 Vec3 standing_up(const std::vector<const FootPose*>& standing, Quat FootPose::*joint) {
     Vec3 up;
-    for (int c = 0; c < 3; ++c) up[c] = median_of(standing, [&](const FootPose& pose) { return (glm::conjugate(pose.*joint) * kUp)[c]; });
+    for (int c = 0; c < 3; ++c)
+        up[c] = median_of(standing, [&](const FootPose& pose) { return (glm::conjugate(pose.*joint) * kUp)[c]; });
     return unit_or(up, kUp);
 }
 
 /// `ball_height` is how far the toes joint is above the sole.
-FootShape shape_from_skeleton(const Character& character, const Side& side, const std::vector<const FootPose*>& standing, double ball_height) {
+FootShape shape_from_skeleton(const Character& character, const Side& side,
+                              const std::vector<const FootPose*>& standing, double ball_height) {
     const double leg = character.leg_length;
     FootShape shape;
     shape.has_toes = side.toes != kNoJoint;
@@ -78,7 +82,8 @@ FootShape shape_from_skeleton(const Character& character, const Side& side, cons
     const bool points_ahead = glm::length(reject(to_ball, foot_up)) > 0.02 * leg;
     shape.foot_to_sole = sole_axes(points_ahead ? to_ball : to_foot * character.forward, foot_up);
     shape.toes_to_sole = sole_axes(to_toes * glm::conjugate(to_foot) * shape.foot_to_sole * kForward, toes_up);
-    shape.ball = shape.has_toes ? glm::conjugate(shape.foot_to_sole) * to_ball : Vec3(0, kBallHeightLegs - kAnkleHeightLegs, kBallAheadLegs) * leg;
+    shape.ball = shape.has_toes ? glm::conjugate(shape.foot_to_sole) * to_ball
+                                : Vec3(0, kBallHeightLegs - kAnkleHeightLegs, kBallAheadLegs) * leg;
     if (!shape.has_toes) ball_height = kBallHeightLegs * leg;
 
     const double ahead = points_ahead ? shape.ball.z : kBallAheadLegs * leg;
@@ -114,7 +119,8 @@ double lowest_height(const FootShape& shape, const FootPose& pose) {
     const Vec3 toes_up = glm::conjugate(pose.toes) * kUp * pose.size;
     double lowest = 1e30;
     for (const SolePoint& point : shape.sole) {
-        lowest = std::min(lowest, blend(pose.ankle.y + glm::dot(point.from_ankle, foot_up), pose.ball.y + glm::dot(point.from_ball, toes_up), point.toes_weight));
+        lowest = std::min(lowest, blend(pose.ankle.y + glm::dot(point.from_ankle, foot_up),
+                                        pose.ball.y + glm::dot(point.from_ball, toes_up), point.toes_weight));
     }
     return lowest;
 }
@@ -145,7 +151,8 @@ void move_foot(FootPose& pose, const Vec3& offset) {
     pose.ball += offset;
 }
 
-std::array<FootMotion, 2> read_feet(const Character& character, const Clip& clip, Run frames, const Quat& to_ground, const FootPoints& points) {
+std::array<FootMotion, 2> read_feet(const Character& character, const Clip& clip, Run frames, const Quat& to_ground,
+                                    const FootPoints& points) {
     std::array<FootMotion, 2> feet;
     std::array<std::vector<const FootPose*>, 2> standing;
     double ball_level = 0;
@@ -159,7 +166,8 @@ std::array<FootMotion, 2> read_feet(const Character& character, const Clip& clip
     const double ball_height = over_zero ? std::max(ball_level, 0.0) : kBallHeightLegs * character.leg_length;
     for (int s = 0; s < 2; ++s) {
         const std::optional<FootShape>& skinned = character.skinned_feet[s];
-        FootShape& shape = feet[s].shape = skinned ? *skinned : shape_from_skeleton(character, character.rig.sides[s], standing[s], ball_height);
+        FootShape& shape = feet[s].shape =
+            skinned ? *skinned : shape_from_skeleton(character, character.rig.sides[s], standing[s], ball_height);
         apply_given_points(points, s, skinned.has_value(), shape);
         for (FootPose& pose : feet[s].poses) {
             pose.foot *= shape.foot_to_sole;

@@ -65,8 +65,11 @@ double rough_ground(const Gait& gait, const std::optional<double>& rest_ground) 
         standing.push_back(all.back());
         if (angle_between(pose.foot * kUp, kUp) < 10 * kDegree) flat.push_back(all.back());
     }
-    const auto stands_at_rest_level = [&](double height) { return rest_ground && std::abs(height - *rest_ground) < 0.02 * gait.scale; };
-    if (gait.tilt == kNoRotation && std::any_of(flat.begin(), flat.end(), stands_at_rest_level)) return rest_ground.value_or(0);
+    const auto stands_at_rest_level = [&](double height) {
+        return rest_ground && std::abs(height - *rest_ground) < 0.02 * gait.scale;
+    };
+    if (gait.tilt == kNoRotation && std::any_of(flat.begin(), flat.end(), stands_at_rest_level))
+        return rest_ground.value_or(0);
     const double lowest = percentile(standing.empty() ? all : standing, 0.15);
     const double level = percentile(flat, 0.15);
     return !flat.empty() && level < lowest + 0.15 * gait.scale ? level : lowest;
@@ -77,7 +80,8 @@ double contact_height(const Gait& gait) {
     std::vector<double> heights;
     for (int s = 0; s < 2; ++s) {
         for (const Run& contact : gait.contacts[s]) {
-            for (int i = contact.first; i <= contact.last; ++i) heights.push_back(lowest_height(gait.feet[s].shape, gait.feet[s].poses[i]));
+            for (int i = contact.first; i <= contact.last; ++i)
+                heights.push_back(lowest_height(gait.feet[s].shape, gait.feet[s].poses[i]));
         }
     }
     return percentile(std::move(heights), 0.5);
@@ -89,13 +93,15 @@ std::vector<Run> given_contacts(const Gait& gait, const std::vector<TimeSpan>& s
     return find_runs({0, gait.size() - 1}, [&](int i) {
         return std::any_of(spans.begin(), spans.end(), [&](const TimeSpan& span) {
             const auto covers = [&](double time) { return time >= span.start - slack && time <= span.end + slack; };
-            return covers(gait.times[i]) || (gait.loops && (covers(gait.times[i] - duration) || covers(gait.times[i] + duration)));
+            return covers(gait.times[i]) ||
+                   (gait.loops && (covers(gait.times[i] - duration) || covers(gait.times[i] + duration)));
         });
     });
 }
 
 /// Reads the clip as moving over ground with this normal, at whatever height it shows.
-Gait read_on_slope(const Character& character, const Clip& clip, const Timeline& timeline, const GaitHints& hints, const Vec3& normal) {
+Gait read_on_slope(const Character& character, const Clip& clip, const Timeline& timeline, const GaitHints& hints,
+                   const Vec3& normal) {
     Gait gait;
     gait.tilt = shortest_arc(kUp, normal);
     gait.fps = clip.fps;
@@ -104,18 +110,23 @@ Gait read_on_slope(const Character& character, const Clip& clip, const Timeline&
     gait.feet = read_feet(character, clip, {timeline.first, clip.frames - 1}, glm::conjugate(gait.tilt), hints.points);
     for (int f = timeline.first; f < clip.frames; ++f) gait.times.push_back(clip.time(f));
     gait.own = {0, gait.size() - 1};
-    if (const Affine tilt{glm::mat3_cast(gait.tilt), Vec3(0)}; timeline.cycle) unroll(inverse(tilt) * *timeline.cycle * tilt, gait);
+    if (const Affine tilt{glm::mat3_cast(gait.tilt), Vec3(0)}; timeline.cycle)
+        unroll(inverse(tilt) * *timeline.cycle * tilt, gait);
     gait.hips_rise.resize(gait.times.size(), 0);
 
     shift_ground(rough_ground(gait, character.ground), Vec3(0), gait);
     for (int s = 0; s < 2; ++s) {
         if (const auto& spans = hints.contacts[s]) gait.contacts[s] = given_contacts(gait, *spans);
     }
-    shift_ground(0, hints.ground_velocity ? flattened(glm::conjugate(gait.tilt) * *hints.ground_velocity) : estimate_ground_velocity(gait), gait);
+    shift_ground(0,
+                 hints.ground_velocity ? flattened(glm::conjugate(gait.tilt) * *hints.ground_velocity)
+                                       : estimate_ground_velocity(gait),
+                 gait);
     for (int s = 0; s < 2; ++s) {
         if (!hints.contacts[s]) gait.contacts[s] = find_contacts(gait, gait.feet[s]);
     }
-    const bool far_from_rest = character.ground && std::abs(gait.origin.y - *character.ground) > 0.1 * character.leg_length;
+    const bool far_from_rest =
+        character.ground && std::abs(gait.origin.y - *character.ground) > 0.1 * character.leg_length;
     if (!hints.contacts[0] && !hints.contacts[1] && !bears_weight(gait, far_from_rest)) gait.contacts = {};
     shift_ground(contact_height(gait), Vec3(0), gait);
     return gait;
@@ -135,8 +146,10 @@ std::optional<Vec3> fit_slope(const Gait& gait) {
     for (int s = 0; s < 2; ++s) {
         for (const Run& contact : gait.contacts[s]) {
             std::vector<double> heights;
-            for (int i = contact.first; i <= contact.last; ++i) heights.push_back(lowest_height(gait.feet[s].shape, gait.feet[s].poses[i]));
-            points.push_back(flattened(gait.feet[s].poses[contact.first].ankle) + kUp * percentile(std::move(heights), 0.5));
+            for (int i = contact.first; i <= contact.last; ++i)
+                heights.push_back(lowest_height(gait.feet[s].shape, gait.feet[s].poses[i]));
+            points.push_back(flattened(gait.feet[s].poses[contact.first].ankle) +
+                             kUp * percentile(std::move(heights), 0.5));
         }
     }
     if (points.size() < 3 || gait.loops || gait.ground_velocity != Vec3(0)) return std::nullopt;
@@ -166,12 +179,15 @@ std::optional<Vec3> fit_slope(const Gait& gait) {
 void drape(const Plane& plane, Gait& gait) {
     const Gait before = gait;
     gait.draped = true;
-    const auto rise_to_plane = [&](const Vec3& world) { return glm::dot(plane.point - world, plane.normal) / plane.normal.y; };
+    const auto rise_to_plane = [&](const Vec3& world) {
+        return glm::dot(plane.point - world, plane.normal) / plane.normal.y;
+    };
     gait.tilt = shortest_arc(kUp, plane.normal);
     gait.origin = plane.point;
     gait.ground_velocity.y -= glm::dot(gait.ground_velocity, plane.normal) / plane.normal.y;
     for (int i = 0; i < gait.size(); ++i) {
-        gait.hips_rise[i] = rise_to_plane(before.to_world(flattened(before.feet[0].poses[i].hip + before.feet[1].poses[i].hip) / 2.0, i));
+        gait.hips_rise[i] = rise_to_plane(
+            before.to_world(flattened(before.feet[0].poses[i].hip + before.feet[1].poses[i].hip) / 2.0, i));
         for (FootMotion& foot : gait.feet) {
             FootPose& pose = foot.poses[i];
             const Vec3 below = before.to_world(flattened(pose.ankle), i);
@@ -186,7 +202,8 @@ void drape(const Plane& plane, Gait& gait) {
 Gait read_gait(const Character& character, const Clip& clip, const Timeline& timeline, const GaitHints& hints) {
     constexpr double kMeantAsLevel = 3 * kDegree;
     Gait gait = read_on_slope(character, clip, timeline, hints, kUp);
-    if (const std::optional<Vec3> normal = fit_slope(gait)) gait = read_on_slope(character, clip, timeline, hints, *normal);
+    if (const std::optional<Vec3> normal = fit_slope(gait))
+        gait = read_on_slope(character, clip, timeline, hints, *normal);
     if (hints.ground) {
         // The clip may have been made on the slope, or be a level one to put on it.
         if (hints.ground->normal != kUp) {

@@ -37,19 +37,26 @@ struct Gait {
     double fps = 30;
     double scale = 1;  ///< The character's size against a standard one.
 
-    Quat tilt = kNoRotation;  ///< From ground space to the world,
-    Vec3 origin{0};           ///< then this offset,
-    Vec3 ground_velocity{0};  ///< and this much for each second.
-    bool draped = false;  ///< The feet were moved from the clip's own ground onto another.
+    Quat tilt = kNoRotation;        ///< From ground space to the world,
+    Vec3 origin{0};                 ///< then this offset,
+    Vec3 ground_velocity{0};        ///< and this much for each second.
+    bool draped = false;            ///< The feet were moved from the clip's own ground onto another.
     std::vector<double> hips_rise;  ///< World metres, one a pose: how the body follows them there.
 
     [[nodiscard]] int size() const { return static_cast<int>(times.size()); }
-    [[nodiscard]] int frames_in(double seconds) const { return std::max(1, static_cast<int>(std::lround(seconds * fps))); }
-    [[nodiscard]] Vec3 to_world(const Vec3& point, int index) const { return tilt * point + origin + ground_velocity * times[index]; }
-    [[nodiscard]] Vec3 from_world(const Vec3& point, int index) const { return glm::conjugate(tilt) * (point - origin - ground_velocity * times[index]); }
+    [[nodiscard]] int frames_in(double seconds) const {
+        return std::max(1, static_cast<int>(std::lround(seconds * fps)));
+    }
+    [[nodiscard]] Vec3 to_world(const Vec3& point, int index) const {
+        return tilt * point + origin + ground_velocity * times[index];
+    }
+    [[nodiscard]] Vec3 from_world(const Vec3& point, int index) const {
+        return glm::conjugate(tilt) * (point - origin - ground_velocity * times[index]);
+    }
 };
 
 /// The character must have legs.
-[[nodiscard]] Gait read_gait(const Character& character, const Clip& clip, const Timeline& timeline, const GaitHints& hints);
+[[nodiscard]] Gait read_gait(const Character& character, const Clip& clip, const Timeline& timeline,
+                             const GaitHints& hints);
 
 }  // namespace rigbake

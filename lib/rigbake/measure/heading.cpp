@@ -31,10 +31,13 @@ std::vector<double> smooth_headings(const std::vector<double>& headings, const T
 
 }  // namespace
 
-std::vector<Stance> read_stances(const Character& character, const Clip& clip, const Timeline& timeline, const ForwardRule& rule) {
+std::vector<Stance> read_stances(const Character& character, const Clip& clip, const Timeline& timeline,
+                                 const ForwardRule& rule) {
     const Rig& rig = character.rig;
     const int body = rig.hips != kNoJoint ? rig.hips : rig.root;
-    const auto rest_rotation = [&](int joint) { return joint == kNoJoint ? kNoRotation : orientation(character.rest[joint].basis); };
+    const auto rest_rotation = [&](int joint) {
+        return joint == kNoJoint ? kNoRotation : orientation(character.rest[joint].basis);
+    };
     const Quat root_rest = glm::conjugate(rest_rotation(rig.root));
     const Quat body_rest = glm::conjugate(rest_rotation(body));
 
@@ -57,27 +60,34 @@ std::vector<Stance> read_stances(const Character& character, const Clip& clip, c
         low = glm::min(low, offset);
         high = glm::max(high, offset);
         if (!rig.has_legs() || (f - timeline.first) % (clip.frames / 64 + 1) != 0) continue;
-        for (const Side& side : rig.sides) lowest_foot = std::min(lowest_foot, pose.position(side.toes != kNoJoint ? side.toes : side.foot).y - roots[f].y);
+        for (const Side& side : rig.sides)
+            lowest_foot =
+                std::min(lowest_foot, pose.position(side.toes != kNoJoint ? side.toes : side.foot).y - roots[f].y);
     }
     unwrap_angles(root_headings);
     unwrap_angles(body_headings);
 
     // The root speaks for the body unless the body walks away from it or ends up facing elsewhere.
-    const auto faces_away = [&](int f) { return std::abs(wrap_angle(body_headings[f] - root_headings[f])) > 100 * kDegree; };
+    const auto faces_away = [&](int f) {
+        return std::abs(wrap_angle(body_headings[f] - root_headings[f])) > 100 * kDegree;
+    };
     const bool stays = glm::distance(low, high) < 0.75 * character.leg_length;
     const bool carried = stays && !faces_away(timeline.first) && !faces_away(clip.frames - 1);
-    const bool from_hips = rule.from == ForwardFrom::hips || (rule.from == ForwardFrom::automatic && !carried) || (rule.from == ForwardFrom::vector && !stays);
+    const bool from_hips = rule.from == ForwardFrom::hips || (rule.from == ForwardFrom::automatic && !carried) ||
+                           (rule.from == ForwardFrom::vector && !stays);
     if (from_hips) body_headings = smooth_headings(body_headings, timeline, rule.smoothing_s * clip.fps / 2);
     // Capture stands anywhere in the room, far from its root, and its floor is not always at zero.
     const Vec3 middle = (low + high) / 2.0;
     const Vec3 shift = stays && glm::length(middle) > 0.5 * character.leg_length ? middle : Vec3(0);
-    const double floor = rig.has_legs() && !character.ground && std::abs(lowest_foot) > 0.15 * character.leg_length ? lowest_foot : 0;
+    const double floor =
+        rig.has_legs() && !character.ground && std::abs(lowest_foot) > 0.15 * character.leg_length ? lowest_foot : 0;
 
     std::vector<Stance> stances(clip.frames);
     for (int f = 0; f < clip.frames; ++f) {
         stances[f].origin = from_hips ? bodies[f] : roots[f] + yaw_rotation(root_headings[f]) * shift;
         stances[f].origin.y = roots[f].y + floor;
-        stances[f].heading = rule.from == ForwardFrom::vector ? heading_of(rule.vector) : (from_hips ? body_headings : root_headings)[f];
+        stances[f].heading =
+            rule.from == ForwardFrom::vector ? heading_of(rule.vector) : (from_hips ? body_headings : root_headings)[f];
     }
     return stances;
 }

@@ -21,6 +21,7 @@ struct Stance {
 };
 
 /// One for each frame.
-[[nodiscard]] std::vector<Stance> read_stances(const Character& character, const Clip& clip, const Timeline& timeline, const ForwardRule& rule);
+[[nodiscard]] std::vector<Stance> read_stances(const Character& character, const Clip& clip, const Timeline& timeline,
+                                               const ForwardRule& rule);
 
 }  // namespace rigbake

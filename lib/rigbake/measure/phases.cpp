@@ -13,7 +13,8 @@ std::vector<bool> find_rolls(const std::vector<double>& pitch, double sign) {
     std::vector<bool> rolls(count);
     for (int i = 0; i < count; ++i) rolls[i] = sign * pitch[i] > kClearRoll;
     const auto spread = [&](int from, int to) {
-        if (rolls[from] && sign * pitch[to] > kLevel && sign * pitch[to] < sign * pitch[from] - kLevel) rolls[to] = true;
+        if (rolls[from] && sign * pitch[to] > kLevel && sign * pitch[to] < sign * pitch[from] - kLevel)
+            rolls[to] = true;
     };
     for (int i = 1; i < count; ++i) spread(i - 1, i);
     for (int i = count - 1; i > 0; --i) spread(i, i - 1);
@@ -45,11 +46,14 @@ std::vector<double> toe_pitches(const Gait& gait, const FootMotion& foot, Run co
     };
     const double floor = *std::min_element(heights.begin(), heights.end());
     const auto is_raised = [&](int i) {
-        if (i == 0 || i == last) return own[i] < -kClearRoll / 2 && pitch_of(foot.poses[contact.first + i].foot) < -kClearRoll;
+        if (i == 0 || i == last)
+            return own[i] < -kClearRoll / 2 && pitch_of(foot.poses[contact.first + i].foot) < -kClearRoll;
         return own[i] < -15 * kDegree && heights[i] - floor > 0.3 * tip.z;
     };
     // The ball's own rise sets the pitch, since captured toes are noisy and many rigs never bend theirs.
-    const auto pitch_for = [&](double rise) { return -std::asin(std::clamp((rise - tip.y) / glm::length(tip), -1.0, 1.0)) - elevation_of(tip); };
+    const auto pitch_for = [&](double rise) {
+        return -std::asin(std::clamp((rise - tip.y) / glm::length(tip), -1.0, 1.0)) - elevation_of(tip);
+    };
     std::vector<double> pitches(own.size(), 0);
     if (floor > 0.3 * tip.z && *std::max_element(own.begin(), own.end()) < -15 * kDegree) {
         for (int i = 0; i <= last; ++i) pitches[i] = std::max(own[i], pitch_for(heights[i]));
@@ -70,7 +74,8 @@ std::vector<double> toe_pitches(const Gait& gait, const FootMotion& foot, Run co
     return pitches;
 }
 
-std::vector<Phase> read_phases(const FootMotion& foot, Run contact, const std::vector<double>& toe_pitch) {
+std::vector<Phase> read_phases(const Gait& gait, const FootMotion& foot, Run contact,
+                               const std::vector<double>& toe_pitch) {
     std::vector<double> pitch;
     for (int i = contact.first; i <= contact.last; ++i) pitch.push_back(pitch_of(foot.poses[i].foot));
     const std::vector<bool> heel = find_rolls(pitch, 1);
@@ -86,6 +91,14 @@ std::vector<Phase> read_phases(const FootMotion& foot, Run contact, const std::v
             phases.push_back(raised ? Phase::ball : Phase::flat);
         }
     }
+    // A moment of one phase inside another is noise.
+    for (std::size_t i = 0, start = 0; i < phases.size(); ++i) {
+        if (phases[i] == phases[start]) continue;
+        const bool blip =
+            start > 0 && phases[start - 1] == phases[i] && static_cast<double>(i - start) < 0.05 * gait.fps;
+        for (std::size_t k = start; blip && k < i; ++k) phases[k] = phases[i];
+        start = i;
+    }
     return phases;
 }
 
@@ -93,25 +106,39 @@ Pivot pivot_of(Phase phase) {
     return phase == Phase::heel ? Pivot::heel : (phase == Phase::toe ? Pivot::tip : Pivot::ball);
 }
 
-Footsteps list_footsteps(const Gait& gait) {
+GaitPhases read_phases(const Gait& gait) {
+    GaitPhases phases;
+    for (int s = 0; s < 2; ++s) {
+        for (const Run& contact : gait.contacts[s])
+            phases[s].push_back(read_phases(gait, gait.feet[s], contact, toe_pitches(gait, gait.feet[s], contact)));
+    }
+    return phases;
+}
+
+Footsteps list_footsteps(const Gait& gait, const GaitPhases& phases) {
     Footsteps result{{gait.origin, gait.tilt * kUp}, gait.ground_velocity, {}};
     const int to_frame = gait.first_frame - gait.own.first;
     for (int s = 0; s < 2; ++s) {
         const FootMotion& foot = gait.feet[s];
-        for (const Run& contact : gait.contacts[s]) {
+        for (std::size_t k = 0; k < gait.contacts[s].size(); ++k) {
+            const Run& contact = gait.contacts[s][k];
             const Run shown{std::max(contact.first, gait.own.first), std::min(contact.last, gait.own.last)};
             if (shown.length() < 2) continue;
-            const std::vector<Phase> phases = read_phases(foot, contact, toe_pitches(gait, foot, contact));
-            Footstep step{s, {shown.first + to_frame, shown.last + to_frame}, {}, gait.to_world(foot.poses[shown.first].ball, shown.first)};
+            Footstep step{s,
+                          {shown.first + to_frame, shown.last + to_frame},
+                          {},
+                          gait.to_world(foot.poses[shown.first].ball, shown.first)};
             for (int i = shown.first; i < shown.last; ++i) {
-                const Phase phase = phases[i - contact.first];
-                if (step.phases.empty() || step.phases.back().phase != phase) step.phases.push_back({phase, {i + to_frame, 0}});
+                const Phase phase = phases[s][k][i - contact.first];
+                if (step.phases.empty() || step.phases.back().phase != phase)
+                    step.phases.push_back({phase, {i + to_frame, 0}});
                 step.phases.back().frames.last = i + 1 + to_frame;
             }
             result.steps.push_back(std::move(step));
         }
     }
-    std::stable_sort(result.steps.begin(), result.steps.end(), [](const Footstep& a, const Footstep& b) { return a.frames.first < b.frames.first; });
+    std::stable_sort(result.steps.begin(), result.steps.end(),
+                     [](const Footstep& a, const Footstep& b) { return a.frames.first < b.frames.first; });
     return result;
 }
 

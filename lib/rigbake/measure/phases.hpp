@@ -13,7 +13,8 @@ constexpr std::array<const char*, 4> kPhaseNames{"heel", "flat", "ball", "toe"};
 [[nodiscard]] std::vector<double> toe_pitches(const Gait& gait, const FootMotion& foot, Run contact);
 
 /// The phase between each pose of a contact and the next.
-[[nodiscard]] std::vector<Phase> read_phases(const FootMotion& foot, Run contact, const std::vector<double>& toe_pitch);
+[[nodiscard]] std::vector<Phase> read_phases(const Gait& gait, const FootMotion& foot, Run contact,
+                                             const std::vector<double>& toe_pitch);
 
 /// The point that stays put in a phase.
 [[nodiscard]] Pivot pivot_of(Phase phase);
@@ -38,6 +39,12 @@ struct Footsteps {
     std::vector<Footstep> steps;  ///< By start time.
 };
 
-[[nodiscard]] Footsteps list_footsteps(const Gait& gait);
+/// By side, then contact.
+using GaitPhases = std::array<std::vector<std::vector<Phase>>, 2>;
+
+/// Of the feet as they are.
+[[nodiscard]] GaitPhases read_phases(const Gait& gait);
+
+[[nodiscard]] Footsteps list_footsteps(const Gait& gait, const GaitPhases& phases);
 
 }  // namespace rigbake

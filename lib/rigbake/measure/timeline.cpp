@@ -37,11 +37,13 @@ bool opens_with_calibration(const Character& character, const Clip& clip, const 
         return angle_between(a.position(lower) - a.position(upper), a.position(end) - a.position(lower)) < 15 * kDegree;
     };
     return std::all_of(character.rig.sides.begin(), character.rig.sides.end(), [&](const Side& side) {
-        return is_straight(side.upper_leg, side.lower_leg, side.foot) && (!side.has_arm() || is_straight(side.upper_arm, side.lower_arm, side.hand));
+        return is_straight(side.upper_leg, side.lower_leg, side.foot) &&
+               (!side.has_arm() || is_straight(side.upper_arm, side.lower_arm, side.hand));
     });
 }
 
-std::optional<Affine> find_cycle(const Character& character, const Clip& clip, int first, const std::vector<int>& joints) {
+std::optional<Affine> find_cycle(const Character& character, const Clip& clip, int first,
+                                 const std::vector<int>& joints) {
     constexpr double kSeamM = 0.02;
     constexpr double kSeamAngle = 4 * kDegree;
     if (clip.frames - first < 3 || joints.empty()) return std::nullopt;

@@ -25,19 +25,23 @@ Json span_json(Json object, const ClipSummary& clip, Run frames) {
 }
 
 Json clip_json(const ClipSummary& clip) {
-    Json json{{"name", clip.name}, {"frames", clip.frames}, {"fps", rounded(clip.fps)}, {"duration", rounded(clip.duration)},
-              {"loops", clip.loops}, {"calibration_frame", clip.calibration_frame}};
+    Json json{{"name", clip.name},        {"frames", clip.frames},
+              {"fps", rounded(clip.fps)}, {"duration", rounded(clip.duration)},
+              {"loops", clip.loops},      {"calibration_frame", clip.calibration_frame}};
     if (!clip.output.empty()) json["output"] = path_text(clip.output);
     if (const std::optional<Footsteps>& feet = clip.footsteps) {
         if (!feet->steps.empty()) {
-            json["ground"] = {{"point", vector_json(feet->ground.point)}, {"normal", vector_json(feet->ground.normal)}, {"velocity", vector_json(feet->ground_velocity)}};
+            json["ground"] = {{"point", vector_json(feet->ground.point)},
+                              {"normal", vector_json(feet->ground.normal)},
+                              {"velocity", vector_json(feet->ground_velocity)}};
         }
         json["contacts"] = Json::array();
         for (const Footstep& step : feet->steps) {
             Json contact = span_json({{"foot", kSideNames.at(step.side)}}, clip, step.frames);
             contact["position"] = vector_json(step.position);
             for (const PhaseSpan& span : step.phases) {
-                contact["phases"].push_back(span_json({{"phase", kPhaseNames.at(static_cast<std::size_t>(span.phase))}}, clip, span.frames));
+                contact["phases"].push_back(
+                    span_json({{"phase", kPhaseNames.at(static_cast<std::size_t>(span.phase))}}, clip, span.frames));
             }
             json["contacts"].push_back(std::move(contact));
         }
@@ -72,8 +76,12 @@ std::string bake_report(const std::vector<FileResult>& results) {
         for (const Note& note : result.notes.list) {
             if (note.severity == Severity::warning) warnings.push_back(note.text);
         }
-        files.push_back({{"input", path_text(result.job.input)}, {"output", path_text(result.job.output)}, {"status", failed ? "failed" : "baked"},
-                         {"error", failed ? Json(result.error) : Json()}, {"warnings", warnings}, {"clips", clips_json(result.clips)}});
+        files.push_back({{"input", path_text(result.job.input)},
+                         {"output", path_text(result.job.output)},
+                         {"status", failed ? "failed" : "baked"},
+                         {"error", failed ? Json(result.error) : Json()},
+                         {"warnings", warnings},
+                         {"clips", clips_json(result.clips)}});
     }
     return text_of({{"version", kReportVersion}, {"files", files}});
 }
@@ -93,12 +101,21 @@ std::string inspection_json(const Inspection& inspection) {
     }
     Json joints = Json::array();
     for (int j = 0; j < skeleton.size(); ++j) {
-        joints.push_back({{"name", joint_label(skeleton, j)}, {"parent", skeleton[j].parent == kNoJoint ? Json() : Json(skeleton[j].parent)}});
+        joints.push_back({{"name", joint_label(skeleton, j)},
+                          {"parent", skeleton[j].parent == kNoJoint ? Json() : Json(skeleton[j].parent)}});
     }
-    return text_of({{"version", kReportVersion}, {"file", path_text(inspection.file)}, {"format", format_name(inspection.format)},
-                    {"humanoid", character.rig.has_legs()}, {"height_m", rounded(character.height)}, {"leg_length_m", rounded(character.leg_length)},
-                    {"forward", vector_json(character.forward)}, {"rest_pose", character.rest_source}, {"rest_pose_is_neutral", character.rest_is_neutral},
-                    {"rig", rig}, {"clips", clips_json(inspection.clips)}, {"joints", joints}});
+    return text_of({{"version", kReportVersion},
+                    {"file", path_text(inspection.file)},
+                    {"format", format_name(inspection.format)},
+                    {"humanoid", character.rig.has_legs()},
+                    {"height_m", rounded(character.height)},
+                    {"leg_length_m", rounded(character.leg_length)},
+                    {"forward", vector_json(character.forward)},
+                    {"rest_pose", character.rest_source},
+                    {"rest_pose_is_neutral", character.rest_is_neutral},
+                    {"rig", rig},
+                    {"clips", clips_json(inspection.clips)},
+                    {"joints", joints}});
 }
 
 }  // namespace rigbake

@@ -26,16 +26,21 @@ std::string tree_text(const Skeleton& skeleton) {
 }
 
 std::string clip_text(const ClipSummary& clip, std::size_t name_width, bool detailed) {
-    std::string text = fmt::format("  {:<{}}  {:>5} frames  {:>6.5g} fps  {:>7.2f} s", clip.name.empty() ? "(unnamed)" : clip.name, name_width, clip.frames, clip.fps, clip.duration);
+    std::string text =
+        fmt::format("  {:<{}}  {:>5} frames  {:>6.5g} fps  {:>7.2f} s", clip.name.empty() ? "(unnamed)" : clip.name,
+                    name_width, clip.frames, clip.fps, clip.duration);
     const Footsteps feet = clip.footsteps.value_or(Footsteps());
     if (clip.footsteps) text += fmt::format("  {:>3} contacts", feet.steps.size());
     if (clip.loops) text += ", loops";
     if (clip.calibration_frame) text += ", opens with a calibration frame";
-    if (!feet.steps.empty() && feet.ground_velocity != Vec3(0)) text += fmt::format(", in place at {:.2f} m/s", glm::length(feet.ground_velocity));
+    if (!feet.steps.empty() && feet.ground_velocity != Vec3(0))
+        text += fmt::format(", in place at {:.2f} m/s", glm::length(feet.ground_velocity));
     text += '\n';
     for (const Footstep& step : detailed ? feet.steps : std::vector<Footstep>()) {
         std::vector<std::string> phases;
-        for (const PhaseSpan& span : step.phases) phases.push_back(fmt::format("{} {}-{}", kPhaseNames.at(static_cast<std::size_t>(span.phase)), span.frames.first, span.frames.last));
+        for (const PhaseSpan& span : step.phases)
+            phases.push_back(fmt::format("{} {}-{}", kPhaseNames.at(static_cast<std::size_t>(span.phase)),
+                                         span.frames.first, span.frames.last));
         text += fmt::format("    {:<6}{}\n", kSideNames.at(step.side), fmt::join(phases, ", "));
     }
     return text;
@@ -45,10 +50,13 @@ std::string clip_text(const ClipSummary& clip, std::size_t name_width, bool deta
 
 std::string inspection_text(const Inspection& inspection, bool detailed) {
     const Character& character = inspection.character;
-    std::string text = fmt::format("{}: {}, {} nodes\n", path_text(inspection.file), format_name(inspection.format), character.skeleton.size());
+    std::string text = fmt::format("{}: {}, {} nodes\n", path_text(inspection.file), format_name(inspection.format),
+                                   character.skeleton.size());
     if (character.rig.has_legs()) {
-        text += fmt::format("Humanoid, {:.2f} m tall with legs of {:.2f} m, facing {:.0f} degrees from +Z in its {}{}\n", character.height, character.leg_length,
-                            std::round(heading_of(character.forward) / kDegree) + 0.0, character.rest_source, character.rest_is_neutral ? "" : ", which is not neutral");
+        text += fmt::format(
+            "Humanoid, {:.2f} m tall with legs of {:.2f} m, facing {:.0f} degrees from +Z in its {}{}\n",
+            character.height, character.leg_length, std::round(heading_of(character.forward) / kDegree) + 0.0,
+            character.rest_source, character.rest_is_neutral ? "" : ", which is not neutral");
     } else {
         text += "No humanoid legs were found; source.rig can name them\n";
     }
@@ -56,7 +64,8 @@ std::string inspection_text(const Inspection& inspection, bool detailed) {
     if (detailed) text += "\nJoints\n" + tree_text(character.skeleton);
     text += fmt::format("\nClips ({})\n", inspection.clips.size());
     std::size_t name_width = 9;
-    for (const ClipSummary& clip : inspection.clips) name_width = std::max(name_width, std::min<std::size_t>(clip.name.size(), 40));
+    for (const ClipSummary& clip : inspection.clips)
+        name_width = std::max(name_width, std::min<std::size_t>(clip.name.size(), 40));
     for (const ClipSummary& clip : inspection.clips) text += clip_text(clip, name_width, detailed);
     return text;
 }

@@ -7,7 +7,8 @@
 namespace rigbake {
 namespace {
 
-[[noreturn]] void no_such_joint(const Skeleton& skeleton, const std::string& file, const JointRef& reference, std::vector<std::string> names) {
+[[noreturn]] void no_such_joint(const Skeleton& skeleton, const std::string& file, const JointRef& reference,
+                                std::vector<std::string> names) {
     for (const Joint& joint : skeleton.joints) names.push_back(joint.name);
     const std::string suggestion = did_you_mean(reference.name, names);
     throw UsageError(fmt::format("{}: no joint \"{}\" in {}{}", reference.place, reference.name, file,
@@ -18,7 +19,8 @@ namespace {
 void check_limbs(const CharacterSource& source, const Rig& rig) {
     const Skeleton& skeleton = source.skeleton;
     for (const Side& side : rig.sides) {
-        for (const auto& [upper, lower, end] : {std::array{side.upper_leg, side.lower_leg, side.foot}, {side.upper_arm, side.lower_arm, side.hand}}) {
+        for (const auto& [upper, lower, end] :
+             {std::array{side.upper_leg, side.lower_leg, side.foot}, {side.upper_arm, side.lower_arm, side.hand}}) {
             if (upper == kNoJoint || lower == kNoJoint) continue;
             if (is_ancestor(skeleton, upper, lower) && end != lower && !is_ancestor(skeleton, end, lower)) continue;
             std::string place = source.file;
@@ -28,8 +30,9 @@ void check_limbs(const CharacterSource& source, const Rig& rig) {
                     if (joint == upper || joint == lower || joint == end) place = reference.place;
                 }
             }
-            throw UsageError(fmt::format("{}: \"{}\" and \"{}\" do not start a limb that ends in \"{}\"; each must hang from the one before",
-                                         place, skeleton[upper].name, skeleton[lower].name, end == kNoJoint ? "" : skeleton[end].name));
+            throw UsageError(fmt::format(
+                "{}: \"{}\" and \"{}\" do not start a limb that ends in \"{}\"; each must hang from the one before",
+                place, skeleton[upper].name, skeleton[lower].name, end == kNoJoint ? "" : skeleton[end].name));
         }
     }
 }
@@ -38,14 +41,16 @@ void check_rest_pose(const Character& character, const Character& other, const s
     const Rig& rig = character.rig;
     for (const int joint : {rig.head, rig.sides[0].upper_leg, rig.sides[1].upper_leg}) {
         if (joint == kNoJoint || find_namesake(other.skeleton, character.skeleton[joint]) != kNoJoint) continue;
-        throw UsageError(fmt::format("{}: {} has no joint \"{}\", as {} does; name a file with the same skeleton", place, other.file, character.skeleton[joint].name, character.file));
+        throw UsageError(fmt::format("{}: {} has no joint \"{}\", as {} does; name a file with the same skeleton",
+                                     place, other.file, character.skeleton[joint].name, character.file));
     }
 }
 
 Vec3 find_forward(const Character& character) {
     const Rig& rig = character.rig;
     const auto at = [&](int joint) { return character.rest[joint].position; };
-    if (rig.has_legs()) return unit_or(glm::cross(at(rig.sides[0].upper_leg) - at(rig.sides[1].upper_leg), kUp), kForward);
+    if (rig.has_legs())
+        return unit_or(glm::cross(at(rig.sides[0].upper_leg) - at(rig.sides[1].upper_leg), kUp), kForward);
     if (rig.head == kNoJoint) return kForward;
     // A creature on all fours faces from its body towards its head, along the nearest axis.
     Vec3 body(0);
@@ -76,7 +81,8 @@ void measure_size(const Model& skins, Character& character) {
         const Side& left = rig.sides[0];
         size = glm::distance(at(left.upper_leg), at(left.lower_leg)) + glm::distance(at(left.lower_leg), at(left.foot));
         // With no joint at its top, a head reaches about a fifth of a leg above its joint.
-        if (rig.head != kNoJoint && high.y < at(rig.head).y + 0.05 * size) character.height = at(rig.head).y + 0.2 * size - low.y;
+        if (rig.head != kNoJoint && high.y < at(rig.head).y + 0.05 * size)
+            character.height = at(rig.head).y + 0.2 * size - low.y;
     }
     if (size > 1e-9) character.leg_length = size;
 
@@ -100,14 +106,17 @@ Character characterise(const CharacterSource& source, Notes& notes) {
     RoleMap given;
     for (const auto& [role, references] : source.rig) {
         std::vector<int>& joints = given[role];
-        for (const JointRef& reference : references) joints.push_back(resolve_node(source.skeleton, source.file, reference));
+        for (const JointRef& reference : references)
+            joints.push_back(resolve_node(source.skeleton, source.file, reference));
     }
     Character character;
     character.file = source.file;
     character.skeleton = source.skeleton;
     const std::vector<Affine> node_pose = rest_world(source.skeleton);
     const std::optional<std::vector<Affine>> bind = bind_pose(source.skeleton, source.skins);
-    character.rest = source.rest_pose != nullptr ? borrow_pose(source.skeleton, source.rest_pose->skeleton, source.rest_pose->rest) : node_pose;
+    character.rest = source.rest_pose != nullptr
+                         ? borrow_pose(source.skeleton, source.rest_pose->skeleton, source.rest_pose->rest)
+                         : node_pose;
     character.rest_source = source.rest_pose != nullptr ? "source.rest_pose" : "node pose";
     character.rig = detect_rig({source.skeleton, character.rest, source.clips, source.vrm_bones}, given, notes);
     check_limbs(source, character.rig);
@@ -121,10 +130,13 @@ Character characterise(const CharacterSource& source, Notes& notes) {
             character.rest_is_neutral = true;
         }
     }
-    character.forward = source.forward ? unit_or(flattened(*source.forward), kForward) : find_forward(character);
+    const bool faces_as_borrowed = source.rest_pose != nullptr && source.rest_pose->rig.has_legs();
+    character.forward = faces_as_borrowed ? source.rest_pose->forward : find_forward(character);
+    if (source.forward) character.forward = unit_or(flattened(*source.forward), kForward);
     measure_size(source.skins, character);
     for (int s = 0; s < 2 && character.rig.has_legs() && character.rest_is_neutral; ++s) {
-        character.skinned_feet[s] = foot_from_mesh(source.skeleton, character.rest, source.skins, character.rig.sides[s], character.forward);
+        character.skinned_feet[s] =
+            foot_from_mesh(source.skeleton, character.rest, source.skins, character.rig.sides[s], character.forward);
     }
     return character;
 }
@@ -149,7 +161,8 @@ int resolve_joint(const Character& character, const JointRef& reference) {
         if (role.name == reference.name && (!role.is_list || node == kNoJoint)) return role.joints.back();
         role_names.push_back(role.name);
     }
-    if (node == kNoJoint && !reference.name.starts_with('#')) no_such_joint(character.skeleton, character.file, reference, role_names);
+    if (node == kNoJoint && !reference.name.starts_with('#'))
+        no_such_joint(character.skeleton, character.file, reference, role_names);
     return resolve_node(character.skeleton, character.file, reference);
 }
 
@@ -158,12 +171,14 @@ void require_roles(const Character& character, const std::vector<std::string>& r
     std::string lines;
     for (const Role& role : roles_of(character.rig)) {
         if (!role.joints.empty() || std::find(roles.begin(), roles.end(), role.name) == roles.end()) continue;
-        lines += fmt::format("{}\"{}\": {}", missing.empty() ? "" : ", ", role.name, role.is_list ? "[\"JOINT\"]" : "\"JOINT\"");
+        lines += fmt::format("{}\"{}\": {}", missing.empty() ? "" : ", ", role.name,
+                             role.is_list ? "[\"JOINT\"]" : "\"JOINT\"");
         missing.push_back(role.name);
     }
     if (missing.empty()) return;
-    throw UsageError(fmt::format("{}: found no {} in {}; `rigbake inspect -v` lists its joints, to be named as \"source\": {{\"rig\": {{{}}}}}",
-                                 place, quoted_list(missing), character.file, lines));
+    throw UsageError(fmt::format(
+        "{}: found no {} in {}; `rigbake inspect -v` lists its joints, to be named as \"source\": {{\"rig\": {{{}}}}}",
+        place, quoted_list(missing), character.file, lines));
 }
 
 }  // namespace rigbake

@@ -16,10 +16,10 @@ struct Character {
     std::string file;  ///< For messages.
     Skeleton skeleton;
     Rig rig;
-    std::vector<Affine> rest;   ///< World transforms in the reference pose.
-    std::string rest_source;    ///< "node pose", "bind pose" or "source.rest_pose".
-    bool rest_is_neutral = true;  ///< Otherwise the only pose that the file has is a frame of some motion.
-    Vec3 forward = kForward;    ///< Level, in the reference pose.
+    std::vector<Affine> rest;           ///< World transforms in the reference pose.
+    std::string rest_source;            ///< "node pose", "bind pose" or "source.rest_pose".
+    bool rest_is_neutral = true;        ///< Otherwise the only pose that the file has is a frame of some motion.
+    Vec3 forward = kForward;            ///< Level, in the reference pose.
     double leg_length = kStandardLegM;  ///< Metres; half the size of a creature with no humanoid legs.
     double height = 0;                  ///< Metres: of the skin, else estimated from the joints.
     std::optional<double> ground;       ///< The skin's lowest point in the reference pose.
@@ -42,7 +42,7 @@ struct CharacterSource {
     const Model& skins;
     const std::map<std::string, int>& vrm_bones;
     const std::map<std::string, std::vector<JointRef>>& rig;  ///< The config's corrections, by role.
-    std::string rest_pose_place;           ///< Where the config names it, for errors.
+    std::string rest_pose_place;                              ///< Where the config names it, for errors.
     const Character* rest_pose = nullptr;  ///< Another file's character, whose joints of the same name give the pose.
     std::optional<Vec3> forward;
 };

@@ -36,7 +36,8 @@ struct Named {
 };
 
 /// The best-named upper, lower and end joints that hang from each other. The end may be missing or hang elsewhere.
-std::array<int, 3> find_limb(const Named& named, const std::vector<Affine>& rest, int side, const std::array<std::string, 3>& roles) {
+std::array<int, 3> find_limb(const Named& named, const std::vector<Affine>& rest, int side,
+                             const std::array<std::string, 3>& roles) {
     constexpr int kDetached = 10;
     constexpr int kMissing = 100;
     const Skeleton& skeleton = named.skeleton;
@@ -49,11 +50,14 @@ std::array<int, 3> find_limb(const Named& named, const std::vector<Affine>& rest
             if (!is_ancestor(skeleton, upper, lower)) continue;
             for (const int end : ends) {
                 if (end != kNoJoint && (end == lower || is_ancestor(skeleton, end, lower))) continue;
-                const int end_cost = end == kNoJoint ? kMissing : named.cost(end, roles[2]) + (is_ancestor(skeleton, lower, end) ? 0 : kDetached);
+                const int end_cost =
+                    end == kNoJoint ? kMissing
+                                    : named.cost(end, roles[2]) + (is_ancestor(skeleton, lower, end) ? 0 : kDetached);
                 // Among equal names, such as a hip and the pelvic bone before it, a limb's bones are the most alike.
                 const double first = glm::distance(rest[upper].position, rest[lower].position);
                 const double second = end == kNoJoint ? first : glm::distance(rest[lower].position, rest[end].position);
-                const double unevenness = std::round(100 * std::abs(first - second) / std::max(first + second, 1e-12)) / 101;
+                const double unevenness =
+                    std::round(100 * std::abs(first - second) / std::max(first + second, 1e-12)) / 101;
                 const double cost = named.cost(upper, roles[0]) + named.cost(lower, roles[1]) + end_cost + unevenness;
                 if (cost < best_cost) best = {upper, lower, end};
                 best_cost = std::min(best_cost, cost);
@@ -67,10 +71,14 @@ Rig limbs_from_names(const Named& named, const std::vector<Affine>& rest) {
     Rig rig;
     for (int s = 0; s < 2; ++s) {
         Side& side = rig.sides[s];
-        std::tie(side.upper_leg, side.lower_leg, side.foot) = std::tuple_cat(find_limb(named, rest, s, {"upper_leg", "lower_leg", "foot"}));
-        std::tie(side.upper_arm, side.lower_arm, side.hand) = std::tuple_cat(find_limb(named, rest, s, {"upper_arm", "lower_arm", "hand"}));
+        std::tie(side.upper_leg, side.lower_leg, side.foot) =
+            std::tuple_cat(find_limb(named, rest, s, {"upper_leg", "lower_leg", "foot"}));
+        std::tie(side.upper_arm, side.lower_arm, side.hand) =
+            std::tuple_cat(find_limb(named, rest, s, {"upper_arm", "lower_arm", "hand"}));
     }
-    rig.head = named.best("head", kCentre, [&](int j) { return !rig.has_legs() || common_ancestor(named.skeleton, j, rig.sides[0].upper_leg) != kNoJoint; });
+    rig.head = named.best("head", kCentre, [&](int j) {
+        return !rig.has_legs() || common_ancestor(named.skeleton, j, rig.sides[0].upper_leg) != kNoJoint;
+    });
     return rig;
 }
 
@@ -82,9 +90,15 @@ RoleMap roles_from_vrm(const std::map<std::string, int>& bones) {
     for (const char* bone : {"hips", "head", "neck"}) add(bone, bone);
     for (const char* bone : {"spine", "chest", "upperChest"}) add("spine", bone);
     for (const std::string side : kSideNames) {
-        for (const auto& [role, bone] : {std::pair{"_upper_leg", "UpperLeg"}, {"_lower_leg", "LowerLeg"}, {"_foot", "Foot"},
-                                         {"_toes", "Toes"}, {"_shoulder", "Shoulder"}, {"_upper_arm", "UpperArm"},
-                                         {"_lower_arm", "LowerArm"}, {"_hand", "Hand"}, {"_eye", "Eye"}}) {
+        for (const auto& [role, bone] : {std::pair{"_upper_leg", "UpperLeg"},
+                                         {"_lower_leg", "LowerLeg"},
+                                         {"_foot", "Foot"},
+                                         {"_toes", "Toes"},
+                                         {"_shoulder", "Shoulder"},
+                                         {"_upper_arm", "UpperArm"},
+                                         {"_lower_arm", "LowerArm"},
+                                         {"_hand", "Hand"},
+                                         {"_eye", "Eye"}}) {
             add(side + role, side + bone);
         }
         for (const std::string finger : {"Thumb", "Index", "Middle", "Ring", "Little"}) {
@@ -125,12 +139,15 @@ void complete_side(const Named& named, const std::vector<Affine>& rest, int head
     const int named_side = named.names[side.upper_arm].side;
     side.shoulder = named.best("shoulder", named_side, [&](int j) { return is_ancestor(skeleton, j, side.upper_arm); });
     const int above = skeleton[side.upper_arm].parent;
-    if (side.shoulder == kNoJoint && head != kNoJoint && above != common_ancestor(skeleton, side.upper_arm, head)) side.shoulder = above;
+    if (side.shoulder == kNoJoint && head != kNoJoint && above != common_ancestor(skeleton, side.upper_arm, head))
+        side.shoulder = above;
     side.eye = named.best("eye", named_side, [&](int j) { return is_ancestor(skeleton, head, j); });
     for (std::size_t f = 0; f < kFingerNames.size(); ++f) {
         std::vector<int>& finger = side.fingers[f];
         for (int j = 0; j < skeleton.size() && finger.size() < 3; ++j) {
-            if (named.names[j].suggests(kFingerNames[f]) && is_ancestor(skeleton, finger.empty() ? side.hand : finger.back(), j)) finger.push_back(j);
+            if (named.names[j].suggests(kFingerNames[f]) &&
+                is_ancestor(skeleton, finger.empty() ? side.hand : finger.back(), j))
+                finger.push_back(j);
         }
     }
 }
@@ -165,9 +182,11 @@ int find_hips(const Named& named, const Rig& rig) {
     int fork = rig.head;
     if (rig.has_legs()) {
         fork = common_ancestor(skeleton, rig.sides[0].upper_leg, rig.sides[1].upper_leg);
-        if (rig.head != kNoJoint && common_ancestor(skeleton, fork, rig.head) != kNoJoint) fork = common_ancestor(skeleton, fork, rig.head);
+        if (rig.head != kNoJoint && common_ancestor(skeleton, fork, rig.head) != kNoJoint)
+            fork = common_ancestor(skeleton, fork, rig.head);
     }
-    const int hips = named.best("hips", kCentre, [&](int j) { return fork == kNoJoint || j == fork || is_ancestor(skeleton, j, fork); });
+    const int hips = named.best("hips", kCentre,
+                                [&](int j) { return fork == kNoJoint || j == fork || is_ancestor(skeleton, j, fork); });
     return hips != kNoJoint || !rig.has_legs() ? hips : fork;
 }
 
@@ -222,15 +241,20 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
         if (agreement < (by_name ? -0.03 : 0) && !(by_name && sides_given)) {
             std::swap(rig.sides[0], rig.sides[1]);
             if (by_name) {
-                notes.warn("by its knees and toes, \"{}\" is on the character's left, against its name; the sides follow the "
-                           "shape, and source.rig can set them",
-                           evidence.skeleton[rig.sides[0].upper_leg].name);
+                notes.warn(
+                    "by its knees and toes, \"{}\" is on the character's left, against its name; the sides follow the "
+                    "shape, and source.rig can set them",
+                    evidence.skeleton[rig.sides[0].upper_leg].name);
             }
         }
-        if (!by_name && !sides_given) notes.note("its joints' names say too little, so the roles come from its shape; `rigbake inspect` shows them");
+        if (!by_name && !sides_given)
+            notes.note(
+                "its joints' names say too little, so the roles come from its shape; `rigbake inspect` shows them");
         if (!by_name && !sides_given && std::abs(agreement) < 0.01) {
-            notes.warn("nothing shows which way the character faces; if \"{}\" is not its left thigh, set the legs and arms in source.rig",
-                       joint_label(evidence.skeleton, rig.sides[0].upper_leg));
+            notes.warn(
+                "nothing shows which way the character faces; if \"{}\" is not its left thigh, set the legs and arms "
+                "in source.rig",
+                joint_label(evidence.skeleton, rig.sides[0].upper_leg));
         }
     }
     // Each step builds on the roles before it, so the fixed ones are set again after each.

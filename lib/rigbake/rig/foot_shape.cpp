@@ -18,7 +18,8 @@ std::vector<SolePoint> foot_vertices(const Skeleton& skeleton, const std::vector
         }
         for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
             Vec2 weights(0);
-            for (const Influence& influence : mesh.influences[v]) weights += shares[influence.bone] * double{influence.weight};
+            for (const Influence& influence : mesh.influences[v])
+                weights += shares[influence.bone] * double{influence.weight};
             if (weights.x < 0.5) continue;
             const Vec3 point = to_sole * (posed_vertex(mesh, v, rest) - rest[side.foot].position);
             if (std::isfinite(glm::length(point))) points.push_back({point, point - ball, weights.y});
@@ -35,7 +36,8 @@ std::size_t lowest_point(const std::vector<SolePoint>& points, const Vec3& ball,
     double least = 1e30;
     for (std::size_t i = 0; i < points.size(); ++i) {
         const SolePoint& p = points[i];
-        const double height = blend(glm::dot(p.from_ankle, up), ball_height + glm::dot(p.from_ball, toes_up), p.toes_weight);
+        const double height =
+            blend(glm::dot(p.from_ankle, up), ball_height + glm::dot(p.from_ball, toes_up), p.toes_weight);
         if (height < least) lowest = i;
         least = std::min(least, height);
     }
@@ -81,7 +83,8 @@ std::optional<FootShape> foot_from_mesh(const Skeleton& skeleton, const std::vec
     std::set<std::size_t> kept;
     for (int pitch = -120; pitch <= 90; pitch += std::abs(pitch) <= 30 ? 5 : 15) {
         for (const double roll : {-70, -30, -8, 0, 8, 30, 70}) {
-            for (const double bend : {0.0, std::clamp(-pitch, 0, 70) * kDegree}) kept.insert(lowest_point(points, shape.ball, up_when_turned(pitch, roll), bend));
+            for (const double bend : {0.0, std::clamp(-pitch, 0, 70) * kDegree})
+                kept.insert(lowest_point(points, shape.ball, up_when_turned(pitch, roll), bend));
         }
     }
     for (const std::size_t index : kept) shape.sole.push_back(points[index]);
@@ -90,7 +93,9 @@ std::optional<FootShape> foot_from_mesh(const Skeleton& skeleton, const std::vec
 
 void set_plain_sole(FootShape& shape) {
     const Vec3 under_ball(0, shape.tip.y, 0);
-    shape.sole = {{shape.heel, shape.heel - shape.ball, 0}, {shape.ball + under_ball, under_ball, 1}, {shape.ball + shape.tip, shape.tip, 1}};
+    shape.sole = {{shape.heel, shape.heel - shape.ball, 0},
+                  {shape.ball + under_ball, under_ball, 1},
+                  {shape.ball + shape.tip, shape.tip, 1}};
 }
 
 }  // namespace rigbake

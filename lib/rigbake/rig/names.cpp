@@ -24,7 +24,10 @@ const Table& table() {
 #include "rig_names_json.inc"
         );
         using Words = std::set<std::string>;
-        Table result{{json["left"].get<Words>(), json["right"].get<Words>()}, json["filler"].get<Words>(), json["helper"].get<Words>(), {}};
+        Table result{{json["left"].get<Words>(), json["right"].get<Words>()},
+                     json["filler"].get<Words>(),
+                     json["helper"].get<Words>(),
+                     {}};
         for (const auto& role : json["roles"].items()) {
             int rank = 0;
             for (const Json& stem : role.value()) result.ranks_by_stem[stem.get<std::string>()][role.key()] = rank++;
@@ -53,8 +56,9 @@ std::vector<std::string> split_words(std::string_view name) {
         const char c = name[i];
         if (!is_digit(c) && !is_upper(c) && !is_lower(c)) continue;
         const bool starts_word = i + 1 < name.size() && is_lower(name[i + 1]);
-        const bool continues = is_digit(c) ? is_digit(previous)
-                                           : (is_lower(c) ? is_lower(previous) || is_upper(previous) : is_upper(previous) && !starts_word);
+        const bool continues =
+            is_digit(c) ? is_digit(previous)
+                        : (is_lower(c) ? is_lower(previous) || is_upper(previous) : is_upper(previous) && !starts_word);
         if (!continues) words.emplace_back();
         words.back() += lower_case(name.substr(i, 1));
     }
@@ -66,7 +70,9 @@ void split_joined_side(std::vector<std::string>& words) {
     for (std::size_t i = 0; i < words.size(); ++i) {
         for (const std::string side : {"left", "right", "l", "r"}) {
             const std::string word = words[i];
-            if (!word.starts_with(side) || table().ranks_by_stem.contains(word) || !table().ranks_by_stem.contains(word.substr(side.size()))) continue;
+            if (!word.starts_with(side) || table().ranks_by_stem.contains(word) ||
+                !table().ranks_by_stem.contains(word.substr(side.size())))
+                continue;
             words[i] = word.substr(side.size());
             words.insert(words.begin() + static_cast<std::ptrdiff_t>(i), side);
         }
@@ -97,7 +103,8 @@ NameReading read_joint_name(std::string_view name) {
     std::string ending;
     for (std::size_t i = stem_words.size(); i-- > 0;) {
         ending.insert(0, stem_words[i]);
-        if (const auto found = table().ranks_by_stem.find(ending); found != table().ranks_by_stem.end()) reading.ranks = found->second;
+        if (const auto found = table().ranks_by_stem.find(ending); found != table().ranks_by_stem.end())
+            reading.ranks = found->second;
     }
     // A finger's name is often followed by that of its segment.
     for (const std::string& word : stem_words) {

@@ -15,14 +15,17 @@ std::string_view bare_name(const Joint& joint) {
 }  // namespace
 
 std::optional<std::vector<Affine>> bind_pose(const Skeleton& skeleton, const Model& model) {
-    const auto largest = std::max_element(model.meshes.begin(), model.meshes.end(), [](const Mesh& a, const Mesh& b) { return a.bones.size() < b.bones.size(); });
+    const auto largest = std::max_element(model.meshes.begin(), model.meshes.end(),
+                                          [](const Mesh& a, const Mesh& b) { return a.bones.size() < b.bones.size(); });
     if (largest == model.meshes.end() || largest->bones.empty()) return std::nullopt;
     std::vector<std::optional<Affine>> bound(skeleton.joints.size());
     for (const SkinBone& bone : largest->bones) bound[bone.joint] = inverse(bone.inverse_bind);
     // Other skins add their bones, through one that they share.
     for (const Mesh& mesh : model.meshes) {
-        const auto shared = std::find_if(mesh.bones.begin(), mesh.bones.end(), [&](const SkinBone& bone) { return bound[bone.joint].has_value(); });
-        const Affine to_common = shared == mesh.bones.end() ? Affine() : bound[shared->joint].value_or(Affine()) * shared->inverse_bind;
+        const auto shared = std::find_if(mesh.bones.begin(), mesh.bones.end(),
+                                         [&](const SkinBone& bone) { return bound[bone.joint].has_value(); });
+        const Affine to_common =
+            shared == mesh.bones.end() ? Affine() : bound[shared->joint].value_or(Affine()) * shared->inverse_bind;
         for (const SkinBone& bone : mesh.bones) {
             if (!bound[bone.joint]) bound[bone.joint] = to_common * inverse(bone.inverse_bind);
         }
@@ -38,7 +41,9 @@ std::optional<std::vector<Affine>> bind_pose(const Skeleton& skeleton, const Mod
 std::vector<Affine> stand_like(std::vector<Affine> bind, const std::vector<Affine>& posed, const Rig& rig) {
     if (!rig.has_legs()) return bind;
     const Side& left = rig.sides[0];
-    const auto thigh = [&](const std::vector<Affine>& pose) { return glm::distance(pose[left.upper_leg].position, pose[left.lower_leg].position); };
+    const auto thigh = [&](const std::vector<Affine>& pose) {
+        return glm::distance(pose[left.upper_leg].position, pose[left.lower_leg].position);
+    };
     const Vec3 up = middle_of(bind, rig, &Side::upper_leg) - middle_of(bind, rig, &Side::foot);
     const Vec3 size = glm::abs(up);
     const int axis = size.y >= std::max(size.x, size.z) ? 1 : (size.z >= size.x ? 2 : 0);
@@ -59,7 +64,8 @@ int find_namesake(const Skeleton& skeleton, const Joint& joint) {
     return found == skeleton.joints.end() ? kNoJoint : static_cast<int>(found - skeleton.joints.begin());
 }
 
-std::vector<Affine> borrow_pose(const Skeleton& skeleton, const Skeleton& other, const std::vector<Affine>& other_pose) {
+std::vector<Affine> borrow_pose(const Skeleton& skeleton, const Skeleton& other,
+                                const std::vector<Affine>& other_pose) {
     std::vector<Affine> pose;
     std::vector<bool> under_bone;
     for (const Joint& joint : skeleton.joints) {
@@ -68,7 +74,8 @@ std::vector<Affine> borrow_pose(const Skeleton& skeleton, const Skeleton& other,
         const bool first_bone = joint.is_bone && (top || !under_bone[joint.parent]);
         if (const int namesake = find_namesake(other, joint); namesake != kNoJoint) {
             const Affine& borrowed = other_pose[namesake];
-            world.basis = glm::mat3_cast(orientation(borrowed.basis) * glm::conjugate(orientation(world.basis))) * world.basis;
+            world.basis =
+                glm::mat3_cast(orientation(borrowed.basis) * glm::conjugate(orientation(world.basis))) * world.basis;
             if (first_bone) world.position = borrowed.position;
         }
         pose.push_back(world);
@@ -83,8 +90,10 @@ bool is_neutral(const std::vector<Affine>& pose, const Rig& rig) {
     const Vec3 across = unit_or(flattened(pose[left.upper_leg].position - pose[right.upper_leg].position), kLeft);
     const Vec3 leg = middle_of(pose, rig, &Side::upper_leg) - middle_of(pose, rig, &Side::foot);
     if (angle_between(leg, kUp) > 20 * kDegree) return false;
-    for (const auto& [from, to] : {std::pair{&Side::upper_leg, &Side::lower_leg}, {&Side::lower_leg, &Side::foot},
-                                   {&Side::upper_arm, &Side::lower_arm}, {&Side::lower_arm, &Side::hand}}) {
+    for (const auto& [from, to] : {std::pair{&Side::upper_leg, &Side::lower_leg},
+                                   {&Side::lower_leg, &Side::foot},
+                                   {&Side::upper_arm, &Side::lower_arm},
+                                   {&Side::lower_arm, &Side::hand}}) {
         if (std::min({left.*from, left.*to, right.*from, right.*to}) == kNoJoint) continue;
         const Vec3 a = pose[left.*to].position - pose[left.*from].position;
         const Vec3 b = pose[right.*to].position - pose[right.*from].position;

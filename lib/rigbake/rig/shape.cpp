@@ -17,10 +17,12 @@ struct Tree {
 
 Tree make_tree(const Skeleton& skeleton, const std::vector<Affine>& rest) {
     Tree tree{skeleton, rest, std::vector<std::vector<int>>(rest.size()), std::vector<double>(rest.size())};
-    const bool any_bone = std::any_of(skeleton.joints.begin(), skeleton.joints.end(), [](const Joint& j) { return j.is_bone; });
+    const bool any_bone =
+        std::any_of(skeleton.joints.begin(), skeleton.joints.end(), [](const Joint& j) { return j.is_bone; });
     for (int j = skeleton.size(); j-- > 0;) {
         std::vector<int>& children = tree.children[j];
-        std::stable_sort(children.begin(), children.end(), [&](int a, int b) { return tree.branch(a) > tree.branch(b); });
+        std::stable_sort(children.begin(), children.end(),
+                         [&](int a, int b) { return tree.branch(a) > tree.branch(b); });
         if (!children.empty()) tree.below[j] = tree.branch(children[0]);
         const bool counts = skeleton[j].is_bone || !children.empty() || !any_bone;
         if (counts && skeleton[j].parent != kNoJoint) tree.children[skeleton[j].parent].push_back(j);
@@ -40,7 +42,9 @@ double bone_likeness(const Tree& tree, const std::vector<int>& path, std::size_t
         const double share = static_cast<double>(i - from) / static_cast<double>(to - from);
         const Vec3 miss = tree.at(path[i]) - tree.at(path[from]) - whole * share;
         const Vec3 along = unit_or(whole, kUp);
-        if (glm::length(reject(miss, along)) > 0.01 * glm::length(whole) || glm::length(miss) > 0.11 * glm::length(whole)) return 0;
+        if (glm::length(reject(miss, along)) > 0.01 * glm::length(whole) ||
+            glm::length(miss) > 0.11 * glm::length(whole))
+            return 0;
     }
     return to == from + 1 ? 1 : 0.9;
 }
@@ -49,17 +53,19 @@ double bone_likeness(const Tree& tree, const std::vector<int>& path, std::size_t
 Chain find_chain(const Tree& tree, int top) {
     constexpr std::size_t kLongestPath = 12;
     std::vector<int> path{top};
-    while (!tree.children[path.back()].empty() && path.size() < kLongestPath) path.push_back(tree.children[path.back()][0]);
+    while (!tree.children[path.back()].empty() && path.size() < kLongestPath)
+        path.push_back(tree.children[path.back()][0]);
     Chain best;
     for (std::size_t a = 0; a < path.size(); ++a) {
         for (std::size_t b = a + 1; b < path.size(); ++b) {
             for (std::size_t c = b + 1; c < path.size(); ++c) {
                 const double upper = tree.distance(path[a], path[b]);
                 const double lower = tree.distance(path[b], path[c]);
-                // Twist joints divide both bones alike. Of equal chains, the one nearer the body is the limb.
-                if (b - a != c - b) continue;
-                const double score = (upper + lower - 0.3 * std::abs(upper - lower)) * bone_likeness(tree, path, a, b) * bone_likeness(tree, path, b, c);
-                if (score > best.score * 1.001 && std::min(upper, lower) > 0.3 * std::max(upper, lower)) best = {{path[a], path[b], path[c]}, score};
+                if (std::min(upper, lower) < (c - a > 2 ? 0.65 : 0.3) * std::max(upper, lower)) continue;
+                const double score = (upper + lower - 0.3 * std::abs(upper - lower)) * bone_likeness(tree, path, a, b) *
+                                     bone_likeness(tree, path, b, c);
+                // Of equal chains, the one nearer the body is the limb.
+                if (score > best.score * 1.001) best = {{path[a], path[b], path[c]}, score};
             }
         }
     }
@@ -86,9 +92,12 @@ std::vector<Pair> find_pairs(const Tree& tree) {
         for (std::size_t i = 0; i < count; ++i) {
             for (std::size_t k = i + 1; k < count; ++k) {
                 if (!is_near(tree.below[children[i]], tree.below[children[k]])) continue;
-                const Pair pair{fork, {children[i], children[k]}, {find_chain(tree, children[i]), find_chain(tree, children[k])}};
+                const Pair pair{
+                    fork, {children[i], children[k]}, {find_chain(tree, children[i]), find_chain(tree, children[k])}};
                 const auto& [a, b] = pair.chains;
-                if (a.score > 0 && is_near(a.score, b.score) && tree.distance(a.joints[0], b.joints[0]) > 0.05 * a.score) pairs.push_back(pair);
+                if (a.score > 0 && is_near(a.score, b.score) &&
+                    tree.distance(a.joints[0], b.joints[0]) > 0.05 * a.score)
+                    pairs.push_back(pair);
             }
         }
     }
@@ -99,7 +108,8 @@ std::vector<Pair> find_pairs(const Tree& tree) {
 bool looks_like_legs(const Tree& tree, const std::vector<NameReading>& names, const Pair& pair, const Vec3& chest) {
     return std::all_of(pair.chains.begin(), pair.chains.end(), [&](const Chain& chain) {
         const auto [hip, knee, ankle] = chain.joints;
-        return !names[ankle].is_helper && angle_between(tree.at(knee) - tree.at(hip), tree.at(ankle) - tree.at(knee)) < 110 * kDegree &&
+        return !names[ankle].is_helper &&
+               angle_between(tree.at(knee) - tree.at(hip), tree.at(ankle) - tree.at(knee)) < 110 * kDegree &&
                angle_between(tree.at(ankle) - tree.at(hip), tree.at(hip) - chest) < 70 * kDegree;
     });
 }
@@ -114,7 +124,9 @@ int find_head(const Tree& tree, const std::vector<NameReading>& names, const Rig
     const Vec3 up = unit_or(shoulders - hips, kUp);
     std::vector<int> best;
     for (const int child : tree.children[chest]) {
-        const auto is_arm = [&](const Side& side) { return child == side.upper_arm || is_ancestor(skeleton, child, side.upper_arm); };
+        const auto is_arm = [&](const Side& side) {
+            return child == side.upper_arm || is_ancestor(skeleton, child, side.upper_arm);
+        };
         if (std::any_of(rig.sides.begin(), rig.sides.end(), is_arm)) continue;
         std::vector<int> path{child};
         while (tree.children[path.back()].size() == 1) path.push_back(tree.children[path.back()][0]);
@@ -123,7 +135,8 @@ int find_head(const Tree& tree, const std::vector<NameReading>& names, const Rig
     // An end marker is named so, or else ends a bone as tall as a skull.
     while (best.size() > 1 && tree.children[best.back()].size() < 2) {
         const double last_bone = tree.distance(best.back(), best[best.size() - 2]);
-        const bool skull = best.size() > 2 && tree.children[best.back()].empty() && last_bone > 0.3 * glm::distance(hips, shoulders);
+        const bool skull =
+            best.size() > 2 && tree.children[best.back()].empty() && last_bone > 0.3 * glm::distance(hips, shoulders);
         if (!names[best.back()].is_helper && !skull) break;
         best.pop_back();
     }
@@ -132,13 +145,15 @@ int find_head(const Tree& tree, const std::vector<NameReading>& names, const Rig
 
 }  // namespace
 
-void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& rest, const std::vector<NameReading>& names, Rig& rig) {
+void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& rest,
+                         const std::vector<NameReading>& names, Rig& rig) {
     const bool has_arms = rig.sides[0].upper_arm != kNoJoint && rig.sides[1].upper_arm != kNoJoint;
     if (rig.has_legs() && has_arms && rig.head != kNoJoint) return;
     const Tree tree = make_tree(skeleton, rest);
     const std::vector<Pair> pairs = find_pairs(tree);
     const auto carries = [&](const Pair& pair, int joint) {
-        return std::any_of(pair.tops.begin(), pair.tops.end(), [&](int top) { return top == joint || is_ancestor(skeleton, top, joint); });
+        return std::any_of(pair.tops.begin(), pair.tops.end(),
+                           [&](int top) { return top == joint || is_ancestor(skeleton, top, joint); });
     };
     const Pair* legs = nullptr;
     const Pair* arms = nullptr;
@@ -147,11 +162,16 @@ void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& re
         for (const Pair& high : pairs) {
             // The arms fork further out in the tree, though the legs may hang from a pelvis beside the spine.
             const int trunk = common_ancestor(skeleton, low.fork, high.fork);
-            if (trunk == kNoJoint || trunk == high.fork || carries(low, high.fork) || (trunk != low.fork && trunk != skeleton[low.fork].parent)) continue;
+            if (trunk == kNoJoint || trunk == high.fork || carries(low, high.fork) ||
+                (trunk != low.fork && trunk != skeleton[low.fork].parent))
+                continue;
             if (rig.has_legs() && !carries(low, rig.sides[0].upper_leg)) continue;
-            if (!looks_like_legs(tree, names, low, tree.at(high.fork)) || high.chains[0].score < 0.3 * low.chains[0].score) continue;
+            if (!looks_like_legs(tree, names, low, tree.at(high.fork)) ||
+                high.chains[0].score < 0.3 * low.chains[0].score)
+                continue;
             // Control chains hang far from the joint that they fork from; real legs start beside it.
-            const double score = low.chains[0].score + high.chains[0].score - 0.5 * tree.distance(trunk, low.chains[0].joints[0]);
+            const double score =
+                low.chains[0].score + high.chains[0].score - 0.5 * tree.distance(trunk, low.chains[0].joints[0]);
             if (score <= best) continue;
             best = score;
             legs = &low;
@@ -159,30 +179,39 @@ void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& re
         }
     }
     if (legs != nullptr && !rig.has_legs()) {
-        for (int k = 0; k < 2; ++k) std::tie(rig.sides[k].upper_leg, rig.sides[k].lower_leg, rig.sides[k].foot) = std::tuple_cat(legs->chains[k].joints);
+        for (int k = 0; k < 2; ++k)
+            std::tie(rig.sides[k].upper_leg, rig.sides[k].lower_leg, rig.sides[k].foot) =
+                std::tuple_cat(legs->chains[k].joints);
     }
     if (!rig.has_legs()) return;
     const Vec3 left = tree.at(rig.sides[0].upper_leg) - tree.at(rig.sides[1].upper_leg);
     for (int k = 0; k < 2 && arms != nullptr && !has_arms; ++k) {
-        std::tie(rig.sides[k].upper_arm, rig.sides[k].lower_arm, rig.sides[k].hand) = std::tuple_cat(arms->chains[k].joints);
+        std::tie(rig.sides[k].upper_arm, rig.sides[k].lower_arm, rig.sides[k].hand) =
+            std::tuple_cat(arms->chains[k].joints);
     }
     if (rig.sides[0].upper_arm == kNoJoint || rig.sides[1].upper_arm == kNoJoint) return;
     if (glm::dot(tree.at(rig.sides[0].upper_arm) - tree.at(rig.sides[1].upper_arm), left) < 0) {
-        for (int Side::*joint : {&Side::upper_arm, &Side::lower_arm, &Side::hand}) std::swap(rig.sides[0].*joint, rig.sides[1].*joint);
+        for (int Side::*joint : {&Side::upper_arm, &Side::lower_arm, &Side::hand})
+            std::swap(rig.sides[0].*joint, rig.sides[1].*joint);
     }
     if (rig.head == kNoJoint) rig.head = find_head(tree, names, rig);
 }
 
 bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig) {
-    const auto middle = [&](int Side::*joint) { return (rest[rig.sides[0].*joint].position + rest[rig.sides[1].*joint].position) / 2.0; };
+    const auto middle = [&](int Side::*joint) {
+        return (rest[rig.sides[0].*joint].position + rest[rig.sides[1].*joint].position) / 2.0;
+    };
     const Vec3 leg = middle(&Side::foot) - middle(&Side::upper_leg);
     const Tree tree = make_tree(skeleton, rest);
     for (const Pair& pair : find_pairs(tree)) {
         // Another pair of limbs as long as the legs that stands beside them, well apart.
-        const auto level = [&](std::size_t k) { return (tree.at(pair.chains[0].joints.at(k)) + tree.at(pair.chains[1].joints.at(k))) / 2.0; };
+        const auto level = [&](std::size_t k) {
+            return (tree.at(pair.chains[0].joints.at(k)) + tree.at(pair.chains[1].joints.at(k))) / 2.0;
+        };
         const Vec3 apart = level(0) - middle(&Side::upper_leg);
         const bool beside = glm::length(flattened(apart)) > std::max(0.7 * glm::length(leg), 1.5 * std::abs(apart.y));
-        if (beside && angle_between(leg, -kUp) < 35 * kDegree && level(0).y - level(2).y > 0.5 * glm::length(leg)) return false;
+        if (beside && angle_between(leg, -kUp) < 35 * kDegree && level(0).y - level(2).y > 0.5 * glm::length(leg))
+            return false;
     }
     const bool has_arms = rig.sides[0].upper_arm != kNoJoint && rig.sides[1].upper_arm != kNoJoint;
     if (!has_arms && rig.head == kNoJoint) return true;

@@ -7,7 +7,8 @@ namespace rigbake {
 
 /// Fills in the legs, arms and head that names did not give, from the skeleton's symmetry and proportions. If it finds
 /// the legs, which side is which is arbitrary, but the same for legs and arms.
-void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& rest, const std::vector<NameReading>& names, Rig& rig);
+void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& rest,
+                         const std::vector<NameReading>& names, Rig& rig);
 
 /// Whether the body continues the line of the legs, as a person's does and a horse's does not.
 [[nodiscard]] bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig);

@@ -7,7 +7,8 @@ namespace {
 
 /// The hinge in the upper joint's axes, as long as the sine of the bend.
 Vec3 shown_hinge(const Affine& upper, const Vec3& middle, const Vec3& end) {
-    return glm::conjugate(orientation(upper.basis)) * glm::cross(unit_or(middle - upper.position, Vec3(0)), unit_or(end - middle, Vec3(0)));
+    return glm::conjugate(orientation(upper.basis)) *
+           glm::cross(unit_or(middle - upper.position, Vec3(0)), unit_or(end - middle, Vec3(0)));
 }
 
 }  // namespace
@@ -42,13 +43,15 @@ Vec3 limb_tip(Pose& pose, const Limb& limb, const LimbStart& start) {
 void stretch_limb(PoseEditor& pose, const Limb& limb, LimbStart& start, double factor) {
     const Skeleton& skeleton = pose.skeleton();
     const int last = is_ancestor(skeleton, limb.lower, limb.end) ? limb.end : limb.lower;
-    for (int j = last; j != limb.upper; j = skeleton[j].parent) pose.set_local_translation(j, pose.local(j).translation * factor);
+    for (int j = last; j != limb.upper; j = skeleton[j].parent)
+        pose.set_local_translation(j, pose.local(j).translation * factor);
     start.end_in_lower *= factor;
     start.extension *= factor;
     start.length *= factor;
 }
 
-void place_limb(PoseEditor& pose, const Limb& limb, const LimbStart& start, const Vec3& position, const Quat& rotation) {
+void place_limb(PoseEditor& pose, const Limb& limb, const LimbStart& start, const Vec3& position,
+                const Quat& rotation) {
     const Vec3 root = pose.position(limb.upper);
     const double close_enough = 5e-7 * start.length;
     // One pass is exact unless a joint is scaled unevenly, so that turning a bone changes its length.
@@ -56,7 +59,8 @@ void place_limb(PoseEditor& pose, const Limb& limb, const LimbStart& start, cons
     for (int pass = 0; pass < 8 && glm::distance(limb_tip(pose, limb, start), reachable) > close_enough; ++pass) {
         pose.point(limb.upper, limb_tip(pose, limb, start), position);
         const Vec3 middle = pose.position(limb.lower);
-        const TwoBoneResult solved = solve_two_bone({root, middle, limb_tip(pose, limb, start), position, pose.rotation(limb.upper) * limb.hinge});
+        const TwoBoneResult solved = solve_two_bone(
+            {root, middle, limb_tip(pose, limb, start), position, pose.rotation(limb.upper) * limb.hinge});
         pose.point(limb.upper, middle, solved.middle);
         pose.point(limb.lower, limb_tip(pose, limb, start), solved.end);
         reachable = solved.end;

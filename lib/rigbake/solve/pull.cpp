@@ -23,7 +23,8 @@ void turn_towards(PoseEditor& pose, std::span<const Tether> tethers, const Give&
         if (!is_ancestor(pose.skeleton(), give.joint, tether.joint)) continue;
         const Vec3 point = pose.position(tether.joint);
         const Vec3 lever = point - centre;
-        step += glm::cross(lever, shortfall(tether, point)) * kTurnShare / (glm::dot(lever, lever) + 0.02 * tether.radius * tether.radius + 1e-30);
+        step += glm::cross(lever, shortfall(tether, point)) * kTurnShare /
+                (glm::dot(lever, lever) + 0.02 * tether.radius * tether.radius + 1e-30);
     }
     // It stiffens towards its limit.
     const double room = std::max(give.limit - glm::length(turned), 0.0);
@@ -37,13 +38,16 @@ void turn_towards(PoseEditor& pose, std::span<const Tether> tethers, const Give&
 void move_hips(PoseEditor& pose, std::span<const Tether> tethers, int hips, double pull_share, int passes) {
     std::vector<std::pair<const Tether*, Vec3>> carried;
     for (const Tether& tether : tethers) {
-        if (is_ancestor(pose.skeleton(), hips, tether.joint)) carried.emplace_back(&tether, pose.position(tether.joint));
+        if (is_ancestor(pose.skeleton(), hips, tether.joint))
+            carried.emplace_back(&tether, pose.position(tether.joint));
     }
     Vec3 move(0);
     for (int pass = 0; pass < passes; ++pass) {
-        for (const auto& [tether, point] : carried) move += tether->holds ? Vec3(0) : shortfall(*tether, point + move) * pull_share;
+        for (const auto& [tether, point] : carried)
+            move += tether->holds ? Vec3(0) : shortfall(*tether, point + move) * pull_share;
         for (int repeat = 0; repeat < 8; ++repeat) {
-            for (const auto& [tether, point] : carried) move += tether->holds ? shortfall(*tether, point + move) : Vec3(0);
+            for (const auto& [tether, point] : carried)
+                move += tether->holds ? shortfall(*tether, point + move) : Vec3(0);
         }
     }
     pose.move_to(hips, pose.position(hips) + move);
@@ -52,7 +56,9 @@ void move_hips(PoseEditor& pose, std::span<const Tether> tethers, int hips, doub
 }  // namespace
 
 void pull_body(PoseEditor& pose, std::span<const Tether> tethers, std::span<const Give> gives, int hips) {
-    const auto is_met = [&](const Tether& tether) { return glm::length(shortfall(tether, pose.position(tether.joint))) <= 1e-7 * tether.radius; };
+    const auto is_met = [&](const Tether& tether) {
+        return glm::length(shortfall(tether, pose.position(tether.joint))) <= 1e-7 * tether.radius;
+    };
     std::vector<Vec3> turned(gives.size(), Vec3(0));
     for (int round = 0; round < kRounds && !std::all_of(tethers.begin(), tethers.end(), is_met); ++round) {
         for (std::size_t i = 0; i < gives.size(); ++i) turn_towards(pose, tethers, gives[i], turned[i]);

@@ -27,7 +27,8 @@ glm::dmat2 free_motion(const Spring& spring, double seconds) {
 }
 
 /// `state` is position and velocity; it is left as it is after the last time.
-std::vector<double> integrate(const Spring& spring, const std::vector<double>& times, const std::vector<double>& goals, Vec2& state) {
+std::vector<double> integrate(const Spring& spring, const std::vector<double>& times, const std::vector<double>& goals,
+                              Vec2& state) {
     // Behind a goal that moves steadily, a settled spring trails by this many seconds.
     const double lag = spring.damping / (kPi * spring.frequency_hz);
     std::vector<double> positions{state.x};
@@ -48,13 +49,15 @@ std::vector<double> integrate(const Spring& spring, const std::vector<double>& t
 
 }  // namespace
 
-std::vector<double> follow(const Spring& spring, const std::vector<double>& times, const std::vector<double>& goals, SpringStart start) {
+std::vector<double> follow(const Spring& spring, const std::vector<double>& times, const std::vector<double>& goals,
+                           SpringStart start) {
     const Vec2 settled(goals.front(), 0);
     Vec2 state = settled;
     std::vector<double> positions = integrate(spring, times, goals, state);
     if (start == SpringStart::settled || times.back() <= times.front()) return positions;
     // The end state is linear in the start state, so the one that comes back to itself can be solved for.
-    state = settled + glm::inverse(glm::dmat2(1) - free_motion(spring, times.back() - times.front())) * (state - settled);
+    state =
+        settled + glm::inverse(glm::dmat2(1) - free_motion(spring, times.back() - times.front())) * (state - settled);
     return integrate(spring, times, goals, state);
 }
 

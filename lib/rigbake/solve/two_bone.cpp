@@ -3,7 +3,8 @@
 namespace rigbake {
 
 TwoBoneResult solve_two_bone(const TwoBone& limb) {
-    constexpr double kClearBend = 0.1;  // The middle's offset from the limb's line, in upper bones: a bend of 11 degrees.
+    constexpr double kClearBend =
+        0.1;  // The middle's offset from the limb's line, in upper bones: a bend of 11 degrees.
     const double upper = glm::distance(limb.root, limb.middle);
     const double lower = glm::distance(limb.middle, limb.end);
     const Vec3 line = unit_or(limb.end - limb.root, unit_or(limb.middle - limb.root, kUp));
@@ -19,12 +20,14 @@ TwoBoneResult solve_two_bone(const TwoBone& limb) {
     // New bend of a nearly straight limb goes the hinge's way, whatever noise or over-extension it started with.
     const double doubt = upper > 0 ? 1 - smooth_step(2 * old_radius / (kClearBend * upper) - 1) : 1;
     const Vec3 outward = unit_or(offset + natural * (4 * doubt * std::max(radius - old_radius, 0.0)), natural);
-    return {limb.root + goal_line * along + shortest_arc(line, goal_line) * outward * radius, limb.root + goal_line * distance};
+    return {limb.root + goal_line * along + shortest_arc(line, goal_line) * outward * radius,
+            limb.root + goal_line * distance};
 }
 
 Extension allowed_extension(double animated, double bone_lengths, double resist) {
     constexpr double kEaseFrom = 0.985;  // A bend of 20 degrees, below which the angle changes fast with the distance.
-    return {blend(std::max(animated, kEaseFrom * bone_lengths), animated, resist), blend(bone_lengths, animated, resist)};
+    return {blend(std::max(animated, kEaseFrom * bone_lengths), animated, resist),
+            blend(bone_lengths, animated, resist)};
 }
 
 }  // namespace rigbake

@@ -13,7 +13,8 @@
 namespace rigbake {
 namespace {
 
-/// Checks what Assimp would take on trust. Returns, for each ROOT, JOINT and End Site, whether it has position channels.
+/// Checks what Assimp would take on trust. Returns, for each ROOT, JOINT and End Site, whether it has position
+/// channels.
 std::vector<bool> scan(const std::string& text) {
     const std::size_t motion = text.find("MOTION");
     if (motion == std::string::npos) fail("it has no MOTION section, so it is truncated or not BVH; export it again");
@@ -26,20 +27,23 @@ std::vector<bool> scan(const std::string& text) {
         if (word.size() == 9 && word.ends_with("position") && !positioned.empty()) positioned.back() = true;
         if (word.size() == 9 && (word.ends_with("position") || word.ends_with("rotation"))) ++channels;
         depth += word == "{" ? 1 : (word == "}" ? -1 : 0);
-        if (depth > limits::kNesting) fail("its joints nest deeper than the limit of {}; export it again", limits::kNesting);
+        if (depth > limits::kNesting)
+            fail("its joints nest deeper than the limit of {}; export it again", limits::kNesting);
     }
     std::string label;
     double frames = 0;
     double frame_time = 0;
     words >> label >> frames >> label >> label >> frame_time;
-    if (!(frames >= 1) || !(frame_time > 0)) fail("MOTION needs \"Frames:\" of 1 or more and a \"Frame Time:\" above 0; export it again");
+    if (!(frames >= 1) || !(frame_time > 0))
+        fail("MOTION needs \"Frames:\" of 1 or more and a \"Frame Time:\" above 0; export it again");
     std::size_t numbers = 0;
     const auto is_space = [&](std::size_t i) { return static_cast<unsigned char>(text[i]) <= ' '; };
     for (std::size_t i = words.eof() ? text.size() : static_cast<std::size_t>(words.tellg()); i < text.size(); ++i) {
         if (!is_space(i) && is_space(i - 1)) ++numbers;
     }
     if (channels == 0 || frames * static_cast<double>(channels) > static_cast<double>(numbers)) {
-        fail("truncated: MOTION promises {} frames of {} channels but has {} numbers; export it again", frames, channels, numbers);
+        fail("truncated: MOTION promises {} frames of {} channels but has {} numbers; export it again", frames,
+             channels, numbers);
     }
     return positioned;
 }
@@ -62,7 +66,8 @@ bool positions_add(const Asset& asset, const std::vector<bool>& positioned) {
     const auto votes = [&](int j) {
         const Vec3 offset = asset.skeleton[j].rest.translation;
         double sum = 0;
-        for (const Vec3f& value : asset.clips[0].tracks[j].translation.values) sum += glm::dot(offset * 0.5 - Vec3(value), offset);
+        for (const Vec3f& value : asset.clips[0].tracks[j].translation.values)
+            sum += glm::dot(offset * 0.5 - Vec3(value), offset);
         return positioned[j] ? sum : 0;
     };
     double others = 0;
@@ -77,11 +82,13 @@ bool positions_add(const Asset& asset, const std::vector<bool>& positioned) {
 template <class Position>
 std::pair<Vec3, Vec3> bounds(const Skeleton& skeleton, Position position) {
     std::pair box{Vec3(1e30), Vec3(-1e30)};
-    for (int j = 0; j < skeleton.size(); ++j) box = {glm::min(box.first, position(j)), glm::max(box.second, position(j))};
+    for (int j = 0; j < skeleton.size(); ++j)
+        box = {glm::min(box.first, position(j)), glm::max(box.second, position(j))};
     return box;
 }
 
-/// Three signs vote between Y and Z: the moving body is taller along it, stands on zero along it, and so is the zero pose.
+/// Three signs vote between Y and Z: the moving body is taller along it, stands on zero along it, and so is the zero
+/// pose.
 Vec3 infer_up(const Skeleton& skeleton, const Clip& clip) {
     Vec3 size(0);
     Vec3 off_floor(0);
@@ -94,7 +101,7 @@ Vec3 infer_up(const Skeleton& skeleton, const Clip& clip) {
     }
     const std::vector<Affine> rest = rest_world(skeleton);
     const auto [low, high] = bounds(skeleton, [&](int j) { return rest[j].position; });
-    const std::array for_z{size.z > size.y, off_floor.z < off_floor.y, high.z - low.z > high.y - low.y};
+    const std::array for_z{size.z > size.y, off_floor.z<off_floor.y, high.z - low.z> high.y - low.y};
     return std::count(for_z.begin(), for_z.end(), true) >= 2 ? Vec3(0, 0, 1) : kUp;
 }
 
@@ -130,7 +137,8 @@ void stand_rest_pose(Skeleton& skeleton, const Track& root_track) {
         return bounds(skeleton, [&](int j) { return rest[j].position; });
     };
     root.rotation = kNoRotation;
-    if (const auto [low, high] = rest_bounds(); high.z - low.z > high.y - low.y) root.rotation = shortest_arc(kForward, kUp);
+    if (const auto [low, high] = rest_bounds(); high.z - low.z > high.y - low.y)
+        root.rotation = shortest_arc(kForward, kUp);
     if (!root_track.translation.values.empty()) root.translation.y -= rest_bounds().first.y;
 }
 
@@ -143,13 +151,16 @@ void read_bvh(std::string_view bytes, const ReadOptions& options, Asset& asset, 
     importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     const aiScene* scene = importer.ReadFileFromMemory(text.data(), text.size(), 0, "bvh");
     if (scene == nullptr || scene->mRootNode == nullptr) {
-        fail("not valid BVH ({}); export it again", replace_all(importer.GetErrorString(), "$$$___magic___$$$.bvh:", "line "));
+        fail("not valid BVH ({}); export it again",
+             replace_all(importer.GetErrorString(), "$$$___magic___$$$.bvh:", "line "));
     }
     import_motion(*scene, options, asset, notes);
-    if (asset.clips.empty() || positioned.size() != asset.skeleton.joints.size()) fail("a joint has no OFFSET or no channels; export it again");
+    if (asset.clips.empty() || positioned.size() != asset.skeleton.joints.size())
+        fail("a joint has no OFFSET or no channels; export it again");
     asset.imported = std::make_shared<Model>();
 
-    const bool add = options.bvh_positions == BvhPositions::automatic ? positions_add(asset, positioned) : options.bvh_positions == BvhPositions::add;
+    const bool add = options.bvh_positions == BvhPositions::automatic ? positions_add(asset, positioned)
+                                                                      : options.bvh_positions == BvhPositions::add;
     for (int j = 0; j < asset.skeleton.size(); ++j) {
         Joint& joint = asset.skeleton.joints[j];
         Track& track = asset.clips[0].tracks[j];
@@ -163,10 +174,13 @@ void read_bvh(std::string_view bytes, const ReadOptions& options, Asset& asset, 
     convert(asset, unit_m, shortest_arc(up, kUp));
     stand_rest_pose(asset.skeleton, asset.clips[0].tracks[0]);
     if (!options.up || !options.unit_m) {
-        notes.note("BVH declares no unit or up axis: taking a unit of {:.4g} m and {} up; source.unit and source.up override them",
-                   unit_m, up.z > 0 ? "+Z" : (up.x > 0 ? "+X" : "+Y"));
+        notes.note(
+            "BVH declares no unit or up axis: taking a unit of {:.4g} m and {} up; source.unit and source.up override "
+            "them",
+            unit_m, up.z > 0 ? "+Z" : (up.x > 0 ? "+X" : "+Y"));
     }
-    if (add && options.bvh_positions == BvhPositions::automatic) notes.note("position channels are taken to add to OFFSET; source.bvh_positions overrides that");
+    if (add && options.bvh_positions == BvhPositions::automatic)
+        notes.note("position channels are taken to add to OFFSET; source.bvh_positions overrides that");
 }
 
 }  // namespace rigbake

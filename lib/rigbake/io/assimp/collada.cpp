@@ -13,7 +13,8 @@
 namespace rigbake {
 namespace {
 
-Material import_material(const aiScene& scene, const aiMaterial& source, const SideFileRule& rule, Model& model, Notes& notes) {
+Material import_material(const aiScene& scene, const aiMaterial& source, const SideFileRule& rule, Model& model,
+                         Notes& notes) {
     const auto texture = [&](aiTextureType type) {
         aiString path;
         if (source.GetTexture(type, 0, &path) != AI_SUCCESS) return -1;
@@ -52,16 +53,19 @@ void append_part(const aiMesh& part, Skeleton& skeleton, Mesh& mesh) {
         mesh.positions.push_back(to_vector(part.mVertices[v]));
         mesh.normals.push_back(part.HasNormals() ? to_vector(part.mNormals[v]) : Vec3f(kUp));
         if (const aiColor4D* c = part.mColors[0]) mesh.colours[first + v] = {c[v].r, c[v].g, c[v].b, c[v].a};
-        for (unsigned set = 0; part.HasTextureCoords(set); ++set) mesh.uv_sets[set][first + v] = to_vector(part.mTextureCoords[set][v]);
+        for (unsigned set = 0; part.HasTextureCoords(set); ++set)
+            mesh.uv_sets[set][first + v] = to_vector(part.mTextureCoords[set][v]);
         for (unsigned m = 0; m < part.mNumAnimMeshes; ++m) {
             const aiAnimMesh& shape = *part.mAnimMeshes[m];
             if (v == 0) mesh.morphs[m].name = to_text(shape.mName);
-            if (shape.HasPositions() && v < shape.mNumVertices) mesh.morphs[m].offsets[first + v] = to_vector(shape.mVertices[v] - part.mVertices[v]);
+            if (shape.HasPositions() && v < shape.mNumVertices)
+                mesh.morphs[m].offsets[first + v] = to_vector(shape.mVertices[v] - part.mVertices[v]);
         }
     }
     for (const aiFace& face : std::span(part.mFaces, part.mNumFaces)) {
         if (face.mNumIndices != 3) continue;
-        for (const unsigned index : std::span(face.mIndices, 3)) mesh.corners.push_back(static_cast<std::uint32_t>(first) + index);
+        for (const unsigned index : std::span(face.mIndices, 3))
+            mesh.corners.push_back(static_cast<std::uint32_t>(first) + index);
         mesh.triangle_materials.push_back(static_cast<int>(part.mMaterialIndex));
     }
     mesh.influences.resize(count);
@@ -69,10 +73,12 @@ void append_part(const aiMesh& part, Skeleton& skeleton, Mesh& mesh) {
         const int joint = find_joint(skeleton, to_text(bone->mName));
         if (joint == kNoJoint) continue;
         skeleton.joints[joint].is_bone = true;
-        const auto known = std::find_if(mesh.bones.begin(), mesh.bones.end(), [&](const SkinBone& b) { return b.joint == joint; });
+        const auto known =
+            std::find_if(mesh.bones.begin(), mesh.bones.end(), [&](const SkinBone& b) { return b.joint == joint; });
         const auto index = static_cast<int>(known - mesh.bones.begin());
         if (known == mesh.bones.end()) mesh.bones.push_back({joint, to_affine(bone->mOffsetMatrix)});
-        for (const aiVertexWeight& w : std::span(bone->mWeights, bone->mNumWeights)) mesh.influences.at(first + w.mVertexId).push_back({index, w.mWeight});
+        for (const aiVertexWeight& w : std::span(bone->mWeights, bone->mNumWeights))
+            mesh.influences.at(first + w.mVertexId).push_back({index, w.mWeight});
     }
 }
 
@@ -84,7 +90,8 @@ void read_collada(const ReadOptions& options, Asset& asset, Notes& notes) {
     importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
     constexpr unsigned kSteps = aiProcess_Triangulate | aiProcess_GenSmoothNormals | aiProcess_FlipUVs;
     const aiScene* scene = importer.ReadFile(path_text(asset.path), kSteps);
-    if (scene == nullptr || scene->mRootNode == nullptr) fail("not valid Collada ({}); export it again", importer.GetErrorString());
+    if (scene == nullptr || scene->mRootNode == nullptr)
+        fail("not valid Collada ({}); export it again", importer.GetErrorString());
     import_motion(*scene, options, asset, notes);
 
     Model model;
@@ -97,7 +104,8 @@ void read_collada(const ReadOptions& options, Asset& asset, Notes& notes) {
         Mesh mesh;
         mesh.name = asset.skeleton[j].name;
         mesh.joint = j;
-        for (const unsigned part : std::span(nodes[j]->mMeshes, nodes[j]->mNumMeshes)) append_part(*scene->mMeshes[part], asset.skeleton, mesh);
+        for (const unsigned part : std::span(nodes[j]->mMeshes, nodes[j]->mNumMeshes))
+            append_part(*scene->mMeshes[part], asset.skeleton, mesh);
         if (!mesh.corners.empty()) model.meshes.push_back(std::move(mesh));
     }
     // With no skin to tell, every node under the scene's own is taken for a bone.

@@ -68,7 +68,8 @@ void import_motion(const aiScene& scene, const ReadOptions& options, Asset& asse
     std::set<int> animated;
     bool overlap = false;
     for (const aiAnimation* animation : std::span(scene.mAnimations, scene.mNumAnimations)) {
-        if (animation->mNumMorphMeshChannels > 0) notes.warn("morph weight animation is not read from this format; export FBX or glTF");
+        if (animation->mNumMorphMeshChannels > 0)
+            notes.warn("morph weight animation is not read from this format; export FBX or glTF");
         std::vector<NodeKeys> nodes;
         // A BVH gives its frame time in few digits: 0.008333 means 120 fps.
         const double rate = animation->mTicksPerSecond > 0 ? snap_rate(animation->mTicksPerSecond, 5e-4) : 25;
@@ -82,7 +83,8 @@ void import_motion(const aiScene& scene, const ReadOptions& options, Asset& asse
     }
     // Collada often has an animation for each node, which together are one clip.
     for (; !overlap && animations.size() > 1; animations.pop_back()) {
-        std::move(animations.back().second.begin(), animations.back().second.end(), std::back_inserter(animations[0].second));
+        std::move(animations.back().second.begin(), animations.back().second.end(),
+                  std::back_inserter(animations[0].second));
     }
     for (const auto& [name, nodes] : animations) {
         const std::string clip_name = animations.size() > 1 ? name : path_text(asset.path.stem());

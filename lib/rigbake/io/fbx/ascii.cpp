@@ -49,8 +49,10 @@ struct Scanner {
         Scanner ahead = *this;
         return !ahead.word().empty() && ahead.text.substr(ahead.at).starts_with(':');
     }
-    [[noreturn]] void expected(std::string_view what) {
-        const bool ended = peek() == 0;
+    [[noreturn]] void expected(std::string_view what) const {
+        Scanner ahead = *this;
+        ahead.word();
+        const bool ended = ahead.peek() == 0;
         const auto line = std::count(text.begin(), text.begin() + static_cast<std::ptrdiff_t>(at), '\n') + 1;
         if (ended) fail("line {}: the file is truncated; copy or export it again", line);
         fail("line {}: expected {}, so this is not valid FBX; export it again", line, what);
@@ -63,7 +65,8 @@ Value parse_number(std::string_view word) {
     const char* end = word.data() + word.size();
     std::int64_t integer = 0;
     if (const auto result = std::from_chars(word.data(), end, integer); result.ptr == end && result.ec == std::errc()) {
-        return integer == static_cast<std::int32_t>(integer) ? Value(static_cast<std::int32_t>(integer)) : Value(integer);
+        return integer == static_cast<std::int32_t>(integer) ? Value(static_cast<std::int32_t>(integer))
+                                                             : Value(integer);
     }
     double real = 0;
     const auto result = std::from_chars(word.data(), end, real);
@@ -101,8 +104,10 @@ Value parse_array(Scanner& in, std::string_view name) {
     if (name == "KeyTime") return parse_elements<std::int64_t>(in);
     if (is_one_of(name, {"KeyValueFloat", "KeyAttrDataFloat"})) return parse_elements<float>(in);
     if (is_one_of(name, {"Visibility", "Hole"})) return parse_elements<std::uint8_t>(in);
-    const bool integral = name.ends_with("Index") || is_one_of(name, {"Edges", "Indexes", "Materials", "Smoothing", "KeyAttrFlags",
-                                                                  "KeyAttrRefCount", "TextureId", "PolygonGroup", "MultiplicityU", "MultiplicityV"});
+    const bool integral =
+        name.ends_with("Index") ||
+        is_one_of(name, {"Edges", "Indexes", "Materials", "Smoothing", "KeyAttrFlags", "KeyAttrRefCount", "TextureId",
+                         "PolygonGroup", "MultiplicityU", "MultiplicityV"});
     return integral ? parse_elements<std::int32_t>(in) : parse_elements<double>(in);
 }
 
@@ -131,8 +136,8 @@ char number_type(const Record& record) {
         return type == "short" ? 'Y' : (type == "float" ? 'F' : 'D');
     }
     if (is_one_of(record.name, {"C", "Document", "RootNode", "Node", "LocalTime", "ReferenceTime"})) return 'L';
-    return is_one_of(record.name, {"Default", "DeformPercent", "Link_DeformAcuracy", "Position", "Up", "LookAt", "AudioColor",
-                                   "CameraOrthoZoom", "ModelUVTranslation", "ModelUVScaling", "Alphas"})
+    return is_one_of(record.name, {"Default", "DeformPercent", "Link_DeformAcuracy", "Position", "Up", "LookAt",
+                                   "AudioColor", "CameraOrthoZoom", "ModelUVTranslation", "ModelUVScaling", "Alphas"})
                ? 'D'
                : 0;
 }
@@ -140,7 +145,8 @@ char number_type(const Record& record) {
 /// "Class::name" becomes "name\0\1Class".
 void swap_name(Value& value) {
     const std::size_t split = value.bytes.find("::");
-    if (split != std::string::npos) value.bytes = object_name(value.bytes.substr(split + 2), value.bytes.substr(0, split));
+    if (split != std::string::npos)
+        value.bytes = object_name(value.bytes.substr(split + 2), value.bytes.substr(0, split));
 }
 
 void give_binary_types(Record& record, std::string_view parent) {

@@ -67,7 +67,8 @@ Value parse_value(Cursor& in) {
 
 /// Reads records up to `end`, or up to the null record that closes their list.
 void parse_children(Cursor& in, std::size_t end, int depth, Record& parent) {
-    if (depth > limits::kNesting) fail("byte {}: nested deeper than the limit of {}; export it again", in.at, limits::kNesting);
+    if (depth > limits::kNesting)
+        fail("byte {}: nested deeper than the limit of {}; export it again", in.at, limits::kNesting);
     while (in.at < end) {
         const std::size_t start = in.at;
         const std::size_t record_end = in.read_offset();
@@ -75,7 +76,8 @@ void parse_children(Cursor& in, std::size_t end, int depth, Record& parent) {
         const std::size_t value_bytes = in.read_offset();
         const std::string_view name = in.take(in.read<std::uint8_t>());
         if (record_end == 0) return;
-        if (record_end > in.bytes.size()) fail("byte {}: the file is truncated inside {}; copy or export it again", start, name);
+        if (record_end > in.bytes.size())
+            fail("byte {}: the file is truncated inside {}; copy or export it again", start, name);
         if (record_end > end || record_end < in.at || value_bytes > record_end - in.at || value_count > value_bytes) {
             fail("byte {}: the file is damaged; copy or export it again", start);
         }
@@ -124,7 +126,8 @@ void write_children(Record& parent, std::size_t width, std::string& out) {
         const std::uint64_t value_bytes = out.size() - values_start;
         if (record.has_block || !record.children.empty()) write_children(record, width, out);
         std::size_t at = header;
-        for (const std::uint64_t field : {std::uint64_t{out.size()}, std::uint64_t{record.values.size()}, value_bytes}) {
+        for (const std::uint64_t field :
+             {std::uint64_t{out.size()}, std::uint64_t{record.values.size()}, value_bytes}) {
             std::memcpy(&out[at], &field, width);
             at += width;
         }
@@ -135,10 +138,12 @@ void write_children(Record& parent, std::size_t width, std::string& out) {
 void add_identity(File& file) {
     std::vector<Record>& records = file.root.children;
     const std::string creator = file.root["FBXHeaderExtension"]["Creator"].text();
-    std::erase_if(records, [](const Record& r) { return r.name == "FileId" || r.name == "CreationTime" || r.name == "Creator"; });
-    records.insert(records.begin() + (records.empty() ? 0 : 1), {{"FileId", {raw_value(std::string(kFileId))}, {}, false},
-                                                                 {"CreationTime", {kCreationTime}, {}, false},
-                                                                 {"Creator", {creator}, {}, false}});
+    std::erase_if(
+        records, [](const Record& r) { return r.name == "FileId" || r.name == "CreationTime" || r.name == "Creator"; });
+    records.insert(records.begin() + (records.empty() ? 0 : 1),
+                   {{"FileId", {raw_value(std::string(kFileId))}, {}, false},
+                    {"CreationTime", {kCreationTime}, {}, false},
+                    {"Creator", {creator}, {}, false}});
     file.footer_id = kFooterId;
 }
 
@@ -160,7 +165,8 @@ std::string write_binary(File file) {
     std::string out(kSignature);
     append<std::int32_t>(out, file.version);
     write_children(file.root, offset_bytes(file.version), out);
-    if (offset_bytes(file.version) == 4 && out.size() > UINT32_MAX) fail("the output passes 4 GiB; set output.split_clips");
+    if (offset_bytes(file.version) == 4 && out.size() > UINT32_MAX)
+        fail("the output passes 4 GiB; set output.split_clips");
     out += file.footer_id;
     out.append(16 - out.size() % 16, '\0');
     append<std::int32_t>(out, 0);

@@ -42,7 +42,8 @@ double apply_bias(double slope, double before, double after, double bias_percent
 }
 
 /// The slope of an automatic tangent. `previous` or `next` is the key itself at an end of the curve.
-double automatic_slope(const Key& previous, const Key& key, const Key& next, Attributes attributes, double bias_percent) {
+double automatic_slope(const Key& previous, const Key& key, const Key& next, Attributes attributes,
+                       double bias_percent) {
     const bool inner = &previous != &key && &next != &key;
     const double before = secant(previous, key);
     const double after = secant(key, next);
@@ -57,7 +58,8 @@ double automatic_slope(const Key& previous, const Key& key, const Key& next, Att
     if (attributes.has(kClampProgressive)) {
         // Neither handle may pass the value of its neighbouring key.
         const double sign = slope < 0 ? -1 : 1;
-        slope = sign * std::max(0.0, std::min({sign * slope, sign * before / key.weight_in, sign * after / key.weight_out}));
+        slope = sign *
+                std::max(0.0, std::min({sign * slope, sign * before / key.weight_in, sign * after / key.weight_out}));
     }
     return slope;
 }
@@ -128,7 +130,8 @@ double cubic_between(const Key& a, const Key& b, double share) {
     }
     const double length = b.time - a.time;
     const double rise = static_cast<double>(b.value) - a.value;
-    return a.value + cubic_bezier(length * a.weight_out * a.slope_out, rise - length * b.weight_in * b.slope_in, rise, u);
+    return a.value +
+           cubic_bezier(length * a.weight_out * a.slope_out, rise - length * b.weight_in * b.slope_in, rise, u);
 }
 
 double evaluate_inside(const std::vector<Key>& keys, double time, std::size_t& hint) {
@@ -145,7 +148,8 @@ double evaluate_inside(const std::vector<Key>& keys, double time, std::size_t& h
 Extrapolation read_extrapolation(const Record& record) {
     if (!record.exists()) return {};
     const Record& repeats = record["Repetition"];
-    return {static_cast<char>(record["Type"].value(0).integer), repeats.exists() ? static_cast<std::int32_t>(repeats.value(0).integer) : -1};
+    return {static_cast<char>(record["Type"].value(0).integer),
+            repeats.exists() ? static_cast<std::int32_t>(repeats.value(0).integer) : -1};
 }
 
 }  // namespace
@@ -162,7 +166,8 @@ KeyCurve read_curve(const Record& record, std::int64_t start_ticks, double ticks
     KeyCurve curve{std::vector<Key>(times.size()), read_extrapolation(record["Pre-Extrapolation"]),
                    read_extrapolation(record["Post-Extrapolation"])};
     for (std::size_t i = 0; i < times.size(); ++i) {
-        if (i > 0 && times[i] < times[i - 1]) fail("key {} is earlier than the one before it; export the file again", i);
+        if (i > 0 && times[i] < times[i - 1])
+            fail("key {} is earlier than the one before it; export the file again", i);
         curve.keys[i].time = (static_cast<double>(times[i]) - static_cast<double>(start_ticks)) / ticks_per_second;
         curve.keys[i].value = values[i];
     }
@@ -186,7 +191,8 @@ double evaluate(const KeyCurve& curve, double time, std::size_t& hint) {
     const Key& edge = early ? first : last;
     const double period = last.time - first.time;
     if (rule.mode == 'K') return edge.value + (time - edge.time) * (early ? first.slope_out : last.slope_in);
-    if ((rule.mode != 'R' && rule.mode != 'M' && rule.mode != 'A') || period <= 0 || rule.repeats == 0) return edge.value;
+    if ((rule.mode != 'R' && rule.mode != 'M' && rule.mode != 'A') || period <= 0 || rule.repeats == 0)
+        return edge.value;
 
     double cycles = std::abs(time - edge.time) / period;
     if (rule.repeats > 0) cycles = std::min(cycles, static_cast<double>(rule.repeats));

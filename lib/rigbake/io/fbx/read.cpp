@@ -10,13 +10,15 @@ namespace {
 Axes read_axes(const Scene& scene, Notes& notes) {
     Axes axes;
     const double centimetres = number_property(scene.settings, "UnitScaleFactor", 1);
-    if (!(centimetres > 1e-9 && centimetres < 1e9)) fail("GlobalSettings: the unit is {} cm; export the file again", centimetres);
+    if (!(centimetres > 1e-9 && centimetres < 1e9))
+        fail("GlobalSettings: the unit is {} cm; export the file again", centimetres);
     axes.unit_m = centimetres / 100;
     Mat3 to_standard(0);
     int row = 0;
     for (const std::string name : {"CoordAxis", "UpAxis", "FrontAxis"}) {
         const double axis = number_property(scene.settings, name, row);
-        if (axis >= 0 && axis <= 2) to_standard[static_cast<int>(axis)][row] = number_property(scene.settings, name + "Sign", 1) < 0 ? -1 : 1;
+        if (axis >= 0 && axis <= 2)
+            to_standard[static_cast<int>(axis)][row] = number_property(scene.settings, name + "Sign", 1) < 0 ? -1 : 1;
         ++row;
     }
     if (glm::determinant(to_standard) == 0) {
@@ -39,7 +41,8 @@ std::vector<Node> read_nodes(const Scene& scene) {
     std::vector<int> parents(models.size(), kNoJoint);
     for (std::size_t i = 0; i < models.size(); ++i) {
         for (const Link& link : models[i]->parents) {
-            if (parents[i] == kNoJoint && link.property.empty() && index_of.contains(link.object)) parents[i] = index_of[link.object];
+            if (parents[i] == kNoJoint && link.property.empty() && index_of.contains(link.object))
+                parents[i] = index_of[link.object];
         }
     }
     std::vector<Node> nodes;
@@ -54,7 +57,8 @@ std::vector<Node> read_nodes(const Scene& scene) {
         node.inherit = inherit == 0 ? Inherit::by_axis : (inherit == 2 ? Inherit::ignore : Inherit::normal);
     }
     for (std::size_t i = 0; i < models.size(); ++i) {
-        if (node_of[i] == kNoJoint) fail("node \"{}\" is in or under a cycle of parents; export the file again", models[i]->name);
+        if (node_of[i] == kNoJoint)
+            fail("node \"{}\" is in or under a cycle of parents; export the file again", models[i]->name);
     }
     return nodes;
 }
@@ -65,9 +69,11 @@ Skeleton node_skeleton(const Document& document) {
     for (const Node& node : document.tree.nodes) {
         const Object& model = document.model(node);
         const std::string& type = model.subtype();
-        const bool is_bone = type == "LimbNode" || type == "Limb" || type == "Root" || !linked(model.parents, "Deformer", "Cluster").empty();
+        const bool is_bone = type == "LimbNode" || type == "Limb" || type == "Root" ||
+                             !linked(model.parents, "Deformer", "Cluster").empty();
         const bool has_mesh = !linked(model.children, "Geometry", "Mesh").empty();
-        nodes.joints.push_back({model.name, node.parent, evaluate(node.settings, document.tree.axes.unit_m), is_bone, has_mesh});
+        nodes.joints.push_back(
+            {model.name, node.parent, evaluate(node.settings, document.tree.axes.unit_m), is_bone, has_mesh});
     }
     return nodes;
 }
@@ -111,7 +117,9 @@ Clip rest_clip(const Skeleton& nodes) {
 void drop_unmoved_scales(const Skeleton& skeleton, const std::vector<bool>& keyed, Clip& clip) {
     for (int j = 0; j < skeleton.size(); ++j) {
         std::vector<Vec3f>& scales = clip.tracks[j].scale.values;
-        const auto at_rest = [&](const Vec3f& s) { return glm::distance(Vec3(s), skeleton[j].rest.scale) <= 1e-6 * glm::length(s); };
+        const auto at_rest = [&](const Vec3f& s) {
+            return glm::distance(Vec3(s), skeleton[j].rest.scale) <= 1e-6 * glm::length(s);
+        };
         if (!keyed[j] && std::all_of(scales.begin(), scales.end(), at_rest)) scales.clear();
     }
 }
@@ -124,7 +132,8 @@ bool passes_limits(const Object& model, const std::string& kind) {
         for (const Link& curve : curve_node.object->children) {
             const int axis = curve.property.empty() ? -1 : curve.property.back() - 'X';
             for (const auto& [bound, sign] : {std::pair{"Min", -1.0}, {"Max", 1.0}}) {
-                if (axis < 0 || axis > 2 || number_property(model, kind + bound + curve.property.back(), 0) == 0) continue;
+                if (axis < 0 || axis > 2 || number_property(model, kind + bound + curve.property.back(), 0) == 0)
+                    continue;
                 const double limit = vector_property(model, kind + bound, Vec3(0))[axis];
                 for (const float key : read_array<float>((*curve.object->record)["KeyValueFloat"])) {
                     if (sign * (key - limit) > 0.01) return true;
@@ -142,18 +151,22 @@ void warn_of_unevaluated(const Document& document, Notes& notes) {
         const Object& model = document.model(node);
         for (const Link& link : model.parents) {
             const bool drives = link.object->kind() == "Constraint" && link.property.starts_with("Constrained Object");
-            if (drives && number_property(*link.object, "Active", 1) != 0) nodes_by_feature["constraints"].push_back(model.name);
+            if (drives && number_property(*link.object, "Active", 1) != 0)
+                nodes_by_feature["constraints"].push_back(model.name);
         }
         for (const Link& link : model.children) {
             if (link.property == "LookAtProperty") nodes_by_feature["look-at targets"].push_back(model.name);
         }
-        if (number_property(model, "QuaternionInterpolate", 0) != 0) nodes_by_feature["quaternion interpolation between keys"].push_back(model.name);
+        if (number_property(model, "QuaternionInterpolate", 0) != 0)
+            nodes_by_feature["quaternion interpolation between keys"].push_back(model.name);
         for (const std::string kind : {"Translation", "Rotation", "Scaling"}) {
-            if (passes_limits(model, kind)) nodes_by_feature[lower_case(kind) + " limits, which its keys pass"].push_back(model.name);
+            if (passes_limits(model, kind))
+                nodes_by_feature[lower_case(kind) + " limits, which its keys pass"].push_back(model.name);
         }
     }
     for (const auto& [feature, names] : nodes_by_feature) {
-        notes.warn("{}: rigbake does not evaluate {}; if they shape the motion, bake it to keys when exporting", quoted_list(names, 4), feature);
+        notes.warn("{}: rigbake does not evaluate {}; if they shape the motion, bake it to keys when exporting",
+                   quoted_list(names, 4), feature);
     }
 }
 
@@ -161,7 +174,8 @@ void warn_of_unevaluated(const Document& document, Notes& notes) {
 
 void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
     auto document = std::make_shared<Document>();
-    document->file = bytes.starts_with("Kaydara FBX Binary") ? parse_binary(bytes) : parse_ascii(decode_text_file(bytes));
+    document->file =
+        bytes.starts_with("Kaydara FBX Binary") ? parse_binary(bytes) : parse_ascii(decode_text_file(bytes));
     document->scene = index_scene(document->file);
     document->side_files = {asset.path.parent_path(), options.allow_outside_files};
     Tree& tree = document->tree;

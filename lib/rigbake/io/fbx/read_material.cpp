@@ -8,8 +8,10 @@ namespace {
 
 int read_texture(const Document& document, const Object& texture, Model& model, Notes& notes) {
     const Record& record = *texture.record;
-    std::vector<std::string> paths{valid_utf8(record["RelativeFilename"].text()), valid_utf8(record["FileName"].text())};
-    if (vector_property(texture, "Translation", Vec3(0)) != Vec3(0) || vector_property(texture, "Rotation", Vec3(0)) != Vec3(0) ||
+    std::vector<std::string> paths{valid_utf8(record["RelativeFilename"].text()),
+                                   valid_utf8(record["FileName"].text())};
+    if (vector_property(texture, "Translation", Vec3(0)) != Vec3(0) ||
+        vector_property(texture, "Rotation", Vec3(0)) != Vec3(0) ||
         Vec2(vector_property(texture, "Scaling", Vec3(1))) != Vec2(1)) {
         notes.warn("texture \"{}\": its tiling, offset and rotation are not carried", texture.name);
     }
@@ -17,9 +19,12 @@ int read_texture(const Document& document, const Object& texture, Model& model, 
         // When several videos hold one file, only one has its contents.
         const std::string& file = (*video->record)["RelativeFilename"].text();
         for (const Object& other : document.scene.objects) {
-            if (other.kind() != "Video" || (&other != video && (file.empty() || (*other.record)["RelativeFilename"].text() != file))) continue;
+            if (other.kind() != "Video" ||
+                (&other != video && (file.empty() || (*other.record)["RelativeFilename"].text() != file)))
+                continue;
             const std::string& content = (*other.record)["Content"].text();
-            if (!content.empty()) return add_image(model, {path_text(path_from_text(valid_utf8(file)).filename()), content});
+            if (!content.empty())
+                return add_image(model, {path_text(path_from_text(valid_utf8(file)).filename()), content});
         }
     }
     const std::optional<Image> image = find_texture(paths, document.side_files, notes);
@@ -29,9 +34,11 @@ int read_texture(const Document& document, const Object& texture, Model& model, 
 /// Where a texture goes, by the property that it is connected to: FBX's own, or Maya's or 3ds Max's PBR material's.
 int* texture_slot(Material& material, std::string_view property) {
     const std::string name = lower_case(property.substr(property.rfind('|') + 1));
-    if (name == "diffusecolor" || name == "basecolor" || name == "tex_color_map" || name == "base_color_map") return &material.colour_texture;
+    if (name == "diffusecolor" || name == "basecolor" || name == "tex_color_map" || name == "base_color_map")
+        return &material.colour_texture;
     if (name == "normalmap" || name == "tex_normal_map" || name == "norm_map") return &material.normal_texture;
-    if (name == "emissivecolor" || name == "tex_emissive_map" || name == "emit_color_map") return &material.emissive_texture;
+    if (name == "emissivecolor" || name == "tex_emissive_map" || name == "emit_color_map")
+        return &material.emissive_texture;
     return nullptr;
 }
 
@@ -44,7 +51,8 @@ Material read_material(const Document& document, const Object& source, Model& mo
         const Object* texture = link.object;
         if (texture->kind() == "LayeredTexture") {
             const std::vector<const Object*> layers = linked(texture->children, "Texture");
-            if (layers.size() > 1) notes.warn("material \"{}\": only the first layer of a layered texture is carried", source.name);
+            if (layers.size() > 1)
+                notes.warn("material \"{}\": only the first layer of a layered texture is carried", source.name);
             if (!layers.empty()) texture = layers[0];
         }
         if (texture->kind() != "Texture") continue;

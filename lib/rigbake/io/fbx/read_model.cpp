@@ -27,7 +27,8 @@ struct Attribute {
 
     /// Zeros where the file has no value.
     [[nodiscard]] Vec4f at(const Corner& corner) const {
-        std::size_t i = mapping == "ByPolygonVertex" ? corner.index : (mapping == "ByPolygon" ? corner.polygon : corner.point);
+        std::size_t i =
+            mapping == "ByPolygonVertex" ? corner.index : (mapping == "ByPolygon" ? corner.polygon : corner.point);
         if (mapping == "AllSame") i = 0;
         if (!indices.empty()) i = i < indices.size() && indices[i] >= 0 ? indices[i] : numbers.size();
         Vec4f value(0);
@@ -59,11 +60,13 @@ Affine geometry_to_node(const Object& model, double unit_m) {
 }
 
 /// Fills in bones, and influences by control point.
-void read_skin(const Document& document, const Object& geometry, const std::map<const Object*, int>& joint_of, Mesh& mesh, Notes& notes) {
+void read_skin(const Document& document, const Object& geometry, const std::map<const Object*, int>& joint_of,
+               Mesh& mesh, Notes& notes) {
     const std::vector<const Object*> skins = linked(geometry.children, "Deformer", "Skin");
     if (skins.empty()) return;
     const std::string& method = (*skins[0]->record)["SkinningType"].text();
-    if (method == "DualQuaternion" || method == "Blend") notes.warn("mesh \"{}\": dual quaternion skinning is carried as linear", mesh.name);
+    if (method == "DualQuaternion" || method == "Blend")
+        notes.warn("mesh \"{}\": dual quaternion skinning is carried as linear", mesh.name);
     if (skins.size() > 1) notes.warn("mesh \"{}\": only the first of its {} skins is carried", mesh.name, skins.size());
     mesh.influences.resize(mesh.positions.size());
     for (const Object* cluster : linked(skins[0]->children, "Deformer", "Cluster")) {
@@ -71,14 +74,17 @@ void read_skin(const Document& document, const Object& geometry, const std::map<
         if (links.empty() || !joint_of.contains(links[0])) continue;
         const Record& record = *cluster->record;
         const int joint = joint_of.at(links[0]);
-        const auto known = std::find_if(mesh.bones.begin(), mesh.bones.end(), [&](const SkinBone& b) { return b.joint == joint; });
+        const auto known =
+            std::find_if(mesh.bones.begin(), mesh.bones.end(), [&](const SkinBone& b) { return b.joint == joint; });
         const auto bone = static_cast<int>(known - mesh.bones.begin());
         // As stored, a cluster's Transform already goes from the mesh's node to the bone.
-        if (known == mesh.bones.end()) mesh.bones.push_back({joint, read_matrix(record["Transform"], document.tree.axes.unit_m)});
+        if (known == mesh.bones.end())
+            mesh.bones.push_back({joint, read_matrix(record["Transform"], document.tree.axes.unit_m)});
         const auto points = read_array<std::int32_t>(record["Indexes"]);
         const auto weights = read_array<float>(record["Weights"]);
         for (std::size_t i = 0; i < std::min(points.size(), weights.size()); ++i) {
-            if (points[i] >= 0 && points[i] < std::ssize(mesh.positions)) mesh.influences[points[i]].push_back({bone, weights[i]});
+            if (points[i] >= 0 && points[i] < std::ssize(mesh.positions))
+                mesh.influences[points[i]].push_back({bone, weights[i]});
         }
     }
 }
@@ -132,12 +138,14 @@ void read_surface(const Record& geometry, const Affine& to_node, const std::vect
         for (const Attribute& uvs : uv_sets) values.push_back(uvs.at(corner));
         std::vector<float> key;
         for (const Vec4f& v : values) key.insert(key.end(), {v.x, v.y, v.z, v.w});
-        const auto [found, added] = known.try_emplace({corner.point, key}, static_cast<std::uint32_t>(point_of_vertex.size()));
+        const auto [found, added] =
+            known.try_emplace({corner.point, key}, static_cast<std::uint32_t>(point_of_vertex.size()));
         if (!added) return found->second;
         point_of_vertex.push_back(corner.point);
         if (!normals.numbers.empty()) mesh.normals.emplace_back(unit_or(normal_to_node * Vec3(values[0]), kUp));
         if (!colours.numbers.empty()) mesh.colours.push_back(values[1]);
-        for (std::size_t set = 0; set < uv_sets.size(); ++set) mesh.uv_sets[set].emplace_back(values[2 + set].x, 1 - values[2 + set].y);
+        for (std::size_t set = 0; set < uv_sets.size(); ++set)
+            mesh.uv_sets[set].emplace_back(values[2 + set].x, 1 - values[2 + set].y);
         return found->second;
     };
 
@@ -146,7 +154,8 @@ void read_surface(const Record& geometry, const Affine& to_node, const std::vect
     Corner corner;
     for (const std::int32_t stored : read_array<std::int32_t>(geometry["PolygonVertexIndex"])) {
         corner.point = stored < 0 ? ~stored : stored;  // A polygon's last corner is stored inverted.
-        if (corner.point >= mesh.positions.size()) fail("mesh \"{}\": point {} is out of range; export the file again", mesh.name, corner.point);
+        if (corner.point >= mesh.positions.size())
+            fail("mesh \"{}\": point {} is out of range; export the file again", mesh.name, corner.point);
         polygon.push_back(vertex_of(corner));
         outline.emplace_back(mesh.positions[corner.point]);
         ++corner.index;
@@ -154,7 +163,9 @@ void read_surface(const Record& geometry, const Affine& to_node, const std::vect
         const float slot = slots.at(corner).x;
         for (const auto& [a, b, c] : triangulate(outline)) {
             mesh.corners.insert(mesh.corners.end(), {polygon[a], polygon[mirrored ? c : b], polygon[mirrored ? b : c]});
-            mesh.triangle_materials.push_back(slot >= 0 && slot < static_cast<float>(materials.size()) ? materials[static_cast<std::size_t>(slot)] : -1);
+            mesh.triangle_materials.push_back(slot >= 0 && slot < static_cast<float>(materials.size())
+                                                  ? materials[static_cast<std::size_t>(slot)]
+                                                  : -1);
         }
         polygon.clear();
         outline.clear();
@@ -169,7 +180,8 @@ void warn_of_the_rest(const Document& document, Notes& notes) {
     std::set<std::string> lost;
     for (const Object& object : document.scene.objects) {
         const std::string& type = object.subtype();
-        if (object.kind() == "NodeAttribute" && (type == "Camera" || type == "Light")) lost.insert(lower_case(type) + "s");
+        if (object.kind() == "NodeAttribute" && (type == "Camera" || type == "Light"))
+            lost.insert(lower_case(type) + "s");
         if (object.kind() == "Geometry" && type != "Mesh" && type != "Shape") lost.insert(type + " geometry");
         if (object.kind() == "Constraint") lost.insert("constraints");
         if (object.kind() != "Model") continue;
@@ -192,13 +204,15 @@ Model read_model(const Document& document, ModelParts parts, Notes& notes) {
     for (const Node& node : document.tree.nodes) {
         const Object& source = document.model(node);
         const std::vector<const Object*> geometries = linked(source.children, "Geometry", "Mesh");
-        if (geometries.empty() || (!everything && linked(geometries[0]->children, "Deformer", "Skin").empty())) continue;
+        if (geometries.empty() || (!everything && linked(geometries[0]->children, "Deformer", "Skin").empty()))
+            continue;
         Mesh& mesh = model.meshes.emplace_back();
         mesh.name = source.name;
         mesh.joint = node.joint;
         const Affine to_node = geometry_to_node(source, document.tree.axes.unit_m);
         const auto points = read_array<double>((*geometries[0]->record)["Vertices"]);
-        for (std::size_t i = 0; i + 2 < points.size(); i += 3) mesh.positions.emplace_back(to_node * Vec3(points[i], points[i + 1], points[i + 2]));
+        for (std::size_t i = 0; i + 2 < points.size(); i += 3)
+            mesh.positions.emplace_back(to_node * Vec3(points[i], points[i + 1], points[i + 2]));
         read_skin(document, *geometries[0], joint_of, mesh, everything ? notes : unsaid);
         if (!everything) continue;
 

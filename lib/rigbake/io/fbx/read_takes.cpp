@@ -59,12 +59,16 @@ void for_each_curve(Take& take, Visit visit) {
     }
 }
 
-Contribution read_contribution(const Scene& scene, const Object& curve_node, const Link& target, std::int64_t start_ticks) {
+Contribution read_contribution(const Scene& scene, const Object& curve_node, const Link& target,
+                               std::int64_t start_ticks) {
     // "d" alone is the older name for a property's only component.
-    const auto full_name = [&](std::string_view name) { return name == "d" ? fmt::format("d|{}", target.property) : std::string(name); };
+    const auto full_name = [&](std::string_view name) {
+        return name == "d" ? fmt::format("d|{}", target.property) : std::string(name);
+    };
     Contribution contribution;
     for (const Record& value : (*curve_node.record)["Properties70"].children) {
-        if (value.text().starts_with("d") && value.values.size() > 4) contribution.components[full_name(value.text())].fixed = value.value(4).real;
+        if (value.text().starts_with("d") && value.values.size() > 4)
+            contribution.components[full_name(value.text())].fixed = value.value(4).real;
     }
     for (const Link& link : curve_node.children) {
         if (link.object->kind() != "AnimationCurve") continue;
@@ -81,7 +85,8 @@ Contribution read_contribution(const Scene& scene, const Object& curve_node, con
 void read_layers(const Scene& scene, const Object& stack, Take& take) {
     std::vector<const Object*> sources = linked(stack.children, "AnimationLayer");
     const auto is_set = [](const Object* layer, const char* flag) { return number_property(*layer, flag, 0) != 0; };
-    const bool solo = std::any_of(sources.begin(), sources.end(), [&](const Object* layer) { return is_set(layer, "Solo"); });
+    const bool solo =
+        std::any_of(sources.begin(), sources.end(), [&](const Object* layer) { return is_set(layer, "Solo"); });
     take.layers.resize(sources.size());
     for (std::size_t i = 0; i < sources.size(); ++i) {
         const Object& source = *sources[i];
@@ -121,7 +126,8 @@ std::pair<std::int64_t, std::int64_t> declared_range(const Document& document, c
     if (ticks("LocalStop") > ticks("LocalStart")) return {ticks("LocalStart"), ticks("LocalStop")};
     for (const Record& take : document.file.root["Takes"].children) {
         const Record& time = take["LocalTime"];
-        if (take.text() == stack.name && time.value(1).integer > time.value(0).integer) return {time.value(0).integer, time.value(1).integer};
+        if (take.text() == stack.name && time.value(1).integer > time.value(0).integer)
+            return {time.value(0).integer, time.value(1).integer};
     }
     return {0, 0};
 }
@@ -136,7 +142,8 @@ double take_rate(const Scene& scene, Take& take) {
     const double usual = declared > 0 ? declared : 30;
     if (densest == nullptr || densest->keys.size() < 8) return usual;
     const std::vector<Key>& keys = densest->keys;
-    const double rate = snap_rate(static_cast<double>(keys.size() - 2) / (keys[keys.size() - 2].time - keys[0].time), 1e-4);
+    const double rate =
+        snap_rate(static_cast<double>(keys.size() - 2) / (keys[keys.size() - 2].time - keys[0].time), 1e-4);
     const bool even = std::all_of(keys.begin(), keys.end() - 1, [&](const Key& key) {
         return std::abs(key.time * rate - std::round(key.time * rate)) < 0.01;
     });
@@ -158,7 +165,8 @@ Vec3 blend_layer(const Layer& layer, double weight, const Vec3& below, const Vec
     }
     if (placement == kScaling && layer.composes_scale) {
         Vec3 result;
-        for (int c = 0; c < 3; ++c) result[c] = signed_power(below[c], adds ? 1 : 1 - weight) * signed_power(value[c], weight);
+        for (int c = 0; c < 3; ++c)
+            result[c] = signed_power(below[c], adds ? 1 : 1 - weight) * signed_power(value[c], weight);
         return result;
     }
     return adds ? below + value * weight : blend(below, value, weight);
@@ -182,7 +190,8 @@ struct Sampler {
         Vec3 result = base;
         for (const Source& source : sources) {
             Vec3 value(0);
-            for (int c = 0; c < 3; ++c) value[c] = source.components.at(c) != nullptr ? source.components.at(c)->at(time) : 0;
+            for (int c = 0; c < 3; ++c)
+                value[c] = source.components.at(c) != nullptr ? source.components.at(c)->at(time) : 0;
             const double weight = std::clamp(source.layer->weight_percent.at(time) / 100, 0.0, 1.0);
             const Vec3 blended = blend_layer(*source.layer, weight, result, value, placement, order);
             for (int c = 0; c < 3; ++c) result[c] = source.components.at(c) != nullptr ? blended[c] : result[c];
@@ -200,7 +209,9 @@ Sampler make_sampler(Driven& driven, const std::vector<std::string>& channels, c
         });
         sampler.keyed = sampler.keyed || !keys.empty();
         sampler.varies = sampler.varies || moves;
-        if (moves && std::any_of(keys.begin(), keys.end() - 1, [](const Key& key) { return key.shape >= Key::Shape::linear; })) sampler.stepped = false;
+        if (moves &&
+            std::any_of(keys.begin(), keys.end() - 1, [](const Key& key) { return key.shape >= Key::Shape::linear; }))
+            sampler.stepped = false;
     };
     for (Contribution& contribution : driven.contributions) {
         Sampler::Source& source = sampler.sources.emplace_back();
@@ -233,10 +244,12 @@ Track sample_node(const Node& node, const std::vector<Sampler>& samplers, const 
     // Pivots let any property move the node, so a channel is kept if it is keyed or differs from the rest pose.
     const Transform rest = evaluate(node.settings, unit_m);
     const auto settle = [&](auto& channel, const auto& rest_value, int own) {
-        const bool keyed = std::any_of(samplers.begin(), samplers.end(), [&](const Sampler& s) { return s.keyed && s.placement == own; });
+        const bool keyed = std::any_of(samplers.begin(), samplers.end(),
+                                       [&](const Sampler& s) { return s.keyed && s.placement == own; });
         const auto at_rest = std::count(channel.values.begin(), channel.values.end(), rest_value);
         if (!keyed && at_rest == std::ssize(channel.values)) channel.values.clear();
-        channel.stepped = varies && std::all_of(samplers.begin(), samplers.end(), [](const Sampler& s) { return s.stepped || !s.varies; });
+        channel.stepped = varies && std::all_of(samplers.begin(), samplers.end(),
+                                                [](const Sampler& s) { return s.stepped || !s.varies; });
     };
     settle(track.translation, Vec3f(rest.translation), kTranslation);
     settle(track.rotation, Quatf(rest.rotation), kRotation);
@@ -275,7 +288,8 @@ void sample_nodes(const Document& document, Take& take, Clip& clip) {
             const auto found = take.driven.find({channel, "DeformPercent"});
             Driven none;
             const Vec3 base(number_property(*channel, "DeformPercent", 0));
-            const Sampler sampler = make_sampler(found != take.driven.end() ? found->second : none, {"d|DeformPercent"}, base);
+            const Sampler sampler =
+                make_sampler(found != take.driven.end() ? found->second : none, {"d|DeformPercent"}, base);
             morphs.components.push_back(sample_number(sampler, clip, 0.01));
             driven = driven || found != take.driven.end();
             sampled_morphs.push_back(channel);

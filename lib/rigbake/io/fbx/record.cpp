@@ -137,7 +137,8 @@ void deflate(Value& value) {
     thread_local const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> deflater(
         libdeflate_alloc_compressor(1), libdeflate_free_compressor);
     std::string out(value.bytes.size(), '\0');
-    out.resize(libdeflate_zlib_compress(deflater.get(), value.bytes.data(), value.bytes.size(), out.data(), out.size()));
+    out.resize(
+        libdeflate_zlib_compress(deflater.get(), value.bytes.data(), value.bytes.size(), out.data(), out.size()));
     if (out.empty()) return;  // It would not have been smaller.
     value.bytes = std::move(out);
     value.deflated = true;
@@ -159,9 +160,10 @@ void set_property(Record& object, const std::string& name, const char* type, con
 
 void require_supported(int version) {
     if (version < 7000) {
-        fail("this is FBX {}.{}, and rigbake reads 7.1 and later; open it in Maya, MotionBuilder or Autodesk's FBX "
-             "Converter and re-export it as FBX 2013 or newer",
-             version / 1000, version / 100 % 10);
+        fail(
+            "this is FBX {}.{}, and rigbake reads 7.1 and later; open it in Maya, MotionBuilder or Autodesk's FBX "
+            "Converter and re-export it as FBX 2013 or newer",
+            version / 1000, version / 100 % 10);
     }
     if (version >= 8000) fail("FBX version {} is newer than rigbake knows; re-export it as FBX 2020", version);
 }

@@ -11,8 +11,8 @@ namespace {
 
 constexpr int kCustomTimeMode = 14;
 /// By TimeMode.
-constexpr std::array<double, 19> kRates{0,  120,  100,        60, 50, 48, 30,         30,         30 / 1.001, 30 / 1.001,
-                                        25, 24, 1000, 24 / 1.001, 0,  96, 72, 60 / 1.001, 120 / 1.001};
+constexpr std::array<double, 19> kRates{0,  120, 100,  60,         50, 48, 30, 30,         30 / 1.001, 30 / 1.001,
+                                        25, 24,  1000, 24 / 1.001, 0,  96, 72, 60 / 1.001, 120 / 1.001};
 
 const Record* find_property(const Record* owner, std::string_view name) {
     if (owner == nullptr) return nullptr;
@@ -65,7 +65,8 @@ Scene index_scene(const File& file) {
 std::vector<const Object*> linked(const std::vector<Link>& links, std::string_view kind, std::string_view subtype) {
     std::vector<const Object*> found;
     for (const Link& link : links) {
-        if (link.object->kind() == kind && (subtype.empty() || link.object->subtype() == subtype)) found.push_back(link.object);
+        if (link.object->kind() == kind && (subtype.empty() || link.object->subtype() == subtype))
+            found.push_back(link.object);
     }
     return found;
 }
@@ -92,7 +93,8 @@ std::vector<const Object*> morph_channels(const Object& model) {
     const std::vector<const Object*> geometries = linked(model.children, "Geometry", "Mesh");
     if (geometries.empty()) return channels;
     for (const Object* deformer : linked(geometries[0]->children, "Deformer", "BlendShape")) {
-        for (const Object* channel : linked(deformer->children, "Deformer", "BlendShapeChannel")) channels.push_back(channel);
+        for (const Object* channel : linked(deformer->children, "Deformer", "BlendShapeChannel"))
+            channels.push_back(channel);
     }
     return channels;
 }

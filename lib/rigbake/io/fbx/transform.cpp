@@ -5,7 +5,8 @@ namespace {
 
 /// The axes in the order in which they are applied. Order 6, spherical, evaluates as XYZ.
 std::array<int, 3> axes_of(int order) {
-    constexpr std::array<std::array<int, 3>, 6> kAxes{{{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}}};
+    constexpr std::array<std::array<int, 3>, 6> kAxes{
+        {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}}};
     return kAxes.at(order >= 0 && order < 6 ? order : 0);
 }
 
@@ -32,8 +33,10 @@ Vec3 pivot_shift(const NodeSettings& node, const Quat& rotation, const Vec3& sca
 
 NodeSettings read_node_settings(const Object& model) {
     NodeSettings node;
-    for (int i = 0; i < kPlacementCount; ++i) node.values.at(i) = vector_property(model, kPlacementNames.at(i), node.values.at(i));
-    node.rotation_active = number_property(model, "RotationActive", 0) != 0 && number_property(model, "RotationSpaceForLimitOnly", 0) == 0;
+    for (int i = 0; i < kPlacementCount; ++i)
+        node.values.at(i) = vector_property(model, kPlacementNames.at(i), node.values.at(i));
+    node.rotation_active =
+        number_property(model, "RotationActive", 0) != 0 && number_property(model, "RotationSpaceForLimitOnly", 0) == 0;
     if (node.rotation_active) node.rotation_order = static_cast<int>(property(model, "RotationOrder").value(4).integer);
     return node;
 }
@@ -70,14 +73,16 @@ Vec3 rotation_to_euler(const Quat& rotation, int order, const Vec3& near) {
 Transform evaluate(const NodeSettings& node, double unit_m) {
     Transform pose;
     pose.scale = node.values[kScaling];
-    pose.rotation = fixed_rotation(node, kPreRotation) * euler_to_rotation(node.values[kRotation], node.rotation_order) *
+    pose.rotation = fixed_rotation(node, kPreRotation) *
+                    euler_to_rotation(node.values[kRotation], node.rotation_order) *
                     glm::conjugate(fixed_rotation(node, kPostRotation));
     pose.translation = (node.values[kTranslation] + pivot_shift(node, pose.rotation, pose.scale)) * unit_m;
     return pose;
 }
 
 void solve_placement(NodeSettings& node, const Transform& pose, double unit_m) {
-    const Quat own = glm::conjugate(fixed_rotation(node, kPreRotation)) * pose.rotation * fixed_rotation(node, kPostRotation);
+    const Quat own =
+        glm::conjugate(fixed_rotation(node, kPreRotation)) * pose.rotation * fixed_rotation(node, kPostRotation);
     node.values[kRotation] = rotation_to_euler(own, node.rotation_order, node.values[kRotation]);
     node.values[kScaling] = pose.scale;
     node.values[kTranslation] = pose.translation / unit_m - pivot_shift(node, pose.rotation, pose.scale);

@@ -20,13 +20,14 @@ enum Placement {
     kPlacementCount
 };
 
-constexpr std::array<const char*, kPlacementCount> kPlacementNames{
-    "Lcl Translation", "Lcl Rotation",  "Lcl Scaling",   "PreRotation", "PostRotation",
-    "RotationOffset",  "RotationPivot", "ScalingOffset", "ScalingPivot"};
+constexpr std::array<const char*, kPlacementCount> kPlacementNames{"Lcl Translation", "Lcl Rotation",  "Lcl Scaling",
+                                                                   "PreRotation",     "PostRotation",  "RotationOffset",
+                                                                   "RotationPivot",   "ScalingOffset", "ScalingPivot"};
 
 /// In the file's unit, and degrees.
 struct NodeSettings {
-    std::array<Vec3, kPlacementCount> values{Vec3(0), Vec3(0), Vec3(1), Vec3(0), Vec3(0), Vec3(0), Vec3(0), Vec3(0), Vec3(0)};
+    std::array<Vec3, kPlacementCount> values{Vec3(0), Vec3(0), Vec3(1), Vec3(0), Vec3(0),
+                                             Vec3(0), Vec3(0), Vec3(0), Vec3(0)};
     int rotation_order = 0;        ///< FBX's numbering; 0 turns about X first, then Y, then Z.
     bool rotation_active = false;  ///< Without it the SDK ignores pre- and post-rotation and the order.
 };

@@ -53,7 +53,8 @@ Vec3 diagonal(const Mat3& m) {
 }
 
 int varying_frames(const Track& track, const Clip& clip) {
-    const bool varies = std::max({track.translation.values.size(), track.rotation.values.size(), track.scale.values.size()}) > 1;
+    const bool varies =
+        std::max({track.translation.values.size(), track.rotation.values.size(), track.scale.values.size()}) > 1;
     return varies ? clip.frames : 1;
 }
 
@@ -63,7 +64,8 @@ Inheritance inherit_scales(const Tree& tree, const Skeleton& nodes, const Clip& 
         scales.add(tree.nodes[n]);
         const Channel<Vec3f>& own = clip.tracks[n].scale;
         for (int f = 0; f < static_cast<int>(std::max(own.values.size(), scales.taken[n].size())); ++f) {
-            scales.total[n].push_back((own.values.empty() ? nodes[n].rest.scale : Vec3(own.at(f))) * at(scales.taken[n], f));
+            scales.total[n].push_back((own.values.empty() ? nodes[n].rest.scale : Vec3(own.at(f))) *
+                                      at(scales.taken[n], f));
         }
     }
     return scales;
@@ -107,7 +109,8 @@ Clip to_joint_clip(const Tree& tree, const Skeleton& nodes, Clip clip) {
             continue;
         }
         const Scales& parent = scales.total[node.parent];
-        const int frames = std::max({varying_frames(clip.tracks[n], clip), static_cast<int>(parent.size()), static_cast<int>(scales.total[n].size())});
+        const int frames = std::max({varying_frames(clip.tracks[n], clip), static_cast<int>(parent.size()),
+                                     static_cast<int>(scales.total[n].size())});
         for (int f = 0; f < frames; ++f) {
             Transform pose = local_at(nodes, clip, n, f);
             pose.scale = at(scales.total[n], f);
@@ -145,7 +148,8 @@ void for_each_node_poses(const Tree& tree, const Skeleton& joints, const Clip& c
         for (int f = 0; f < std::ssize(poses); ++f) {
             Transform& pose = poses[f] = local_at(joints, clip, node.joint, f);
             if (node.parent < 0) {
-                pose = {to_file * pose.translation * tree.axes.handedness, to_file * pose.rotation, pose.scale * tree.axes.handedness};
+                pose = {to_file * pose.translation * tree.axes.handedness, to_file * pose.rotation,
+                        pose.scale * tree.axes.handedness};
             } else if (!plain) {
                 const Vec3& parent = at(scales.total[node.parent], f);
                 if (node.has_helper) pose.translation *= reciprocal(parent);

@@ -25,7 +25,8 @@ void apply_edits(const Document& document, const Skeleton& skeleton, Tree& tree,
 bool has_axes(const Document& document, const WriteOptions& options) {
     const Axes& axes = document.tree.axes;
     const bool same_unit = !options.fbx_unit_m || std::abs(*options.fbx_unit_m / axes.unit_m - 1) < 1e-6;
-    return same_unit && (!options.fbx_up || glm::distance(axes.rotation * *options.fbx_up * axes.handedness, kUp) < 1e-6);
+    return same_unit &&
+           (!options.fbx_up || glm::distance(axes.rotation * *options.fbx_up * axes.handedness, kUp) < 1e-6);
 }
 
 std::string write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips) {

@@ -46,7 +46,9 @@ std::int64_t add_material(Builder& builder, const Material& material, const std:
     record.add("Version", {102});
     record.add("ShadingModel", {"phong"});
     record.add("MultiLayer", {0});
-    const auto colour = [&](const char* name, const Vec3& c) { set_property(record, name, "Color", "", "A", {c.r, c.g, c.b}); };
+    const auto colour = [&](const char* name, const Vec3& c) {
+        set_property(record, name, "Color", "", "A", {c.r, c.g, c.b});
+    };
     const auto number = [&](const char* name, double value) { set_property(record, name, "Number", "", "A", {value}); };
     colour("DiffuseColor", Vec3(material.colour));
     number("DiffuseFactor", 1);
@@ -55,7 +57,8 @@ std::int64_t add_material(Builder& builder, const Material& material, const std:
     colour("TransparentColor", Vec3(1));
     number("TransparencyFactor", 1.0 - material.colour.a);
     number("Opacity", material.colour.a);
-    for (const char* name : {"Shininess", "ShininessExponent"}) number(name, std::pow(10 * (1.0 - material.roughness), 2));
+    for (const char* name : {"Shininess", "ShininessExponent"})
+        number(name, std::pow(10 * (1.0 - material.roughness), 2));
     number("ReflectionFactor", material.metallic);
     const std::int64_t id = builder.last_id();
     if (material.colour_texture >= 0) builder.connect(textures[material.colour_texture], id, "DiffuseColor");
@@ -83,7 +86,8 @@ Record& add_element(Record& geometry, std::vector<Record>& layers, const char* k
 }
 
 /// `to_file` takes the mesh's points to the numbers that are stored. `slots` has each triangle's material slot.
-std::int64_t add_geometry(Builder& builder, const Mesh& mesh, const Affine& to_file, const std::vector<std::int32_t>& slots) {
+std::int64_t add_geometry(Builder& builder, const Mesh& mesh, const Affine& to_file,
+                          const std::vector<std::int32_t>& slots) {
     Record& geometry = builder.add("Geometry", mesh.name, "Geometry", "Mesh");
     std::vector<Vec3> points;
     for (const Vec3f& position : mesh.positions) points.push_back(to_file * Vec3(position));
@@ -97,22 +101,27 @@ std::int64_t add_geometry(Builder& builder, const Mesh& mesh, const Affine& to_f
     if (!mesh.normals.empty()) {
         const Mat3 to_normal = glm::transpose(inverse(to_file).basis);
         std::vector<Vec3> normals;
-        for (const std::int32_t vertex : corners) normals.push_back(unit_or(to_normal * Vec3(mesh.normals[vertex]), kUp));
-        add_element(geometry, layers, "LayerElementNormal", 0, "", "ByPolygonVertex", "Direct").add("Normals", {flat_array(normals)});
+        for (const std::int32_t vertex : corners)
+            normals.push_back(unit_or(to_normal * Vec3(mesh.normals[vertex]), kUp));
+        add_element(geometry, layers, "LayerElementNormal", 0, "", "ByPolygonVertex", "Direct")
+            .add("Normals", {flat_array(normals)});
     }
     if (!mesh.colours.empty()) {
-        Record& element = add_element(geometry, layers, "LayerElementColor", 0, "colours", "ByPolygonVertex", "IndexToDirect");
+        Record& element =
+            add_element(geometry, layers, "LayerElementColor", 0, "colours", "ByPolygonVertex", "IndexToDirect");
         element.add("Colors", {flat_array(mesh.colours)});
         element.add("ColorIndex", {array_value(corners)});
     }
     for (int set = 0; set < std::ssize(mesh.uv_sets); ++set) {
         std::vector<Vec2> uvs;
         for (const Vec2f& uv : mesh.uv_sets[set]) uvs.emplace_back(uv.x, 1.0 - uv.y);
-        Record& element = add_element(geometry, layers, "LayerElementUV", set, fmt::format("map{}", set + 1), "ByPolygonVertex", "IndexToDirect");
+        Record& element = add_element(geometry, layers, "LayerElementUV", set, fmt::format("map{}", set + 1),
+                                      "ByPolygonVertex", "IndexToDirect");
         element.add("UV", {flat_array(uvs)});
         element.add("UVIndex", {array_value(corners)});
     }
-    add_element(geometry, layers, "LayerElementMaterial", 0, "", "ByPolygon", "IndexToDirect").add("Materials", {array_value(slots)});
+    add_element(geometry, layers, "LayerElementMaterial", 0, "", "ByPolygon", "IndexToDirect")
+        .add("Materials", {array_value(slots)});
     geometry.children.insert(geometry.children.end(), layers.begin(), layers.end());
     return builder.last_id();
 }
@@ -182,7 +191,8 @@ void add_skin(Builder& builder, const Tree& tree, const Skeleton& skeleton, cons
 }
 
 /// `rest` is every joint's world transform in the file's axes. A bind pose has to list its nodes' ancestors too.
-void add_bind_pose(Builder& builder, const Tree& tree, const std::vector<Affine>& rest, std::map<int, Affine> bind_pose) {
+void add_bind_pose(Builder& builder, const Tree& tree, const std::vector<Affine>& rest,
+                   std::map<int, Affine> bind_pose) {
     if (bind_pose.empty()) return;
     for (int j = static_cast<int>(rest.size()); j-- > 0;) {
         const int parent = tree.nodes[j].parent;
@@ -207,7 +217,8 @@ void add_model(Builder& builder, const Tree& tree, const Skeleton& skeleton, con
     for (const Image& image : model.images) {
         // Importers unpack embedded textures by name.
         const Path name = path_from_text(safe_file_name(image.name));
-        textures.push_back(add_texture(builder, image, claim_distinct_name(path_text(name.stem()), taken) + extension_of(name)));
+        textures.push_back(
+            add_texture(builder, image, claim_distinct_name(path_text(name.stem()), taken) + extension_of(name)));
     }
     std::map<int, std::int64_t> materials;
     std::vector<Affine> rest = rest_world(skeleton);
@@ -223,21 +234,25 @@ void add_model(Builder& builder, const Tree& tree, const Skeleton& skeleton, con
             if (slot < std::ssize(used)) continue;
             used.push_back(material);
             if (!materials.contains(material)) {
-                materials[material] = add_material(builder, material >= 0 ? model.materials[material] : Material{"default"}, textures);
+                materials[material] =
+                    add_material(builder, material >= 0 ? model.materials[material] : Material{"default"}, textures);
             }
             builder.connect(materials[material], node);
         }
         // glTF ignores a skinned mesh's node, but FBX importers do not: the points go where the top bone holds them.
         Affine to_node;
         if (!mesh.bones.empty()) {
-            const SkinBone& top = *std::min_element(mesh.bones.begin(), mesh.bones.end(), [](const SkinBone& a, const SkinBone& b) { return a.joint < b.joint; });
+            const SkinBone& top =
+                *std::min_element(mesh.bones.begin(), mesh.bones.end(),
+                                  [](const SkinBone& a, const SkinBone& b) { return a.joint < b.joint; });
             to_node = inverse(rest[mesh.joint]) * rest[top.joint] * top.inverse_bind;
         }
         const Affine to_file = Affine{Mat3(1 / tree.axes.unit_m), Vec3(0)} * to_node;
         const std::int64_t geometry = add_geometry(builder, mesh, to_file, slots);
         builder.connect(geometry, node);
         add_morphs(builder, mesh, to_file, geometry);
-        if (!mesh.bones.empty()) add_skin(builder, tree, skeleton, mesh, to_node, rest[mesh.joint], geometry, bind_pose);
+        if (!mesh.bones.empty())
+            add_skin(builder, tree, skeleton, mesh, to_node, rest[mesh.joint], geometry, bind_pose);
     }
     add_bind_pose(builder, tree, rest, std::move(bind_pose));
 }

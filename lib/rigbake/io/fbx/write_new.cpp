@@ -13,20 +13,32 @@ File empty_file(double unit_m, bool z_up) {
     header.add("FBXVersion", {file.version});
     header.add("EncryptionType", {0});
     Record& stamp = header.add("CreationTimeStamp");  // Fixed, so that the same input gives the same bytes.
-    for (const auto& [name, value] : {std::pair{"Version", 1000}, {"Year", 1970}, {"Month", 1}, {"Day", 1}, {"Hour", 10},
-                                      {"Minute", 0}, {"Second", 0}, {"Millisecond", 0}}) {
+    for (const auto& [name, value] : {std::pair{"Version", 1000},
+                                      {"Year", 1970},
+                                      {"Month", 1},
+                                      {"Day", 1},
+                                      {"Hour", 10},
+                                      {"Minute", 0},
+                                      {"Second", 0},
+                                      {"Millisecond", 0}}) {
         stamp.add(name, {value});
     }
     header.add("Creator", {"rigbake"});
 
     Record& settings = file.root.add("GlobalSettings");
     settings.add("Version", {1000});
-    for (const auto& [name, value] : {std::pair{"UpAxis", z_up ? 2 : 1}, {"UpAxisSign", 1}, {"FrontAxis", z_up ? 1 : 2},
-                                      {"FrontAxisSign", z_up ? -1 : 1}, {"CoordAxis", 0}, {"CoordAxisSign", 1},
-                                      {"OriginalUpAxis", z_up ? 2 : 1}, {"OriginalUpAxisSign", 1}}) {
+    for (const auto& [name, value] : {std::pair{"UpAxis", z_up ? 2 : 1},
+                                      {"UpAxisSign", 1},
+                                      {"FrontAxis", z_up ? 1 : 2},
+                                      {"FrontAxisSign", z_up ? -1 : 1},
+                                      {"CoordAxis", 0},
+                                      {"CoordAxisSign", 1},
+                                      {"OriginalUpAxis", z_up ? 2 : 1},
+                                      {"OriginalUpAxisSign", 1}}) {
         set_property(settings, name, "int", "Integer", "", {value});
     }
-    for (const char* name : {"UnitScaleFactor", "OriginalUnitScaleFactor"}) set_property(settings, name, "double", "Number", "", {unit_m * 100});
+    for (const char* name : {"UnitScaleFactor", "OriginalUnitScaleFactor"})
+        set_property(settings, name, "double", "Number", "", {unit_m * 100});
     declare_rate(settings, 30);
 
     Record& documents = file.root.add("Documents");

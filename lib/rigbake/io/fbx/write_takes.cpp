@@ -23,9 +23,8 @@ std::vector<Record> remove_takes(File& file) {
         return is_animation;
     });
     std::erase_if(file.root.child("Connections").children, [&](const Record& connection) {
-        return std::any_of(connection.values.begin(), connection.values.end(), [&](const Value& value) {
-            return value.type != 'S' && removed.contains(value.integer);
-        });
+        return std::any_of(connection.values.begin(), connection.values.end(),
+                           [&](const Value& value) { return value.type != 'S' && removed.contains(value.integer); });
     });
     std::erase_if(file.root.child("Takes").children, [](const Record& record) { return record.name == "Take"; });
     return stacks;
@@ -59,7 +58,8 @@ void add_curve(TakeWriter& out, std::vector<float> values, bool stepped) {
     curve.add("KeyAttrRefCount", {array_value<std::int32_t>({static_cast<std::int32_t>(values.size())})});
 }
 
-void add_curve_node(TakeWriter& out, const std::string& name, const CurveTarget& target, const std::vector<Channel<float>>& components) {
+void add_curve_node(TakeWriter& out, const std::string& name, const CurveTarget& target,
+                    const std::vector<Channel<float>>& components) {
     Record& record = out.builder.add("AnimationCurveNode", name, "AnimCurveNode", "");
     const std::int64_t id = out.builder.last_id();
     for (std::size_t c = 0; c < components.size(); ++c) {
@@ -73,9 +73,14 @@ void add_curve_node(TakeWriter& out, const std::string& name, const CurveTarget&
     }
 }
 
-void add_node_curves(TakeWriter& out, const Node& node, const NodePoses& poses, const Track& track, double unit_m, bool always) {
+void add_node_curves(TakeWriter& out, const Node& node, const NodePoses& poses, const Track& track, double unit_m,
+                     bool always) {
     constexpr std::array kShortNames{"T", "R", "S"};
-    const std::array keyed{always || !track.translation.values.empty(), !track.rotation.values.empty(), !track.scale.values.empty()};
+    // A pivot moves a joint whose node has no translation keys, and needs none.
+    const bool pivoted =
+        node.settings.values[kRotationPivot] != Vec3(0) || node.settings.values[kScalingPivot] != Vec3(0);
+    const std::array keyed{always || (!track.translation.values.empty() && !pivoted), !track.rotation.values.empty(),
+                           !track.scale.values.empty()};
     const std::array stepped{track.translation.stepped, track.rotation.stepped, track.scale.stepped};
     std::array<std::vector<Channel<float>>, 3> curves;
     std::array<bool, 3> moved{};
@@ -86,14 +91,19 @@ void add_node_curves(TakeWriter& out, const Node& node, const NodePoses& poses, 
             const Vec3& value = settings.values.at(p);
             const Vec3& fixed = node.settings.values.at(p);
             // Within the rounding of a pose that was stored in floats.
-            const double noise = p == kRotation ? 1e-4 : 1e-6 * (glm::length(fixed) + (p == kScaling ? 0 : glm::length(pose.translation) / unit_m));
+            const double noise =
+                p == kRotation
+                    ? 1e-4
+                    : 1e-6 * (glm::length(fixed) + (p == kScaling ? 0 : glm::length(pose.translation) / unit_m));
             moved.at(p) = moved.at(p) || glm::distance(value, fixed) > noise;
             curves.at(p).resize(3, {{}, stepped.at(p)});
             for (int c = 0; c < 3; ++c) curves.at(p)[c].values.push_back(static_cast<float>(value[c]));
         }
     }
     for (int p = 0; p < 3; ++p) {
-        if (keyed.at(p) || moved.at(p)) add_curve_node(out, kShortNames.at(p), {node.id, kPlacementNames.at(p), {"d|X", "d|Y", "d|Z"}}, curves.at(p));
+        if (keyed.at(p) || moved.at(p))
+            add_curve_node(out, kShortNames.at(p), {node.id, kPlacementNames.at(p), {"d|X", "d|Y", "d|Z"}},
+                           curves.at(p));
     }
 }
 
@@ -121,7 +131,8 @@ void add_other_curves(TakeWriter& out, const Clip& clip, const MorphIds& morph_i
             const std::int64_t id = morph_ids.at(curve.morph_joint).at(c);
             Channel<float> percent = curve.components[c];
             for (float& value : percent.values) value *= 100;
-            if (written.insert(id).second) add_curve_node(out, "DeformPercent", {id, "DeformPercent", {"d|DeformPercent"}}, {percent});
+            if (written.insert(id).second)
+                add_curve_node(out, "DeformPercent", {id, "DeformPercent", {"d|DeformPercent"}}, {percent});
         }
     }
 }
@@ -134,7 +145,8 @@ bool anything_moves(const Clip& clip) {
 }
 
 /// Keeps the file pointing at a take that exists, and declares the clips' rate if it did not have it.
-void update_settings(File& file, const std::vector<std::string>& names, double old_rate, const std::vector<Clip>& clips) {
+void update_settings(File& file, const std::vector<std::string>& names, double old_rate,
+                     const std::vector<Clip>& clips) {
     Record& current = file.root.child("Takes").child("Current");
     if (std::find(names.begin(), names.end(), current.text()) == names.end()) {
         current.values = {names.empty() ? "" : names[0]};
@@ -146,7 +158,8 @@ void update_settings(File& file, const std::vector<std::string>& names, double o
     }
     if (clips.empty()) return;
     // A reader finds a faster clip's rate from its keys.
-    const double fps = std::min_element(clips.begin(), clips.end(), [](const Clip& a, const Clip& b) { return a.fps < b.fps; })->fps;
+    const double fps =
+        std::min_element(clips.begin(), clips.end(), [](const Clip& a, const Clip& b) { return a.fps < b.fps; })->fps;
     if (fps != old_rate) declare_rate(file.root.child("GlobalSettings"), fps);
 }
 
@@ -161,7 +174,8 @@ void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const s
     std::vector<std::string> taken;
     std::vector<std::string> names;
     for (const Clip& clip : clips) {
-        const std::string& name = names.emplace_back(claim_distinct_name(clip.name.empty() ? "Take" : clip.name, taken));
+        const std::string& name =
+            names.emplace_back(claim_distinct_name(clip.name.empty() ? "Take" : clip.name, taken));
         // Times that came from floats are moved back onto the frames that they were meant for.
         const auto ticks = [&](double seconds) -> std::int64_t {
             const double frame = std::round(seconds * clip.fps);
@@ -183,7 +197,8 @@ void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const s
         take.add("ReferenceTime", {times.front(), times.back()});
 
         builder.add("AnimationLayer", "BaseLayer", "AnimLayer", "");
-        TakeWriter out{builder, builder.last_id(), array_value(times), array_value<std::int64_t>({times[0]}), clip.frames, !anything_moves(clip)};
+        TakeWriter out{builder,     builder.last_id(),    array_value(times), array_value<std::int64_t>({times[0]}),
+                       clip.frames, !anything_moves(clip)};
         deflate(out.every_frame);
         builder.connect(out.layer, stack_id);
         for_each_node_poses(tree, skeleton, clip, [&](int n, const NodePoses& poses) {

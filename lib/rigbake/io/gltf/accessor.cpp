@@ -34,7 +34,8 @@ void convert(const char* bytes, std::size_t stride, const Layout& layout, T* out
             const auto value = load<Stored>(bytes + i * stride + c * sizeof(Stored));
             *out = static_cast<T>(value);  // NOLINT(bugprone-signed-char-misuse): a signed byte is a number here
             if constexpr (std::is_integral_v<Stored> && std::is_floating_point_v<T>) {
-                if (layout.normalised) *out = std::max(*out / static_cast<T>(std::numeric_limits<Stored>::max()), T(-1));
+                if (layout.normalised)
+                    *out = std::max(*out / static_cast<T>(std::numeric_limits<Stored>::max()), T(-1));
             }
             ++out;
         }
@@ -71,7 +72,8 @@ std::string decompress(std::string_view source, const Json& settings) {
     const std::string filter = settings.value("filter", "NONE");
     // meshoptimizer asserts these, so they are checked first.
     const bool stride_fits = mode == "ATTRIBUTES" ? stride > 0 && stride <= 256 && stride % 4 == 0
-                                                  : (mode == "TRIANGLES" || mode == "INDICES") && (stride == 2 || stride == 4) && filter == "NONE";
+                                                  : (mode == "TRIANGLES" || mode == "INDICES") &&
+                                                        (stride == 2 || stride == 4) && filter == "NONE";
     const bool filter_fits = filter == "NONE" || filter == "EXPONENTIAL" || (filter == "QUATERNION" && stride == 8) ||
                              (filter == "OCTAHEDRAL" && (stride == 4 || stride == 8));
     if (!stride_fits || !filter_fits || (mode == "TRIANGLES" && count % 3 != 0) ||
@@ -146,10 +148,12 @@ std::vector<T> AccessorReader::read(const Json& index, int width) {
         const Json& rows = sparse.at("indices");
         const Json& patch = sparse.at("values");
         const std::size_t count = size_member(sparse, "count");
-        const auto where = decode<std::uint32_t>(
-            view_bytes(rows.at("bufferView")), {size_member(rows, "componentType"), size_member(rows, "byteOffset"), 0, count});
-        const auto replacements = decode<T>(view_bytes(patch.at("bufferView")),
-                                 {layout.type, size_member(patch, "byteOffset"), 0, count, layout.width, layout.normalised});
+        const auto where =
+            decode<std::uint32_t>(view_bytes(rows.at("bufferView")),
+                                  {size_member(rows, "componentType"), size_member(rows, "byteOffset"), 0, count});
+        const auto replacements =
+            decode<T>(view_bytes(patch.at("bufferView")),
+                      {layout.type, size_member(patch, "byteOffset"), 0, count, layout.width, layout.normalised});
         for (std::size_t i = 0; i < count; ++i) {
             if (where[i] >= layout.count) fail("sparse index {} is out of range; export the file again", where[i]);
             std::copy_n(&replacements[i * layout.width], layout.width, &values[where[i] * layout.width]);

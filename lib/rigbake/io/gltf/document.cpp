@@ -108,7 +108,8 @@ const Json& element(const Json& root, const char* list, const Json& index) {
 std::size_t size_member(const Json& object, const char* key, std::size_t fallback) {
     const Json& value = member(object, key);
     if (value.is_null()) return fallback;
-    if (!value.is_number() || value.get<double>() < 0 || value.get<double>() > static_cast<double>(limits::kFileBytes)) {
+    if (!value.is_number() || value.get<double>() < 0 ||
+        value.get<double>() > static_cast<double>(limits::kFileBytes)) {
         fail("\"{}\" is {}, which is no size; export the file again", key, value.dump());
     }
     return value.get<std::size_t>();
@@ -121,7 +122,8 @@ std::string name_of(const Json& object, const std::string& fallback) {
 
 std::optional<Path> local_file(const std::string& uri, const Path& folder) {
     const std::string text = replace_all(decode_percent(uri), "\\", "/");
-    if (uri.starts_with("data:") || text.starts_with("//") || text.find("://") != std::string::npos) return std::nullopt;
+    if (uri.starts_with("data:") || text.starts_with("//") || text.find("://") != std::string::npos)
+        return std::nullopt;
     // Some exporters write a name with a percent sign as it is.
     const Path decoded = folder / path_from_text(text);
     return !is_file(decoded) && is_file(folder / path_from_text(uri)) ? folder / path_from_text(uri) : decoded;
@@ -169,7 +171,8 @@ Document load_document(std::string_view bytes, const SideFileRule& rule, std::ve
     if (!version.is_string() || !version.get<std::string>().starts_with("2")) {
         fail("/asset/version is {}; export the file as glTF 2.0", version.dump());
     }
-    for (const char* list : {"accessors", "animations", "buffers", "bufferViews", "images", "meshes", "nodes", "skins"}) {
+    for (const char* list :
+         {"accessors", "animations", "buffers", "bufferViews", "images", "meshes", "nodes", "skins"}) {
         const Json& items = member(document.json, list);
         const auto is_object = [](const Json& item) { return item.is_object(); };
         if (!items.is_null() && !(items.is_array() && std::all_of(items.begin(), items.end(), is_object))) {

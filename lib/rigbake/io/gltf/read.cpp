@@ -71,7 +71,8 @@ std::map<std::string, int> read_vrm_roles(const Document& document) {
             const Json& node = member(item.value(), "node");
             const Json& bone = member(item.value(), "bone");
             if (!node.is_number_unsigned() || node.get<std::size_t>() >= document.joint_of_node.size()) continue;
-            roles[bone.is_string() ? bone.get<std::string>() : item.key()] = document.joint_of_node[node.get<std::size_t>()];
+            roles[bone.is_string() ? bone.get<std::string>() : item.key()] =
+                document.joint_of_node[node.get<std::size_t>()];
         }
     }
     return roles;
@@ -94,7 +95,8 @@ Target read_target(const Document& document, const Json& target) {
         if (!text.starts_with(kPrefix)) return {kNoJoint, property};
         std::size_t index = 0;
         const std::string rest = std::from_chars(text.data() + kPrefix.size(), text.data() + text.size(), index).ptr;
-        if (rest != "/translation" && rest != "/rotation" && rest != "/scale" && rest != "/weights") return {kNoJoint, property};
+        if (rest != "/translation" && rest != "/rotation" && rest != "/scale" && rest != "/weights")
+            return {kNoJoint, property};
         node = index;
         property = rest.substr(1);
     }
@@ -131,7 +133,8 @@ void read_channel(const Document& document, AccessorReader& reader, const Json& 
     const std::size_t rows = keys.times.size() * (keys.mode == KeyMode::cubic ? 3 : 1);
     keys.width = static_cast<int>(keys.values.size() / rows);
     if (keys.values.empty() || keys.values.size() % rows != 0 || (width != 0 && keys.width != width)) {
-        fail("its {} key times do not match its {} numbers; export the file again", keys.times.size(), keys.values.size());
+        fail("its {} key times do not match its {} numbers; export the file again", keys.times.size(),
+             keys.values.size());
     }
     if (width == 4) {
         clip.tracks[target.joint].rotation = sample_rotations(keys, clip);
@@ -148,7 +151,8 @@ void read_channel(const Document& document, AccessorReader& reader, const Json& 
         } else {
             const Json& output = element(document.json, "accessors", sampler.at("output"));
             const bool flag = member(output, "componentType") == kUnsignedByte && member(output, "normalized") != true;
-            curve.target = Json{{"target", channel.at("target")}, {"width", accessor_width(output)}, {"flag", flag}}.dump();
+            curve.target =
+                Json{{"target", channel.at("target")}, {"width", accessor_width(output)}, {"flag", flag}}.dump();
         }
         clip.curves.push_back(std::move(curve));
     }

@@ -21,7 +21,8 @@ void append_attribute(AccessorReader& reader, const Json& index, std::size_t fir
     if (width == 0 || numbers.size() != width * count) fail("its attributes differ in length; export the file again");
     out.resize(first + count, blank);
     for (std::size_t v = 0; v < count; ++v) {
-        for (int c = 0; c < std::min(static_cast<int>(width), T::length()); ++c) out[first + v][c] = numbers[v * width + c];
+        for (int c = 0; c < std::min(static_cast<int>(width), T::length()); ++c)
+            out[first + v][c] = numbers[v * width + c];
     }
 }
 
@@ -58,14 +59,16 @@ void append_triangles(AccessorReader& reader, const Json& primitive, std::size_t
     }
 }
 
-void append_surface(const Document& document, AccessorReader& reader, const Json& primitive, std::size_t first, Mesh& mesh) {
+void append_surface(const Document& document, AccessorReader& reader, const Json& primitive, std::size_t first,
+                    Mesh& mesh) {
     const Json& attributes = primitive.at("attributes");
     const std::size_t count = mesh.positions.size() - first;
     append_attribute(reader, member(attributes, "NORMAL"), first, count, Vec3f(0), mesh.normals);
     append_attribute(reader, member(attributes, "COLOR_0"), first, count, Vec4f(1), mesh.colours);
     for (std::size_t set = 0; attributes.contains(fmt::format("TEXCOORD_{}", set)); ++set) {
         if (set == mesh.uv_sets.size()) mesh.uv_sets.emplace_back();
-        append_attribute(reader, attributes[fmt::format("TEXCOORD_{}", set)], first, count, Vec2f(0), mesh.uv_sets[set]);
+        append_attribute(reader, attributes[fmt::format("TEXCOORD_{}", set)], first, count, Vec2f(0),
+                         mesh.uv_sets[set]);
     }
     const Json& targets = member(primitive, "targets");
     mesh.morphs.resize(std::max(mesh.morphs.size(), targets.size()));
@@ -94,7 +97,9 @@ std::vector<SkinBone> read_skin(const Document& document, AccessorReader& reader
     std::vector<SkinBone> bones(joints.size());
     for (std::size_t i = 0; i < bones.size(); ++i) {
         bones[i].joint = document.joint_of_node[checked_index(document.json, "nodes", joints[i])];
-        const auto column = [&](std::size_t c) { return Vec3(m[16 * i + 4 * c], m[16 * i + 4 * c + 1], m[16 * i + 4 * c + 2]); };
+        const auto column = [&](std::size_t c) {
+            return Vec3(m[16 * i + 4 * c], m[16 * i + 4 * c + 1], m[16 * i + 4 * c + 2]);
+        };
         if (!m.empty()) bones[i].inverse_bind = {Mat3(column(0), column(1), column(2)), column(3)};
     }
     return bones;
@@ -110,8 +115,10 @@ Mesh read_mesh(const Document& document, AccessorReader& reader, const Json& nod
         const Json& position = member(primitive.at("attributes"), "POSITION");
         if (position.is_null()) continue;
         const Json& accessor = element(document.json, "accessors", position);
-        if (member(primitive, "extensions").contains("KHR_draco_mesh_compression") && !accessor.contains("bufferView")) {
-            if (everything) notes.warn("mesh \"{}\" is Draco-compressed and is not carried; decompress it first", mesh.name);
+        if (member(primitive, "extensions").contains("KHR_draco_mesh_compression") &&
+            !accessor.contains("bufferView")) {
+            if (everything)
+                notes.warn("mesh \"{}\" is Draco-compressed and is not carried; decompress it first", mesh.name);
             continue;
         }
         if (size_member(primitive, "mode", kTriangles) < kTriangles) {
@@ -149,18 +156,23 @@ int read_texture(const Document& document, AccessorReader& reader, const Json& r
         const std::optional<Image> found = find_texture({decode_percent(uri)}, document.side_files, notes);
         return found ? add_image(model, *found) : -1;
     }
-    const std::string bytes = uri.empty() ? std::string(reader.view_bytes(image.at("bufferView"))) : data_uri_bytes(uri);
+    const std::string bytes =
+        uri.empty() ? std::string(reader.view_bytes(image.at("bufferView"))) : data_uri_bytes(uri);
     const std::string name = safe_file_name(name_of(image, "image_" + source.dump()));
     return add_image(model, {name + (image_mime_type(bytes) == "image/jpeg" ? ".jpg" : ".png"), bytes});
 }
 
-Material read_material(const Document& document, AccessorReader& reader, const Json& source, Model& model, Notes& notes) {
+Material read_material(const Document& document, AccessorReader& reader, const Json& source, Model& model,
+                       Notes& notes) {
     const Json& pbr = member(source, "pbrMetallicRoughness");
-    const auto number = [](const Json& value, float fallback) { return value.is_null() ? fallback : value.get<float>(); };
+    const auto number = [](const Json& value, float fallback) {
+        return value.is_null() ? fallback : value.get<float>();
+    };
     Material material;
     material.name = name_of(source, fmt::format("material_{}", model.materials.size()));
     for (int c = 0; c < 4 && pbr.contains("baseColorFactor"); ++c) material.colour[c] = pbr["baseColorFactor"].at(c);
-    for (int c = 0; c < 3 && source.contains("emissiveFactor"); ++c) material.emissive[c] = source["emissiveFactor"].at(c);
+    for (int c = 0; c < 3 && source.contains("emissiveFactor"); ++c)
+        material.emissive[c] = source["emissiveFactor"].at(c);
     material.metallic = number(member(pbr, "metallicFactor"), 1);
     material.roughness = number(member(pbr, "roughnessFactor"), 1);
     material.colour_texture = read_texture(document, reader, member(pbr, "baseColorTexture"), model, notes);
@@ -170,7 +182,8 @@ Material read_material(const Document& document, AccessorReader& reader, const J
     if (pbr.contains("metallicRoughnessTexture")) lost.emplace_back("metallicRoughnessTexture");
     if (source.contains("occlusionTexture")) lost.emplace_back("occlusionTexture");
     for (const auto& extension : member(source, "extensions").items()) lost.push_back(extension.key());
-    if (!lost.empty()) notes.warn("material \"{}\": not carried to another format: {}", material.name, quoted_list(lost));
+    if (!lost.empty())
+        notes.warn("material \"{}\": not carried to another format: {}", material.name, quoted_list(lost));
     return material;
 }
 

@@ -15,9 +15,17 @@ bool references_are_known(const Json& root) {
     const Json& used = member(root, "extensionsUsed");
     return std::all_of(used.begin(), used.end(), [](const Json& item) {
         const auto& name = item.get_ref<const std::string&>();
-        constexpr std::array kKnown{"KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_", "VRM",
-                                    "KHR_draco_mesh_compression", "KHR_mesh_quantization", "EXT_mesh_gpu_instancing",
-                                    "EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_animation_pointer"};
+        constexpr std::array kKnown{"KHR_materials_",
+                                    "KHR_texture_",
+                                    "EXT_texture_",
+                                    "KHR_lights_",
+                                    "VRM",
+                                    "KHR_draco_mesh_compression",
+                                    "KHR_mesh_quantization",
+                                    "EXT_mesh_gpu_instancing",
+                                    "EXT_meshopt_compression",
+                                    "KHR_meshopt_compression",
+                                    "KHR_animation_pointer"};
         return std::any_of(kKnown.begin(), kKnown.end(), [&](const char* prefix) { return name.starts_with(prefix); });
     });
 }
@@ -124,7 +132,8 @@ void pack_views(const Document& document, const std::set<std::size_t>& shared, D
         if (!span.contains("buffer")) {
             draft.binary.append(4, '\0');
         } else if (extension == nullptr && shared.contains(index)) {
-            append_used_ranges(stored_bytes(document, view), size_member(view, "byteStride"), users[index], draft.binary);
+            append_used_ranges(stored_bytes(document, view), size_member(view, "byteStride"), users[index],
+                               draft.binary);
         } else {
             draft.binary += stored_bytes(document, span);
         }
@@ -145,7 +154,8 @@ void pack_views(const Document& document, const std::set<std::size_t>& shared, D
     first.erase("uri");
     draft.json["buffers"] = Json::array({first});
     if (meshopt != nullptr) {
-        add_element(draft, "buffers", {{"byteLength", fallback_bytes}, {"extensions", {{meshopt, {{"fallback", true}}}}}});
+        add_element(draft, "buffers",
+                    {{"byteLength", fallback_bytes}, {"extensions", {{meshopt, {{"fallback", true}}}}}});
         Json& required = draft.json["extensionsRequired"];
         if (std::find(required.begin(), required.end(), Json(meshopt)) == required.end()) required.push_back(meshopt);
     } else {
@@ -169,10 +179,12 @@ Draft without_animation(const Document& document) {
     std::vector<bool> dead_accessors(member(source, "accessors").size());
     for (const Json& animation : member(source, "animations")) {
         for (const Json& sampler : member(animation, "samplers")) {
-            for (const char* key : {"input", "output"}) dead_accessors[checked_index(source, "accessors", member(sampler, key))] = true;
+            for (const char* key : {"input", "output"})
+                dead_accessors[checked_index(source, "accessors", member(sampler, key))] = true;
         }
     }
-    visit_paths(root, kAccessorReferences, [&](Json& i) { dead_accessors[checked_index(source, "accessors", i)] = false; });
+    visit_paths(root, kAccessorReferences,
+                [&](Json& i) { dead_accessors[checked_index(source, "accessors", i)] = false; });
     const auto accessors = copy_live(source, root, "accessors", dead_accessors, renumber,
                                      {{"componentType", kFloat}, {"count", 1}, {"type", "SCALAR"}});
     visit_paths(root, kAccessorReferences, [&](Json& i) { i = accessors[i.get<std::size_t>()]; });

@@ -17,7 +17,8 @@ struct KeyStore {
     std::unordered_map<std::string, std::size_t> known;
 };
 
-std::size_t store_keys(KeyStore& store, const std::vector<float>& numbers, int width, bool is_time, bool is_flag = false) {
+std::size_t store_keys(KeyStore& store, const std::vector<float>& numbers, int width, bool is_time,
+                       bool is_flag = false) {
     constexpr std::size_t kLongestShared = 4;
     const std::size_t index = member(store.draft.json, "accessors").size();
     if (numbers.size() <= kLongestShared) {
@@ -107,10 +108,11 @@ std::vector<Output> clip_outputs(Draft& draft, const Skeleton& skeleton, const C
     // An animation needs a channel, and its keys alone give it a length.
     if (outputs.empty()) add_track(0, {{{Vec3f(skeleton[0].rest.translation)}}, {}, {}});
     if (std::all_of(outputs.begin(), outputs.end(), [](const Output& output) { return output.keys == 1; })) {
-        const std::vector<float> key = outputs[0].numbers;
-        for (; outputs[0].keys < static_cast<std::size_t>(clip.frames); ++outputs[0].keys) {
-            outputs[0].numbers.insert(outputs[0].numbers.end(), key.begin(), key.end());
-        }
+        Output& spanning = outputs[0];
+        const std::size_t width = spanning.numbers.size();
+        spanning.keys = clip.frames;
+        spanning.numbers.resize(width * spanning.keys);
+        for (std::size_t i = width; i < spanning.numbers.size(); ++i) spanning.numbers[i] = spanning.numbers[i - width];
     }
     return outputs;
 }
@@ -119,7 +121,8 @@ Json make_animation(KeyStore& store, const Skeleton& skeleton, const Clip& clip)
     std::vector<float> times(clip.frames);
     for (int frame = 0; frame < clip.frames; ++frame) times[frame] = static_cast<float>(clip.start + clip.time(frame));
     if (std::adjacent_find(times.begin(), times.end()) != times.end()) {
-        fail("clip \"{}\" ends at {:g} s, where glTF's times cannot tell its frames apart; lower --fps", clip.name, times.back());
+        fail("clip \"{}\" ends at {:g} s, where glTF's times cannot tell its frames apart; lower --fps", clip.name,
+             times.back());
     }
     const std::size_t every_frame = store_keys(store, times, 1, true);
     Json channels = Json::array();
@@ -150,7 +153,8 @@ void add_animations(Draft& draft, const Skeleton& skeleton, const std::vector<Cl
     for (const Clip& clip : clips) {
         Json animation = make_animation(store, skeleton, clip);
         for (const char* key : {"extensions", "extras"}) {
-            if (clip.origin >= 0 && originals[clip.origin].contains(key)) animation[key] = originals[clip.origin][key];
+            if (clip.origin >= 0 && !originals.empty() && originals[clip.origin].contains(key))
+                animation[key] = originals[clip.origin][key];
         }
         add_element(draft, "animations", std::move(animation));
     }

@@ -40,13 +40,15 @@ std::size_t add_attribute(Draft& draft, const std::vector<T>& values, const std:
 }
 
 /// Every weight is kept, four to a set, heaviest first.
-void add_weights(Draft& draft, const Mesh& mesh, const std::vector<std::uint32_t>& vertices, Json& attributes, Notes& notes) {
+void add_weights(Draft& draft, const Mesh& mesh, const std::vector<std::uint32_t>& vertices, Json& attributes,
+                 Notes& notes) {
     std::size_t most = 1;
     for (const std::uint32_t vertex : vertices) most = std::max(most, mesh.influences[vertex].size());
     if (most > 4) {
-        notes.note("mesh \"{}\" has more than four weights on some vertices; all are written, and an engine that reads "
-                   "only four bends those a little differently",
-                   mesh.name);
+        notes.note(
+            "mesh \"{}\" has more than four weights on some vertices; all are written, and an engine that reads "
+            "only four bends those a little differently",
+            mesh.name);
     }
     for (std::size_t first = 0; first < most; first += 4) {
         std::vector<std::uint16_t> bones;
@@ -58,8 +60,10 @@ void add_weights(Draft& draft, const Mesh& mesh, const std::vector<std::uint32_t
                 weights.push_back(i < list.size() ? list[i].weight : 0);
             }
         }
-        attributes[fmt::format("JOINTS_{}", first / 4)] = add_accessor(draft, bones, kUnsignedShort, 4, vertices.size(), kVertexData);
-        attributes[fmt::format("WEIGHTS_{}", first / 4)] = add_accessor(draft, weights, kFloat, 4, vertices.size(), kVertexData);
+        attributes[fmt::format("JOINTS_{}", first / 4)] =
+            add_accessor(draft, bones, kUnsignedShort, 4, vertices.size(), kVertexData);
+        attributes[fmt::format("WEIGHTS_{}", first / 4)] =
+            add_accessor(draft, weights, kFloat, 4, vertices.size(), kVertexData);
     }
 }
 
@@ -126,7 +130,8 @@ void add_mesh(Draft& draft, const Mesh& mesh, const Model& model, Notes& notes) 
     }
     if (materials.empty()) return;
     Json json{{"name", mesh.name}};
-    for (const int material : materials) json["primitives"].push_back(make_primitive(draft, mesh, material, model, notes));
+    for (const int material : materials)
+        json["primitives"].push_back(make_primitive(draft, mesh, material, model, notes));
     for (const MorphTarget& morph : mesh.morphs) {
         json["weights"].push_back(morph.weight);
         json["extras"]["targetNames"].push_back(morph.name);
@@ -146,7 +151,8 @@ void add_materials(Draft& draft, const Model& model, Notes& notes) {
             continue;
         }
         const std::size_t view = add_view(draft, image.bytes);
-        const std::size_t source = add_element(draft, "images", {{"name", image.name}, {"mimeType", type}, {"bufferView", view}});
+        const std::size_t source =
+            add_element(draft, "images", {{"name", image.name}, {"mimeType", type}, {"bufferView", view}});
         texture_of_image[i] = add_element(draft, "textures", {{"source", source}});
     }
     const auto link = [&](Json& owner, const char* key, int image) {
@@ -155,7 +161,9 @@ void add_materials(Draft& draft, const Model& model, Notes& notes) {
     for (const Material& material : model.materials) {
         const Vec4f c = glm::clamp(material.colour, 0.0F, 1.0F);
         const Vec3f e = glm::clamp(material.emissive, 0.0F, 1.0F);
-        Json pbr{{"baseColorFactor", {c.r, c.g, c.b, c.a}}, {"metallicFactor", material.metallic}, {"roughnessFactor", material.roughness}};
+        Json pbr{{"baseColorFactor", {c.r, c.g, c.b, c.a}},
+                 {"metallicFactor", material.metallic},
+                 {"roughnessFactor", material.roughness}};
         link(pbr, "baseColorTexture", material.colour_texture);
         Json json{{"name", material.name}, {"pbrMetallicRoughness", pbr}};
         if (e != Vec3f(0)) json["emissiveFactor"] = {e.r, e.g, e.b};

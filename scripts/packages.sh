@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: what they need from Debian or Ubuntu, and how it is installed.
+
+BUILD_PACKAGES=(g++ cmake ninja-build libassimp-dev libcli11-dev libdeflate-dev libfmt-dev libglm-dev
+    libmeshoptimizer-dev libspdlog-dev nlohmann-json3-dev zlib1g-dev)
+
+# Installs those of the named packages that are missing, through sudo unless this is root.
+install_packages() {
+    local missing=() package as_root=()
+    if ! command -v apt-get >/dev/null; then
+        echo "error: these scripts install packages with apt-get; elsewhere, see docs/building.md" >&2
+        return 1
+    fi
+    for package in "$@"; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "Installing ${missing[*]}"
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+install_build_packages() {
+    install_packages "${BUILD_PACKAGES[@]}" "$@"
+}

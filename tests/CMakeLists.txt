@@ -1,0 +1,32 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(rigbake_tests ${sources})
+target_include_directories(rigbake_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(rigbake_tests PRIVATE rigbake_lib GTest::gmock GTest::gtest_main)
+target_compile_definitions(rigbake_tests PRIVATE
+    RIGBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RIGBAKE_PROGRAM="$<TARGET_FILE:rigbake>")
+target_precompile_headers(rigbake_tests PRIVATE
+    <gmock/gmock.h> <fmt/format.h> <glm/gtc/quaternion.hpp> <nlohmann/json.hpp> <filesystem>)
+if(NOT MSVC)
+    # Optimising the tests would take longer than running them.
+    target_compile_options(rigbake_tests PRIVATE -O0)
+endif()
+rigbake_set_warnings(rigbake_tests)
+add_dependencies(rigbake_tests rigbake)
+gtest_discover_tests(rigbake_tests DISCOVERY_MODE PRE_TEST)
+
+# These drive the program and outside tools from Python. Each skips, saying why, when something that it needs is missing.
+find_program(RIGBAKE_PYTHON NAMES python3 python HINTS /usr/bin DOC "Python 3 with NumPy, for the corpus tests")
+file(GLOB scripts CONFIGURE_DEPENDS corpus/test_*.py)
+foreach(script IN LISTS scripts)
+    get_filename_component(name ${script} NAME_WE)
+    string(REPLACE "test_" "corpus." name ${name})
+    add_test(NAME ${name} COMMAND ${RIGBAKE_PYTHON} -B ${script})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS corpus TIMEOUT 900
+        ENVIRONMENT "RIGBAKE=$<TARGET_FILE:rigbake>;RIGBAKE_TOOLS=${PROJECT_BINARY_DIR}/tools")
+    if(NOT RIGBAKE_PYTHON)
+        set_tests_properties(${name} PROPERTIES DISABLED TRUE)
+    endif()
+endforeach()

@@ -1,0 +1,33 @@
+"""Runs inside Blender: imports each file, and prints how far its bones move in its first clip, and its meshes."""
+
+import json
+import sys
+
+import bpy
+import numpy
+
+# Blender 3.4's importers use names that NumPy 1.24 removed.
+numpy.bool = bool
+
+
+def import_file(path):
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    if path.endswith(".fbx"):
+        bpy.ops.import_scene.fbx(filepath=path, use_custom_props=False)
+    else:
+        bpy.ops.import_scene.gltf(filepath=path)
+
+
+def bone_positions(frame):
+    bpy.context.scene.frame_set(frame)
+    armatures = [item for item in bpy.data.objects if item.type == "ARMATURE"]
+    return numpy.array([a.matrix_world @ bone.head for a in armatures for bone in a.pose.bones]).reshape(-1, 3)
+
+
+for file in sys.argv[sys.argv.index("--") + 1 :]:
+    import_file(file)
+    moved = float(numpy.abs(bone_positions(8) - bone_positions(2)).max(initial=0))
+    print(
+        "RESULT",
+        json.dumps({"file": file, "moved": moved, "meshes": len(bpy.data.meshes), "actions": len(bpy.data.actions)}),
+    )
