@@ -100,7 +100,8 @@ def foot_roll(folder: Path) -> None:
 
 def aim(folder: Path) -> None:
     target = {"type": "aim", "target": {"yaw": 50, "pitch": 20}}
-    lowered = [{"type": "effector", "joint": "right_hand", "position": [-0.3, 0.3, 0.3], "pull": 1}]
+    hands = (("left_hand", 0.25), ("right_hand", -0.25))
+    lowered = [{"type": "effector", "joint": hand, "position": [x, 0.42, 0.36], "pull": 1} for hand, x in hands]
     stances: list[tuple[str, str, int, list[dict[str, Any]]]] = [
         ("tall", "idle", 0, []),
         ("tall", "run", 6, []),

@@ -23,7 +23,8 @@ CORPUS = SHARED / "corpus"
 
 VALIDATE = """
 const [validator, fs, path] = [process.argv[1], "fs", "path"].map(require), file = process.argv[2];
-const externalResourceFunction = async (uri) => fs.readFileSync(path.resolve(path.dirname(file), decodeURIComponent(uri)));
+const externalResourceFunction = async (uri) =>
+    fs.readFileSync(path.resolve(path.dirname(file), decodeURIComponent(uri)));
 validator.validateBytes(fs.readFileSync(file), {maxIssues: 0, externalResourceFunction}).then((report) =>
     console.log(JSON.stringify(report.issues.messages.filter((m) => m.severity === 0).map((m) => m.code))));
 """
