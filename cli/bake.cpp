@@ -19,6 +19,8 @@ Config settings_for(const BakeArguments& arguments) {
         }
         config.source.read.fps = arguments.fps;
     }
+    if (!arguments.target.empty()) config.retarget.target = path_from_text(arguments.target);
+    complete_config(config);
     return config;
 }
 
@@ -58,16 +60,15 @@ ExitCode run_bake(const BakeArguments& arguments) {
     std::vector<Path> inputs;
     inputs.reserve(arguments.inputs.size());
     for (const std::string& input : arguments.inputs) inputs.push_back(path_from_text(input));
-    const std::vector<Job> jobs = plan_jobs(inputs, path_from_text(arguments.output), config.output);
+    const std::vector<Job> jobs = plan_jobs(inputs, path_from_text(arguments.output), config);
     if (!arguments.format.empty() && jobs[0].format != config.output.format) {
         throw UsageError(fmt::format("--format {} disagrees with the name {}; drop the flag, or change the extension",
                                      arguments.format, arguments.output));
     }
 
-    BakeRun run{config, arguments.clips, {}};
-    for (const Job& job : jobs) run.protected_files.insert(real_path(job.input));
-    for (const Path& file : config.files) run.protected_files.insert(real_path(file));
-    if (config.source.rest_pose) run.protected_files.insert(real_path(*config.source.rest_pose));
+    Notes target_notes;
+    BakeRun run = start_run(config, jobs, arguments.clips, target_notes);
+    log_notes(config.retarget.target.value_or(""), target_notes);
     const Path report = path_from_text(arguments.report);
     const auto check_report = [&] {
         if (report.empty() || !run.protected_files.contains(real_path(report))) return;
@@ -76,8 +77,7 @@ ExitCode run_bake(const BakeArguments& arguments) {
     };
     check_report();
 
-    std::vector<FileResult> results;
-    for (const Job& job : jobs) log_result(results.emplace_back(bake_file(job, run)));
+    const std::vector<FileResult> results = bake_files(jobs, run, log_result);
     check_report();
     if (!report.empty()) write_files({{report, bake_report(results)}});
 

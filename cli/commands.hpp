@@ -15,6 +15,7 @@ struct BakeArguments {
     std::vector<std::string> inputs;
     std::string output;
     std::string config;
+    std::string target;
     std::string format;
     std::vector<std::string> clips;
     std::optional<double> fps;
@@ -28,6 +29,13 @@ struct InspectArguments {
     bool detailed = false;
 };
 
+struct InitArguments {
+    std::string file;
+    std::string target;
+    std::string output;
+};
+
+ExitCode run_init(const InitArguments& arguments);
 ExitCode run_bake(const BakeArguments& arguments);
 ExitCode run_inspect(const InspectArguments& arguments);
 

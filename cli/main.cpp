@@ -9,6 +9,7 @@ namespace {
 
 constexpr const char* kExamples = R"(Examples:
   rigbake bake walk.fbx -c configs/walk_and_look.json -o walk.glb
+  rigbake bake mocap/ --target hero.glb -o out/
   rigbake inspect hero.glb
 
 Exit codes: 0 done; 2 wrong usage or config; 3 a file could not be read, baked or written.)";
@@ -17,6 +18,7 @@ constexpr const char* kBakeExamples = R"(Examples:
   rigbake bake walk.fbx -o walk.glb                      convert, and change nothing else
   rigbake bake walk.fbx -c feet.json -o clean.fbx        apply a config's layers
   rigbake bake hero.glb --clip 'Walk*' -o walks.glb      keep only some clips
+  rigbake bake mocap/ --target hero.glb -o out/          put a library on a character
   rigbake bake mocap/ --format glb -o out/ --report report.json)";
 
 constexpr const char* kInspectExamples = R"(Examples:
@@ -33,6 +35,7 @@ CLI::App* add_bake(CLI::App& app, BakeArguments& arguments) {
         ->required()
         ->type_name("OUT");
     command->add_option("-c,--config", arguments.config, "A JSON config")->type_name("CONFIG");
+    command->add_option("--target", arguments.target, "Retarget the clips onto this character")->type_name("CHARACTER");
     command->add_option("--format", arguments.format, "The format for a folder of outputs; by default each input's own")
         ->transform(CLI::IsMember({"glb", "gltf", "fbx"}, CLI::ignore_case))
         ->type_name("");
@@ -58,6 +61,16 @@ void add_inspect(CLI::App& app, InspectArguments& arguments) {
     command->add_flag("--json", arguments.json, "Print JSON");
 }
 
+CLI::App* add_init(CLI::App& app, InitArguments& arguments) {
+    CLI::App* command = app.add_subcommand("init", "Write a commented config with the roles that were found");
+    command->footer("Examples:\n  rigbake init walk.fbx\n  rigbake init walk.fbx --target hero.glb -o hero.json");
+    command->add_option("FILE", arguments.file, "Any file that bake reads")->required();
+    command->add_option("--target", arguments.target, "The character to retarget onto")->type_name("CHARACTER");
+    command->add_option("-o,--output", arguments.output, "A new file; by default, standard output")
+        ->type_name("CONFIG");
+    return command;
+}
+
 /// The names that could stand where an argument was not understood.
 std::vector<std::string> known_words(CLI::App& app) {
     std::vector<std::string> words;
@@ -72,7 +85,7 @@ std::vector<std::string> known_words(CLI::App& app) {
 }
 
 int run(int argc, char** argv) {
-    CLI::App app("Bakes foot roll, pivots and aim into FBX and glTF character animation.", "rigbake");
+    CLI::App app("Retargets FBX and glTF character animation, and bakes foot roll, pivots and aim into it.", "rigbake");
     app.footer(kExamples);
     app.set_version_flag("--version", "rigbake " RIGBAKE_VERSION);
     app.require_subcommand(1);
@@ -80,6 +93,8 @@ int run(int argc, char** argv) {
     InspectArguments inspect;
     const CLI::App* bake_command = add_bake(app, bake);
     add_inspect(app, inspect);
+    InitArguments init;
+    const CLI::App* init_command = add_init(app, init);
     bool verbose = false;
     bool quiet = false;
     std::vector<CLI::App*> commands = app.get_subcommands({});
@@ -104,6 +119,7 @@ int run(int argc, char** argv) {
     }
     start_log(verbose, quiet);
     inspect.detailed = verbose;
+    if (init_command->parsed()) return run_init(init);
     return bake_command->parsed() ? run_bake(bake) : run_inspect(inspect);
 }
 

@@ -94,9 +94,12 @@ Path save(const Asset& asset, bool meshes) {
 }
 
 FileResult try_bake(const Path& input, const std::string& config, const Path& output) {
-    const Config settings = load_config(write_scratch("config.json", config));
-    BakeRun run{settings, {}, {real_path(input)}};
-    return bake_file(plan_jobs({input}, output, settings.output).at(0), run);
+    Config settings = load_config(write_scratch("config.json", config));
+    complete_config(settings);
+    const std::vector<Job> jobs = plan_jobs({input}, output, settings);
+    Notes notes;
+    BakeRun run = start_run(settings, jobs, {}, notes);
+    return bake_files(jobs, run, [](const FileResult& /*result*/) {}).at(0);
 }
 
 Baked bake(const Path& input, const std::string& config, const std::string& extension) {

@@ -112,6 +112,11 @@ struct Affine {
     return glm::angleAxis(angle, kUp);
 }
 
+/// From an axis times an angle.
+[[nodiscard]] inline Quat from_axis_angle(const Vec3& rotation) {
+    return glm::angleAxis(glm::length(rotation), unit_or(rotation, kUp));
+}
+
 /// Takes +Z to the given heading and elevation, with no roll.
 [[nodiscard]] inline Quat look_rotation(double heading, double elevation) {
     return yaw_rotation(heading) * glm::angleAxis(-elevation, kLeft);

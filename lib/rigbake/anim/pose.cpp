@@ -61,7 +61,7 @@ void PoseEditor::orient(int joint, const Quat& world_rotation) {
 }
 
 void PoseEditor::move_to(int joint, const Vec3& world_position) {
-    if (world_position == position(joint)) return;
+    if (glm::distance(world_position, position(joint)) <= 1e-12 * glm::length(world_position)) return;
     set_local_translation(joint, inverse(world(skeleton()[joint].parent)) * world_position);
 }
 
@@ -77,6 +77,11 @@ void PoseEditor::set_local_rotation(int joint, const Quat& rotation) {
 
 void PoseEditor::set_local_translation(int joint, const Vec3& translation) {
     set_translation(skeleton(), edited_, joint, frame(), translation);
+    invalidate(joint);
+}
+
+void PoseEditor::set_local_scale(int joint, const Vec3& scale) {
+    set_scale(skeleton(), edited_, joint, frame(), scale);
     invalidate(joint);
 }
 

@@ -51,6 +51,7 @@ public:
     void restore(int joint, const Affine& world);
     void set_local_rotation(int joint, const Quat& rotation);
     void set_local_translation(int joint, const Vec3& translation);
+    void set_local_scale(int joint, const Vec3& scale);
 
 private:
     Clip& edited_;

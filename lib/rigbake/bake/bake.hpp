@@ -3,6 +3,7 @@
 #include <set>
 
 #include "rigbake/bake/jobs.hpp"
+#include "rigbake/bake/source.hpp"
 
 namespace rigbake {
 
@@ -39,9 +40,16 @@ struct BakeRun {
     const Config& config;
     std::vector<std::string> clip_patterns;  ///< None selects every clip.
     std::set<Path> protected_files;          ///< Real paths that may not be written: inputs, and earlier outputs.
+    std::optional<Subject> target;
 };
 
-/// Reads, applies the layers and writes. A failure is in the result, and leaves no output behind.
-[[nodiscard]] FileResult bake_file(const Job& job, BakeRun& run);
+/// Reads the target, if there is one, once for the whole run. Throws when it cannot be read or is no humanoid.
+[[nodiscard]] BakeRun start_run(const Config& config, const std::vector<Job>& jobs,
+                                std::vector<std::string> clip_patterns, Notes& target_notes);
+
+/// Reads, retargets, applies the layers and writes. A failure is in its file's result, and leaves no output behind.
+/// `done` is called with each result as soon as it is final.
+[[nodiscard]] std::vector<FileResult> bake_files(const std::vector<Job>& jobs, BakeRun& run,
+                                                 const std::function<void(const FileResult&)>& done);
 
 }  // namespace rigbake

@@ -42,21 +42,22 @@ Job job_in_folder(const Input& input, const Path& folder, const OutputSettings& 
     const std::string extension = format == own ? extension_of(input.path) : fmt::format(".{}", format_name(format));
     std::string stem = path_text(input.path.stem());
     if (settings.file_name && !settings.split_clips) stem = safe_file_name(fill_name(*settings.file_name, stem, ""));
-    return {input.path, folder / input.relative.parent_path() / path_from_text(stem + extension), format, false};
+    return {input.path, folder / input.relative.parent_path() / path_from_text(stem + extension), format};
 }
 
-void refuse_collisions(const std::vector<Job>& jobs, const OutputSettings& settings) {
+void refuse_collisions(const std::vector<Job>& jobs, const Config& config) {
     // Windows and macOS ignore case, and a library may be baked on one system and used on another.
     std::map<std::string, const Job*> outputs;
     std::set<Path> inputs;
     for (const Job& job : jobs) inputs.insert(real_path(job.input));
     for (const Job& job : jobs) {
         const Path output = real_path(job.output);
-        if (!settings.split_clips && inputs.contains(output)) {
+        if (!config.output.split_clips && inputs.contains(output)) {
             throw UsageError(
                 fmt::format("{}: this output would overwrite an input; choose another -o", path_text(job.output)));
         }
-        if (const auto [other, added] = outputs.try_emplace(lower_case(path_text(output)), &job); !added) {
+        if (const auto [other, added] = outputs.try_emplace(lower_case(path_text(output)), &job);
+            !added && !config.retarget.merge) {
             throw UsageError(fmt::format("{} and {} would both be written to {}; rename one, or bake them separately",
                                          path_text(other->second->input), path_text(job.input), path_text(job.output)));
         }
@@ -75,7 +76,8 @@ std::string fill_name(const std::string& name_template, const std::string& file,
     return name;
 }
 
-std::vector<Job> plan_jobs(const std::vector<Path>& inputs, const Path& output, const OutputSettings& settings) {
+std::vector<Job> plan_jobs(const std::vector<Path>& inputs, const Path& output, const Config& config) {
+    const OutputSettings& settings = config.output;
     if (settings.file_name && !settings.split_clips && settings.file_name->find("{clip}") != std::string::npos) {
         throw UsageError(
             "output.file_name has {clip}, but a file holds every clip; set output.split_clips, or remove it");
@@ -88,20 +90,31 @@ std::vector<Job> plan_jobs(const std::vector<Path>& inputs, const Path& output, 
             found.push_back({input, input.filename()});
         }
     }
+    // A target that lies in an input folder is no input.
+    const std::optional<Path>& target = config.retarget.target;
+    std::erase_if(found, [&](const Input& input) {
+        return target && is_same_file(input.path, *target) &&
+               std::find(inputs.begin(), inputs.end(), input.path) == inputs.end();
+    });
+    if (found.empty()) throw UsageError("the only file in the input folder is the target; name some clips");
     std::set<Path> seen;
     std::erase_if(found, [&](const Input& input) { return !seen.insert(real_path(input.path)).second; });
 
     std::vector<Job> jobs;
     const std::optional<Format> named = is_folder(output) ? std::nullopt : format_of(output);
-    if (named && found.size() == 1) {
+    if (named && (found.size() == 1 || config.retarget.merge)) {
         if (!is_writable(named))
             throw UsageError(
                 fmt::format("{}: rigbake writes .glb, .gltf and .fbx; choose one of those", path_text(output)));
-        jobs.push_back({found[0].path, output, *named, true});
+        for (const Input& input : found) jobs.push_back({input.path, output, *named});
     } else {
-        for (const Input& input : found) jobs.push_back(job_in_folder(input, output, settings));
+        for (const Input& input : found) {
+            jobs.push_back(job_in_folder(config.retarget.merge && target ? Input{*target, target->filename()} : input,
+                                         output, settings));
+            jobs.back().input = input.path;
+        }
     }
-    refuse_collisions(jobs, settings);
+    refuse_collisions(jobs, config);
     return jobs;
 }
 

@@ -1,5 +1,7 @@
 #include "rigbake/bake/source.hpp"
 
+#include "rigbake/anim/pose.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -9,6 +11,17 @@ Character characterise_with(const Asset& asset, const SourceSettings& settings, 
     return characterise({path_text(asset.path), asset.skeleton, asset.clips, skins, asset.declared_roles, settings.rig,
                          settings.rest_pose_place, rest_pose, settings.forward},
                         notes);
+}
+
+Character frame_as_rest_pose(const Asset& asset, int frame) {
+    if (asset.clips.empty() || frame >= asset.clips[0].frames)
+        fail("{}: its first clip has no frame {}; lower source.rest_frame", path_text(asset.path), frame);
+    Character posed;
+    posed.skeleton = asset.skeleton;
+    Pose pose(asset.skeleton, asset.clips[0]);
+    pose.seek(frame);
+    for (int j = 0; j < asset.skeleton.size(); ++j) posed.rest.push_back(pose.world(j));
+    return posed;
 }
 
 /// Scales the whole scene about the origin, through its top-level nodes.
@@ -56,6 +69,7 @@ Character characterise_asset(Asset& asset, const SourceSettings& settings, Notes
         const Asset other = read_asset(*settings.rest_pose, options, unsaid);
         rest_pose = characterise_with(other, {}, nullptr, unsaid);
     }
+    if (settings.rest_frame) rest_pose = frame_as_rest_pose(asset, *settings.rest_frame);
     const Character* borrowed = rest_pose ? &*rest_pose : nullptr;
     Character character = characterise_with(asset, settings, borrowed, notes);
     if (!settings.height_m) return character;
@@ -63,6 +77,15 @@ Character characterise_asset(Asset& asset, const SourceSettings& settings, Notes
     notes.note("rescaled from {:.3g} m to {:g} m tall", character.height, *settings.height_m);
     rescale(asset, *settings.height_m / character.height);
     return characterise_with(asset, settings, borrowed, notes);
+}
+
+Subject load_target(const Path& path, const Config& config, Notes& notes) {
+    SourceSettings settings = config.retarget.character;
+    settings.read.allow_outside_files = config.source.read.allow_outside_files;
+    Subject target{read_source(path, settings, notes), {}};
+    target.character = characterise_asset(target.asset, settings, notes);
+    target.character.config_section = "retarget";
+    return target;
 }
 
 }  // namespace rigbake

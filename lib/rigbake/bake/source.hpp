@@ -4,11 +4,20 @@
 
 namespace rigbake {
 
+/// A file with its character.
+struct Subject {
+    Asset asset;
+    Character character;
+};
+
 /// Reads an input, without the frames that the settings skip. Throws a FileError.
 [[nodiscard]] Asset read_source(const Path& path, const SourceSettings& settings, Notes& notes);
 
 /// Works out the asset's character, and rescales the asset if the settings ask for a height. Throws a UsageError when
 /// the settings do not fit it.
 [[nodiscard]] Character characterise_asset(Asset& asset, const SourceSettings& settings, Notes& notes);
+
+/// Reads the character that clips are retargeted onto.
+[[nodiscard]] Subject load_target(const Path& path, const Config& config, Notes& notes);
 
 }  // namespace rigbake

@@ -54,6 +54,13 @@ std::vector<Field> Field::items() const {
     return fields;
 }
 
+std::vector<std::pair<std::string, Field>> Field::members() const {
+    std::vector<std::pair<std::string, Field>> fields;
+    if (!present() || !expect(value_->is_object(), "an object in { }")) return fields;
+    for (const auto& item : value_->items()) fields.emplace_back(item.key(), (*this)[item.key()]);
+    return fields;
+}
+
 std::vector<Field> Field::one_or_more() const {
     return present() && !is_list() ? std::vector{*this} : items();
 }

@@ -42,6 +42,8 @@ public:
     /// A member of an object. Asking for it makes its key a known one.
     [[nodiscard]] Field operator[](const std::string& key) const;
     [[nodiscard]] std::vector<Field> items() const;
+    /// The members of an object whose keys are the user's own.
+    [[nodiscard]] std::vector<std::pair<std::string, Field>> members() const;
     /// The items of a list, or else this one value.
     [[nodiscard]] std::vector<Field> one_or_more() const;
 

@@ -38,10 +38,41 @@ void read_rig(const Field& field, std::map<std::string, std::vector<JointRef>>& 
     }
 }
 
+void read_character(const Field& field, SourceSettings& settings) {
+    read_rig(field["rig"], settings.rig);
+    assign(field["rest_pose"].existing_file(), settings.rest_pose);
+    if (field.has("rest_pose")) {
+        settings.rest_pose_place = field["rest_pose"].place();
+        settings.rest_frame.reset();
+    }
+}
+
+void read_retarget(const Field& field, RetargetSettings& retarget) {
+    assign(field["target"].existing_file(), retarget.target);
+    read_character(field, retarget.character);
+    TransferSettings& transfer = retarget.transfer;
+    assign(field["match_source"].flag(), transfer.match_source);
+    assign(field["hands"].number(kUnitRange), transfer.hands);
+    if (field["map"].present()) transfer.map.clear();
+    for (const auto& [name, partner] : field["map"].members()) {
+        if (const std::optional<JointRef> joint = read_joint(partner))
+            transfer.map.push_back({{name, partner.place()}, *joint});
+    }
+    if (field["offsets"].present()) transfer.offsets.clear();
+    for (const Field& item : field["offsets"].items()) {
+        const std::optional<JointRef> joint = read_joint(item["joint"].required("a joint of the target"));
+        const std::optional<Vec3> rotation = read_rotation(item);
+        if (joint && rotation) transfer.offsets.push_back({*joint, from_axis_angle(*rotation)});
+    }
+    assign(field["keep_clips"].flag(), retarget.keep_clips);
+    assign(field["merge"].flag(), retarget.merge);
+}
+
 void read_source(const Field& field, SourceSettings& source) {
-    read_rig(field["rig"], source.rig);
-    assign(field["rest_pose"].existing_file(), source.rest_pose);
-    if (field.has("rest_pose")) source.rest_pose_place = field["rest_pose"].place();
+    read_character(field, source);
+    assign(field["rest_frame"].integer({0, 1e9}), source.rest_frame);
+    if (field.has("rest_frame") && field.has("rest_pose"))
+        field["rest_frame"].error("it takes the place of \"rest_pose\"; give one of the two");
     assign(read_direction(field["forward"]), source.forward);
     assign(field["skip_frames"].integer({0, 1e9}), source.skip_frames);
     assign(field["height_m"].number({0.001, 1000}), source.height_m);
@@ -108,12 +139,27 @@ void read_config(const Json& root, FieldLog& log, Config& config) {
         field["version"].error(fmt::format("this rigbake reads version {}; use a newer rigbake", kConfigVersion));
     }
     read_source(field["source"], config.source);
-    if (field["layers"].present()) config.layers.clear();
+    read_retarget(field["retarget"], config.retarget);
+    if (field["layers"].present()) {
+        config.layers.clear();
+        config.has_layers_key = true;
+    }
     for (const Field& item : field["layers"].items()) {
         if (std::optional<Layer> layer = read_layer(item)) config.layers.push_back(std::move(*layer));
     }
     read_output(field["output"], config);
     report_unknown_keys(log);
+}
+
+void complete_config(Config& config) {
+    if (config.retarget.merge && !config.retarget.target)
+        throw UsageError(
+            "retarget.merge gathers clips in a character's file; name it with --target or retarget.target");
+    if (!config.retarget.target) return;
+    if (!config.has_layers_key) config.layers = {{FootRoll(), {}, "retargeting"}};
+    const std::optional<Format> format = format_of(*config.retarget.target);
+    if (!config.output.format)
+        config.output.format = format == Format::fbx || format == Format::gltf ? format : Format::glb;
 }
 
 Config load_config(const Path& path) {

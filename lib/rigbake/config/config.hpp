@@ -2,6 +2,7 @@
 
 #include "rigbake/io/asset.hpp"
 #include "rigbake/layers/layers.hpp"
+#include "rigbake/retarget/retarget.hpp"
 
 namespace rigbake {
 
@@ -10,10 +11,19 @@ struct SourceSettings {
     ReadOptions read;
     std::map<std::string, std::vector<JointRef>> rig;  ///< By role; an empty list says that nothing plays it.
     std::optional<Path> rest_pose;
+    std::optional<int> rest_frame;  ///< Of the first clip.
     std::string rest_pose_place;
     std::optional<Vec3> forward;
     int skip_frames = 0;
     std::optional<double> height_m;
+};
+
+struct RetargetSettings {
+    std::optional<Path> target;
+    SourceSettings character;  ///< Only its rig and rest pose are set.
+    TransferSettings transfer;
+    bool keep_clips = false;  ///< The target's own.
+    bool merge = false;       ///< Every input's clips go into one file.
 };
 
 struct OutputSettings {
@@ -28,13 +38,19 @@ struct OutputSettings {
 
 struct Config {
     SourceSettings source;
+    RetargetSettings retarget;
     std::vector<Layer> layers;
+    bool has_layers_key = false;
     OutputSettings output;
     std::vector<Path> files;  ///< The config itself and those that it extends.
 };
 
 /// Reads and checks a config, over those that it extends. Throws a UsageError that lists every problem.
 [[nodiscard]] Config load_config(const Path& path);
+
+/// Call once the flags have been laid over it. It adds the default layer for retargeting, and throws a UsageError
+/// for settings that contradict each other.
+void complete_config(Config& config);
 
 /// Reads one file's keys over `config`, logging what is wrong. `extends` is only checked.
 void read_config(const Json& root, FieldLog& log, Config& config);

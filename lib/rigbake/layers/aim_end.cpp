@@ -1,7 +1,7 @@
 #include "rigbake/layers/aim_end.hpp"
 
 #include "rigbake/layers/aim_head.hpp"
-#include "rigbake/layers/limbs.hpp"
+#include "rigbake/rig/limbs.hpp"
 #include "rigbake/solve/two_bone.hpp"
 
 namespace rigbake {

@@ -79,6 +79,7 @@ void apply_layer(const AimOffsets& settings, LayerContext& context, BakedClip& b
             apply_layer(aim, context, aimed);
             const std::string angles = replace_all(replace_all(settings.name, "{yaw}", fmt::format("{:g}", yaw)),
                                                    "{pitch}", fmt::format("{:g}", pitch));
+            aimed.clip.origin = -1;
             aimed.clip.name = replace_all(angles, "{clip}", base.clip.name);
             if (settings.additive) aimed = {difference(context.character.skeleton, base.clip, aimed.clip), {}, {}, {}};
             context.added.push_back(std::move(aimed));

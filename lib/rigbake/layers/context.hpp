@@ -20,6 +20,7 @@ struct BakedClip {
     Timeline timeline;
     std::optional<Footsteps> footsteps;
     std::optional<AimResult> aim;
+    GaitHints inherited_feet;  ///< From the clip that this one was retargeted from.
 };
 
 /// Another file's skeleton and clips.

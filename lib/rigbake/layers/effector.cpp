@@ -1,7 +1,7 @@
 #include "rigbake/layers/effector.hpp"
 
 #include "rigbake/layers/effector_goal.hpp"
-#include "rigbake/layers/limbs.hpp"
+#include "rigbake/rig/limbs.hpp"
 #include "rigbake/solve/pull.hpp"
 #include "rigbake/solve/two_bone.hpp"
 
@@ -10,13 +10,6 @@ namespace {
 
 constexpr double kShoulderGive = 22 * kDegree;
 constexpr double kSpineGive = 45 * kDegree;  ///< Shared among its joints.
-
-std::optional<Vec3> read_rotation(const Field& field) {
-    if (!field.present()) return std::nullopt;
-    const std::optional<Vec3> axis = read_direction(field["axis"].required("an axis such as [0, 1, 0]"));
-    const std::optional<double> angle = read_degrees(field["degrees"].required("an angle"));
-    return axis && angle ? std::optional(*axis * *angle) : std::nullopt;
-}
 
 std::optional<PivotRef> read_pivot(const Field& field) {
     if (field.is_text()) return PivotRef{Vec3(0), read_joint(field)};

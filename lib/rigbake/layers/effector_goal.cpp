@@ -13,10 +13,6 @@ std::optional<Pivot> foot_part(const std::string& name) {
     return name == "toe" ? std::optional(Pivot::tip) : std::nullopt;
 }
 
-Quat from_axis_angle(const Vec3& rotation) {
-    return glm::angleAxis(glm::length(rotation), unit_or(rotation, kUp));
-}
-
 /// What an effector's pivots are found from.
 struct PivotSource {
     const Keyed<PivotRef>& keys;

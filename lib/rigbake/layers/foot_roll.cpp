@@ -1,7 +1,7 @@
 #include "rigbake/layers/foot_roll.hpp"
 
 #include "rigbake/layers/foot_roll_plan.hpp"
-#include "rigbake/layers/limbs.hpp"
+#include "rigbake/rig/limbs.hpp"
 
 namespace rigbake {
 namespace {
@@ -28,6 +28,19 @@ std::optional<std::vector<TimeSpan>> read_spans(const Field& field) {
     return spans;
 }
 
+/// What the config leaves open is taken from the clip that this one was retargeted from.
+FootRoll with_inherited(FootRoll settings, const GaitHints& inherited) {
+    GaitHints& hints = settings.hints;
+    if (!hints.ground) hints.ground = inherited.ground;
+    if (!hints.ground_velocity) hints.ground_velocity = inherited.ground_velocity;
+    for (std::size_t s = 0; s < hints.contacts.size(); ++s) {
+        if (!hints.contacts[s]) hints.contacts[s] = inherited.contacts[s];
+    }
+    for (double* roll : {&settings.heel_strike, &settings.toe_off})
+        *roll = std::asin(inherited.roll_share * std::sin(*roll));
+    return settings;
+}
+
 bool is_unchanged(const FootPose& a, const FootPose& b) {
     return glm::distance(a.ankle, b.ankle) < 1e-6 * a.leg_length && angle_between(a.foot, b.foot) < 1e-5 &&
            angle_between(a.toes, b.toes) < 1e-5;
@@ -52,7 +65,8 @@ void check_layer(const FootRoll& /*settings*/, const std::string& place, LayerCo
                   place);
 }
 
-void apply_layer(const FootRoll& settings, LayerContext& context, BakedClip& baked) {
+void apply_layer(const FootRoll& given, LayerContext& context, BakedClip& baked) {
+    const FootRoll settings = with_inherited(given, baked.inherited_feet);
     const Character& character = context.character;
     Clip& clip = baked.clip;
     const Gait before = read_gait(character, clip, baked.timeline, settings.hints);

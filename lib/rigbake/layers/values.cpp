@@ -33,6 +33,13 @@ std::optional<double> read_degrees(const Field& field, Range range_deg) {
     return degrees ? std::optional(*degrees * kDegree) : std::nullopt;
 }
 
+std::optional<Vec3> read_rotation(const Field& field) {
+    if (!field.present()) return std::nullopt;
+    const std::optional<Vec3> axis = read_direction(field["axis"].required("an axis such as [0, 1, 0]"));
+    const std::optional<double> angle = read_degrees(field["degrees"].required("an angle"));
+    return axis && angle ? std::optional(*axis * *angle) : std::nullopt;
+}
+
 void read_amount(const Field& field, Keyed<double>& out) {
     assign(read_keyed<double>(field, [](const Field& value) { return value.number(kUnitRange); }), out);
 }

@@ -19,6 +19,9 @@ namespace rigbake {
 /// Radians.
 [[nodiscard]] std::optional<double> read_degrees(const Field& field, Range range_deg = {});
 
+/// An object's `axis` times its `degrees`, in radians.
+[[nodiscard]] std::optional<Vec3> read_rotation(const Field& field);
+
 /// A constant, or `{"keys": [{"time", "value"}], "interpolation"}`. `read_value` gives an optional `T`.
 template <class T, class ReadValue>
 [[nodiscard]] std::optional<Keyed<T>> read_keyed(const Field& field, ReadValue read_value) {

@@ -3,6 +3,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/rig/detect.hpp"
 #include "rigbake/rig/rest_pose.hpp"
+#include "rigbake/rig/shape.hpp"
 
 namespace rigbake {
 namespace {
@@ -176,9 +177,12 @@ void require_roles(const Character& character, const std::vector<std::string>& r
         missing.push_back(role.name);
     }
     if (missing.empty()) return;
+    const std::vector<std::string> chains = describe_limb_chains(character.skeleton, character.rest);
     throw UsageError(fmt::format(
-        "{}: found no {} in {}; `rigbake inspect -v` lists its joints, to be named as \"source\": {{\"rig\": {{{}}}}}",
-        place, quoted_list(missing), character.file, lines));
+        R"({}: found no {} in {}; {}; name them as "{}": {{"rig": {{{}}}}})", place, quoted_list(missing),
+        character.file,
+        chains.empty() ? "`rigbake inspect -v` lists its joints" : "its limb-like chains are " + quoted_list(chains, 6),
+        character.config_section, lines));
 }
 
 }  // namespace rigbake

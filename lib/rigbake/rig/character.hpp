@@ -13,7 +13,8 @@ constexpr double kStandardLegM = 0.9;
 
 /// What is known of a character apart from its motion.
 struct Character {
-    std::string file;  ///< For messages.
+    std::string file;                       ///< For messages.
+    std::string config_section = "source";  ///< Where a config corrects its roles.
     Skeleton skeleton;
     Rig rig;
     std::vector<Affine> rest;           ///< World transforms in the reference pose.

@@ -197,6 +197,22 @@ void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& re
     if (rig.head == kNoJoint) rig.head = find_head(tree, names, rig);
 }
 
+std::vector<std::string> describe_limb_chains(const Skeleton& skeleton, const std::vector<Affine>& rest) {
+    std::vector<Pair> pairs = find_pairs(make_tree(skeleton, rest));
+    std::stable_sort(pairs.begin(), pairs.end(),
+                     [](const Pair& a, const Pair& b) { return a.chains[0].score > b.chains[0].score; });
+    std::vector<std::string> chains;
+    for (const Pair& pair : pairs) {
+        for (const Chain& chain : pair.chains) {
+            std::string text;
+            for (const int joint : chain.joints)
+                text += joint == kNoJoint ? "" : (text.empty() ? "" : " > ") + joint_label(skeleton, joint);
+            if (std::find(chains.begin(), chains.end(), text) == chains.end()) chains.push_back(text);
+        }
+    }
+    return chains;
+}
+
 bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig) {
     const auto middle = [&](int Side::*joint) {
         return (rest[rig.sides[0].*joint].position + rest[rig.sides[1].*joint].position) / 2.0;

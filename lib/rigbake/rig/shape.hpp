@@ -10,6 +10,9 @@ namespace rigbake {
 void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& rest,
                          const std::vector<NameReading>& names, Rig& rig);
 
+/// Each chain of two bones that has a mirror image, as "upper > lower > end".
+[[nodiscard]] std::vector<std::string> describe_limb_chains(const Skeleton& skeleton, const std::vector<Affine>& rest);
+
 /// Whether the body continues the line of the legs, as a person's does and a horse's does not.
 [[nodiscard]] bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig);
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "rigbake/bake/bake.hpp"
+
+namespace rigbake {
+
+/// The baked clips of one input.
+struct Contribution {
+    std::vector<BakedClip> clips;
+    FileResult* result = nullptr;
+};
+
+/// Names the clips, and writes them in the subject's document to the output of the first contribution's job.
+void write_output(const Subject& subject, std::vector<Contribution> contributions, BakeRun& run);
+
+}  // namespace rigbake

@@ -1,0 +1,175 @@
+#include "rigbake/retarget/pairs.hpp"
+
+#include "rigbake/base/text.hpp"
+#include "rigbake/rig/rest_pose.hpp"
+
+namespace rigbake {
+namespace {
+
+/// How far along `chain` the middle of each bone is, from 0 at the first joint to 1 at the last.
+std::vector<double> places_along(const Character& character, const std::vector<int>& chain) {
+    const auto length = [&](std::size_t i) {
+        return glm::distance(character.rest[chain[i]].position, character.rest[chain[i + 1]].position) +
+               1e-6 * character.leg_length;
+    };
+    std::vector<double> places{0};
+    for (std::size_t i = 1; i < chain.size(); ++i)
+        places.push_back(places.back() + (length(i - 1) + length(std::min(i, chain.size() - 2))) / 2);
+    const double total = places.back();
+    for (double& place : places) place = total > 0 ? place / total : 0;
+    return places;
+}
+
+/// Pairs all but the first of the target's chain. The chains' first joints correspond, and so do their last.
+void pair_chain(const Character& source, const std::vector<int>& from, const Character& target,
+                const std::vector<int>& to, std::vector<RolePair>& pairs) {
+    const std::vector<double> source_places = places_along(source, from);
+    const std::vector<double> target_places = places_along(target, to);
+    for (std::size_t i = 1; i < to.size(); ++i) {
+        if (from.size() == to.size() || from.size() == 1) {
+            pairs.push_back({to[i], from[std::min(i, from.size() - 1)], from[std::min(i, from.size() - 1)], 0});
+            continue;
+        }
+        std::size_t k = 1;
+        while (k + 1 < from.size() && source_places[k] < target_places[i]) ++k;
+        pairs.push_back({to[i], from[k - 1], from[k],
+                         (target_places[i] - source_places[k - 1]) / (source_places[k] - source_places[k - 1])});
+    }
+}
+
+/// The hips, then the spine. A spine joint that carries the thighs is part of the pelvis.
+std::vector<int> back_of(const Character& character) {
+    std::vector<int> chain{character.rig.hips};
+    for (const int joint : character.rig.spine) {
+        if (!is_ancestor(character.skeleton, joint, character.rig.sides[0].upper_leg)) chain.push_back(joint);
+    }
+    return chain;
+}
+
+std::vector<int> neck_of(const Character& character) {
+    std::vector<int> chain{back_of(character).back()};
+    chain.insert(chain.end(), character.rig.neck.begin(), character.rig.neck.end());
+    chain.push_back(character.rig.head);
+    return chain;
+}
+
+/// The joints that have a role or carry one that has.
+std::vector<bool> body_joints(const Character& character) {
+    std::vector<bool> in_body(character.skeleton.joints.size());
+    for (const Role& role : roles_of(character.rig)) {
+        for (int joint : role.joints) {
+            for (; joint != kNoJoint; joint = character.skeleton[joint].parent) in_body[joint] = true;
+        }
+    }
+    return in_body;
+}
+
+}  // namespace
+
+std::vector<RolePair> pair_roles(const Character& source, const Character& target) {
+    std::vector<RolePair> pairs;
+    const auto add = [&](int from, int to) {
+        if (from != kNoJoint && to != kNoJoint) pairs.push_back({to, from, from, 0});
+    };
+    add(source.rig.hips, target.rig.hips);
+    pair_chain(source, back_of(source), target, back_of(target), pairs);
+    if (source.rig.head != kNoJoint && target.rig.head != kNoJoint)
+        pair_chain(source, neck_of(source), target, neck_of(target), pairs);
+    for (std::size_t s = 0; s < kSideNames.size(); ++s) {
+        const Side& from = source.rig.sides[s];
+        const Side& to = target.rig.sides[s];
+        for (int Side::*part : {&Side::upper_leg, &Side::lower_leg, &Side::foot, &Side::toes, &Side::upper_arm,
+                                &Side::lower_arm, &Side::hand, &Side::eye}) {
+            add(from.*part, to.*part);
+        }
+        // Shoulders that hang from the neck must not go with it.
+        add(from.shoulder != kNoJoint ? from.shoulder : back_of(source).back(), to.shoulder);
+        for (std::size_t f = 0; f < kFingerNames.size(); ++f) {
+            // A single stub is a marker for the hand's direction, not a finger.
+            for (std::size_t i = 0;
+                 i < std::min(from.fingers[f].size(), to.fingers[f].size()) && from.fingers[f].size() > 1; ++i)
+                add(from.fingers[f][i], to.fingers[f][i]);
+        }
+    }
+    std::stable_sort(pairs.begin(), pairs.end(),
+                     [](const RolePair& a, const RolePair& b) { return a.target < b.target; });
+    return pairs;
+}
+
+std::vector<OtherPair> pair_others(const TransferSettings& settings, const Character& source, const Character& target) {
+    std::vector<int> partner(target.skeleton.joints.size(), kNoJoint);
+    std::vector<bool> taken = body_joints(target);
+    for (const TwistJoint& twist : find_twist_joints(target)) taken[twist.joint] = true;
+    const std::vector<bool> in_source_body = body_joints(source);
+    for (int j = 0; j < target.skeleton.size(); ++j) {
+        const int namesake = taken[j] || (target.skeleton[j].has_mesh && target.skeleton[j].parent == kNoJoint)
+                                 ? kNoJoint
+                                 : find_namesake(source.skeleton, target.skeleton[j]);
+        if (namesake != kNoJoint && !in_source_body[namesake]) partner[j] = namesake;
+    }
+    for (const auto& [from, to] : settings.map) partner[resolve_joint(target, to)] = resolve_joint(source, from);
+    std::vector<OtherPair> pairs;
+    for (int j = 0; j < target.skeleton.size(); ++j) {
+        if (partner[j] != kNoJoint) pairs.push_back({partner[j], j});
+    }
+    return pairs;
+}
+
+bool is_same_skeleton(const Character& source, const Character& target) {
+    const std::vector<Role> from = roles_of(source.rig);
+    const std::vector<Role> to = roles_of(target.rig);
+    for (std::size_t r = 0; r < to.size(); ++r) {
+        if (to[r].name == "root" || from[r].joints.empty() || to[r].joints.empty()) continue;
+        if (from[r].joints.size() != to[r].joints.size()) return false;
+        for (std::size_t i = 0; i < to[r].joints.size(); ++i) {
+            if (find_namesake(source.skeleton, target.skeleton[to[r].joints[i]]) != from[r].joints[i]) return false;
+        }
+    }
+    // In metres, in the first joint's own axes.
+    const auto bone = [](const Character& c, int Side::*first, int Side::*second) {
+        const Side& side = c.rig.sides[0];
+        if (side.*first == kNoJoint || side.*second == kNoJoint) return Vec3(0);
+        return glm::conjugate(orientation(c.rest[side.*first].basis)) *
+               (c.rest[side.*second].position - c.rest[side.*first].position);
+    };
+    for (const auto& [first, second] : {std::pair{&Side::upper_leg, &Side::lower_leg},
+                                        {&Side::lower_leg, &Side::foot},
+                                        {&Side::foot, &Side::toes},
+                                        {&Side::upper_arm, &Side::lower_arm},
+                                        {&Side::lower_arm, &Side::hand}}) {
+        if (glm::distance(bone(source, first, second), bone(target, first, second)) > 0.001 * target.leg_length)
+            return false;
+    }
+    return true;
+}
+
+std::vector<TwistJoint> find_twist_joints(const Character& character) {
+    const Skeleton& skeleton = character.skeleton;
+    std::vector<TwistJoint> twists;
+    const auto add = [&](int bone, int end, bool from_end) {
+        if (bone == kNoJoint || end == kNoJoint) return;
+        const Vec3 along = character.rest[end].position - character.rest[bone].position;
+        for (int j = bone + 1; j < skeleton.size(); ++j) {
+            if (j == end || !is_ancestor(skeleton, bone, j) || is_ancestor(skeleton, end, j)) continue;
+            const std::string name = lower_case(skeleton[j].name);
+            const bool in_chain = is_ancestor(skeleton, j, end);
+            const bool named = name.find("twist") != std::string::npos || name.find("roll") != std::string::npos;
+            // Inside the chain of an upper bone, a twist joint carries the elbow or knee and has to turn with it.
+            if (in_chain ? !from_end : !named) continue;
+            const double place =
+                std::clamp(glm::dot(character.rest[j].position - character.rest[bone].position, along) /
+                               std::max(glm::dot(along, along), 1e-30),
+                           0.0, 1.0);
+            twists.push_back({j, bone, end, from_end, from_end ? place : 0.7 * (1 - place)});
+        }
+    };
+    for (const Side& side : character.rig.sides) {
+        add(side.upper_arm, side.lower_arm, false);
+        add(side.lower_arm, side.hand, true);
+        add(side.upper_leg, side.lower_leg, false);
+        add(side.lower_leg, side.foot, true);
+    }
+    return twists;
+}
+
+}  // namespace rigbake

@@ -1,0 +1,280 @@
+#include "rigbake/retarget/retarget.hpp"
+
+#include "rigbake/retarget/anatomy.hpp"
+#include "rigbake/retarget/extras.hpp"
+#include "rigbake/rig/limbs.hpp"
+#include "rigbake/rig/rest_pose.hpp"
+#include "rigbake/solve/two_bone.hpp"
+
+namespace rigbake {
+namespace {
+
+/// What is fixed for one clip on one target.
+struct Transfer {
+    const Character& source;
+    const Character& target;
+    Quat turn = kNoRotation;  ///< From the way the source faces to the way the target does.
+    double scale = 1;         ///< Of the legs.
+    double travel = 1;        ///< Of level distances.
+    double source_ground = 0;
+    double target_ground = 0;
+    std::array<FootShape, 2> source_feet;
+    std::array<FootShape, 2> target_feet;
+    Anatomy source_axes;
+    Anatomy target_axes;
+    std::vector<RolePair> pairs;
+    double roll_share = 1;  ///< The sine of a foot's pitch is multiplied by this.
+};
+
+Clip rest_clip(const Character& character) {
+    Clip clip = make_clip("", 0, 30, character.skeleton.size());
+    PoseEditor pose(character.skeleton, clip);
+    for (int j = 0; j < character.skeleton.size(); ++j) pose.restore(j, character.rest[j]);
+    return clip;
+}
+
+double ankle_height(const std::array<FootShape, 2>& feet) {
+    return -(feet[0].heel.y + feet[1].heel.y) / 2;
+}
+
+/// How far ahead of the ankle the foot pivots when its heel comes up.
+double lever_of(const FootShape& foot) {
+    return std::max(foot.ball.z + (foot.has_toes ? 0 : foot.tip.z), 1e-9);
+}
+
+Vec3 between_thighs(Pose& pose, const Rig& rig) {
+    return (pose.position(rig.sides[0].upper_leg) + pose.position(rig.sides[1].upper_leg)) / 2.0;
+}
+
+/// The root goes as the source's does, so that root motion stays root motion.
+void carry_root(const Transfer& transfer, Pose& from, PoseEditor& to) {
+    const int source_root = transfer.source.rig.root;
+    const int target_root = transfer.target.rig.root;
+    if (source_root == kNoJoint || target_root == kNoJoint) return;
+    const Affine& rest = transfer.source.rest[source_root];
+    const Vec3 moved =
+        (from.position(source_root) - rest.position) * Vec3(transfer.travel, transfer.scale, transfer.travel);
+    const Quat turned = from.rotation(source_root) * glm::conjugate(orientation(rest.basis));
+    if (glm::length(moved) > 1e-6 * transfer.target.leg_length)
+        to.move_to(target_root, transfer.target.rest[target_root].position + transfer.turn * moved);
+    to.orient(target_root, transfer.turn * turned * glm::conjugate(transfer.turn) *
+                               orientation(transfer.target.rest[target_root].basis));
+}
+
+void pose_body(const Transfer& transfer, Pose& from, PoseEditor& to) {
+    carry_root(transfer, from, to);
+    for (const RolePair& pair : transfer.pairs) {
+        const auto axes = [&](int joint) { return from.rotation(joint) * transfer.source_axes[joint]; };
+        const Quat wanted = pair.from == pair.to ? axes(pair.from) : blend(axes(pair.from), axes(pair.to), pair.share);
+        to.orient(pair.target, transfer.turn * wanted * glm::conjugate(transfer.target_axes[pair.target]));
+    }
+    // Heights are scaled from the ankles up, since feet are not in proportion to legs.
+    const Vec3 hips = between_thighs(from, transfer.source.rig);
+    const double above_ankles = (hips.y - transfer.source_ground - ankle_height(transfer.source_feet)) * transfer.scale;
+    const Vec3 wanted = transfer.turn * flattened(hips) * transfer.travel +
+                        kUp * (transfer.target_ground + ankle_height(transfer.target_feet) + above_ankles);
+    const int body = body_joint(transfer.target);
+    to.move_to(body, to.position(body) + wanted - between_thighs(to, transfer.target.rig));
+}
+
+/// A long foot pitches less near the ground, so that its ankle rises no further, in legs, than the source's does.
+void flatten_foot(const Transfer& transfer, int side, Pose& from, PoseEditor& to) {
+    const Side& own = transfer.target.rig.sides[side];
+    const Side& theirs = transfer.source.rig.sides[side];
+    const double leg = transfer.source.leg_length;
+    const Vec3 ankle = from.position(theirs.foot);
+    const double near_ground = 1 - smooth_step(((ankle.y - transfer.source_ground) / leg - 0.35) / 0.3);
+    const double standing = smooth_step(((from.position(theirs.upper_leg).y - ankle.y) / leg - 0.1) / 0.25);
+    for (const int joint : {own.foot, own.toes}) {
+        if (joint == kNoJoint || (joint == own.toes && theirs.toes == kNoJoint)) continue;
+        const int original = joint == own.foot ? theirs.foot : theirs.toes;
+        const Quat sole = transfer.turn * from.rotation(original) * transfer.source_axes[original];
+        const double pitch = pitch_of(sole);
+        const double reduced = std::asin(transfer.roll_share * std::sin(std::clamp(pitch, -kPi / 2, kPi / 2)));
+        const double upright =
+            smooth_step(((sole * kUp).y + 0.9) / 0.4) * smooth_step((0.95 - std::abs((sole * kLeft).y)) / 0.25);
+        to.orient(joint, glm::angleAxis((pitch - reduced) * near_ground * standing * upright, pitch_axis(sole)) * sole *
+                             glm::conjugate(transfer.target_axes[joint]));
+    }
+}
+
+/// Moves a limb's end towards `goal`, easing into full extension, and keeps its rotation.
+void reach_for(PoseEditor& pose, const Limb& limb, const Vec3& goal) {
+    const LimbStart start = start_limb(pose, limb);
+    const Vec3 root = pose.position(limb.upper);
+    const Extension extension = allowed_extension(start.extension, start.length, 0);
+    const double distance = soft_limit(glm::distance(root, goal), extension.free, extension.limit);
+    place_limb(pose, limb, start, root + unit_or(goal - root, kUp) * distance, orientation(start.end.basis));
+}
+
+/// Both hands go through one map from the middle of the shoulders, so that what they hold together they still hold.
+void place_hands(const Transfer& transfer, const std::array<Limb, 2>& arms, double amount, Pose& from, PoseEditor& to) {
+    const auto middle = [](Pose& pose, const Rig& rig) {
+        return (pose.position(rig.sides[0].upper_arm) + pose.position(rig.sides[1].upper_arm)) / 2.0;
+    };
+    const auto span = [&](Pose& pose, const Rig& rig) {
+        const Side& side = rig.sides[0];
+        return glm::distance(pose.position(side.upper_arm), pose.position(side.lower_arm)) +
+               glm::distance(pose.position(side.lower_arm), pose.position(side.hand));
+    };
+    const Rig& source = transfer.source.rig;
+    const double scale = span(to, transfer.target.rig) / std::max(span(from, source), 1e-12);
+    for (std::size_t s = 0; s < arms.size(); ++s) {
+        const Vec3 goal = middle(to, transfer.target.rig) +
+                          transfer.turn * (from.position(source.sides[s].hand) - middle(from, source)) * scale;
+        reach_for(to, arms[s], blend(to.position(arms[s].end), goal, amount));
+    }
+}
+
+/// An end that does not hang from its limb is put where the lower bone ends.
+void attach_ends(const Character& character, PoseEditor& pose) {
+    for (const Side& side : character.rig.sides) {
+        for (const auto& [lower, end] : {std::pair{side.lower_leg, side.foot}, {side.lower_arm, side.hand}}) {
+            if (lower == kNoJoint || end == kNoJoint || is_ancestor(character.skeleton, lower, end)) continue;
+            pose.move_to(end, pose.world(lower) * (inverse(character.rest[lower]) * character.rest[end].position));
+        }
+    }
+}
+
+void transfer_motion(const TransferSettings& settings, const Transfer& transfer, const Clip& clip, Clip& result) {
+    const Character& source = transfer.source;
+    const Character& target = transfer.target;
+    const std::vector<OtherPair> others = pair_others(settings, source, target);
+    const std::vector<TwistJoint> twist_joints = find_twist_joints(target);
+    std::vector<double> twists;
+    Pose from(source.skeleton, clip);
+    PoseEditor to(target.skeleton, result);
+    for (int f = 0; f < clip.frames; ++f) {
+        from.seek(f);
+        to.seek(f);
+        pose_body(transfer, from, to);
+        attach_ends(target, to);
+        for (int s = 0; s < 2 && transfer.roll_share < 1; ++s) flatten_foot(transfer, s, from, to);
+    }
+    const auto both = [&](auto limb_of) {
+        return std::array{limb_of(target, result, target.rig.sides[0]), limb_of(target, result, target.rig.sides[1])};
+    };
+    const std::array<Limb, 2> legs = both(leg_of);
+    const std::array<Limb, 2> arms = settings.hands > 0 ? both(arm_of) : std::array<Limb, 2>();
+    for (int f = 0; f < clip.frames; ++f) {
+        from.seek(f);
+        to.seek(f);
+        for (std::size_t s = 0; s < legs.size() && settings.match_source; ++s) {
+            // The steps have to be as long as the source's too.
+            const Vec3 step =
+                flattened(from.position(source.rig.sides[s].foot) - from.position(source.rig.sides[s].upper_leg));
+            reach_for(to, legs[s], to.position(legs[s].end) + transfer.turn * step * (1 - transfer.scale));
+        }
+        if (settings.hands > 0) place_hands(transfer, arms, settings.hands, from, to);
+        spread_twist(to, target, twist_joints, twists);
+        copy_others(source, clip, target, others, transfer.turn, transfer.scale, to);
+    }
+}
+
+/// On the same skeleton every joint simply goes where its namesake is.
+void copy_motion(const TransferSettings& settings, const Character& source, const Clip& clip, const Character& target,
+                 Clip& result) {
+    std::vector<int> partner;
+    for (const Joint& joint : target.skeleton.joints)
+        partner.push_back(joint.has_mesh && joint.parent == kNoJoint ? kNoJoint
+                                                                     : find_namesake(source.skeleton, joint));
+    for (const auto& [from, to] : settings.map) partner[resolve_joint(target, to)] = resolve_joint(source, from);
+    Pose from(source.skeleton, clip);
+    PoseEditor to(target.skeleton, result);
+    for (int f = 0; f < clip.frames; ++f) {
+        from.seek(f);
+        to.seek(f);
+        for (int j = 0; j < target.skeleton.size(); ++j) {
+            const int other = partner[j];
+            if (other == kNoJoint || (clip.tracks[other].empty() && !target.skeleton[j].is_bone)) continue;
+            if (!clip.tracks[other].scale.values.empty()) {
+                to.set_local_scale(j, scaled_like(target.skeleton[j].rest.scale, source.skeleton[other].rest.scale,
+                                                  from.local(other).scale));
+            }
+            if (glm::distance(to.position(j), from.position(other)) > 1e-6 * target.leg_length)
+                to.move_to(j, from.position(other));
+            to.orient(j, from.rotation(other));
+        }
+    }
+}
+
+GaitHints hints_for(const Transfer& transfer, const Gait& gait) {
+    GaitHints hints;
+    hints.ground = Plane{kUp * transfer.target_ground, kUp};
+    hints.ground_velocity = transfer.turn * flattened(gait.ground_velocity) * transfer.travel;
+    hints.roll_share = transfer.roll_share;
+    for (std::size_t s = 0; s < hints.contacts.size(); ++s) {
+        std::vector<TimeSpan>& spans = hints.contacts[s].emplace();
+        for (const Run& contact : gait.contacts[s]) {
+            if (contact.last >= gait.own.first && contact.first <= gait.own.last)
+                spans.push_back({gait.times[contact.first], gait.times[contact.last]});
+        }
+    }
+    return hints;
+}
+
+}  // namespace
+
+void check_transfer(const TransferSettings& settings, const Character& source, const Character& target) {
+    std::vector<std::string> roles{"hips"};
+    for (const std::string side : kSideNames) {
+        for (const char* part : {"_upper_leg", "_lower_leg", "_foot"}) roles.push_back(side + part);
+        for (const char* part : {"_upper_arm", "_lower_arm", "_hand"}) {
+            if (settings.hands > 0) roles.push_back(side + part);
+        }
+    }
+    require_roles(target, roles, "retargeting");
+    require_roles(source, roles, "retargeting");
+    if (body_joint(target) == kNoJoint)
+        throw UsageError(fmt::format(
+            "retargeting: the hips and legs of {} are in different trees; parent them to one root", target.file));
+    static_cast<void>(pair_others(settings, source, target));
+    for (const JointOffset& offset : settings.offsets) static_cast<void>(resolve_joint(target, offset.joint));
+}
+
+Retargeted retarget(const TransferSettings& settings, const Character& source, const Clip& clip,
+                    const Character& target) {
+    const Gait gait = read_gait(source, clip, read_timeline(source, clip), {});
+    const Clip standing = rest_clip(target);
+    const std::array<FootMotion, 2> target_feet = read_feet(target, standing, {0, 0}, kNoRotation, {});
+    Transfer transfer{source, target};
+    transfer.source_feet = {gait.feet[0].shape, gait.feet[1].shape};
+    transfer.target_feet = {target_feet[0].shape, target_feet[1].shape};
+    const bool stands = !gait.contacts[0].empty() || !gait.contacts[1].empty();
+    transfer.source_ground = stands
+                                 ? gait.to_world(flattened(gait.feet[0].poses[gait.own.first].ankle), gait.own.first).y
+                                 : source.ground.value_or(0);
+    transfer.target_ground =
+        target.ground.value_or(std::min(lowest_height(target_feet[0].shape, target_feet[0].poses[0]),
+                                        lowest_height(target_feet[1].shape, target_feet[1].poses[0])));
+
+    Clip result = make_clip(clip.name, clip.duration, clip.fps, target.skeleton.size());
+    if (is_same_skeleton(source, target)) {
+        copy_motion(settings, source, clip, target, result);
+    } else {
+        // Joints that nothing drives keep the reference pose, which need not be the nodes' own.
+        result.tracks = standing.tracks;
+        const bool by_fingers = has_knuckles(source.rig) && has_knuckles(target.rig);
+        transfer.turn = yaw_rotation(facing_of(target) - facing_of(source));
+        transfer.scale = target.leg_length / source.leg_length;
+        transfer.travel = settings.match_source ? 1 : transfer.scale;
+        transfer.source_axes = read_anatomy(source, clip, transfer.source_feet, by_fingers);
+        transfer.target_axes = read_anatomy(target, standing, transfer.target_feet, by_fingers);
+        transfer.pairs = pair_roles(source, target);
+        transfer.roll_share =
+            std::min(1.0, lever_of(transfer.source_feet[0]) * transfer.scale / lever_of(transfer.target_feet[0]));
+        transfer_motion(settings, transfer, clip, result);
+    }
+    std::vector<std::pair<int, Quat>> offsets;
+    for (const JointOffset& offset : settings.offsets)
+        offsets.emplace_back(resolve_joint(target, offset.joint), offset.rotation);
+    PoseEditor pose(target.skeleton, result);
+    for (int f = 0; f < result.frames && !offsets.empty(); ++f) {
+        pose.seek(f);
+        apply_offsets(pose, target, offsets);
+        attach_ends(target, pose);
+    }
+    return {std::move(result), hints_for(transfer, gait)};
+}
+
+}  // namespace rigbake
