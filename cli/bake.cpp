@@ -1,33 +1,51 @@
-#include "rigbake/bake/bake.hpp"
+#include <charconv>
 
 #include "commands.hpp"
 #include "log.hpp"
-#include "rigbake/base/text.hpp"
+#include "progress.hpp"
+#include "rigbake/base/escape.hpp"
+#include "rigbake/report/depfile.hpp"
 #include "rigbake/report/json_report.hpp"
+#include "rigbake/report/preview.hpp"
 
 namespace rigbake::cli {
 namespace {
 
-/// The config with the flags laid over it.
-Config settings_for(const BakeArguments& arguments) {
-    Config config = arguments.config.empty() ? Config() : load_config(path_from_text(arguments.config));
-    if (!arguments.format.empty()) config.output.format = format_of("a." + arguments.format);
-    if (arguments.fps) {
-        if (!(*arguments.fps >= kFpsRange.low && *arguments.fps <= kFpsRange.high)) {
-            throw UsageError(fmt::format("--fps {:g} is out of range; use {:g} to {:g}", *arguments.fps, kFpsRange.low,
-                                         kFpsRange.high));
-        }
-        config.source.read.fps = arguments.fps;
-    }
-    if (!arguments.target.empty()) config.retarget.target = path_from_text(arguments.target);
-    complete_config(config);
-    return config;
+void read_shard(const std::string& text, BatchOptions& options) {
+    const char* end = text.data() + text.size();
+    const char* slash = std::from_chars(text.data(), end, options.shard).ptr;
+    const bool parsed = slash != text.data() && *slash == '/' && slash + 1 != end &&
+                        std::from_chars(slash + 1, end, options.shard_count).ptr == end;
+    if (!parsed || options.shard < 1 || options.shard > options.shard_count)
+        throw UsageError(fmt::format("--shard {} is not I/N with I from 1 to N; write it like 2/8", text));
 }
 
-void log_result(const FileResult& result) {
+BatchOptions batch_options(const Arguments& arguments) {
+    BatchOptions options{{input_paths(arguments), path_from_text(arguments.output), path_from_text(arguments.config),
+                          path_from_text(arguments.target), arguments.format, arguments.clips, arguments.fps,
+                          arguments.threads, arguments.force, !arguments.no_cache}};
+    options.dry_run = arguments.dry_run;
+    options.measures = !arguments.report.empty();
+    if (!arguments.shard.empty()) read_shard(arguments.shard, options);
+    for (const std::string& file : {arguments.report, arguments.depfile}) {
+        if (!file.empty()) options.extra_outputs.push_back(path_from_text(file));
+    }
+    if (arguments.preview) {
+        require_preview();
+        options.make_page = preview_bake;
+    }
+    return options;
+}
+
+void log_result(const FileResult& result, bool alone) {
+    const std::string input = path_text(result.job.input);
     log_notes(result.job.input, result.notes);
     if (result.failure != Failure::none) log_error(result.error);
     if (result.written.empty()) return;
+    if (result.cached) {
+        const std::string text = fmt::format("{} is up to date", path_text(result.job.output));
+        return alone ? log_progress(text) : log_note(Severity::detail, text);
+    }
     for (const ClipSummary& clip : result.clips) {
         std::string text = fmt::format("clip \"{}\": {} frames at {:.5g} fps", clip.name, clip.frames, clip.fps);
         if (clip.footsteps) text += fmt::format(", {} contacts", clip.footsteps->steps.size());
@@ -35,67 +53,85 @@ void log_result(const FileResult& result) {
         log_note(Severity::detail, text);
     }
     const std::size_t count = result.clips.size();
-    const bool split = count > 1 && !result.clips[0].output.empty();
-    log_progress(fmt::format("baked {} -> {}{} ({} {})", path_text(result.job.input),
-                             path_text(split ? result.clips[0].output : result.written.back()),
-                             split ? " and so on" : "", count, count == 1 ? "clip" : "clips"));
+    const bool split = count > 0 && !result.clips[0].output.empty();
+    log_progress(fmt::format("baked {} -> {}{} ({} {})", input,
+                             path_text(split ? result.clips[0].output : result.job.output),
+                             split && count > 1 ? " and so on" : "", count, count == 1 ? "clip" : "clips"));
 }
 
-void warn_of_idle_layers(const Config& config, const std::vector<FileResult>& results) {
-    for (std::size_t i = 0; i < config.layers.size(); ++i) {
-        const Layer& layer = config.layers[i];
-        const auto accounts_for_it = [&](const FileResult& result) {
-            return result.layers_used[i] || result.failure != Failure::none;
-        };
-        if (layer.clips.empty() || std::any_of(results.begin(), results.end(), accounts_for_it)) continue;
-        log_note(Severity::warning, fmt::format("{}/clips: no clip or file name matches {}, so this layer did nothing",
-                                                layer.place, quoted_list(layer.clips)));
+void print_plan(const Batch& batch) {
+    std::size_t stale = 0;
+    for (const FileResult& result : batch.results) {
+        if (result.cached) continue;
+        ++stale;
+        fmt::print("{}\n", printable(fmt::format("would bake {} -> {}: {}", path_text(result.job.input),
+                                                 path_text(result.job.output), result.reason)));
+    }
+    log_progress(fmt::format("{} to bake, {} up to date", stale, batch.results.size() - stale));
+}
+
+void write_extras(const Arguments& arguments, const BatchOptions& options, const Batch& batch) {
+    std::vector<OutputFile> files;
+    if (!arguments.report.empty()) files.push_back({path_from_text(arguments.report), bake_report(batch.results)});
+    if (!arguments.depfile.empty()) files.push_back({path_from_text(arguments.depfile), depfile_text(batch)});
+    if (arguments.preview && (batch.results.size() > 1 || batch.folder == options.output)) {
+        files.push_back(
+            {batch.folder / (options.shard_count > 1 ? fmt::format("index-{}.html", options.shard) : "index.html"),
+             preview_index(batch)});
+    }
+    write_files(files);
+    // A build tool goes by times, and would ask again and again for an output that is older than its sources.
+    for (const FileResult& result : batch.results) {
+        std::error_code ignored;
+        for (const WrittenFile& file :
+             result.cached && !arguments.depfile.empty() ? result.written : std::vector<WrittenFile>()) {
+            std::filesystem::last_write_time(file.path, std::filesystem::file_time_type::clock::now(), ignored);
+        }
     }
 }
 
 }  // namespace
 
-ExitCode run_bake(const BakeArguments& arguments) {
-    const Config config = settings_for(arguments);
-    std::vector<Path> inputs;
-    inputs.reserve(arguments.inputs.size());
-    for (const std::string& input : arguments.inputs) inputs.push_back(path_from_text(input));
-    const std::vector<Job> jobs = plan_jobs(inputs, path_from_text(arguments.output), config);
-    if (!arguments.format.empty() && jobs[0].format != config.output.format) {
-        throw UsageError(fmt::format("--format {} disagrees with the name {}; drop the flag, or change the extension",
-                                     arguments.format, arguments.output));
-    }
-
-    Notes target_notes;
-    BakeRun run = start_run(config, jobs, arguments.clips, target_notes);
-    log_notes(config.retarget.target.value_or(""), target_notes);
-    const Path report = path_from_text(arguments.report);
-    const auto check_report = [&] {
-        if (report.empty() || !run.protected_files.contains(real_path(report))) return;
-        throw UsageError(fmt::format("{}: the report would overwrite an input or an output; choose another --report",
-                                     arguments.report));
+ExitCode run_bake(const Arguments& arguments) {
+    BatchOptions options = batch_options(arguments);
+    ProgressBar bar;
+    std::size_t total = 0;
+    options.on_start = [&](std::size_t files, const Path& target, const Notes& notes) {
+        log_notes(target, notes);
+        bar.start(total = files, !arguments.quiet && !arguments.dry_run);
     };
-    check_report();
-
-    const std::vector<FileResult> results = bake_files(jobs, run, log_result);
-    check_report();
-    if (!report.empty()) write_files({{report, bake_report(results)}});
+    options.on_result = [&](const FileResult& result) {
+        bar.hide();
+        if (!arguments.dry_run) log_result(result, total == 1);
+        bar.advance(!result.cached);
+    };
+    const Batch batch = run_batch(options);
+    if (arguments.dry_run) {
+        print_plan(batch);
+        return kDone;
+    }
+    write_extras(arguments, options, batch);
 
     const auto count = [&](auto holds) {
-        return static_cast<std::size_t>(std::count_if(results.begin(), results.end(), holds));
+        return static_cast<std::size_t>(std::count_if(batch.results.begin(), batch.results.end(), holds));
     };
     const std::size_t unmatched = count([](const FileResult& result) { return result.unmatched; });
+    const std::size_t cached = count([](const FileResult& result) { return result.cached && !result.unmatched; });
     const std::size_t failed = count([](const FileResult& result) { return result.failure != Failure::none; });
-    if (unmatched == results.size()) throw UsageError(results[0].error);
-    warn_of_idle_layers(config, results);
-    if (results.size() > 1) {
-        log_progress(fmt::format("{} baked, {} failed{}", results.size() - failed - unmatched, failed,
-                                 unmatched > 0 ? fmt::format(", {} with no matching clip", unmatched) : ""));
+    if (unmatched == total && options.shard_count == 1) throw UsageError(batch.results[0].error);
+    for (const std::string& warning : batch.warnings) log_note(Severity::warning, warning);
+    if (total != 1) {
+        log_progress(fmt::format("{} baked, {} cached, {} failed{}", total - cached - failed - unmatched, cached,
+                                 failed, unmatched > 0 ? fmt::format(", {} with no matching clip", unmatched) : ""));
+        for (const FileResult& result : batch.results) {
+            if (result.failure != Failure::none) log_progress(fmt::format("failed: {}", path_text(result.job.input)));
+        }
     }
+    if (failed == 0) return kDone;
     // A config that fits no input is wrong; one that fits all but some leaves those as failed files.
-    if (count([](const FileResult& result) { return result.failure == Failure::config; }) == results.size() - unmatched)
-        return kWrongUsage;
-    return failed > 0 ? kFileFailed : kDone;
+    return count([](const FileResult& result) { return result.failure == Failure::config; }) == total - unmatched
+               ? kWrongUsage
+               : kFileFailed;
 }
 
 }  // namespace rigbake::cli

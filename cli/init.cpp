@@ -16,7 +16,7 @@ Character read_character(const Path& path) {
 
 }  // namespace
 
-ExitCode run_init(const InitArguments& arguments) {
+ExitCode run_init(const Arguments& arguments) {
     const Path output = path_from_text(arguments.output);
     if (is_file(output))
         throw UsageError(fmt::format("{}: this file exists; delete it, or choose another -o", arguments.output));

@@ -7,12 +7,12 @@
 
 namespace rigbake::cli {
 
-ExitCode run_inspect(const InspectArguments& arguments) {
-    const Config config = arguments.config.empty() ? Config() : load_config(path_from_text(arguments.config));
+ExitCode run_inspect(const Arguments& arguments) {
+    const Config config = config_of(arguments);
     Notes notes;
     const Inspection inspection = inspect_file(path_from_text(arguments.file), config, notes);
     log_notes(inspection.file, notes);
-    fmt::print("{}", arguments.json ? inspection_json(inspection) : inspection_text(inspection, arguments.detailed));
+    fmt::print("{}", arguments.json ? inspection_json(inspection) : inspection_text(inspection, arguments.verbose));
     return kDone;
 }
 

@@ -2,18 +2,9 @@
 
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include "rigbake/base/escape.hpp"
 
 namespace rigbake::cli {
-namespace {
-
-/// Names come from files, and must not steer the terminal.
-std::string printable(std::string_view text) {
-    std::string out(text);
-    for (char& c : out) c = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-    return out;
-}
-
-}  // namespace
 
 void start_log(bool verbose, bool quiet) {
     spdlog::set_default_logger(spdlog::stderr_color_mt("rigbake"));

@@ -2,43 +2,51 @@
 
 #include "commands.hpp"
 #include "log.hpp"
+#include "rigbake/base/system.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/rigbake.hpp"
 
 namespace rigbake::cli {
 namespace {
 
 constexpr const char* kExamples = R"(Examples:
-  rigbake bake walk.fbx -c configs/walk_and_look.json -o walk.glb
   rigbake bake mocap/ --target hero.glb -o out/
-  rigbake inspect hero.glb
+  rigbake bake walk.fbx -c configs/walk_and_look.json -o walk.glb
+  rigbake diff golden/ out/
+  rigbake preview walk.glb --before walk.fbx -o walk.html
 
-Exit codes: 0 done; 2 wrong usage or config; 3 a file could not be read, baked or written.)";
+Exit codes: 0 done; 1 diff or check found something; 2 wrong usage or config;
+3 a file could not be read, baked or written.)";
 
 constexpr const char* kBakeExamples = R"(Examples:
   rigbake bake walk.fbx -o walk.glb                      convert, and change nothing else
   rigbake bake walk.fbx -c feet.json -o clean.fbx        apply a config's layers
   rigbake bake hero.glb --clip 'Walk*' -o walks.glb      keep only some clips
   rigbake bake mocap/ --target hero.glb -o out/          put a library on a character
-  rigbake bake mocap/ --format glb -o out/ --report report.json)";
+  rigbake bake 'mocap/**/*.fbx' --format glb -o out/ --report report.json --preview)";
 
 constexpr const char* kInspectExamples = R"(Examples:
   rigbake inspect hero.glb           roles and clips
   rigbake inspect walk.fbx -v        also the joint tree and every footstep
   rigbake inspect walk.fbx --json    all of it, for scripts)";
 
-CLI::App* add_bake(CLI::App& app, BakeArguments& arguments) {
-    CLI::App* command = app.add_subcommand("bake", "Apply a config's layers to clips, or just convert them");
-    command->footer(kBakeExamples);
-    command->add_option("INPUT", arguments.inputs, "FBX, glTF, GLB, VRM, BVH or Collada files, or folders of them")
+constexpr const char* kAnyFile = "Any file that bake reads";
+
+CLI::Option* add_text(CLI::App* command, const char* flags, std::string& value, const char* type, const char* help) {
+    return command->add_option(flags, value, help)->type_name(type);
+}
+
+void add_bake(CLI::App& app, Arguments& arguments) {
+    CLI::App* command =
+        app.add_subcommand("bake", "Retarget clips, apply a config's layers, or just convert")->footer(kBakeExamples);
+    command->add_option("INPUT", arguments.inputs, "FBX, glTF, GLB, VRM, BVH or Collada files, folders or globs")
         ->required();
-    command->add_option("-o,--output", arguments.output, "A .glb, .gltf or .fbx file, or a folder")
-        ->required()
-        ->type_name("OUT");
-    command->add_option("-c,--config", arguments.config, "A JSON config")->type_name("CONFIG");
-    command->add_option("--target", arguments.target, "Retarget the clips onto this character")->type_name("CHARACTER");
-    command->add_option("--format", arguments.format, "The format for a folder of outputs; by default each input's own")
-        ->transform(CLI::IsMember({"glb", "gltf", "fbx"}, CLI::ignore_case))
-        ->type_name("");
+    add_text(command, "-o,--output", arguments.output, "OUT", "A .glb, .gltf or .fbx file, or a folder")->required();
+    add_text(command, "-c,--config", arguments.config, "CONFIG", "A JSON config");
+    add_text(command, "--target", arguments.target, "CHARACTER", "Retarget the clips onto this character");
+    add_text(command, "--format", arguments.format, "",
+             "The format for a folder of outputs; by default each input's own, or the target's")
+        ->transform(CLI::IsMember({"glb", "gltf", "fbx"}, CLI::ignore_case));
     command
         ->add_option("--clip", arguments.clips,
                      "Keep only the clips that match; * and ? are wildcards. May be repeated")
@@ -48,27 +56,59 @@ CLI::App* add_bake(CLI::App& app, BakeArguments& arguments) {
         ->add_option_function<double>(
             "--fps", [&](double fps) { arguments.fps = fps; }, "Sample at this rate instead of the clip's own")
         ->type_name("N");
-    command->add_option("--report", arguments.report, "Write a JSON report, with each clip's foot contacts")
-        ->type_name("FILE");
-    return command;
+    command->add_option("-j,--jobs", arguments.threads, "Threads; by default one a core")
+        ->check(CLI::Range(1, 1024).description(""))
+        ->type_name("N");
+    add_text(command, "--report", arguments.report, "FILE",
+             "Write a JSON report, with each clip's contacts and quality");
+    command->add_flag("--preview", arguments.preview, "Write a page beside each output, and an index for a folder");
+    command->add_flag("--force", arguments.force, "Bake files that are up to date too");
+    command->add_flag("--no-cache", arguments.no_cache, "Neither read nor write .rigbake-cache");
+    command->add_flag("--dry-run", arguments.dry_run, "Say what would be baked and why, and write nothing");
+    add_text(command, "--shard", arguments.shard, "I/N", "Bake only the Ith of N parts of the inputs");
+    add_text(command, "--depfile", arguments.depfile, "FILE", "Write what each output depends on, for Ninja or Make");
 }
 
-void add_inspect(CLI::App& app, InspectArguments& arguments) {
-    CLI::App* command = app.add_subcommand("inspect", "Show a file's roles, clips and foot contacts");
-    command->footer(kInspectExamples);
-    command->add_option("FILE", arguments.file, "Any file that bake reads")->required();
-    command->add_option("-c,--config", arguments.config, "Read the file as this config says")->type_name("CONFIG");
-    command->add_flag("--json", arguments.json, "Print JSON");
+void add_inspect_and_init(CLI::App& app, Arguments& arguments) {
+    CLI::App* inspect =
+        app.add_subcommand("inspect", "Show a file's roles, clips and foot contacts")->footer(kInspectExamples);
+    inspect->add_option("FILE", arguments.file, kAnyFile)->required();
+    add_text(inspect, "-c,--config", arguments.config, "CONFIG", "Read the file as this config says");
+    inspect->add_flag("--json", arguments.json, "Print JSON");
+
+    CLI::App* init = app.add_subcommand("init", "Write a commented config with the roles that were found");
+    init->footer("Examples:\n  rigbake init walk.fbx\n  rigbake init walk.fbx --target hero.glb -o hero.json");
+    init->add_option("FILE", arguments.file, kAnyFile)->required();
+    add_text(init, "--target", arguments.target, "CHARACTER", "The character to retarget onto");
+    add_text(init, "-o,--output", arguments.output, "CONFIG", "A new file; by default, standard output");
 }
 
-CLI::App* add_init(CLI::App& app, InitArguments& arguments) {
-    CLI::App* command = app.add_subcommand("init", "Write a commented config with the roles that were found");
-    command->footer("Examples:\n  rigbake init walk.fbx\n  rigbake init walk.fbx --target hero.glb -o hero.json");
-    command->add_option("FILE", arguments.file, "Any file that bake reads")->required();
-    command->add_option("--target", arguments.target, "The character to retarget onto")->type_name("CHARACTER");
-    command->add_option("-o,--output", arguments.output, "A new file; by default, standard output")
-        ->type_name("CONFIG");
-    return command;
+void add_reviews(CLI::App& app, Arguments& arguments) {
+    CLI::App* diff = app.add_subcommand("diff", "Compare two files or folders by their world poses");
+    diff->footer(
+        "Examples:\n  rigbake diff golden/ out/ --junit diff.xml\n  rigbake diff walk.glb walk.fbx --position-mm 1");
+    diff->add_option("A", arguments.before, "The golden file or folder")->required();
+    diff->add_option("B", arguments.file, "The new one")->required();
+    diff->add_option("--position-mm", arguments.tolerances.position_mm, "How far a joint may move; by default 0.1")
+        ->type_name("X");
+    diff->add_option("--rotation-deg", arguments.tolerances.rotation_deg, "How far it may turn; by default 0.05")
+        ->type_name("X");
+
+    CLI::App* check = app.add_subcommand("check", "Judge clips for slide, pops, seams and other faults");
+    check->footer("Examples:\n  rigbake check out/\n  rigbake check out/ -c limits.json --junit check.xml");
+    check->add_option("INPUT", arguments.inputs, "Files, folders or globs")->required();
+    add_text(check, "-c,--config", arguments.config, "CONFIG", "A config whose \"check\" sets the limits");
+    for (CLI::App* command : {diff, check}) {
+        command->add_flag("--json", arguments.json, "Print JSON");
+        add_text(command, "--junit", arguments.junit, "FILE", "Write JUnit XML");
+    }
+
+    CLI::App* preview = app.add_subcommand("preview", "Write one HTML page that plays a file's clips");
+    preview->footer("Examples:\n  rigbake preview out/walk.glb --before walk.fbx -o walk.html");
+    preview->add_option("FILE", arguments.file, kAnyFile)->required();
+    add_text(preview, "--before", arguments.before, "FILE", "Show this one beside it");
+    add_text(preview, "-c,--config", arguments.config, "CONFIG", "For roles, check's limits and the aim target");
+    add_text(preview, "-o,--output", arguments.output, "PAGE", "The .html file to write")->required();
 }
 
 /// The names that could stand where an argument was not understood.
@@ -87,23 +127,19 @@ std::vector<std::string> known_words(CLI::App& app) {
 int run(int argc, char** argv) {
     CLI::App app("Retargets FBX and glTF character animation, and bakes foot roll, pivots and aim into it.", "rigbake");
     app.footer(kExamples);
-    app.set_version_flag("--version", "rigbake " RIGBAKE_VERSION);
+    app.set_version_flag("--version", fmt::format("rigbake {}", version()));
     app.require_subcommand(1);
-    BakeArguments bake;
-    InspectArguments inspect;
-    const CLI::App* bake_command = add_bake(app, bake);
-    add_inspect(app, inspect);
-    InitArguments init;
-    const CLI::App* init_command = add_init(app, init);
-    bool verbose = false;
-    bool quiet = false;
+    Arguments arguments;
+    add_bake(app, arguments);
+    add_inspect_and_init(app, arguments);
+    add_reviews(app, arguments);
     std::vector<CLI::App*> commands = app.get_subcommands({});
     commands.push_back(&app);
     for (CLI::App* command : commands) {
         command->add_flag_callback(
-            "-v,--verbose", [&] { verbose = true; }, "Say more");
+            "-v,--verbose", [&] { arguments.verbose = true; }, "Say more");
         command->add_flag_callback(
-            "-q,--quiet", [&] { quiet = true; }, "Print errors only");
+            "-q,--quiet", [&] { arguments.quiet = true; }, "Print errors only");
     }
     try {
         app.parse(argc, argv);
@@ -117,10 +153,12 @@ int run(int argc, char** argv) {
         log_error(problem + (suggestion.empty() ? fmt::format("; see `rigbake {}--help`", command) : suggestion));
         return kWrongUsage;
     }
-    start_log(verbose, quiet);
-    inspect.detailed = verbose;
-    if (init_command->parsed()) return run_init(init);
-    return bake_command->parsed() ? run_bake(bake) : run_inspect(inspect);
+    start_log(arguments.verbose, arguments.quiet);
+    handle_signals();
+    const std::map<std::string, ExitCode (*)(const Arguments&)> runners{{"bake", run_bake},   {"inspect", run_inspect},
+                                                                        {"init", run_init},   {"diff", run_diff},
+                                                                        {"check", run_check}, {"preview", run_preview}};
+    return runners.at(app.get_subcommands()[0]->get_name())(arguments);
 }
 
 }  // namespace

@@ -1,14 +1,16 @@
+# What the library links to. An installed package finds these again.
 find_package(assimp REQUIRED)
-find_package(CLI11 2 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(glm REQUIRED)
 find_package(meshoptimizer REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
-find_package(spdlog REQUIRED)
+find_package(Threads REQUIRED)
 
-# libdeflate has a CMake package only from 1.15 on.
-find_path(LIBDEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
-find_library(LIBDEFLATE_LIBRARY NAMES deflate libdeflate REQUIRED)
-add_library(rigbake_libdeflate INTERFACE)
-target_include_directories(rigbake_libdeflate SYSTEM INTERFACE ${LIBDEFLATE_INCLUDE_DIR})
-target_link_libraries(rigbake_libdeflate INTERFACE ${LIBDEFLATE_LIBRARY})
+# These have no CMake package on some systems.
+foreach(name IN ITEMS deflate xxhash)
+    if(NOT TARGET rigbake::${name})
+        find_path(RIGBAKE_${name}_INCLUDE_DIR NAMES ${name}.h lib${name}.h REQUIRED)
+        find_library(RIGBAKE_${name}_LIBRARY NAMES ${name} lib${name} REQUIRED)
+        add_library(rigbake::${name} UNKNOWN IMPORTED GLOBAL)
+        set_target_properties(rigbake::${name} PROPERTIES IMPORTED_LOCATION ${RIGBAKE_${name}_LIBRARY}
+            INTERFACE_INCLUDE_DIRECTORIES ${RIGBAKE_${name}_INCLUDE_DIR})
+    endif()
+endforeach()

@@ -1,17 +1,27 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS rigbake/*.cpp)
 add_library(rigbake_lib STATIC ${sources})
-set_target_properties(rigbake_lib PROPERTIES OUTPUT_NAME rigbake)
-target_include_directories(rigbake_lib PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(rigbake_lib PUBLIC GLM_FORCE_CTOR_INIT)
-target_link_libraries(rigbake_lib
-    PUBLIC fmt::fmt glm::glm nlohmann_json::nlohmann_json
-    PRIVATE assimp::assimp meshoptimizer::meshoptimizer rigbake_libdeflate)
+add_library(rigbake::lib ALIAS rigbake_lib)
+set_target_properties(rigbake_lib PROPERTIES OUTPUT_NAME rigbake EXPORT_NAME lib POSITION_INDEPENDENT_CODE ON)
+target_compile_features(rigbake_lib INTERFACE cxx_std_17)
+target_include_directories(rigbake_lib
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# What the program and the tests need to use the headers that are not installed.
+add_library(rigbake_internals INTERFACE)
+target_compile_definitions(rigbake_internals INTERFACE GLM_FORCE_CTOR_INIT)
+target_link_libraries(rigbake_internals INTERFACE fmt::fmt glm::glm nlohmann_json::nlohmann_json)
+
+target_compile_definitions(rigbake_lib PRIVATE RIGBAKE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(rigbake_lib PRIVATE $<BUILD_INTERFACE:rigbake_internals>
+    assimp::assimp fmt::fmt meshoptimizer::meshoptimizer rigbake::deflate rigbake::xxhash Threads::Threads)
 target_precompile_headers(rigbake_lib PRIVATE
     <fmt/format.h> <glm/gtc/quaternion.hpp> <nlohmann/json.hpp> <filesystem> <map> <optional> <variant>)
-rigbake_set_warnings(rigbake_lib)
+rigbake_set_options(rigbake_lib)
 
-# The joint name table is built into the program.
+# The joint name table and the preview pages are built into the program.
 set(names_file ${PROJECT_SOURCE_DIR}/configs/rig_names.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${names_file})
 file(READ ${names_file} names_json)
 file(CONFIGURE OUTPUT rig_names_json.inc CONTENT "R\"json(@names_json@)json\"\n" @ONLY)
+include(${PROJECT_SOURCE_DIR}/cmake/preview.cmake)

@@ -2,9 +2,10 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/(bench|fuzz|consumer)/[^/]*$")
 add_executable(rigbake_tests ${sources})
 target_include_directories(rigbake_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(rigbake_tests PRIVATE rigbake_lib GTest::gmock GTest::gtest_main)
+target_link_libraries(rigbake_tests PRIVATE rigbake_lib rigbake_internals GTest::gmock GTest::gtest_main)
 target_compile_definitions(rigbake_tests PRIVATE
     RIGBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RIGBAKE_PROGRAM="$<TARGET_FILE:rigbake>")
 target_precompile_headers(rigbake_tests PRIVATE
@@ -13,7 +14,7 @@ if(NOT MSVC)
     # Optimising the tests would take longer than running them.
     target_compile_options(rigbake_tests PRIVATE -O0)
 endif()
-rigbake_set_warnings(rigbake_tests)
+rigbake_set_options(rigbake_tests)
 add_dependencies(rigbake_tests rigbake)
 gtest_discover_tests(rigbake_tests DISCOVERY_MODE PRE_TEST)
 

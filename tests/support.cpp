@@ -89,23 +89,23 @@ Path save(const Asset& asset, bool meshes) {
     Notes notes;
     Path path = scratch(fresh_name(".glb"));
     write_files(gltf::write_new(asset.skeleton, meshes ? read_model(asset, ModelParts::everything, notes) : Model(),
-                                asset.clips, path, Format::glb, notes));
+                                asset.clips, path, {}, notes));
     return path;
 }
 
 FileResult try_bake(const Path& input, const std::string& config, const Path& output) {
-    Config settings = load_config(write_scratch("config.json", config));
-    complete_config(settings);
-    const std::vector<Job> jobs = plan_jobs({input}, output, settings);
-    Notes notes;
-    BakeRun run = start_run(settings, jobs, {}, notes);
-    return bake_files(jobs, run, [](const FileResult& /*result*/) {}).at(0);
+    BatchOptions options{{{input}, output, write_scratch("config.json", config)}};
+    options.use_cache = false;
+    FileResult result;
+    options.on_result = [&](const FileResult& announced) { result = announced; };
+    static_cast<void>(run_batch(options));
+    return result;
 }
 
 Baked bake(const Path& input, const std::string& config, const std::string& extension) {
     FileResult result = try_bake(input, config, scratch(fresh_name(extension)));
     if (result.failure != Failure::none) throw std::runtime_error(result.error);
-    return {load(result.written.back()), result};
+    return {load(result.written.back().path), result};
 }
 
 Baked bake_layers(const Loaded& input, const std::string& layers) {

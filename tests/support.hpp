@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "rigbake/anim/pose.hpp"
-#include "rigbake/bake/bake.hpp"
+#include "rigbake/bake/batch.hpp"
 
 namespace rigbake {
 

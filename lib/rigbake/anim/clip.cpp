@@ -46,9 +46,12 @@ bool is_finite(const Quatf& q) {
     return std::isfinite(q.x + q.y + q.z + q.w);
 }
 
+/// -1 when there is none.
 template <class T>
-bool all_finite(const Channel<T>& channel) {
-    return std::all_of(channel.values.begin(), channel.values.end(), [](const T& v) { return is_finite(v); });
+int non_finite_frame(const Channel<T>& channel) {
+    const auto found =
+        std::find_if_not(channel.values.begin(), channel.values.end(), [](const T& v) { return is_finite(v); });
+    return found == channel.values.end() ? -1 : static_cast<int>(found - channel.values.begin());
 }
 
 }  // namespace
@@ -79,11 +82,14 @@ Clip make_clip(std::string name, double duration, double fps, int joints) {
 
 Transform local_at_time(const Skeleton& skeleton, const Clip& clip, int joint, double seconds) {
     const double position = clip.frame_at(seconds);
-    const int before = static_cast<int>(position);
+    const int before = static_cast<int>(position + 1e-7);
     const Transform a = local_at(skeleton, clip, joint, before);
+    if (position - before < 1e-7) return a;
     const Transform b = local_at(skeleton, clip, joint, std::min(before + 1, clip.frames - 1));
-    const double u = position - before;
-    return {blend(a.translation, b.translation, u), blend(a.rotation, b.rotation, u), blend(a.scale, b.scale, u)};
+    const Track& track = clip.tracks[joint];
+    const auto u = [&](bool stepped) { return stepped ? 0 : position - before; };
+    return {blend(a.translation, b.translation, u(track.translation.stepped)),
+            blend(a.rotation, b.rotation, u(track.rotation.stepped)), blend(a.scale, b.scale, u(track.scale.stepped))};
 }
 
 void set_translation(const Skeleton& skeleton, Clip& clip, int joint, int frame, const Vec3& value) {
@@ -111,17 +117,27 @@ Clip slice(const Clip& clip, int first, int count) {
 }
 
 Clip resample(const Clip& clip, double fps) {
+    return resample(clip, fps, clip.duration, [](double time) { return time; });
+}
+
+Clip resample(const Clip& clip, double fps, double duration, const std::function<double(double)>& source_time) {
+    const Clip timing = make_clip(clip.name, duration, fps, static_cast<int>(clip.tracks.size()));
     Clip result = clip;
-    result.frames = make_clip(clip.name, clip.duration, fps, static_cast<int>(clip.tracks.size())).frames;
-    result.fps = fps;
+    std::tie(result.frames, result.duration, result.fps) = std::tie(timing.frames, timing.duration, fps);
+    std::vector<double> positions;
+    for (int frame = 0; frame < result.frames; ++frame) {
+        const double position = clip.frame_at(source_time(result.time(frame)));
+        positions.push_back(std::abs(position - std::round(position)) < 1e-4 ? std::round(position) : position);
+    }
     for_each_channel(result, [&]<class T>(Channel<T>& channel) {
         if (channel.values.size() < 2) return;
         std::vector<T> values;
-        for (int frame = 0; frame < result.frames; ++frame) {
-            const double position = clip.frame_at(result.time(frame) + 1e-9);
+        for (const double position : positions) {
             const int before = static_cast<int>(position);
-            const T& next = channel.values[std::min(before + 1, clip.frames - 1)];
-            values.push_back(between(channel.values[before], next, channel.stepped ? 0 : position - before));
+            const T& held = channel.values[before];
+            values.push_back(channel.stepped || position == before
+                                 ? held
+                                 : between(held, channel.values[before + 1], position - before));
         }
         channel.values = std::move(values);
     });
@@ -141,19 +157,27 @@ void tidy_channels(Clip& clip) {
     });
 }
 
-std::string find_non_finite(const Skeleton& skeleton, const Clip& clip) {
-    for (int j = 0; j < skeleton.size(); ++j) {
+std::optional<NonFinite> first_non_finite(const Clip& clip) {
+    for (int j = 0; j < std::ssize(clip.tracks); ++j) {
         const Track& track = clip.tracks[j];
-        if (!all_finite(track.translation) || !all_finite(track.rotation) || !all_finite(track.scale)) {
-            return fmt::format("node \"{}\"", skeleton[j].name);
-        }
+        const int frame = std::max(
+            {non_finite_frame(track.translation), non_finite_frame(track.rotation), non_finite_frame(track.scale)});
+        if (frame >= 0) return NonFinite{j, "", frame};
     }
     for (const Curve& curve : clip.curves) {
-        if (!std::all_of(curve.components.begin(), curve.components.end(), all_finite<float>)) {
-            return fmt::format("curve \"{}\"", curve.name);
+        for (const Channel<float>& component : curve.components) {
+            if (const int frame = non_finite_frame(component); frame >= 0)
+                return NonFinite{kNoJoint, curve.name, frame};
         }
     }
-    return {};
+    return std::nullopt;
+}
+
+std::string find_non_finite(const Skeleton& skeleton, const Clip& clip) {
+    const std::optional<NonFinite> found = first_non_finite(clip);
+    if (!found) return {};
+    return found->joint != kNoJoint ? fmt::format("node \"{}\"", skeleton[found->joint].name)
+                                    : fmt::format("curve \"{}\"", found->curve);
 }
 
 }  // namespace rigbake

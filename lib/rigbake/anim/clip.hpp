@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +25,9 @@ struct Track {
 
     [[nodiscard]] bool empty() const {
         return translation.values.empty() && rotation.values.empty() && scale.values.empty();
+    }
+    [[nodiscard]] bool varies() const {
+        return translation.values.size() > 1 || rotation.values.size() > 1 || scale.values.size() > 1;
     }
 };
 
@@ -76,10 +81,23 @@ void set_scale(const Skeleton& skeleton, Clip& clip, int joint, int frame, const
 /// The same motion at another rate.
 [[nodiscard]] Clip resample(const Clip& clip, double fps);
 
+/// A clip of `duration` that shows, at each of its times, this one at `source_time(time)`.
+[[nodiscard]] Clip resample(const Clip& clip, double fps, double duration,
+                            const std::function<double(double)>& source_time);
+
 /// Makes quaternion signs continuous, and reduces each constant channel to one value.
 void tidy_channels(Clip& clip);
 
-/// The joint or curve that first holds a NaN or an infinity, for a message; empty when all is finite.
+struct NonFinite {
+    int joint = kNoJoint;
+    std::string curve;  ///< If it is no joint's.
+    int frame = 0;
+};
+
+/// Where a NaN or an infinity is first found.
+[[nodiscard]] std::optional<NonFinite> first_non_finite(const Clip& clip);
+
+/// The same for a message; empty when all is finite.
 [[nodiscard]] std::string find_non_finite(const Skeleton& skeleton, const Clip& clip);
 
 }  // namespace rigbake

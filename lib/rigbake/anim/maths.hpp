@@ -117,6 +117,12 @@ struct Affine {
     return glm::angleAxis(glm::length(rotation), unit_or(rotation, kUp));
 }
 
+/// The reverse, the short way round.
+[[nodiscard]] inline Vec3 to_axis_angle(const Quat& q) {
+    const Vec3 axis = Vec3(q.x, q.y, q.z) * (q.w < 0 ? -1.0 : 1.0);
+    return unit_or(axis, kUp) * (2 * std::atan2(glm::length(axis), std::abs(q.w)));
+}
+
 /// Takes +Z to the given heading and elevation, with no roll.
 [[nodiscard]] inline Quat look_rotation(double heading, double elevation) {
     return yaw_rotation(heading) * glm::angleAxis(-elevation, kLeft);

@@ -1,4 +1,5 @@
 #include "rigbake/anim/skeleton.hpp"
+#include <utility>
 
 namespace rigbake {
 
@@ -14,7 +15,7 @@ int find_joint(const Skeleton& skeleton, std::string_view name) {
 
 std::string joint_label(const Skeleton& skeleton, int joint) {
     const std::string& name = skeleton[joint].name;
-    return !name.empty() && find_joint(skeleton, name) == joint ? name : "#" + std::to_string(joint);
+    return !name.empty() && find_joint(skeleton, name) == joint ? name : '#' + std::to_string(joint);
 }
 
 bool is_ancestor(const Skeleton& skeleton, int ancestor, int joint) {
@@ -69,6 +70,12 @@ std::vector<int> parents_first(const std::vector<int>& parents) {
         pending.insert(pending.end(), children[order.back()].begin(), children[order.back()].end());
     }
     return order;
+}
+
+void insert_joint_above(Skeleton& skeleton, int joint, const std::string& name) {
+    for (Joint& other : skeleton.joints) other.parent += other.parent >= joint ? 1 : 0;
+    const int parent = std::exchange(skeleton.joints[joint].parent, joint);
+    skeleton.joints.insert(skeleton.joints.begin() + joint, {name, parent, {}, true, false});
 }
 
 }  // namespace rigbake

@@ -50,4 +50,7 @@ struct Skeleton {
 /// Node indices with parents first, depth first. Nodes caught in a cycle are left out.
 [[nodiscard]] std::vector<int> parents_first(const std::vector<int>& parents);
 
+/// Gives `joint` a new parent, a bone that changes nothing. The new one takes its index, and all after it move up.
+void insert_joint_above(Skeleton& skeleton, int joint, const std::string& name);
+
 }  // namespace rigbake

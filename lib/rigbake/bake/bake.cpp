@@ -1,58 +1,55 @@
 #include "rigbake/bake/bake.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "rigbake/bake/output.hpp"
-#include "rigbake/bake/source.hpp"
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {
 namespace {
 
-/// Layers may read the other clips as they were, so the selected ones are copied unless there are no layers.
+/// The selected clips are moved out of the asset, unless something will read them as they were.
 std::vector<BakedClip> select_clips(Asset& asset, const BakeRun& run) {
+    const bool copies =
+        run.make_page || std::any_of(run.config.layers.begin(), run.config.layers.end(), reads_other_clips);
     std::vector<BakedClip> selected;
-    for (Clip& clip : asset.clips) {
+    for (int i = 0; i < std::ssize(asset.clips); ++i) {
+        Clip& clip = asset.clips[i];
         const auto matches = [&](const std::string& pattern) { return matches_pattern(pattern, clip.name); };
         if (!run.clip_patterns.empty() && std::none_of(run.clip_patterns.begin(), run.clip_patterns.end(), matches))
             continue;
-        selected.emplace_back().clip = run.config.layers.empty() ? std::move(clip) : clip;
+        selected.emplace_back().clip = copies ? Clip(clip) : std::move(clip);
+        selected.back().source_clip = i;
     }
     return selected;
 }
 
-/// A file with no clips stands for its node pose, so that a prop or a marker can be a target.
-Motion read_motion(const Path& path, ReadOptions options) {
-    Notes unsaid;
-    options.fps.reset();
-    Asset asset = read_asset(path, options, unsaid);
-    if (asset.clips.empty()) asset.clips.push_back(make_clip("", 0, 30, asset.skeleton.size()));
-    return {path_text(path), std::move(asset.skeleton), std::move(asset.clips)};
-}
-
 /// Replaces each clip by the same motion on the target.
-void retarget_clips(const Character& source, const BakeRun& run, const Character& target, std::vector<BakedClip>& clips,
+void retarget_clips(const Character& source, BakeRun& run, const Character& target, std::vector<BakedClip>& clips,
                     Notes& notes) {
-    check_transfer(run.config.retarget.transfer, source, target);
+    const TransferSettings& settings = run.config.retarget.transfer;
+    check_transfer(settings, source, target);
     std::vector<std::string> lost;
-    for (BakedClip& baked : clips) {
+    for (const BakedClip& baked : clips) {
         for (const Curve& curve : baked.clip.curves) {
             if (std::find(lost.begin(), lost.end(), curve.name) == lost.end()) lost.push_back(curve.name);
         }
-        Retargeted retargeted = retarget(run.config.retarget.transfer, source, baked.clip, target);
-        baked.clip = std::move(retargeted.clip);
-        baked.inherited_feet = std::move(retargeted.feet);
     }
+    parallel_for(&run.spare_threads, clips.size(), [&](std::size_t i) {
+        Retargeted retargeted = retarget(settings, source, clips[i].clip, target);
+        clips[i].clip = std::move(retargeted.clip);
+        clips[i].inherited_feet = std::move(retargeted.feet);
+    });
     if (!lost.empty())
         notes.warn("these curves belong to the source's meshes or nodes, and are not retargeted: {}",
                    quoted_list(lost, 6));
-    const auto has_upper_body = [](const Rig& rig) {
-        return rig.head != kNoJoint && rig.sides[0].upper_arm != kNoJoint && rig.sides[1].upper_arm != kNoJoint;
-    };
     for (const Character* character : {&source, &target}) {
-        if (!has_upper_body(character->rig))
-            notes.warn(
-                "the head or an arm of {} was not found, so its motion is not carried; `rigbake init` writes the roles "
-                "to fill in",
-                character->file);
+        const Rig& rig = character->rig;
+        if (std::min({rig.head, rig.sides[0].upper_arm, rig.sides[1].upper_arm}) != kNoJoint) continue;
+        notes.warn(
+            "the head or an arm of {} was not found, so its motion is not carried; `rigbake init` writes the roles to "
+            "fill in",
+            character->file);
     }
 }
 
@@ -61,13 +58,8 @@ void run_layers(const Character& character, const std::vector<Clip>& source_clip
                 std::vector<BakedClip>& clips, FileResult& result) {
     const Config& config = run.config;
     const Path& file = result.job.input;
-    std::map<Path, Motion> motions;
-    const auto load = [&](const Path& path) -> const Motion& {
-        run.protected_files.insert(real_path(path));
-        if (!motions.contains(path)) motions.emplace(path, read_motion(path, config.source.read));
-        return motions.at(path);
-    };
-    LayerContext context{character, source_clips, load, result.notes, {}};
+    MotionFiles motions(config.source.read);
+    LayerContext context{character, source_clips, std::ref(motions), result.notes, {}};
     check_layers(config.layers, file, clips, context);
     if (clips.empty() && !config.layers.empty()) result.notes.warn("it has no clips, so there is nothing to bake");
     for (BakedClip& baked : clips) {
@@ -76,50 +68,65 @@ void run_layers(const Character& character, const std::vector<Clip>& source_clip
             result.notes.note("clip \"{}\" opens with a calibration frame, which is kept; source.skip_frames drops it",
                               baked.clip.name);
     }
-    apply_layers(config.layers, file, clips, context);
-    for (std::size_t i = 0; i < config.layers.size(); ++i) {
-        result.layers_used[i] = std::any_of(clips.begin(), clips.end(), [&](const BakedClip& baked) {
-            return applies_to(config.layers[i], baked.clip, file);
-        });
-    }
-    for (BakedClip& baked : clips) {
-        if (run.target) follow_with_ik_joints(character, baked.clip);
-        tidy_channels(baked.clip);
-        const std::string place = find_non_finite(character.skeleton, baked.clip);
+    result.layers_used = apply_layers(config.layers, file, clips, context, &run.spare_threads);
+    result.notes.append(motions.notes());
+    parallel_for(&run.spare_threads, clips.size(), [&](std::size_t i) {
+        Clip& clip = clips[i].clip;
+        if (run.target) follow_with_ik_joints(character, clip);
+        tidy_channels(clip);
+        const std::string place = find_non_finite(character.skeleton, clip);
         if (!place.empty())
             fail("{}: clip \"{}\", {}: baking gave no finite pose; look for a zero scale above it", path_text(file),
-                 baked.clip.name, place);
-    }
+                 clip.name, place);
+    });
+}
+
+std::string no_match_error(const Path& file, const std::vector<std::string>& patterns, const std::vector<Clip>& clips) {
+    std::vector<std::string> names;
+    for (const Clip& clip : clips) names.push_back(clip.name);
+    const std::string suggestion = did_you_mean(patterns[0], names);
+    return fmt::format(
+        "{}: no clip matches --clip {}{}", path_text(file), quoted_list(patterns),
+        !suggestion.empty() ? suggestion : (names.empty() ? "; it has none" : "; it has " + quoted_list(names, 8)));
 }
 
 /// Reads an input into `source`, and gives its clips as they will be written.
-std::vector<BakedClip> bake_clips(BakeRun& run, Subject& source, FileResult& result) {
+Contribution bake_clips(BakeRun& run, Subject& source, FileResult& result) {
     const Config& config = run.config;
-    Asset& asset = source.asset = read_source(result.job.input, config.source, result.notes);
-    for (const Path& file : asset.side_files) run.protected_files.insert(real_path(file));
+    const Path& file = result.job.input;
+    Asset& asset = source.asset = read_source(file, config.source, result.notes);
     // A plain conversion has no use for roles, so doubts about them are not worth a warning.
     Notes unsaid;
     const bool converts = config.layers.empty() && !config.source.height_m && !run.target;
     source.character = characterise_asset(asset, config.source, converts ? unsaid : result.notes);
-    std::vector<std::string> names;
-    for (const Clip& clip : asset.clips) names.push_back(clip.name);
-    std::vector<BakedClip> clips = select_clips(asset, run);
+    if (!run.target) add_root_if_needed(source, config.source, config.layers, result.notes);
+    Contribution made{select_clips(asset, run), &result, {}};
+    std::vector<BakedClip>& clips = made.clips;
     if (clips.empty() && !run.clip_patterns.empty()) {
-        const std::string suggestion = did_you_mean(run.clip_patterns[0], names);
         result.unmatched = true;
-        result.error = fmt::format(
-            "{}: no clip matches --clip {}{}", path_text(asset.path), quoted_list(run.clip_patterns),
-            !suggestion.empty() ? suggestion : (names.empty() ? "; it has none" : "; it has " + quoted_list(names, 8)));
-    } else if (run.target) {
-        retarget_clips(source.character, run, run.target->character, clips, result.notes);
-        std::vector<Clip> known;
-        for (const BakedClip& baked : clips) known.push_back(baked.clip);
-        known.insert(known.end(), run.target->asset.clips.begin(), run.target->asset.clips.end());
-        run_layers(run.target->character, known, run, clips, result);
-    } else {
-        run_layers(source.character, asset.clips, run, clips, result);
+        result.error = no_match_error(file, run.clip_patterns, asset.clips);
+        return made;
     }
-    return clips;
+    std::vector<std::optional<Verdict>> before(asset.clips.size());
+    parallel_for(&run.spare_threads, run.measures ? clips.size() : 0, [&](std::size_t i) {
+        before[clips[i].source_clip] = check_clip(config.check, source.character, clips[i].clip, file);
+    });
+    const Subject& subject = run.target ? *run.target : source;
+    std::vector<Clip> retargeted;
+    if (run.target) retarget_clips(source.character, run, subject.character, clips, result.notes);
+    if (run.target && std::any_of(config.layers.begin(), config.layers.end(), reads_other_clips)) {
+        for (const BakedClip& baked : clips) retargeted.push_back(baked.clip);
+        retargeted.insert(retargeted.end(), subject.asset.clips.begin(), subject.asset.clips.end());
+    }
+    run_layers(subject.character, run.target ? retargeted : asset.clips, run, clips, result);
+    result.clips.resize(result.clip_count = clips.size());
+    parallel_for(&run.spare_threads, clips.size(), [&](std::size_t i) {
+        ClipSummary& summary = result.clips[i] = summarise(clips[i]);
+        if (clips[i].source_clip >= 0) summary.before = before[clips[i].source_clip];
+        if (run.measures) summary.after = check_clip(config.check, subject.character, clips[i].clip, file);
+    });
+    if (run.make_page) made.page = run.make_page({source, subject, clips, result});
+    return made;
 }
 
 /// Turns whatever `work` throws into the failure of `results`.
@@ -129,7 +136,9 @@ void guard(const std::vector<FileResult*>& results, Work work) {
         for (FileResult* result : results) {
             result->failure = failure;
             result->error = names_file ? error : fmt::format("{}: {}", path_text(result->job.input), error);
+            result->cached = false;
             result->clips.clear();
+            result->written.clear();
         }
     };
     try {
@@ -147,60 +156,28 @@ void guard(const std::vector<FileResult*>& results, Work work) {
 
 }  // namespace
 
-ClipSummary summarise(const BakedClip& baked) {
-    const Clip& clip = baked.clip;
-    return {clip.name,
-            clip.frames,
-            clip.fps,
-            clip.duration,
-            baked.timeline.first > 0,
-            baked.timeline.cycle.has_value(),
-            baked.footsteps,
-            baked.aim,
-            {}};
+bool protect_file(BakeRun& run, const Path& path) {
+    const std::string real = path_text(real_path(path));
+    const std::lock_guard lock(run.mutex);
+    return run.protected_files.insert(real).second;
 }
 
-BakeRun start_run(const Config& config, const std::vector<Job>& jobs, std::vector<std::string> clip_patterns,
-                  Notes& target_notes) {
-    BakeRun run{config, std::move(clip_patterns), {}, {}};
-    std::vector<Path> inputs = config.files;
-    for (const Job& job : jobs) inputs.push_back(job.input);
-    for (const std::optional<Path>& file :
-         {config.source.rest_pose, config.retarget.target, config.retarget.character.rest_pose}) {
-        if (file) inputs.push_back(*file);
+void bake_output(BakeRun& run, const std::vector<FileResult*>& results) {
+    std::vector<Contribution> contributions(results.size());
+    Subject source;
+    parallel_for(&run.spare_threads, results.size(), [&](std::size_t i) {
+        Subject own;
+        guard({results[i]}, [&] { contributions[i] = bake_clips(run, run.target ? own : source, *results[i]); });
+    });
+    std::erase_if(contributions,
+                  [](const Contribution& made) { return made.result == nullptr || made.result->unmatched; });
+    std::vector<FileResult*> baked;
+    for (const Contribution& made : contributions) baked.push_back(made.result);
+    if (!baked.empty())
+        guard(baked, [&] { write_output(run.target ? *run.target : source, std::move(contributions), run); });
+    for (FileResult* result : baked) {
+        if (run.measures) result->clips_text = json_text(clips_json(result->clips), -1);
     }
-    if (config.retarget.target) {
-        Subject& target = run.target.emplace(load_target(*config.retarget.target, config, target_notes));
-        check_transfer({}, target.character, target.character);
-        inputs.insert(inputs.end(), target.asset.side_files.begin(), target.asset.side_files.end());
-    }
-    for (const Path& file : inputs) run.protected_files.insert(real_path(file));
-    return run;
-}
-
-std::vector<FileResult> bake_files(const std::vector<Job>& jobs, BakeRun& run,
-                                   const std::function<void(const FileResult&)>& done) {
-    std::vector<FileResult> results(jobs.size());
-    std::vector<Contribution> merged;
-    std::vector<FileResult*> waiting;
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-        FileResult& result = results[i];
-        result.job = jobs[i];
-        result.layers_used.resize(run.config.layers.size());
-        guard({&result}, [&] {
-            Subject source;
-            std::vector<Contribution> own(1, {{}, &result});
-            own[0].clips = bake_clips(run, source, result);
-            if (result.unmatched) return;
-            if (!run.config.retarget.merge) return write_output(run.target ? *run.target : source, std::move(own), run);
-            merged.push_back(std::move(own[0]));
-            waiting.push_back(&result);
-        });
-        if (waiting.empty() || waiting.back() != &result) done(result);
-    }
-    if (!merged.empty() && run.target) guard(waiting, [&] { write_output(*run.target, std::move(merged), run); });
-    for (const FileResult* result : waiting) done(*result);
-    return results;
 }
 
 }  // namespace rigbake

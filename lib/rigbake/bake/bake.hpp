@@ -1,55 +1,41 @@
 #pragma once
 
+#include <mutex>
 #include <set>
 
-#include "rigbake/bake/jobs.hpp"
+#include "rigbake/bake/result.hpp"
 #include "rigbake/bake/source.hpp"
+#include "rigbake/base/parallel.hpp"
 
 namespace rigbake {
 
-/// What a report says of one clip.
-struct ClipSummary {
-    std::string name;
-    int frames = 0;
-    double fps = 0;
-    double duration = 0;
-    bool calibration_frame = false;
-    bool loops = false;
-    std::optional<Footsteps> footsteps;
-    std::optional<AimResult> aim;
-    Path output;  ///< Set when each clip has a file of its own.
-};
-
-[[nodiscard]] ClipSummary summarise(const BakedClip& baked);
-
-enum class Failure { none, config, file };
-
-struct FileResult {
-    Job job;
-    Failure failure = Failure::none;
-    std::string error;
-    std::vector<ClipSummary> clips;
-    std::vector<Path> written;
-    std::vector<bool> layers_used;  ///< One a layer of the config: whether any clip matched it.
-    Notes notes;
-    bool unmatched = false;  ///< It has no clip that --clip selects, so nothing was written.
+/// One input's part of a bake, for a preview page.
+struct BakedPair {
+    const Subject& source;
+    const Subject& subject;  ///< The source again, or the target.
+    const std::vector<BakedClip>& clips;
+    const FileResult& result;
 };
 
 /// What the files of one run share.
 struct BakeRun {
-    const Config& config;
+    Config config;
     std::vector<std::string> clip_patterns;  ///< None selects every clip.
-    std::set<Path> protected_files;          ///< Real paths that may not be written: inputs, and earlier outputs.
+    bool measures = false;                   ///< Each clip's quality is wanted.
+    std::function<std::string(const BakedPair&)> make_page;
     std::optional<Subject> target;
+    SpareThreads spare_threads;
+
+    std::mutex mutex;
+    std::set<std::string> protected_files;  ///< Real paths that may not be written: inputs, and this run's outputs.
 };
 
-/// Reads the target, if there is one, once for the whole run. Throws when it cannot be read or is no humanoid.
-[[nodiscard]] BakeRun start_run(const Config& config, const std::vector<Job>& jobs,
-                                std::vector<std::string> clip_patterns, Notes& target_notes);
+/// Keeps the run from writing to `path`. False if it already was kept from it.
+bool protect_file(BakeRun& run, const Path& path);
 
-/// Reads, retargets, applies the layers and writes. A failure is in its file's result, and leaves no output behind.
-/// `done` is called with each result as soon as it is final.
-[[nodiscard]] std::vector<FileResult> bake_files(const std::vector<Job>& jobs, BakeRun& run,
-                                                 const std::function<void(const FileResult&)>& done);
+/// Reads, retargets, applies the layers and writes the one output of `results`, whose jobs are set: one input, or those
+/// that are merged. A failure is in its result, and leaves no output behind. The output of cached results is not
+/// written again.
+void bake_output(BakeRun& run, const std::vector<FileResult*>& results);
 
 }  // namespace rigbake

@@ -2,39 +2,12 @@
 
 #include <set>
 
+#include "rigbake/bake/inputs.hpp"
+#include "rigbake/base/hash.hpp"
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {
 namespace {
-
-struct Input {
-    Path path;
-    Path relative;  ///< To the folder that it was found in.
-};
-
-bool is_writable(std::optional<Format> format) {
-    return format == Format::glb || format == Format::gltf || format == Format::fbx;
-}
-
-/// In name order, leaving out hidden files and an output folder that lies inside.
-void add_folder(const Path& folder, const Path& output, std::vector<Input>& inputs) {
-    std::set<Path> found;
-    std::error_code error;
-    const bool skips_output = is_inside(output, folder) && !is_same_file(output, folder);
-    for (std::filesystem::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-         entry.increment(error)) {
-        const Path& path = entry->path();
-        if (path_text(path.filename()).starts_with('.') || (skips_output && is_same_file(path, output))) {
-            entry.disable_recursion_pending();
-        } else if (format_of(path) && !is_folder(path)) {
-            found.insert(path);
-        }
-    }
-    if (error) fail("{}: cannot list it: {}", path_text(folder), error.message());
-    if (found.empty())
-        throw UsageError(fmt::format("{}: no FBX, glTF, BVH or Collada file is in this folder", path_text(folder)));
-    for (const Path& path : found) inputs.push_back({path, path.lexically_relative(folder)});
-}
 
 Job job_in_folder(const Input& input, const Path& folder, const OutputSettings& settings) {
     const std::optional<Format> own = format_of(input.path);
@@ -76,20 +49,17 @@ std::string fill_name(const std::string& name_template, const std::string& file,
     return name;
 }
 
-std::vector<Job> plan_jobs(const std::vector<Path>& inputs, const Path& output, const Config& config) {
+int shard_of(const Plan& plan, const Job& job, int count) {
+    return 1 + static_cast<int>(stable_number(path_text(job.output.lexically_proximate(plan.folder))) % count);
+}
+
+Plan plan_jobs(const std::vector<Path>& inputs, const Path& output, const Config& config) {
     const OutputSettings& settings = config.output;
     if (settings.file_name && !settings.split_clips && settings.file_name->find("{clip}") != std::string::npos) {
         throw UsageError(
             "output.file_name has {clip}, but a file holds every clip; set output.split_clips, or remove it");
     }
-    std::vector<Input> found;
-    for (const Path& input : inputs) {
-        if (is_folder(input)) {
-            add_folder(input, output, found);
-        } else {
-            found.push_back({input, input.filename()});
-        }
-    }
+    std::vector<Input> found = find_inputs(inputs, output);
     // A target that lies in an input folder is no input.
     const std::optional<Path>& target = config.retarget.target;
     std::erase_if(found, [&](const Input& input) {
@@ -97,16 +67,16 @@ std::vector<Job> plan_jobs(const std::vector<Path>& inputs, const Path& output, 
                std::find(inputs.begin(), inputs.end(), input.path) == inputs.end();
     });
     if (found.empty()) throw UsageError("the only file in the input folder is the target; name some clips");
-    std::set<Path> seen;
-    std::erase_if(found, [&](const Input& input) { return !seen.insert(real_path(input.path)).second; });
 
-    std::vector<Job> jobs;
+    Plan plan{{}, output};
+    std::vector<Job>& jobs = plan.jobs;
     const std::optional<Format> named = is_folder(output) ? std::nullopt : format_of(output);
     if (named && (found.size() == 1 || config.retarget.merge)) {
         if (!is_writable(named))
             throw UsageError(
                 fmt::format("{}: rigbake writes .glb, .gltf and .fbx; choose one of those", path_text(output)));
         for (const Input& input : found) jobs.push_back({input.path, output, *named});
+        plan.folder = output.parent_path();
     } else {
         for (const Input& input : found) {
             jobs.push_back(job_in_folder(config.retarget.merge && target ? Input{*target, target->filename()} : input,
@@ -115,7 +85,14 @@ std::vector<Job> plan_jobs(const std::vector<Path>& inputs, const Path& output, 
         }
     }
     refuse_collisions(jobs, config);
-    return jobs;
+    std::vector<std::string> merged;
+    for (Job& job : jobs) {
+        job.page = job.output;
+        job.page += path_from_text(
+            config.retarget.merge ? fmt::format(".{}.html", claim_distinct_name(path_text(job.input.stem()), merged))
+                                  : ".html");
+    }
+    return plan;
 }
 
 }  // namespace rigbake

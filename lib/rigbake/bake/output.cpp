@@ -1,5 +1,6 @@
 #include "rigbake/bake/output.hpp"
 
+#include "rigbake/base/hash.hpp"
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {
@@ -48,9 +49,11 @@ void name_after_files(std::vector<Contribution>& contributions) {
 
 /// One file, or one for each clip. `summaries` are those of the last clips; any before them are the target's own.
 std::vector<OutputFile> encode(const Asset& asset, std::vector<Clip> clips, const std::vector<ClipSummary*>& summaries,
-                               const OutputSettings& settings, FileResult& result) {
+                               BakeRun& run, FileResult& result) {
     const Job& job = result.job;
+    const OutputSettings& settings = run.config.output;
     WriteOptions options = settings.write;
+    options.spare_threads = &run.spare_threads;
     options.format = job.format;
     if (!settings.split_clips || clips.empty()) return encode_asset(asset, clips, job.output, options, result.notes);
     std::vector<OutputFile> files;
@@ -79,34 +82,43 @@ void write_output(const Subject& subject, std::vector<Contribution> contribution
     std::vector<ClipSummary*> summaries;
     for (Contribution& contribution : contributions) {
         FileResult& result = *contribution.result;
-        result.clips.reserve(contribution.clips.size());
+        auto summary = result.clips.begin();
         for (BakedClip& baked : contribution.clips) {
             const std::string name =
                 fill_name(config.output.clip_name, path_text(result.job.input.stem()), baked.clip.name);
             const std::string distinct = claim_distinct_name(name, taken);
             // A file's own clips may share a name, or have none, and a conversion keeps that.
             if (run.target || name != baked.clip.name || baked.clip.origin < 0) baked.clip.name = distinct;
-            summaries.push_back(&result.clips.emplace_back(summarise(baked)));
+            summary->name = baked.clip.name;
+            summaries.push_back(&*summary++);
             clips.push_back(std::move(baked.clip));
         }
     }
     std::optional<Asset> renamed;
     if (config.output.root_name)
         rename_root(subject.character.rig, *config.output.root_name, renamed.emplace(subject.asset));
-    const std::vector<OutputFile> files = encode(renamed ? *renamed : subject.asset, std::move(clips), summaries,
-                                                 config.output, *contributions[0].result);
+    std::vector<OutputFile> files =
+        encode(renamed ? *renamed : subject.asset, std::move(clips), summaries, run, *contributions[0].result);
+    const std::size_t models = files.size();
+    for (Contribution& contribution : contributions) {
+        for (const std::string& file : contribution.result->notes.consulted) {
+            if (is_file(path_from_text(file))) protect_file(run, path_from_text(file));
+        }
+        if (run.make_page) files.push_back({contribution.result->job.page, std::move(contribution.page)});
+    }
+    std::vector<WrittenFile> written;
     for (const OutputFile& file : files) {
-        if (run.protected_files.contains(real_path(file.path))) {
+        if (!protect_file(run, file.path)) {
             throw UsageError(
                 fmt::format("{}: writing it would overwrite an input, or another output of this run; choose another -o",
                             path_text(file.path)));
         }
+        written.push_back({file.path, hash_bytes(file.bytes)});
     }
+    if (contributions[0].result->cached)
+        files.erase(files.begin(), files.begin() + static_cast<std::ptrdiff_t>(models));
     write_files(files);
-    for (const OutputFile& file : files) {
-        for (const Contribution& contribution : contributions) contribution.result->written.push_back(file.path);
-        run.protected_files.insert(real_path(file.path));
-    }
+    for (const Contribution& contribution : contributions) contribution.result->written = written;
 }
 
 }  // namespace rigbake

@@ -1,6 +1,8 @@
 #include "rigbake/bake/source.hpp"
 
 #include "rigbake/anim/pose.hpp"
+#include "rigbake/rig/limbs.hpp"
+#include "rigbake/rig/names.hpp"
 
 namespace rigbake {
 namespace {
@@ -68,6 +70,7 @@ Character characterise_asset(Asset& asset, const SourceSettings& settings, Notes
         options.fps.reset();
         const Asset other = read_asset(*settings.rest_pose, options, unsaid);
         rest_pose = characterise_with(other, {}, nullptr, unsaid);
+        notes.append({{}, unsaid.consulted});
     }
     if (settings.rest_frame) rest_pose = frame_as_rest_pose(asset, *settings.rest_frame);
     const Character* borrowed = rest_pose ? &*rest_pose : nullptr;
@@ -79,12 +82,62 @@ Character characterise_asset(Asset& asset, const SourceSettings& settings, Notes
     return characterise_with(asset, settings, borrowed, notes);
 }
 
+void add_root_if_needed(Subject& subject, const SourceSettings& settings, const std::vector<Layer>& layers,
+                        Notes& notes) {
+    Asset& asset = subject.asset;
+    Character& character = subject.character;
+    const auto any_clip = [&](auto holds) { return std::any_of(asset.clips.begin(), asset.clips.end(), holds); };
+    const auto layer = std::find_if(layers.begin(), layers.end(), [&](const Layer& candidate) {
+        const RootMotion* motion = std::get_if<RootMotion>(&candidate.settings);
+        const bool applies = character.config_section != "source" ||
+                             any_clip([&](const Clip& clip) { return applies_to(candidate, clip, asset.path); });
+        return motion != nullptr && motion->mode != RootMotion::Mode::in_place && applies;
+    });
+    const int root = character.rig.root;
+    int top = body_joint(character);
+    if (layer == layers.end() || top == kNoJoint) return;
+    // A group node that nothing moves is no joint to an engine.
+    if (root != kNoJoint && (asset.skeleton[root].is_bone || settings.rig.contains("root") ||
+                             read_joint_name(asset.skeleton[root].name).suggests("root") ||
+                             any_clip([&](const Clip& clip) { return clip.tracks[root].varies(); })))
+        return;
+    while (asset.skeleton[top].parent != root && asset.skeleton[top].parent != kNoJoint)
+        top = asset.skeleton[top].parent;
+    std::string name = std::get<RootMotion>(layer->settings).joint_name;
+    while (find_joint(asset.skeleton, name) != kNoJoint) name += "_motion";
+    add_joint_above(asset, top, name);
+    notes.note("it has no root joint, so \"{}\" is added above \"{}\"", name, asset.skeleton[top + 1].name);
+
+    character.skeleton = asset.skeleton;
+    const Affine above = asset.skeleton[top].parent == kNoJoint ? Affine() : character.rest[asset.skeleton[top].parent];
+    character.rest.insert(character.rest.begin() + top, above * to_affine(asset.skeleton[top].rest));
+    RoleMap roles;
+    for (Role& role : roles_of(character.rig)) {
+        for (int& joint : role.joints) joint += joint >= top ? 1 : 0;
+        roles[role.name] = role.joints;
+    }
+    roles["root"] = {top};
+    set_roles(character.rig, roles);
+}
+
+const Motion& MotionFiles::operator()(const Path& path) {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = motions_.find(path); known != motions_.end()) return known->second;
+    ReadOptions options = options_;
+    options.fps.reset();
+    Asset asset = read_asset(path, options, unsaid_);
+    // A file with no clips stands for its node pose, so that a prop or a marker can be a target.
+    if (asset.clips.empty()) asset.clips.push_back(make_clip("", 0, 30, asset.skeleton.size()));
+    return motions_[path] = {path_text(path), std::move(asset.skeleton), std::move(asset.clips)};
+}
+
 Subject load_target(const Path& path, const Config& config, Notes& notes) {
     SourceSettings settings = config.retarget.character;
     settings.read.allow_outside_files = config.source.read.allow_outside_files;
     Subject target{read_source(path, settings, notes), {}};
     target.character = characterise_asset(target.asset, settings, notes);
     target.character.config_section = "retarget";
+    add_root_if_needed(target, settings, config.layers, notes);
     return target;
 }
 

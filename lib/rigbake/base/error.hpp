@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
+#include "rigbake/base/files.hpp"
 
 namespace rigbake {
 
@@ -35,6 +37,23 @@ struct Note {
 /// What the library has to say about one file. It never prints: the caller does.
 struct Notes {
     std::vector<Note> list;
+    std::vector<std::string> consulted;  ///< The other files that were read or looked for, which the result depends on.
+
+    void consult(const Path& file) {
+        if (std::find(consulted.begin(), consulted.end(), path_text(file)) == consulted.end())
+            consulted.push_back(path_text(file));
+    }
+    void append(const Notes& other) {
+        for (const Note& note : other.list) add(note.severity, note.text);
+        for (const std::string& file : other.consulted) consult(path_from_text(file));
+    }
+    [[nodiscard]] std::vector<std::string> warnings() const {
+        std::vector<std::string> texts;
+        for (const Note& note : list) {
+            if (note.severity == Severity::warning) texts.push_back(note.text);
+        }
+        return texts;
+    }
 
     /// A text that is already in the list is not added again.
     void add(Severity severity, std::string text) {

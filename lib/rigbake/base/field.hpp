@@ -20,6 +20,7 @@ struct FieldLog {
     Path file;
     std::vector<std::string> errors;
     std::map<std::string, Object> objects;  ///< By JSON pointer.
+    std::vector<Path> named_files;
 };
 
 /// Adds an error for each key that nothing asked for.

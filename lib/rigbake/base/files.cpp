@@ -4,8 +4,11 @@
 #include <fstream>
 #include <random>
 
+#include <list>
+#include <set>
 #include "rigbake/base/error.hpp"
 #include "rigbake/base/limits.hpp"
+#include "rigbake/base/system.hpp"
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {
@@ -89,15 +92,25 @@ std::string read_file(const Path& path) {
 }
 
 void write_files(const std::vector<OutputFile>& files) {
-    Temporaries temporaries;
-    std::random_device random;
     std::error_code error;
+    std::set<Path> folders;
     for (const OutputFile& file : files) {
         const Path folder = file.path.parent_path();
-        if (!folder.empty()) fs::create_directories(folder, error);
+        if (!folder.empty() && !is_folder(folder)) fs::create_directories(folder, error);
         if (error) fail("{}: cannot make its folder: {}", path_text(file.path), error.message());
         if (is_folder(file.path)) fail("{}: a folder has this name; choose another output", path_text(file.path));
-        temporaries.paths.push_back(folder / fmt::format(".rigbake-{:08x}{:08x}.tmp", random(), random()));
+        folders.insert(real_path(folder));
+    }
+    // Files that belong together, as a .gltf and its .bin do, must not be mixed with another run's.
+    std::list<FolderLock> locks;
+    for (const Path& folder : folders)
+        locks.emplace_back(folder, files.size() > 1 ? FolderLock::Mode::exclusive : FolderLock::Mode::shared);
+    const InterruptHold hold;
+    Temporaries temporaries;
+    thread_local std::random_device random;
+    for (const OutputFile& file : files) {
+        temporaries.paths.push_back(file.path.parent_path() /
+                                    fmt::format(".rigbake-{:08x}{:08x}.tmp", random(), random()));
         std::ofstream out(temporaries.paths.back(), std::ios::binary);
         out.write(file.bytes.data(), static_cast<std::streamsize>(file.bytes.size()));
         out.close();
@@ -106,6 +119,16 @@ void write_files(const std::vector<OutputFile>& files) {
     for (std::size_t i = 0; i < files.size(); ++i) {
         fs::rename(temporaries.paths[i], files[i].path, error);
         if (error) fail("{}: cannot write it: {}", path_text(files[i].path), error.message());
+    }
+}
+
+void remove_abandoned_files(const Path& folder) {
+    const FolderLock lock(folder, FolderLock::Mode::exclusive_if_free);
+    std::error_code ignored;
+    for (fs::directory_iterator entry(real_path(folder), ignored), end; lock.held() && entry != end;
+         entry.increment(ignored)) {
+        if (matches_pattern(".rigbake-????????????????.tmp", path_text(entry->path().filename())))
+            fs::remove(entry->path(), ignored);
     }
 }
 

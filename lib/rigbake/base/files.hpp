@@ -39,4 +39,7 @@ struct OutputFile {
 /// Writes every file under a temporary name, then renames them in order, so that none is ever seen half-written.
 void write_files(const std::vector<OutputFile>& files);
 
+/// Removes what a killed run left under a temporary name, unless another run is writing to the folder.
+void remove_abandoned_files(const Path& folder);
+
 }  // namespace rigbake

@@ -30,6 +30,8 @@ namespace rigbake {
 /// Nothing when `text` is not base64.
 [[nodiscard]] std::optional<std::string> decode_base64(std::string_view text);
 
+[[nodiscard]] std::string encode_base64(std::string_view bytes);
+
 [[nodiscard]] std::string decode_percent(std::string_view uri);
 [[nodiscard]] std::string encode_percent(std::string_view path);
 

@@ -97,6 +97,8 @@ void read_output(const Field& field, Config& config) {
     if (const auto format = field["format"].choice({"glb", "gltf", "fbx"}))
         output.format = static_cast<Format>(*format);
     assign(field["fps"].number(kFpsRange), config.source.read.fps);
+    if (const std::optional<double> mm = field["tolerance_mm"].number({0, 1000}))
+        output.write.tolerance_m = *mm > 0 ? std::optional(*mm / 1000) : std::nullopt;
     assign(field["meshes"].flag(), output.write.meshes);
     assign(field["split_clips"].flag(), output.split_clips);
     assign(read_unit(field["fbx_unit"]), output.write.fbx_unit_m);
@@ -126,6 +128,11 @@ void load_into(const Path& path, Config& config, std::vector<std::string>& error
         }
     }
     read_config(root, log, config);
+    config.text += root.dump(-1, ' ', false, Json::error_handler_t::replace);
+    for (const Path& file : log.named_files) {
+        if (std::find(config.files.begin(), config.files.end(), file) == config.files.end())
+            config.named_files.push_back(file);
+    }
     errors.insert(errors.end(), log.errors.begin(), log.errors.end());
 }
 
@@ -148,6 +155,7 @@ void read_config(const Json& root, FieldLog& log, Config& config) {
         if (std::optional<Layer> layer = read_layer(item)) config.layers.push_back(std::move(*layer));
     }
     read_output(field["output"], config);
+    for (CheckRule& rule : read_check_rules(field["check"])) config.check.push_back(std::move(rule));
     report_unknown_keys(log);
 }
 
@@ -168,6 +176,15 @@ Config load_config(const Path& path) {
     load_into(path, config, errors);
     if (!errors.empty()) throw UsageError(fmt::format("{}", fmt::join(errors, "\n")));
     return config;
+}
+
+SourceSettings judging_settings(const Config& config) {
+    SourceSettings settings = config.retarget.target ? config.retarget.character : config.source;
+    settings.skip_frames = 0;
+    settings.height_m.reset();
+    settings.read.fps.reset();
+    settings.read.allow_outside_files = config.source.read.allow_outside_files;
+    return settings;
 }
 
 }  // namespace rigbake

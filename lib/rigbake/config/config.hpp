@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rigbake/config/check_rules.hpp"
 #include "rigbake/io/asset.hpp"
 #include "rigbake/layers/layers.hpp"
 #include "rigbake/retarget/retarget.hpp"
@@ -42,7 +43,10 @@ struct Config {
     std::vector<Layer> layers;
     bool has_layers_key = false;
     OutputSettings output;
-    std::vector<Path> files;  ///< The config itself and those that it extends.
+    std::vector<CheckRule> check;
+    std::vector<Path> files;        ///< The config itself and those that it extends.
+    std::vector<Path> named_files;  ///< The others that those name.
+    std::string text;               ///< What they say, without comments or layout.
 };
 
 /// Reads and checks a config, over those that it extends. Throws a UsageError that lists every problem.
@@ -51,6 +55,10 @@ struct Config {
 /// Call once the flags have been laid over it. It adds the default layer for retargeting, and throws a UsageError
 /// for settings that contradict each other.
 void complete_config(Config& config);
+
+/// How to read files that are judged rather than baked. They are taken to be this config's outputs: they have its
+/// target's roles, if it has one, and their frames, size and rate are as they should be.
+[[nodiscard]] SourceSettings judging_settings(const Config& config);
 
 /// Reads one file's keys over `config`, logging what is wrong. `extends` is only checked.
 void read_config(const Json& root, FieldLog& log, Config& config);

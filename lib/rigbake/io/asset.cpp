@@ -19,7 +19,7 @@ Format detect_format(const Path& path, std::string_view bytes) {
     return *named == Format::glb ? Format::gltf : *named;
 }
 
-void require_finite(const Asset& asset) {
+void require_finite(const Asset& asset, bool keys_too) {
     const std::vector<Affine> world = rest_world(asset.skeleton);
     for (int j = 0; j < asset.skeleton.size(); ++j) {
         const Vec3 probe = world[j] * Vec3(1);
@@ -28,7 +28,7 @@ void require_finite(const Asset& asset) {
         }
     }
     for (const Clip& clip : asset.clips) {
-        const std::string place = find_non_finite(asset.skeleton, clip);
+        const std::string place = keys_too ? find_non_finite(asset.skeleton, clip) : "";
         if (!place.empty()) fail("clip \"{}\", {}: a key is NaN or infinite; mend or delete it", clip.name, place);
     }
 }
@@ -96,10 +96,10 @@ Asset read_asset(const Path& path, const ReadOptions& options, Notes& notes) {
             case Format::glb:
             case Format::gltf: gltf::read(bytes, options, asset, notes); break;
             case Format::fbx: fbx::read(bytes, options, asset, notes); break;
-            case Format::bvh: read_bvh(bytes, options, asset, notes); break;
-            case Format::collada: read_collada(options, asset, notes); break;
+            case Format::bvh:
+            case Format::collada: read_through_assimp(bytes, options, asset, notes); break;
         }
-        require_finite(asset);
+        require_finite(asset, !options.keep_non_finite);
         for (Clip& clip : asset.clips) tidy_channels(clip);
         return asset;
     });
@@ -129,11 +129,11 @@ std::vector<OutputFile> encode_asset(const Asset& asset, const std::vector<Clip>
                                      const WriteOptions& options, Notes& notes) {
     const bool to_fbx = options.format == Format::fbx;
     if (options.meshes && !to_fbx && asset.gltf) {
-        return naming_file(
-            asset.path, [&] { return gltf::write(*asset.gltf, asset.skeleton, clips, path, options.format, notes); });
+        return naming_file(asset.path,
+                           [&] { return gltf::write(*asset.gltf, asset.skeleton, clips, path, options, notes); });
     }
     if (options.meshes && to_fbx && asset.fbx) {
-        if (fbx::has_axes(*asset.fbx, options)) return {{path, fbx::write(*asset.fbx, asset.skeleton, clips)}};
+        if (fbx::has_axes(*asset.fbx, options)) return {{path, fbx::write(*asset.fbx, asset.skeleton, clips, options)}};
         notes.warn(
             "another unit or up axis rebuilds the FBX: pivots, custom properties and constraints are not carried");
     }
@@ -142,7 +142,7 @@ std::vector<OutputFile> encode_asset(const Asset& asset, const std::vector<Clip>
     if (to_fbx) return {{path, fbx::write_new(asset.skeleton, model, carried, options, asset.fbx.get())}};
     // glTF has no take range and no negative times: an FBX take's start becomes time zero.
     for (Clip& clip : carried) clip.start = asset.gltf ? clip.start : 0;
-    return gltf::write_new(asset.skeleton, model, carried, path, options.format, notes);
+    return gltf::write_new(asset.skeleton, model, carried, path, options, notes);
 }
 
 }  // namespace rigbake

@@ -10,6 +10,7 @@
 #include "rigbake/anim/model.hpp"
 #include "rigbake/base/error.hpp"
 #include "rigbake/base/files.hpp"
+#include "rigbake/base/parallel.hpp"
 
 namespace rigbake {
 
@@ -27,13 +28,17 @@ enum class Format { glb, gltf, fbx, bvh, collada };
 /// The format that a file name promises, if it is one that rigbake reads.
 [[nodiscard]] std::optional<Format> format_of(const Path& path);
 
+[[nodiscard]] inline bool is_writable(std::optional<Format> format) {
+    return format == Format::glb || format == Format::gltf || format == Format::fbx;
+}
+
 /// A loaded file: its node tree and clips in metres with +Y up, and the document that they came from.
 struct Asset {
     Path path;
     Format format = Format::glb;
     Skeleton skeleton;
     std::vector<Clip> clips;
-    std::vector<Path> side_files;               ///< Buffers and images that it refers to.
+
     std::map<std::string, int> declared_roles;  ///< A VRM humanoid map, by VRM's bone names.
 
     // Exactly one of these is set.
@@ -51,10 +56,14 @@ struct ReadOptions {
     std::optional<double> unit_m;
     std::optional<Vec3> up;
     BvhPositions bvh_positions = BvhPositions::automatic;
+    bool keep_non_finite = false;  ///< For `check`, which reports such keys itself.
 };
 
 /// Reads any supported file. Throws a FileError that names the file, the place and the mend.
 [[nodiscard]] Asset read_asset(const Path& path, const ReadOptions& options, Notes& notes);
+
+/// Gives `joint` a new parent that moves nothing, in the skeleton and in the document. The new one takes its index.
+void add_joint_above(Asset& asset, int joint, const std::string& name);
 
 enum class ModelParts { skins, everything };
 
@@ -67,6 +76,8 @@ struct WriteOptions {
     // An FBX input keeps its own unit and up axis unless these are given; other inputs get centimetres and +Y.
     std::optional<double> fbx_unit_m;
     std::optional<Vec3> fbx_up;
+    std::optional<double> tolerance_m;  ///< Keys are dropped as far as this allows.
+    SpareThreads* spare_threads = nullptr;
 };
 
 /// The bytes of `path` and of any file beside it, with `path` last. Nothing is written yet.

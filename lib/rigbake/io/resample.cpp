@@ -74,7 +74,13 @@ double infer_rate(const std::vector<std::span<const float>>& key_times, double s
             if (falls_on_frames(key_times, start, rate)) return rate;
         }
     }
-    return 60;
+    // Keys that were reduced still lie on their frames, and somewhere on two that follow each other.
+    double step = end - start;
+    for (const std::span<const float> times : key_times) {
+        for (std::size_t i = 1; i + 1 < times.size(); ++i) step = std::min<double>(step, times[i] - times[i - 1]);
+    }
+    const double rate = snap_rate(1 / std::max(step, 1 / kFastest), 2e-3);
+    return rate >= kSlowest && falls_on_frames(key_times, start, rate) ? rate : 60;
 }
 
 Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip) {

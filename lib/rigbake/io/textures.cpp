@@ -19,6 +19,7 @@ std::optional<Image> find_texture(const std::vector<std::string>& recorded, cons
             // On Windows, merely looking at //host/share contacts that host.
             if (path_text(relative).starts_with("//")) continue;
             const Path candidate = rule.folder / relative;
+            notes.consult(candidate);
             if (!is_file(candidate)) continue;
             if (rule.allows(candidate)) return Image{path_text(name), read_file(candidate)};
             refused = true;

@@ -155,6 +155,7 @@ AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& contex
     }
     if (settings.end) aim_end(*settings.end, character, path, weights, baked.clip);
     AimResult result;
+    result.targets.assign(path.points.begin(), path.points.end());
     if (body.head != kNoJoint) {
         const int chest = body.spine.empty() ? character.skeleton[body.head].parent : body.spine.back().joint;
         result.worst_miss = aim_head(settings, character, path, weights, animated_head, body.head, chest, baked.clip);

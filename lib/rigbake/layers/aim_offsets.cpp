@@ -82,6 +82,7 @@ void apply_layer(const AimOffsets& settings, LayerContext& context, BakedClip& b
             aimed.clip.origin = -1;
             aimed.clip.name = replace_all(angles, "{clip}", base.clip.name);
             if (settings.additive) aimed = {difference(context.character.skeleton, base.clip, aimed.clip), {}, {}, {}};
+            aimed.source_clip = baked.source_clip;
             context.added.push_back(std::move(aimed));
         }
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <span>
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {
@@ -11,6 +12,24 @@ namespace {
 template <class... Kinds>
 std::vector<LayerSettings> every_kind(const std::variant<Kinds...>& /*kinds*/) {
     return {Kinds()...};
+}
+
+/// One layer, or effectors that follow each other.
+void apply_group(std::span<const Layer> group, const Path& file, LayerContext& context, BakedClip& baked) {
+    std::vector<const Effector*> effectors;
+    for (const Layer& layer : group) {
+        if (!applies_to(layer, baked.clip, file)) continue;
+        std::visit(
+            [&]<class Settings>(const Settings& settings) {
+                if constexpr (std::is_same_v<Settings, Effector>) {
+                    effectors.push_back(&settings);
+                } else {
+                    apply_layer(settings, context, baked);
+                }
+            },
+            layer.settings);
+    }
+    if (!effectors.empty()) apply_layer(effectors, context, baked);
 }
 
 }  // namespace
@@ -26,19 +45,33 @@ std::optional<Layer> read_layer(const Field& field) {
         field.skip_members();
         return std::nullopt;
     }
-    Layer layer{kinds[*kind], {}, field.place()};
-    for (const Field& pattern : field["clips"].one_or_more()) layer.clips.push_back(pattern.text().value_or(""));
-    if (field["clips"].is_list() && layer.clips.empty())
-        field["clips"].error("the list is empty; leave the key out to mean every clip");
+    Layer layer{kinds[*kind], read_patterns(field["clips"]), field.place()};
     std::visit([&](auto& settings) { read_settings(field, settings); }, layer.settings);
     return layer;
 }
 
-bool applies_to(const Layer& layer, const Clip& clip, const Path& file) {
-    return layer.clips.empty() || std::any_of(layer.clips.begin(), layer.clips.end(), [&](const std::string& pattern) {
+std::vector<std::string> read_patterns(const Field& field) {
+    std::vector<std::string> patterns;
+    for (const Field& pattern : field.one_or_more()) patterns.push_back(pattern.text().value_or(""));
+    if (field.is_list() && patterns.empty()) field.error("the list is empty; leave the key out to mean every clip");
+    return patterns;
+}
+
+bool names_clip(const std::vector<std::string>& patterns, const std::string& clip, const Path& file) {
+    return patterns.empty() || std::any_of(patterns.begin(), patterns.end(), [&](const std::string& pattern) {
                const auto matches = [&](const std::string& name) { return matches_pattern(pattern, name); };
-               return matches(clip.name) || matches(path_text(file.filename())) || matches(path_text(file.stem()));
+               return matches(clip) || matches(path_text(file.filename())) || matches(path_text(file.stem()));
            });
+}
+
+bool applies_to(const Layer& layer, const Clip& clip, const Path& file) {
+    return names_clip(layer.clips, clip.name, file);
+}
+
+bool reads_other_clips(const Layer& layer) {
+    const AimOffsets* offsets = std::get_if<AimOffsets>(&layer.settings);
+    const Aim* aim = offsets != nullptr ? &offsets->aim : std::get_if<Aim>(&layer.settings);
+    return aim != nullptr && (!aim->poses.empty() || !aim->target.node_clip.name.empty());
 }
 
 void check_layers(const std::vector<Layer>& layers, const Path& file, const std::vector<BakedClip>& clips,
@@ -48,7 +81,8 @@ void check_layers(const std::vector<Layer>& layers, const Path& file, const std:
     for (const Layer& layer : layers) {
         const auto applies = [&](const BakedClip& baked) { return applies_to(layer, baked.clip, file); };
         if (!layer.clips.empty() && !clips_added && std::none_of(clips.begin(), clips.end(), applies)) continue;
-        clips_added = clips_added || std::holds_alternative<AimOffsets>(layer.settings);
+        clips_added = clips_added || std::holds_alternative<AimOffsets>(layer.settings) ||
+                      std::holds_alternative<Trim>(layer.settings) || std::holds_alternative<Mirror>(layer.settings);
         try {
             std::visit([&](const auto& settings) { check_layer(settings, layer.place, context); }, layer.settings);
         } catch (const UsageError& error) {
@@ -58,32 +92,32 @@ void check_layers(const std::vector<Layer>& layers, const Path& file, const std:
     if (!errors.empty()) throw UsageError(fmt::format("{}", fmt::join(errors, "\n")));
 }
 
-void apply_layers(const std::vector<Layer>& layers, const Path& file, std::vector<BakedClip>& clips,
-                  LayerContext& context) {
+std::vector<bool> apply_layers(const std::vector<Layer>& layers, const Path& file, std::vector<BakedClip>& clips,
+                               LayerContext& context, SpareThreads* spare) {
+    std::vector<bool> used;
     for (auto first = layers.begin(); first != layers.end();) {
         // Effectors that follow each other are solved together.
         const auto is_effector = [](const Layer& layer) { return std::holds_alternative<Effector>(layer.settings); };
         const auto end = is_effector(*first) ? std::find_if_not(first, layers.end(), is_effector) : first + 1;
-        for (BakedClip& baked : clips) {
-            std::vector<const Effector*> effectors;
-            for (auto layer = first; layer != end; ++layer) {
-                if (!applies_to(*layer, baked.clip, file)) continue;
-                std::visit(
-                    [&]<class Settings>(const Settings& settings) {
-                        if constexpr (std::is_same_v<Settings, Effector>) {
-                            effectors.push_back(&settings);
-                        } else {
-                            apply_layer(settings, context, baked);
-                        }
-                    },
-                    layer->settings);
-            }
-            if (!effectors.empty()) apply_layer(effectors, context, baked);
+        for (auto layer = first; layer != end; ++layer) {
+            used.push_back(std::any_of(clips.begin(), clips.end(),
+                                       [&](const BakedClip& baked) { return applies_to(*layer, baked.clip, file); }));
         }
-        std::move(context.added.begin(), context.added.end(), std::back_inserter(clips));
-        context.added.clear();
+        // Each clip gathers its own notes and new clips, so that their order does not depend on the threads.
+        std::vector<Notes> notes(clips.size());
+        std::vector<std::vector<BakedClip>> added(clips.size());
+        parallel_for(spare, clips.size(), [&](std::size_t i) {
+            LayerContext own{context.character, context.source_clips, context.load, notes[i], {}};
+            apply_group({first, end}, file, own, clips[i]);
+            added[i] = std::move(own.added);
+        });
+        for (std::size_t i = 0; i < notes.size(); ++i) {
+            context.notes.append(notes[i]);
+            std::move(added[i].begin(), added[i].end(), std::back_inserter(clips));
+        }
         first = end;
     }
+    return used;
 }
 
 }  // namespace rigbake

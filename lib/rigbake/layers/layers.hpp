@@ -2,15 +2,21 @@
 
 #include <variant>
 
+#include "rigbake/base/parallel.hpp"
 #include "rigbake/layers/aim.hpp"
 #include "rigbake/layers/aim_offsets.hpp"
 #include "rigbake/layers/effector.hpp"
 #include "rigbake/layers/foot_roll.hpp"
+#include "rigbake/layers/loop.hpp"
+#include "rigbake/layers/mirror.hpp"
+#include "rigbake/layers/retime.hpp"
+#include "rigbake/layers/root_motion.hpp"
+#include "rigbake/layers/trim.hpp"
 
 namespace rigbake {
 
 /// Every kind of layer. Each has a `kType`, and overloads of `read_settings`, `check_layer` and `apply_layer`.
-using LayerSettings = std::variant<Effector, FootRoll, Aim, AimOffsets>;
+using LayerSettings = std::variant<Effector, FootRoll, Aim, AimOffsets, RootMotion, Mirror, Loop, Trim, Retime>;
 
 struct Layer {
     LayerSettings settings;
@@ -21,7 +27,11 @@ struct Layer {
 /// Nothing when the layer's type is missing or unknown.
 [[nodiscard]] std::optional<Layer> read_layer(const Field& field);
 
-/// Patterns match the clip's name, or the name of its file with or without the extension.
+/// The value of a `clips` key.
+[[nodiscard]] std::vector<std::string> read_patterns(const Field& field);
+
+/// Patterns match the clip's name, or the name of its file with or without the extension. None match every clip.
+[[nodiscard]] bool names_clip(const std::vector<std::string>& patterns, const std::string& clip, const Path& file);
 [[nodiscard]] bool applies_to(const Layer& layer, const Clip& clip, const Path& file);
 
 /// Throws a UsageError that lists every layer that does not fit this character. A layer that applies to none of the
@@ -29,7 +39,11 @@ struct Layer {
 void check_layers(const std::vector<Layer>& layers, const Path& file, const std::vector<BakedClip>& clips,
                   LayerContext& context);
 
-void apply_layers(const std::vector<Layer>& layers, const Path& file, std::vector<BakedClip>& clips,
-                  LayerContext& context);
+/// Whether the layer may look at `LayerContext::source_clips`.
+[[nodiscard]] bool reads_other_clips(const Layer& layer);
+
+/// Returns, for each layer, whether any clip matched it.
+std::vector<bool> apply_layers(const std::vector<Layer>& layers, const Path& file, std::vector<BakedClip>& clips,
+                               LayerContext& context, SpareThreads* spare);
 
 }  // namespace rigbake

@@ -202,6 +202,7 @@ void drape(const Plane& plane, Gait& gait) {
 Gait read_gait(const Character& character, const Clip& clip, const Timeline& timeline, const GaitHints& hints) {
     constexpr double kMeantAsLevel = 3 * kDegree;
     Gait gait = read_on_slope(character, clip, timeline, hints, kUp);
+    if (hints.as_animated) return gait;
     if (const std::optional<Vec3> normal = fit_slope(gait))
         gait = read_on_slope(character, clip, timeline, hints, *normal);
     if (hints.ground) {

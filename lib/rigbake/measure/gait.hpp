@@ -23,8 +23,8 @@ struct GaitHints {
     std::optional<Plane> ground;
     std::optional<Vec3> ground_velocity;  ///< World, metres a second.
     std::array<std::optional<std::vector<TimeSpan>>, 2> contacts;
-    double roll_share =
-        1;  ///< Below 1 for feet that are long for their legs: the sine of an added roll is scaled by it.
+    double roll_share = 1;     ///< For feet that are long for their legs: what the sine of an added roll is scaled by.
+    bool as_animated = false;  ///< Ground space is level, and the feet are not moved onto any other ground.
 };
 
 /// A clip's feet in ground space, where the ground is the plane y = 0 and stands still. A looping clip is laid out

@@ -6,13 +6,6 @@
 namespace rigbake {
 namespace {
 
-/// The heading of a joint that has turned by `turn` from the rest pose. It is read from the joint's left axis, which
-/// stays level through a bow or a forward roll, and from its forward axis when it lies on its side.
-double turned_heading(const Quat& turn, const Vec3& rest_forward) {
-    const Vec3 left = turn * glm::cross(kUp, rest_forward);
-    return heading_of(glm::cross(left, kUp) + flattened(turn * rest_forward) * (left.y * left.y));
-}
-
 std::vector<double> smooth_headings(const std::vector<double>& headings, const Timeline& timeline, double half_width) {
     const int count = static_cast<int>(headings.size()) - timeline.first;
     // A loop goes on to both sides, a cycle's turn further each time.
@@ -30,6 +23,11 @@ std::vector<double> smooth_headings(const std::vector<double>& headings, const T
 }
 
 }  // namespace
+
+double turned_heading(const Quat& turn, const Vec3& rest_forward) {
+    const Vec3 left = turn * glm::cross(kUp, rest_forward);
+    return heading_of(glm::cross(left, kUp) + flattened(turn * rest_forward) * (left.y * left.y));
+}
 
 std::vector<Stance> read_stances(const Character& character, const Clip& clip, const Timeline& timeline,
                                  const ForwardRule& rule) {

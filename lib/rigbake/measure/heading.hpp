@@ -20,6 +20,10 @@ struct Stance {
     [[nodiscard]] Vec3 to_world(const Vec3& point) const { return origin + yaw_rotation(heading) * point; }
 };
 
+/// The heading of a joint that has turned by `turn` from the rest pose. It is read from the joint's left axis, which
+/// stays level through a bow or a forward roll, and from its forward axis when it lies on its side.
+[[nodiscard]] double turned_heading(const Quat& turn, const Vec3& rest_forward);
+
 /// One for each frame.
 [[nodiscard]] std::vector<Stance> read_stances(const Character& character, const Clip& clip, const Timeline& timeline,
                                                const ForwardRule& rule);

@@ -9,12 +9,12 @@ namespace rigbake {
 namespace {
 
 /// As a JSON string, which also keeps a line break in a name from ending a comment.
-std::string json_text(const std::string& text) {
+std::string json_string(const std::string& text) {
     return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 std::string rig_lines(const Character& character) {
-    std::string text = fmt::format("    // {}: {:.2f} m tall, in its {}.\n", json_text(character.file),
+    std::string text = fmt::format("    // {}: {:.2f} m tall, in its {}.\n", json_string(character.file),
                                    character.height, character.rest_source);
     if (!character.rest_is_neutral)
         text +=
@@ -23,13 +23,13 @@ std::string rig_lines(const Character& character) {
     if (!character.rig.has_legs()) {
         text += "    // No humanoid legs were found. Fill in the roles below.\n";
         for (const std::string& chain : describe_limb_chains(character.skeleton, character.rest))
-            text += fmt::format("    // A limb could be {}\n", json_text(chain));
+            text += fmt::format("    // A limb could be {}\n", json_string(chain));
     }
     text += "    \"rig\": {\n";
     for (const Role& role : roles_of(character.rig)) {
         std::string names;
         for (const int joint : role.joints)
-            names += (names.empty() ? "" : ", ") + json_text(joint_label(character.skeleton, joint));
+            names += (names.empty() ? "" : ", ") + json_string(joint_label(character.skeleton, joint));
         const std::string value = names.empty() ? "\"JOINT\"" : names;
         text += fmt::format("      {}\"{}\": {},\n", names.empty() ? "// " : "", role.name,
                             role.is_list ? '[' + value + ']' : value);
@@ -45,7 +45,7 @@ std::string starter_config(const Character& source, const Character* target, con
         "\"version\": 1,\n";
     text += "  \"source\": {\n" + rig_lines(source) + "  },\n";
     if (target != nullptr)
-        text += fmt::format("  \"retarget\": {{\n    \"target\": {},\n{}  }},\n", json_text(target_path),
+        text += fmt::format("  \"retarget\": {{\n    \"target\": {},\n{}  }},\n", json_string(target_path),
                             rig_lines(*target));
     const bool has_legs = (target != nullptr ? *target : source).rig.has_legs();
     return text + fmt::format(R"(  // Applied in order.

@@ -15,19 +15,6 @@ Quat axes_along(const Vec3& along, const Vec3& across) {
     return glm::quat_cast(Mat3(x, y, glm::cross(x, y)));
 }
 
-/// The nearest rotation that takes axes onto axes.
-Quat nearest_quarter_turns(const Quat& rotation) {
-    const auto snap = [](const Vec3& v) {
-        const Vec3 size = glm::abs(v);
-        const int axis = size.x >= std::max(size.y, size.z) ? 0 : (size.y >= size.z ? 1 : 2);
-        Vec3 result(0);
-        result[axis] = v[axis] < 0 ? -1 : 1;
-        return result;
-    };
-    const Vec3 up = snap(rotation * kUp);
-    return axes_along(up, snap(reject(rotation * kLeft, up)));
-}
-
 /// The outermost finger but the index that the hand has.
 const std::vector<int>& outer_finger(const Side& side) {
     std::size_t finger = side.fingers.size() - 1;
@@ -136,6 +123,18 @@ Anatomy read_anatomy(const Character& character, const Clip& clip, const std::ar
         if (side.hand != kNoJoint) read_hand(reader, side, by_fingers);
     }
     return reader.anatomy;
+}
+
+Quat nearest_quarter_turns(const Quat& rotation) {
+    const auto snap = [](const Vec3& v) {
+        const Vec3 size = glm::abs(v);
+        const int axis = size.x >= std::max(size.y, size.z) ? 0 : (size.y >= size.z ? 1 : 2);
+        Vec3 result(0);
+        result[axis] = v[axis] < 0 ? -1 : 1;
+        return result;
+    };
+    const Vec3 up = snap(rotation * kUp);
+    return axes_along(up, snap(reject(rotation * kLeft, up)));
 }
 
 }  // namespace rigbake

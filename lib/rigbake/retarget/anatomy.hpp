@@ -22,4 +22,7 @@ using Anatomy = std::vector<Quat>;
 /// The way the character faces, as an angle about +Y. A pose that is not neutral only shows it to a quarter turn.
 [[nodiscard]] double facing_of(const Character& character);
 
+/// The nearest rotation that takes axes onto axes.
+[[nodiscard]] Quat nearest_quarter_turns(const Quat& rotation);
+
 }  // namespace rigbake

@@ -26,4 +26,12 @@ namespace rigbake {
     return body;
 }
 
+/// For any creature: its body joint, or else the first joint whose translation is animated.
+[[nodiscard]] inline int moving_body(const Character& character, const Clip& clip) {
+    int body = body_joint(character);
+    for (int j = 0; j < character.skeleton.size() && body == kNoJoint; ++j)
+        body = clip.tracks[j].translation.values.size() > 1 ? j : kNoJoint;
+    return body;
+}
+
 }  // namespace rigbake

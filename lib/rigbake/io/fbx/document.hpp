@@ -30,7 +30,8 @@ struct CurveTarget {
 [[nodiscard]] CurveTarget curve_target_from(const std::string& text);
 
 /// Replaces every take of `file` by `clips`.
-void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const std::vector<Clip>& clips);
+void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const std::vector<Clip>& clips,
+                 const WriteOptions& options);
 
 /// Reads a Material object, adding its textures to `model`.
 [[nodiscard]] Material read_material(const Document& document, const Object& source, Model& model, Notes& notes);

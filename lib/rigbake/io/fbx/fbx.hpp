@@ -14,10 +14,15 @@ void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Note
 [[nodiscard]] bool has_axes(const Document& document, const WriteOptions& options);
 
 /// The document with its animation replaced by `clips`.
-[[nodiscard]] std::string write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips);
+[[nodiscard]] std::string write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips,
+                                const WriteOptions& options);
 
 /// A document built from nothing. It has the unit and axes of `source`, if there is one, unless `options` differ.
 [[nodiscard]] std::string write_new(const Skeleton& skeleton, const Model& model, const std::vector<Clip>& clips,
                                     const WriteOptions& options, const Document* source);
+
+/// A copy for `add_joint_above`.
+[[nodiscard]] std::shared_ptr<const Document> with_joint_above(const Document& source, int joint,
+                                                               const std::string& name);
 
 }  // namespace rigbake::fbx

@@ -247,7 +247,7 @@ Track sample_node(const Node& node, const std::vector<Sampler>& samplers, const 
         const bool keyed = std::any_of(samplers.begin(), samplers.end(),
                                        [&](const Sampler& s) { return s.keyed && s.placement == own; });
         const auto at_rest = std::count(channel.values.begin(), channel.values.end(), rest_value);
-        if (!keyed && at_rest == std::ssize(channel.values)) channel.values.clear();
+        if (!keyed && at_rest == std::ssize(channel.values)) channel = {};
         channel.stepped = varies && std::all_of(samplers.begin(), samplers.end(),
                                                 [](const Sampler& s) { return s.stepped || !s.varies; });
     };

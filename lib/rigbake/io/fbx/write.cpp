@@ -29,11 +29,12 @@ bool has_axes(const Document& document, const WriteOptions& options) {
            (!options.fbx_up || glm::distance(axes.rotation * *options.fbx_up * axes.handedness, kUp) < 1e-6);
 }
 
-std::string write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips) {
+std::string write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips,
+                  const WriteOptions& options) {
     File file = document.file;
     Tree tree = document.tree;
     apply_edits(document, skeleton, tree, file);
-    write_takes(file, tree, skeleton, clips);
+    write_takes(file, tree, skeleton, clips, options);
     return write_binary(std::move(file));
 }
 

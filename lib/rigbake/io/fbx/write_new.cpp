@@ -100,7 +100,7 @@ std::string write_new(const Skeleton& skeleton, const Model& model, const std::v
     Builder builder(file);
     add_nodes(builder, tree, skeleton, model);
     add_model(builder, tree, skeleton, model);
-    write_takes(file, tree, skeleton, clips);
+    write_takes(file, tree, skeleton, clips, options);
     return write_binary(std::move(file));
 }
 

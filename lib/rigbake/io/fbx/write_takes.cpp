@@ -7,6 +7,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/fbx/curve.hpp"
 #include "rigbake/io/fbx/document.hpp"
+#include "rigbake/io/fbx/node_curves.hpp"
 
 namespace rigbake::fbx {
 namespace {
@@ -34,24 +35,25 @@ struct TakeWriter {
     Builder& builder;
     std::int64_t layer = 0;
     Value every_frame;  ///< Key times, compressed once for all curves.
-    Value first_frame;
-    int frames = 1;
+    const std::vector<std::int64_t>& times;
     /// Some readers take a take's length from its keys, so one curve spans it even when nothing moves.
     bool needs_span = false;
     bool wrote_curve = false;
 };
 
-void add_curve(TakeWriter& out, std::vector<float> values, bool stepped) {
+void add_curve(TakeWriter& out, std::vector<float> values, bool stepped, const std::vector<int>& frames) {
     // A third, in ten-thousandths, for both tangent weights.
     const auto default_weights = std::bit_cast<float>(3333U | (3333U << 16U));
     constexpr std::int32_t kAutomaticTangents = 0x6100;
     if (std::equal(values.begin() + 1, values.end(), values.begin())) values.resize(1);
-    if (std::exchange(out.needs_span, false)) values.resize(out.frames, float{values[0]});
+    if (values.size() == 1 && std::exchange(out.needs_span, false)) values.resize(out.times.size(), float{values[0]});
     out.wrote_curve = true;
     Record& curve = out.builder.add("AnimationCurve", "", "AnimCurve", "");
     curve.add("Default", {double{values[0]}});
     curve.add("KeyVer", {4008});
-    curve.add("KeyTime", {values.size() == 1 ? out.first_frame : out.every_frame});
+    curve.add("KeyTime", {values.size() == out.times.size()
+                              ? out.every_frame
+                              : array_value(on_frames(out.times, values.size() == 1 ? std::vector{0} : frames))});
     curve.add("KeyValueFloat", {array_value(values)});
     curve.add("KeyAttrFlags", {array_value<std::int32_t>({stepped ? kConstantKey : kLinearKey | kAutomaticTangents})});
     curve.add("KeyAttrDataFloat", {array_value<float>({0, 0, default_weights, 0})});
@@ -59,7 +61,7 @@ void add_curve(TakeWriter& out, std::vector<float> values, bool stepped) {
 }
 
 void add_curve_node(TakeWriter& out, const std::string& name, const CurveTarget& target,
-                    const std::vector<Channel<float>>& components) {
+                    const std::vector<Channel<float>>& components, const std::vector<int>& frames = {}) {
     Record& record = out.builder.add("AnimationCurveNode", name, "AnimCurveNode", "");
     const std::int64_t id = out.builder.last_id();
     for (std::size_t c = 0; c < components.size(); ++c) {
@@ -68,42 +70,17 @@ void add_curve_node(TakeWriter& out, const std::string& name, const CurveTarget&
     out.builder.connect(id, out.layer);
     out.builder.connect(id, target.object, target.property);
     for (std::size_t c = 0; c < components.size(); ++c) {
-        add_curve(out, components[c].values, components[c].stepped);
+        add_curve(out, on_frames(components[c].values, frames), components[c].stepped, frames);
         out.builder.connect(out.builder.last_id(), id, target.channels[c]);
     }
 }
 
-void add_node_curves(TakeWriter& out, const Node& node, const NodePoses& poses, const Track& track, double unit_m,
-                     bool always) {
+void add_node_curves(TakeWriter& out, const Node& node, const NodeCurves& curves, bool always) {
     constexpr std::array kShortNames{"T", "R", "S"};
-    // A pivot moves a joint whose node has no translation keys, and needs none.
-    const bool pivoted =
-        node.settings.values[kRotationPivot] != Vec3(0) || node.settings.values[kScalingPivot] != Vec3(0);
-    const std::array keyed{always || (!track.translation.values.empty() && !pivoted), !track.rotation.values.empty(),
-                           !track.scale.values.empty()};
-    const std::array stepped{track.translation.stepped, track.rotation.stepped, track.scale.stepped};
-    std::array<std::vector<Channel<float>>, 3> curves;
-    std::array<bool, 3> moved{};
-    NodeSettings settings = node.settings;
-    for (const Transform& pose : poses) {
-        solve_placement(settings, pose, unit_m);
-        for (int p = 0; p < 3; ++p) {
-            const Vec3& value = settings.values.at(p);
-            const Vec3& fixed = node.settings.values.at(p);
-            // Within the rounding of a pose that was stored in floats.
-            const double noise =
-                p == kRotation
-                    ? 1e-4
-                    : 1e-6 * (glm::length(fixed) + (p == kScaling ? 0 : glm::length(pose.translation) / unit_m));
-            moved.at(p) = moved.at(p) || glm::distance(value, fixed) > noise;
-            curves.at(p).resize(3, {{}, stepped.at(p)});
-            for (int c = 0; c < 3; ++c) curves.at(p)[c].values.push_back(static_cast<float>(value[c]));
-        }
-    }
     for (int p = 0; p < 3; ++p) {
-        if (keyed.at(p) || moved.at(p))
+        if (curves.needed.at(p) || (always && p == 0))
             add_curve_node(out, kShortNames.at(p), {node.id, kPlacementNames.at(p), {"d|X", "d|Y", "d|Z"}},
-                           curves.at(p));
+                           curves.components.at(p), curves.kept.at(p));
     }
 }
 
@@ -137,16 +114,25 @@ void add_other_curves(TakeWriter& out, const Clip& clip, const MorphIds& morph_i
     }
 }
 
-bool anything_moves(const Clip& clip) {
-    const auto varies = [](const auto& channel) { return channel.values.size() > 1; };
-    return std::any_of(clip.tracks.begin(), clip.tracks.end(), [&](const Track& track) {
-        return varies(track.translation) || varies(track.rotation) || varies(track.scale);
-    });
+bool anything_moves(const std::vector<NodeCurves>& nodes) {
+    for (const NodeCurves& node : nodes) {
+        for (std::size_t p = 0; p < node.components.size(); ++p) {
+            for (const Channel<float>& component : node.components[p]) {
+                const std::vector<float>& v = component.values;
+                const auto differs = [&](int frame) { return v[frame] != v[0]; };
+                const bool moves = node.kept[p].empty() || v.size() == 1
+                                       ? !std::equal(v.begin() + 1, v.end(), v.begin())
+                                       : std::any_of(node.kept[p].begin(), node.kept[p].end(), differs);
+                if (node.needed[p] && moves) return true;
+            }
+        }
+    }
+    return false;
 }
 
 /// Keeps the file pointing at a take that exists, and declares the clips' rate if it did not have it.
-void update_settings(File& file, const std::vector<std::string>& names, double old_rate,
-                     const std::vector<Clip>& clips) {
+void update_settings(File& file, const std::vector<std::string>& names, double old_rate, const std::vector<Clip>& clips,
+                     bool reduced) {
     Record& current = file.root.child("Takes").child("Current");
     if (std::find(names.begin(), names.end(), current.text()) == names.end()) {
         current.values = {names.empty() ? "" : names[0]};
@@ -157,15 +143,17 @@ void update_settings(File& file, const std::vector<std::string>& names, double o
         }
     }
     if (clips.empty()) return;
-    // A reader finds a faster clip's rate from its keys.
-    const double fps =
-        std::min_element(clips.begin(), clips.end(), [](const Clip& a, const Clip& b) { return a.fps < b.fps; })->fps;
+    // A reader finds a faster clip's rate from its keys, if it has them all.
+    const auto [slowest, fastest] =
+        std::minmax_element(clips.begin(), clips.end(), [](const Clip& a, const Clip& b) { return a.fps < b.fps; });
+    const double fps = (reduced ? fastest : slowest)->fps;
     if (fps != old_rate) declare_rate(file.root.child("GlobalSettings"), fps);
 }
 
 }  // namespace
 
-void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const std::vector<Clip>& clips) {
+void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const std::vector<Clip>& clips,
+                 const WriteOptions& options) {
     const std::vector<Record> old_stacks = remove_takes(file);
     const MorphIds morph_ids = find_morph_ids(file, tree);
     const double old_rate = declared_rate(index_scene(file));
@@ -173,7 +161,11 @@ void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const s
     Builder builder(file);
     std::vector<std::string> taken;
     std::vector<std::string> names;
+    std::vector<std::vector<NodeCurves>> solved(clips.size());
+    parallel_for(options.spare_threads, clips.size(),
+                 [&](std::size_t c) { solved[c] = solve_node_curves(tree, skeleton, clips[c], options.tolerance_m); });
     for (const Clip& clip : clips) {
+        const std::vector<NodeCurves> curves = std::move(solved[names.size()]);
         const std::string& name =
             names.emplace_back(claim_distinct_name(clip.name.empty() ? "Take" : clip.name, taken));
         // Times that came from floats are moved back onto the frames that they were meant for.
@@ -197,18 +189,16 @@ void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const s
         take.add("ReferenceTime", {times.front(), times.back()});
 
         builder.add("AnimationLayer", "BaseLayer", "AnimLayer", "");
-        TakeWriter out{builder,     builder.last_id(),    array_value(times), array_value<std::int64_t>({times[0]}),
-                       clip.frames, !anything_moves(clip)};
+        TakeWriter out{builder, builder.last_id(), array_value(times), times, !anything_moves(curves)};
         deflate(out.every_frame);
         builder.connect(out.layer, stack_id);
-        for_each_node_poses(tree, skeleton, clip, [&](int n, const NodePoses& poses) {
-            const Node& node = tree.nodes[n];
-            const bool last_chance = n + 1 == std::ssize(tree.nodes) && !out.wrote_curve && clip.curves.empty();
-            add_node_curves(out, node, poses, clip.tracks[node.joint], tree.axes.unit_m, last_chance);
-        });
+        for (std::size_t n = 0; n < curves.size(); ++n) {
+            add_node_curves(out, tree.nodes[n], curves[n],
+                            n + 1 == curves.size() && !out.wrote_curve && clip.curves.empty());
+        }
         add_other_curves(out, clip, morph_ids);
     }
-    update_settings(file, names, old_rate, clips);
+    update_settings(file, names, old_rate, clips, options.tolerance_m.has_value());
     builder.count_definitions();
 }
 

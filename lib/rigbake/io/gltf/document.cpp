@@ -59,7 +59,7 @@ void require_shallow(std::string_view text) {
 }
 
 std::string load_buffer(const Json& buffer, std::optional<std::string_view> chunk, const SideFileRule& rule,
-                        std::vector<Path>& side_files) {
+                        Notes& notes) {
     if (meshopt_extension(buffer) != nullptr && !buffer.contains("uri")) return {};
     std::string bytes;
     if (!buffer.contains("uri")) {
@@ -75,7 +75,7 @@ std::string load_buffer(const Json& buffer, std::optional<std::string_view> chun
         fail("\"{}\" is missing; a .gltf needs its .bin files beside it", path_text(*file));
     } else {
         bytes = read_file(*file);
-        side_files.push_back(*file);
+        notes.consult(*file);
         if (bytes.starts_with("version https://git-lfs")) fail("\"{}\" is a Git LFS pointer; run `git lfs pull`", uri);
     }
     if (const std::size_t length = size_member(buffer, "byteLength"); bytes.size() < length) {
@@ -158,7 +158,7 @@ std::string_view stored_bytes(const Document& document, const Json& span) {
     return buffer.substr(offset, length);
 }
 
-Document load_document(std::string_view bytes, const SideFileRule& rule, std::vector<Path>& side_files) {
+Document load_document(std::string_view bytes, const SideFileRule& rule, Notes& notes) {
     Container container = bytes.starts_with("glTF") ? split_glb(bytes) : Container{bytes, {}, {}};
     std::string text = decode_text_file(container.json);
     while (text.ends_with('\0')) text.pop_back();
@@ -182,12 +182,12 @@ Document load_document(std::string_view bytes, const SideFileRule& rule, std::ve
     for (const Json& buffer : member(document.json, "buffers")) {
         const std::size_t index = document.buffers.size();
         document.buffers.push_back(at_place(fmt::format("/buffers/{}", index), [&] {
-            return load_buffer(buffer, index == 0 ? container.binary : std::nullopt, rule, side_files);
+            return load_buffer(buffer, index == 0 ? container.binary : std::nullopt, rule, notes);
         }));
     }
     for (const Json& image : member(document.json, "images")) {
         if (!member(image, "uri").is_string()) continue;
-        if (const auto file = local_file(image["uri"].get<std::string>(), rule.folder)) side_files.push_back(*file);
+        if (const auto file = local_file(image["uri"].get<std::string>(), rule.folder)) notes.consult(*file);
     }
     return document;
 }

@@ -26,8 +26,8 @@ struct Document {
     std::vector<int> joint_of_node;
 };
 
-/// Parses the container and loads the buffers. The files that it refers to are added to `side_files`.
-[[nodiscard]] Document load_document(std::string_view bytes, const SideFileRule& rule, std::vector<Path>& side_files);
+/// Parses the container and loads the buffers.
+[[nodiscard]] Document load_document(std::string_view bytes, const SideFileRule& rule, Notes& notes);
 
 /// `object[key]`, or null. Null has no members and no elements, so look-ups can be chained.
 [[nodiscard]] const Json& member(const Json& object, const char* key);

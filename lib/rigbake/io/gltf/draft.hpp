@@ -28,7 +28,8 @@ void set_node_transform(Json& node, const Transform& transform);
 [[nodiscard]] Draft without_animation(const Document& document);
 
 /// `originals` are the source's animations, whose extras and extensions follow the clips that came from them.
-void add_animations(Draft& draft, const Skeleton& skeleton, const std::vector<Clip>& clips, const Json& originals);
+void add_animations(Draft& draft, const Skeleton& skeleton, const std::vector<Clip>& clips, const Json& originals,
+                    const WriteOptions& options);
 
 /// As one GLB, or as a .gltf with one .bin beside it.
 [[nodiscard]] std::vector<OutputFile> finish(Draft draft, const Path& path, Format format, Notes& notes);

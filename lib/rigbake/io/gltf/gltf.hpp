@@ -12,12 +12,16 @@ void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Note
 
 /// The document with its animation replaced by `clips`.
 [[nodiscard]] std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton,
-                                            const std::vector<Clip>& clips, const Path& path, Format format,
-                                            Notes& notes);
+                                            const std::vector<Clip>& clips, const Path& path,
+                                            const WriteOptions& options, Notes& notes);
 
 /// A document built from nothing.
 [[nodiscard]] std::vector<OutputFile> write_new(const Skeleton& skeleton, const Model& model,
-                                                const std::vector<Clip>& clips, const Path& path, Format format,
-                                                Notes& notes);
+                                                const std::vector<Clip>& clips, const Path& path,
+                                                const WriteOptions& options, Notes& notes);
+
+/// A copy for `add_joint_above`.
+[[nodiscard]] std::shared_ptr<const Document> with_joint_above(const Document& source, int joint,
+                                                               const std::string& name);
 
 }  // namespace rigbake::gltf

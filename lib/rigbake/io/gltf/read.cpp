@@ -221,7 +221,7 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
 
 void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
     const SideFileRule rule{asset.path.parent_path(), options.allow_outside_files};
-    auto document = std::make_shared<Document>(load_document(bytes, rule, asset.side_files));
+    auto document = std::make_shared<Document>(load_document(bytes, rule, notes));
     read_nodes(*document);
     asset.skeleton = document->skeleton;
     asset.clips = read_clips(*document, options, notes);

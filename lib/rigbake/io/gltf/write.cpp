@@ -13,6 +13,7 @@ void relink_images(Draft& draft, const SideFileRule& rule, const Path& path, For
         const std::string uri = draft.json["images"][i].value("uri", "");
         const std::optional<Path> file = uri.empty() ? std::nullopt : local_file(uri, rule.folder);
         if (!file) continue;
+        notes.consult(*file);
         if (!is_file(*file)) {
             notes.warn("texture \"{}\" was not found; the output refers to it by the same path", decode_percent(uri));
             continue;
@@ -34,7 +35,7 @@ void relink_images(Draft& draft, const SideFileRule& rule, const Path& path, For
 }  // namespace
 
 std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips,
-                              const Path& path, Format format, Notes& notes) {
+                              const Path& path, const WriteOptions& options, Notes& notes) {
     return at_place("rewriting it", [&] {
         Draft draft = without_animation(document);
         for (int joint = 0; joint < skeleton.size(); ++joint) {
@@ -42,9 +43,9 @@ std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton
             if (skeleton[joint].name != document.skeleton[joint].name) node["name"] = skeleton[joint].name;
             if (skeleton[joint].rest != document.skeleton[joint].rest) set_node_transform(node, skeleton[joint].rest);
         }
-        relink_images(draft, document.side_files, path, format, notes);
-        add_animations(draft, skeleton, clips, member(document.json, "animations"));
-        return finish(std::move(draft), path, format, notes);
+        relink_images(draft, document.side_files, path, options.format, notes);
+        add_animations(draft, skeleton, clips, member(document.json, "animations"), options);
+        return finish(std::move(draft), path, options.format, notes);
     });
 }
 

@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include <map>
+#include "rigbake/anim/reduce.hpp"
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/io/gltf/accessor.hpp"
 #include "rigbake/io/gltf/draft.hpp"
@@ -48,6 +50,7 @@ struct Output {
     int width = 1;  ///< Of the accessor; morph weights are scalars, many to a key.
     bool stepped = false;
     bool is_flag = false;
+    std::vector<int> frames;  ///< Those that have a key; empty for all.
 };
 
 Json node_target(int node, const char* path) {
@@ -58,11 +61,15 @@ Json node_target(int node, const char* path) {
 }
 
 template <class T>
-void add_output(std::vector<Output>& outputs, int node, const char* path, const Channel<T>& channel) {
+void add_output(std::vector<Output>& outputs, int node, const char* path, const Channel<T>& channel,
+                const std::vector<int>& frames) {
     if (channel.values.empty()) return;
-    Output output{node_target(node, path), {}, channel.values.size(), T::length(), channel.stepped};
-    output.numbers.reserve(channel.values.size() * T::length());
-    for (const T& value : channel.values) {
+    std::vector<T> values = on_frames(channel.values, frames);
+    Output output{node_target(node, path), {}, values.size(), T::length(), channel.stepped, false, frames};
+    output.numbers.reserve(values.size() * T::length());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        T& value = values[i];
+        if constexpr (std::is_same_v<T, Quatf>) value = i > 0 && glm::dot(values[i - 1], value) < 0 ? -value : value;
         output.numbers.insert(output.numbers.end(), {value.x, value.y, value.z});
         if constexpr (std::is_same_v<T, Quatf>) output.numbers.push_back(value.w);
     }
@@ -90,13 +97,14 @@ Output curve_output(const Draft& draft, const Curve& curve) {
     return output;
 }
 
-std::vector<Output> clip_outputs(Draft& draft, const Skeleton& skeleton, const Clip& clip) {
+std::vector<Output> clip_outputs(Draft& draft, const Skeleton& skeleton, const Clip& clip,
+                                 const std::vector<KeptFrames>& kept) {
     std::vector<Output> outputs;
     const auto add_track = [&](int joint, const Track& track) {
         const int node = draft.node_of_joint[joint];
-        add_output(outputs, node, "translation", track.translation);
-        add_output(outputs, node, "rotation", track.rotation);
-        add_output(outputs, node, "scale", track.scale);
+        add_output(outputs, node, "translation", track.translation, kept[joint][0]);
+        add_output(outputs, node, "rotation", track.rotation, kept[joint][1]);
+        add_output(outputs, node, "scale", track.scale, kept[joint][2]);
         // glTF forbids a matrix on an animated node.
         Json& json = draft.json["nodes"][node];
         if (json.contains("matrix")) set_node_transform(json, skeleton[joint].rest);
@@ -111,25 +119,28 @@ std::vector<Output> clip_outputs(Draft& draft, const Skeleton& skeleton, const C
         Output& spanning = outputs[0];
         const std::size_t width = spanning.numbers.size();
         spanning.keys = clip.frames;
+        spanning.frames.clear();
         spanning.numbers.resize(width * spanning.keys);
         for (std::size_t i = width; i < spanning.numbers.size(); ++i) spanning.numbers[i] = spanning.numbers[i - width];
     }
     return outputs;
 }
 
-Json make_animation(KeyStore& store, const Skeleton& skeleton, const Clip& clip) {
+Json make_animation(KeyStore& store, const Skeleton& skeleton, const Clip& clip, const std::vector<KeptFrames>& kept) {
     std::vector<float> times(clip.frames);
     for (int frame = 0; frame < clip.frames; ++frame) times[frame] = static_cast<float>(clip.start + clip.time(frame));
     if (std::adjacent_find(times.begin(), times.end()) != times.end()) {
         fail("clip \"{}\" ends at {:g} s, where glTF's times cannot tell its frames apart; lower --fps", clip.name,
              times.back());
     }
-    const std::size_t every_frame = store_keys(store, times, 1, true);
+    std::map<std::vector<int>, std::size_t> inputs;
     Json channels = Json::array();
     Json samplers = Json::array();
-    for (Output& output : clip_outputs(store.draft, skeleton, clip)) {
+    for (Output& output : clip_outputs(store.draft, skeleton, clip, kept)) {
         Json sampler = Json::object();
-        sampler["input"] = output.keys == 1 ? store_keys(store, {times[0]}, 1, true) : every_frame;
+        const auto [input, added] = inputs.try_emplace(output.keys == 1 ? std::vector{0} : output.frames);
+        if (added) input->second = store_keys(store, on_frames(times, input->first), 1, true);
+        sampler["input"] = input->second;
         sampler["output"] = store_keys(store, output.numbers, output.width, false, output.is_flag);
         sampler["interpolation"] = output.stepped ? "STEP" : "LINEAR";
         Json channel = Json::object();
@@ -145,13 +156,26 @@ Json make_animation(KeyStore& store, const Skeleton& skeleton, const Clip& clip)
     return animation;
 }
 
+std::vector<std::vector<KeptFrames>> choose_frames(const Skeleton& skeleton, const std::vector<Clip>& clips,
+                                                   const WriteOptions& options) {
+    std::vector<std::vector<KeptFrames>> kept(clips.size());
+    parallel_for(options.spare_threads, clips.size(), [&](std::size_t c) {
+        kept[c] = options.tolerance_m ? reduce_keys(skeleton, clips[c], *options.tolerance_m)
+                                      : std::vector<KeptFrames>(skeleton.joints.size());
+    });
+    return kept;
+}
+
 }  // namespace
 
-void add_animations(Draft& draft, const Skeleton& skeleton, const std::vector<Clip>& clips, const Json& originals) {
+void add_animations(Draft& draft, const Skeleton& skeleton, const std::vector<Clip>& clips, const Json& originals,
+                    const WriteOptions& options) {
     if (clips.empty() || skeleton.joints.empty()) return;
     KeyStore store{draft, member(draft.json, "bufferViews").size(), {}, {}};
-    for (const Clip& clip : clips) {
-        Json animation = make_animation(store, skeleton, clip);
+    const std::vector<std::vector<KeptFrames>> kept = choose_frames(skeleton, clips, options);
+    for (std::size_t c = 0; c < clips.size(); ++c) {
+        const Clip& clip = clips[c];
+        Json animation = make_animation(store, skeleton, clip, kept[c]);
         for (const char* key : {"extensions", "extras"}) {
             if (clip.origin >= 0 && !originals.empty() && originals[clip.origin].contains(key))
                 animation[key] = originals[clip.origin][key];

@@ -1,0 +1,41 @@
+// `diff` and `check`, which print their results in the same ways.
+
+#include "commands.hpp"
+#include "log.hpp"
+#include "rigbake/report/review_report.hpp"
+
+namespace rigbake::cli {
+namespace {
+
+ExitCode print_review(std::string_view command, const std::vector<FileReview>& files, const Arguments& arguments) {
+    ExitCode code = kDone;
+    for (const FileReview& file : files) {
+        log_notes(file.path, file.notes);
+        log_error(file.error);
+        code = std::max(code, !file.error.empty() ? kFileFailed : (file.has_findings() ? kFound : kDone));
+    }
+    const Path config = path_from_text(arguments.config);
+    if (!arguments.junit.empty())
+        write_files({{path_from_text(arguments.junit), review_junit(command, files, config)}});
+    if (arguments.json || !arguments.quiet || code != kDone)
+        fmt::print("{}", arguments.json ? review_json(files) : review_text(command, files, config));
+    return code;
+}
+
+}  // namespace
+
+ExitCode run_diff(const Arguments& arguments) {
+    refuse_overwriting(arguments.junit, arguments);
+    const Tolerances& tolerances = arguments.tolerances;
+    if (!(tolerances.position_mm >= 0 && tolerances.rotation_deg >= 0))
+        throw UsageError("a tolerance is below zero or no number; give 0 or more");
+    return print_review(
+        "diff", diff_paths(path_from_text(arguments.before), path_from_text(arguments.file), tolerances), arguments);
+}
+
+ExitCode run_check(const Arguments& arguments) {
+    refuse_overwriting(arguments.junit, arguments);
+    return print_review("check", check_paths(input_paths(arguments), config_of(arguments)), arguments);
+}
+
+}  // namespace rigbake::cli

@@ -1,0 +1,28 @@
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/rigbake)
+set_target_properties(rigbake PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS rigbake EXPORT rigbake-program)
+install(TARGETS rigbake_lib EXPORT rigbake-lib)
+install(EXPORT rigbake-program NAMESPACE rigbake:: DESTINATION ${package_folder})
+install(EXPORT rigbake-lib NAMESPACE rigbake:: DESTINATION ${package_folder})
+write_basic_package_version_file(rigbake-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/rigbake-config.cmake cmake/rigbake_bake.cmake cmake/dependencies.cmake
+    ${PROJECT_BINARY_DIR}/rigbake-config-version.cmake DESTINATION ${package_folder})
+install(FILES lib/rigbake/rigbake.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/rigbake)
+
+set(data_folder ${CMAKE_INSTALL_DATADIR}/rigbake)
+install(DIRECTORY configs docs DESTINATION ${data_folder})
+install(DIRECTORY samples DESTINATION ${data_folder} PATTERN generator EXCLUDE PATTERN ".*" EXCLUDE)
+install(FILES README.md DESTINATION ${data_folder})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The rigbake project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libassimp-dev, libdeflate-dev, libfmt-dev, libmeshoptimizer-dev, libxxhash-dev")
+if(PROJECT_IS_TOP_LEVEL)
+    include(CPack)
+endif()

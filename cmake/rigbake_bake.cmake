@@ -1,0 +1,48 @@
+# rigbake_bake(NAME INPUTS file... OUTPUT_DIR folder [CONFIG file] [TARGET character] [FORMAT glb|gltf|fbx]
+#              [OPTIONS flag...] [ALL])
+#
+# Adds the target NAME, with a build step for each input, and lists the outputs in NAME_OUTPUTS. A step runs again when
+# anything that it read has changed: side files, the target, and every config that its own extends.
+function(rigbake_bake name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "ALL" "OUTPUT_DIR;CONFIG;TARGET;FORMAT" "INPUTS;OPTIONS")
+    if(arg_UNPARSED_ARGUMENTS OR NOT arg_INPUTS OR NOT arg_OUTPUT_DIR)
+        message(FATAL_ERROR "rigbake_bake(${name}) needs INPUTS and OUTPUT_DIR. Not understood: ${arg_UNPARSED_ARGUMENTS}")
+    endif()
+    if(NOT arg_FORMAT)
+        set(arg_FORMAT glb)
+    endif()
+    cmake_path(ABSOLUTE_PATH arg_OUTPUT_DIR BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} NORMALIZE)
+    set(flags ${arg_OPTIONS})
+    set(shared_sources "")
+    foreach(key IN ITEMS CONFIG TARGET)
+        if(arg_${key})
+            cmake_path(ABSOLUTE_PATH arg_${key} NORMALIZE)
+            string(TOLOWER --${key} flag)
+            list(APPEND flags ${flag} "${arg_${key}}")
+            list(APPEND shared_sources "${arg_${key}}")
+        endif()
+    endforeach()
+    set(outputs "")
+    foreach(input IN LISTS arg_INPUTS)
+        cmake_path(ABSOLUTE_PATH input NORMALIZE)
+        cmake_path(GET input STEM LAST_ONLY stem)
+        cmake_path(APPEND arg_OUTPUT_DIR "${stem}.${arg_FORMAT}" OUTPUT_VARIABLE output)
+        if(output IN_LIST outputs)
+            message(FATAL_ERROR "rigbake_bake(${name}): two inputs would be baked to ${output}; give each its own call")
+        endif()
+        string(MD5 id "${output}")
+        set(depfile "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/rigbake/${id}.d")
+        add_custom_command(OUTPUT "${output}"
+            COMMAND rigbake::rigbake bake "${input}" -o "${output}" ${flags} --depfile "${depfile}" --no-cache -j 1
+            DEPENDS "${input}" ${shared_sources} rigbake::rigbake
+            DEPFILE "${depfile}"
+            VERBATIM)
+        list(APPEND outputs "${output}")
+    endforeach()
+    if(arg_ALL)
+        add_custom_target(${name} ALL DEPENDS ${outputs})
+    else()
+        add_custom_target(${name} DEPENDS ${outputs})
+    endif()
+    set(${name}_OUTPUTS ${outputs} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,87 @@
+#include "rigbake/bake/inputs.hpp"
+
+#include <set>
+#include <span>
+
+#include "rigbake/base/text.hpp"
+#include "rigbake/io/asset.hpp"
+
+namespace rigbake {
+namespace {
+
+/// Whether a path's parts fit a glob's. `**` stands for any number of folders, and a folder for all that is in it.
+bool fits_glob(std::span<const std::string> glob, std::span<const std::string> parts) {
+    if (glob.empty() || parts.empty()) return glob.empty();
+    if (glob[0] == "**") return fits_glob(glob.subspan(1), parts) || fits_glob(glob, parts.subspan(1));
+    return matches_pattern(glob[0], parts[0]) && fits_glob(glob.subspan(1), parts.subspan(1));
+}
+
+bool has_wildcard(const Path& path) {
+    return path_text(path).find_first_of("*?") != std::string::npos;
+}
+
+std::vector<Input> expand_glob(const Path& pattern, const Path& skipped) {
+    Path base;
+    std::vector<std::string> glob;
+    for (const Path& part : pattern) {
+        if (glob.empty() && !has_wildcard(part)) {
+            base /= part;
+        } else if (!part.empty()) {
+            glob.push_back(path_text(part));
+        }
+    }
+    const Path folder = base.empty() ? "." : base;
+    std::vector<Input> found;
+    for (const Input& input : is_folder(folder) ? list_folder(folder, skipped) : std::vector<Input>()) {
+        std::vector<std::string> parts;
+        for (const Path& part : input.relative) parts.push_back(path_text(part));
+        if (fits_glob(glob, parts)) found.push_back({base / input.relative, input.relative});
+    }
+    return found;
+}
+
+}  // namespace
+
+std::vector<Input> list_folder(const Path& folder, const Path& skipped) {
+    std::set<Path> found;
+    std::error_code error;
+    const bool skips = !skipped.empty() && is_inside(skipped, folder) && !is_same_file(skipped, folder);
+    for (std::filesystem::recursive_directory_iterator entry(folder, std::filesystem::directory_options::none, error),
+         end;
+         !error && entry != end; entry.increment(error)) {
+        const Path& path = entry->path();
+        std::error_code ignored;
+        if (path_text(path.filename()).starts_with('.') ||
+            (skips && path.filename() == real_path(skipped).filename() && is_same_file(path, skipped))) {
+            entry.disable_recursion_pending();
+        } else if (format_of(path) && !entry->is_directory(ignored)) {
+            found.insert(path);
+        }
+    }
+    if (error) fail("{}: cannot list it: {}", path_text(folder), error.message());
+    std::vector<Input> inputs;
+    for (const Path& path : found) inputs.push_back({path, path.lexically_relative(folder)});
+    return inputs;
+}
+
+std::vector<Input> find_inputs(const std::vector<Path>& arguments, const Path& skipped) {
+    std::vector<Input> inputs;
+    std::set<Path> seen;
+    for (const Path& argument : arguments) {
+        const bool folder = is_folder(argument);
+        const bool glob = !folder && !is_file(argument) && has_wildcard(argument);
+        const std::vector<Input> found =
+            folder ? list_folder(argument, skipped)
+                   : (glob ? expand_glob(argument, skipped) : std::vector<Input>{{argument, argument.filename()}});
+        if (found.empty())
+            throw UsageError(fmt::format("{}: no FBX, glTF, BVH or Collada file {}", path_text(argument),
+                                         folder ? "is in this folder" : "matches this pattern"));
+        // A link to a file is an input of its own, under its own name.
+        for (const Input& input : found) {
+            if (seen.insert(std::filesystem::absolute(input.path).lexically_normal()).second) inputs.push_back(input);
+        }
+    }
+    return inputs;
+}
+
+}  // namespace rigbake

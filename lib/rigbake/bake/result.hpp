@@ -1,0 +1,58 @@
+#pragma once
+
+#include "rigbake/bake/jobs.hpp"
+
+namespace rigbake {
+
+/// What a report says of one clip.
+struct ClipSummary {
+    std::string name;
+    int frames = 0;
+    double fps = 0;
+    double duration = 0;
+    bool calibration_frame = false;
+    bool loops = false;
+    std::optional<Footsteps> footsteps;
+    std::optional<AimResult> aim;
+    Path output;  ///< Set when each clip has a file of its own.
+    std::optional<Verdict> before;
+    std::optional<Verdict> after;
+};
+
+[[nodiscard]] ClipSummary summarise(const BakedClip& baked);
+
+// The forms that these take in reports, pages and the cache.
+[[nodiscard]] Json clips_json(const std::vector<ClipSummary>& clips);
+[[nodiscard]] Json quality_json(const Quality& quality);
+[[nodiscard]] Json findings_json(const std::vector<Finding>& findings);
+[[nodiscard]] Json vector_json(const Vec3& v);
+
+/// To a millionth, which is finer than anything that is measured, and hides the last bits of a float.
+[[nodiscard]] double rounded(double value);
+
+/// Names from files need not be valid UTF-8, and are mended here. An `indent` of -1 gives one line.
+[[nodiscard]] std::string json_text(const Json& json, int indent);
+
+enum class Failure { none, config, file };
+
+struct WrittenFile {
+    Path path;
+    std::string hash;
+};
+
+struct FileResult {
+    Job job;
+    Failure failure = Failure::none;
+    std::string error;
+    bool unmatched = false;  ///< It has no clip that --clip selects, so nothing was written.
+    bool cached = false;     ///< Its outputs were already as this run would write them.
+    std::string reason;      ///< Otherwise, why they were not.
+    std::size_t clip_count = 0;
+    std::vector<ClipSummary> clips;  ///< Empty when cached, and dropped once the result has been announced.
+    std::string clips_text;          ///< The report's JSON for them, when one is asked for.
+    std::vector<WrittenFile> written;
+    std::vector<bool> layers_used;  ///< One a layer of the config: whether any clip matched it.
+    Notes notes;
+};
+
+}  // namespace rigbake

@@ -1,0 +1,124 @@
+#include "rigbake/bake/review.hpp"
+
+#include "rigbake/bake/inputs.hpp"
+#include "rigbake/bake/source.hpp"
+#include "rigbake/base/parallel.hpp"
+#include "rigbake/base/text.hpp"
+
+namespace rigbake {
+namespace {
+
+/// By relative path, or else by the same path with another extension.
+std::vector<FileReview> pair_folders(const Path& golden, const Path& other) {
+    std::map<Path, FileReview> pairs;
+    for (const Input& input : list_folder(golden, other))
+        pairs[input.relative] = {path_text(input.relative), other / input.relative, input.path};
+    for (const Input& input : list_folder(other, golden)) {
+        if (pairs.contains(input.relative)) continue;
+        const Path stem = Path(input.relative).replace_extension();
+        const auto renamed = std::find_if(pairs.lower_bound(stem), pairs.end(), [&](const auto& pair) {
+            return Path(pair.first).replace_extension() == stem && !is_file(pair.second.path);
+        });
+        if (renamed != pairs.end()) {
+            renamed->second.path = input.path;
+        } else {
+            pairs[input.relative] = {path_text(input.relative), input.path, golden / input.relative};
+        }
+    }
+    std::vector<FileReview> reviews;
+    for (auto& pair : pairs) reviews.push_back(std::move(pair.second));
+    return reviews;
+}
+
+/// Runs `review` on each file. One that throws fails alone.
+template <class Review>
+void review_each(std::vector<FileReview>& files, Review review) {
+    SpareThreads spare{core_count() - 1};
+    parallel_for(&spare, files.size(), [&](std::size_t i) {
+        try {
+            review(files[i], spare);
+        } catch (const FileError& error) {
+            files[i].error = error.what();
+        } catch (const UsageError& error) {
+            if (files.size() == 1) throw;
+            files[i].error = error.what();
+        } catch (const std::exception& error) {
+            files[i].error = fmt::format("{}: it could not be read ({}); the file may be damaged",
+                                         path_text(files[i].path), error.what());
+        }
+    });
+}
+
+bool saw_nothing(const std::vector<FileReview>& files) {
+    return std::all_of(files.begin(), files.end(), [](const FileReview& file) {
+        return file.clips.empty() && file.error.empty() && file.findings.empty();
+    });
+}
+
+}  // namespace
+
+std::vector<FileReview> diff_paths(const Path& golden, const Path& other, const Tolerances& tolerances) {
+    const bool folders = is_folder(golden) && is_folder(other);
+    if (!folders && (is_folder(golden) || is_folder(other))) {
+        const Path& odd = is_folder(golden) ? other : golden;
+        if (!is_file(odd)) fail("{}: there is no such folder; check the path", path_text(odd));
+        throw UsageError(fmt::format("{} and {}: one is a folder and one a file; name two of a kind", path_text(golden),
+                                     path_text(other)));
+    }
+    std::vector<FileReview> files =
+        folders ? pair_folders(golden, other) : std::vector<FileReview>{{path_text(other), other, golden}};
+    review_each(files, [&](FileReview& file, SpareThreads& /*spare*/) {
+        if (folders && !(is_file(file.golden) && is_file(file.path))) {
+            file.findings.push_back(is_file(file.path) ? Finding{"new_file", "the file is new"}
+                                                       : Finding{"missing_file", "the file is missing"});
+            return;
+        }
+        // Nothing is written, so buffers may come from anywhere.
+        const ReadOptions options{.allow_outside_files = true};
+        const Asset a = read_asset(file.golden, options, file.notes);
+        const Asset b = read_asset(file.path, options, file.notes);
+        MotionDifference difference = compare_motion(a.skeleton, a.clips, b.skeleton, b.clips, tolerances);
+        file.findings = std::move(difference.findings);
+        for (ClipDifference& clip : difference.clips) {
+            file.clips.push_back({clip.name, std::move(clip.findings)});
+            if (std::min(clip.first, clip.second) >= 0) file.clips.back().worst = {clip.position_mm, clip.rotation_deg};
+        }
+    });
+    if (saw_nothing(files))
+        throw UsageError(fmt::format("{} and {} hold no clips, so there is nothing to compare; check the paths",
+                                     path_text(golden), path_text(other)));
+    return files;
+}
+
+std::vector<FileReview> check_paths(const std::vector<Path>& inputs, const Config& config) {
+    std::vector<FileReview> files;
+    for (const Input& input : find_inputs(inputs)) files.push_back({path_text(input.path), input.path});
+    SourceSettings settings = judging_settings(config);
+    settings.read.keep_non_finite = true;
+    review_each(files, [&](FileReview& file, SpareThreads& spare) {
+        Asset asset = read_source(file.path, settings, file.notes);
+        const Character character = characterise_asset(asset, settings, file.notes);
+        if (!character.rig.has_legs() && !asset.clips.empty())
+            file.notes.note("it is no humanoid, so its feet are not judged");
+        file.clips.resize(asset.clips.size());
+        parallel_for(&spare, asset.clips.size(), [&](std::size_t i) {
+            Verdict verdict = check_clip(config.check, character, asset.clips[i], file.path);
+            file.clips[i] = {asset.clips[i].name, std::move(verdict.findings), std::move(verdict.quality)};
+        });
+    });
+    if (saw_nothing(files))
+        throw UsageError(
+            fmt::format("{}: there is no clip to check; name a file with animation", path_text(inputs[0])));
+    for (const CheckRule& rule : config.check) {
+        const auto uses_rule = [&](const FileReview& file) {
+            return !file.error.empty() ||
+                   std::any_of(file.clips.begin(), file.clips.end(),
+                               [&](const ClipReview& clip) { return names_clip(rule.clips, clip.name, file.path); });
+        };
+        if (std::none_of(files.begin(), files.end(), uses_rule))
+            files[0].notes.warn("{}/clips: no clip or file name matches {}", rule.place, quoted_list(rule.clips));
+    }
+    return files;
+}
+
+}  // namespace rigbake

@@ -1,0 +1,156 @@
+#include "rigbake/base/system.hpp"
+
+#include "rigbake/base/bytes.hpp"
+#include "rigbake/base/error.hpp"
+
+#ifdef _WIN32
+
+#include <io.h>
+
+namespace rigbake {
+
+bool standard_error_is_terminal() {
+    return _isatty(2) != 0;
+}
+std::optional<Path> program_path() {
+    return std::nullopt;
+}
+void handle_signals() {}
+InterruptHold::InterruptHold() = default;
+InterruptHold::~InterruptHold() = default;
+FolderLock::FolderLock(const Path& /*folder*/, Mode /*mode*/) {}
+FolderLock::~FolderLock() = default;
+std::string run_isolated(const std::function<std::string()>& work, int /*seconds*/) {
+    return work();
+}
+
+}  // namespace rigbake
+
+#else
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <mutex>
+
+namespace rigbake {
+namespace {
+
+std::atomic<int> interrupt_holds = 0;
+std::atomic<int> pending_signal = 0;
+
+void die_if_due() {
+    if (pending_signal == 0 || interrupt_holds > 0) return;
+    std::signal(pending_signal, SIG_DFL);
+    std::raise(pending_signal);
+}
+
+void on_interrupt(int signal) {
+    pending_signal = signal;
+    die_if_due();
+}
+
+[[noreturn]] void run_child(const std::function<std::string()>& work, int seconds, int pipe) {
+    // Other threads' locks and pipes must not outlive them here.
+    constexpr int kMostOpenFiles = 1024;
+    for (int descriptor = 0; descriptor < kMostOpenFiles; ++descriptor) {
+        if (descriptor != pipe) close(descriptor);
+    }
+    const rlimit time{static_cast<rlim_t>(seconds), static_cast<rlim_t>(seconds) + 1};
+    const rlimit no_core{0, 0};
+    setrlimit(RLIMIT_CPU, &time);
+    setrlimit(RLIMIT_CORE, &no_core);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_DFL);
+    const std::string answer = work();
+    for (std::string_view rest = answer; !rest.empty();) {
+        const ssize_t count = write(pipe, rest.data(), rest.size());
+        if (count < 0 && errno != EINTR) _exit(1);
+        rest.remove_prefix(std::max<ssize_t>(count, 0));
+    }
+    _exit(0);
+}
+
+/// Nothing if the writer stays silent for `seconds`.
+std::optional<std::string> read_to_end(int pipe, int seconds) {
+    std::string bytes;
+    std::vector<char> block(std::size_t{1} << 16U);
+    for (pollfd waiting{pipe, POLLIN, 0};;) {
+        const int ready = poll(&waiting, 1, 1000 * seconds);
+        if (ready == 0) return std::nullopt;
+        const ssize_t count = ready < 0 ? -1 : read(pipe, block.data(), block.size());
+        if (count == 0 || (count < 0 && errno != EINTR)) return bytes;
+        if (count > 0) bytes.append(block.data(), count);
+    }
+}
+
+}  // namespace
+
+bool standard_error_is_terminal() {
+    return isatty(STDERR_FILENO) != 0;
+}
+
+std::optional<Path> program_path() {
+    std::error_code error;
+    const Path path = std::filesystem::read_symlink("/proc/self/exe", error);
+    return error ? std::nullopt : std::optional(path);
+}
+
+void handle_signals() {
+    std::signal(SIGXFSZ, SIG_IGN);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        if (std::signal(signal, on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);  // As under nohup.
+    }
+}
+
+InterruptHold::InterruptHold() {
+    // No new write starts once the program is to end.
+    while (pending_signal != 0) pause();
+    ++interrupt_holds;
+}
+
+InterruptHold::~InterruptHold() {
+    --interrupt_holds;
+    die_if_due();
+}
+
+FolderLock::FolderLock(const Path& folder, Mode mode)
+    : descriptor_(open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+    const int operation = mode == Mode::shared ? LOCK_SH : (mode == Mode::exclusive ? LOCK_EX : LOCK_EX | LOCK_NB);
+    held_ = descriptor_ >= 0 && flock(descriptor_, operation) == 0;
+}
+
+FolderLock::~FolderLock() {
+    if (descriptor_ >= 0) close(descriptor_);
+}
+
+std::string run_isolated(const std::function<std::string()>& work, int seconds) {
+    std::array<int, 2> ends{};
+    if (pipe(ends.data()) != 0) fail("no pipe could be opened to read it: {}", std::generic_category().message(errno));
+    const pid_t child = fork();
+    if (child == 0) run_child(work, seconds, ends[1]);
+    const int fork_error = errno;
+    close(ends[1]);
+    // A busy machine may give the child only a small share of the time that passes.
+    std::optional<std::string> answer = child > 0 ? read_to_end(ends[0], 20 * seconds) : std::nullopt;
+    close(ends[0]);
+    if (child < 0) fail("no process could be started to read it: {}", std::generic_category().message(fork_error));
+    if (!answer) kill(child, SIGKILL);
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    if (!answer || (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU))
+        fail("its reader hung on it, and was stopped after {} s; the file is damaged, so export it again", seconds);
+    if (status != 0) fail("its reader crashed on it; the file is damaged, so export it again");
+    return std::move(*answer);
+}
+
+}  // namespace rigbake
+
+#endif

@@ -1,0 +1,120 @@
+// Assimp can crash or hang on a damaged file, so it runs in a process of its own, which sends back what it read.
+
+#include "rigbake/base/bytes.hpp"
+#include "rigbake/base/system.hpp"
+#include "rigbake/io/assimp/import.hpp"
+
+namespace rigbake {
+namespace {
+
+struct Imported {
+    std::string error;
+    Skeleton skeleton;
+    std::vector<Clip> clips;
+    Model model;
+    std::vector<Note> notes;
+    std::vector<std::string> consulted;
+};
+
+auto members_of(Imported& x) {
+    return std::tie(x.error, x.skeleton.joints, x.clips, x.model.meshes, x.model.materials, x.model.images, x.notes,
+                    x.consulted);
+}
+auto members_of(Joint& x) {
+    return std::tie(x.name, x.parent, x.rest, x.is_bone, x.has_mesh);
+}
+auto members_of(Clip& x) {
+    return std::tie(x.name, x.start, x.duration, x.fps, x.frames, x.tracks);
+}
+auto members_of(Track& x) {
+    return std::tie(x.translation.values, x.rotation.values, x.scale.values);
+}
+auto members_of(Mesh& x) {
+    return std::tie(x.name, x.joint, x.positions, x.normals, x.colours, x.uv_sets, x.corners, x.triangle_materials,
+                    x.morphs, x.bones, x.influences);
+}
+auto members_of(MorphTarget& x) {
+    return std::tie(x.name, x.weight, x.offsets);
+}
+auto members_of(Material& x) {
+    return std::tie(x.name, x.colour, x.emissive, x.metallic, x.roughness, x.colour_texture, x.normal_texture,
+                    x.emissive_texture);
+}
+auto members_of(Image& x) {
+    return std::tie(x.name, x.bytes);
+}
+auto members_of(Note& x) {
+    return std::tie(x.severity, x.text);
+}
+
+/// Plain values, which GLM's constructors keep from being trivial.
+template <class T>
+constexpr bool kIsPlainBytes = std::is_trivially_destructible_v<T>;
+
+/// Passes all of `value` through `copy(address, size)`, which either writes it or reads it.
+template <class T, class Copy>
+void transfer_bytes(T& value, Copy& copy) {
+    if constexpr (kIsPlainBytes<T>) {
+        copy(&value, sizeof(T));
+    } else if constexpr (requires { value.resize(0); }) {
+        std::size_t size = value.size();
+        copy(&size, sizeof size);
+        value.resize(size);
+        if constexpr (kIsPlainBytes<typename T::value_type>) {
+            if (size > 0) copy(value.data(), size * sizeof value[0]);
+        } else {
+            for (auto& item : value) transfer_bytes(item, copy);
+        }
+    } else {
+        std::apply([&](auto&... members) { (transfer_bytes(members, copy), ...); }, members_of(value));
+    }
+}
+
+std::string import_and_pack(std::string_view bytes, const ReadOptions& options, Asset asset) {
+    Imported imported;
+    try {
+        Notes notes;
+        if (asset.format == Format::bvh) {
+            read_bvh(bytes, options, asset, notes);
+        } else {
+            read_collada(options, asset, notes);
+        }
+        imported = {"",
+                    std::move(asset.skeleton),
+                    std::move(asset.clips),
+                    *asset.imported,
+                    std::move(notes.list),
+                    std::move(notes.consulted)};
+    } catch (const FileError& error) {
+        imported.error = error.what();
+    } catch (const std::exception& error) {
+        imported.error = fmt::format("it could not be read ({}); export it again", error.what());
+    }
+    std::string packed;
+    auto write = [&](const void* address, std::size_t size) { packed.append(static_cast<const char*>(address), size); };
+    transfer_bytes(imported, write);
+    return packed;
+}
+
+}  // namespace
+
+void read_through_assimp(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
+    // Assimp reads some tens of megabytes a second.
+    const int seconds = 5 + static_cast<int>(bytes.size() >> 20U);
+    const std::string packed = run_isolated([&] { return import_and_pack(bytes, options, asset); }, seconds);
+    std::string_view rest = packed;
+    auto read = [&](void* address, std::size_t size) {
+        if (size > rest.size()) fail("its reader gave up on it; export it again");
+        std::memcpy(address, rest.data(), size);
+        rest.remove_prefix(size);
+    };
+    Imported imported;
+    transfer_bytes(imported, read);
+    if (!imported.error.empty()) throw FileError(imported.error);
+    asset.skeleton = std::move(imported.skeleton);
+    asset.clips = std::move(imported.clips);
+    asset.imported = std::make_shared<Model>(std::move(imported.model));
+    notes.append({std::move(imported.notes), std::move(imported.consulted)});
+}
+
+}  // namespace rigbake

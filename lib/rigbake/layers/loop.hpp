@@ -1,0 +1,19 @@
+#pragma once
+
+#include "rigbake/layers/context.hpp"
+#include "rigbake/layers/values.hpp"
+
+namespace rigbake {
+
+/// Makes the last frame repeat the first, in pose and in velocity, apart from the clip's travel.
+struct Loop {
+    static constexpr const char* kType = "loop";
+
+    double blend_s = 0.4;  ///< How far the correction reaches from each end.
+};
+
+void read_settings(const Field& field, Loop& settings);
+inline void check_layer(const Loop& /*settings*/, const std::string& /*place*/, LayerContext& /*context*/) {}
+void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked);
+
+}  // namespace rigbake

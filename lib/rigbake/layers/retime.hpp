@@ -1,0 +1,20 @@
+#pragma once
+
+#include "rigbake/layers/context.hpp"
+#include "rigbake/layers/values.hpp"
+
+namespace rigbake {
+
+/// Plays a clip faster or slower, at the same frame rate.
+struct Retime {
+    static constexpr const char* kType = "retime";
+
+    Keyed<double> speed{1};          ///< Keyed on the clip's time before the change.
+    std::optional<double> duration;  ///< Seconds; the speed is scaled to give it.
+};
+
+void read_settings(const Field& field, Retime& settings);
+inline void check_layer(const Retime& /*settings*/, const std::string& /*place*/, LayerContext& /*context*/) {}
+void apply_layer(const Retime& settings, LayerContext& context, BakedClip& baked);
+
+}  // namespace rigbake

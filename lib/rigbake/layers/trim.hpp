@@ -1,0 +1,30 @@
+#pragma once
+
+#include "rigbake/layers/context.hpp"
+#include "rigbake/layers/values.hpp"
+
+namespace rigbake {
+
+/// A part of a clip. Each end is given in seconds or in frames, or is the clip's own.
+struct TrimRange {
+    std::string name = "{clip}";
+    std::optional<double> start;
+    std::optional<double> end;
+    std::optional<int> start_frame;
+    std::optional<int> end_frame;
+    std::string place;
+};
+
+/// Replaces a clip by one or more parts of it.
+struct Trim {
+    static constexpr const char* kType = "trim";
+
+    std::vector<TrimRange> ranges;
+    bool keep_original = false;
+};
+
+void read_settings(const Field& field, Trim& settings);
+inline void check_layer(const Trim& /*settings*/, const std::string& /*place*/, LayerContext& /*context*/) {}
+void apply_layer(const Trim& settings, LayerContext& context, BakedClip& baked);
+
+}  // namespace rigbake
