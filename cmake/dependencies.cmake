@@ -2,6 +2,7 @@
 find_package(assimp REQUIRED)
 find_package(fmt REQUIRED)
 find_package(meshoptimizer REQUIRED)
+find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 
 # These have no CMake package on some systems.

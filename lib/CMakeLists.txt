@@ -14,7 +14,8 @@ target_link_libraries(rigbake_internals INTERFACE fmt::fmt glm::glm nlohmann_jso
 
 target_compile_definitions(rigbake_lib PRIVATE RIGBAKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rigbake_lib PRIVATE $<BUILD_INTERFACE:rigbake_internals>
-    assimp::assimp fmt::fmt meshoptimizer::meshoptimizer rigbake::deflate rigbake::xxhash Threads::Threads)
+    assimp::assimp fmt::fmt meshoptimizer::meshoptimizer rigbake::deflate rigbake::xxhash simdjson::simdjson
+    Threads::Threads)
 target_precompile_headers(rigbake_lib PRIVATE
     <fmt/format.h> <glm/gtc/quaternion.hpp> <nlohmann/json.hpp> <filesystem> <map> <optional> <variant>)
 rigbake_set_options(rigbake_lib)

@@ -2,7 +2,7 @@
 # Sourced by the other scripts: what they need from Debian or Ubuntu, and how it is installed.
 
 BUILD_PACKAGES=(g++ cmake ninja-build libassimp-dev libcli11-dev libdeflate-dev libfmt-dev libglm-dev
-    libmeshoptimizer-dev libspdlog-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+    libmeshoptimizer-dev libsimdjson-dev libspdlog-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
 
 # Installs those of the named packages that are missing, through sudo unless this is root.
 install_packages() {

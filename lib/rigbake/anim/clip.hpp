@@ -63,7 +63,7 @@ struct Clip {
     const Track& track = clip.tracks[joint];
     const Transform& rest = skeleton[joint].rest;
     return {track.translation.values.empty() ? rest.translation : Vec3(track.translation.at(frame)),
-            track.rotation.values.empty() ? rest.rotation : glm::normalize(Quat(track.rotation.at(frame))),
+            track.rotation.values.empty() ? rest.rotation : renormalised(Quat(track.rotation.at(frame))),
             track.scale.values.empty() ? rest.scale : Vec3(track.scale.at(frame))};
 }
 

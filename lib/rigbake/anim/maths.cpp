@@ -43,15 +43,6 @@ Vec3 any_perpendicular(const Vec3& v) {
     return unit_or(glm::cross(v, std::abs(v.x) <= std::abs(v.y) ? kLeft : kUp), kUp);
 }
 
-double angle_between(const Vec3& a, const Vec3& b) {
-    return std::atan2(glm::length(glm::cross(a, b)), glm::dot(a, b));
-}
-
-double angle_between(const Quat& a, const Quat& b) {
-    const Quat d = glm::conjugate(a) * b;
-    return 2 * std::atan2(glm::length(Vec3(d.x, d.y, d.z)), std::abs(d.w));
-}
-
 Quat shortest_arc(const Vec3& from, const Vec3& to) {
     const double lengths = std::sqrt(glm::dot(from, from) * glm::dot(to, to));
     if (lengths < 1e-28) return kNoRotation;
@@ -61,6 +52,7 @@ Quat shortest_arc(const Vec3& from, const Vec3& to) {
 }
 
 Quat blend(const Quat& a, const Quat& b, double amount) {
+    if (amount == 1) return glm::dot(a, b) < 0 ? -b : b;
     return glm::normalize(glm::slerp(a, b, amount));
 }
 

@@ -9,6 +9,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
+
+#include "rigbake/anim/trig.hpp"
 
 namespace rigbake {
 
@@ -70,7 +73,19 @@ struct Affine {
 /// `v` at unit length, or `fallback` when it has no direction.
 [[nodiscard]] inline Vec3 unit_or(const Vec3& v, const Vec3& fallback) {
     const double length = glm::length(v);
-    return length > 1e-14 ? v / length : fallback;
+    return length > 1e-14 ? v * (1 / length) : fallback;
+}
+
+/// Cheap for a quaternion that is only off unit length by rounding.
+[[nodiscard]] inline Quat renormalised(const Quat& q) {
+    const double square = glm::dot(q, q);
+    return std::abs(square - 1) < 1e-5 ? q * (1.5 - 0.5 * square) : glm::normalize(q);
+}
+
+/// `axis` has unit length.
+[[nodiscard]] inline Quat rotation_about(const Vec3& axis, double angle) {
+    const SinCos half = sin_cos(angle / 2);
+    return {half.cos, axis * half.sin};
 }
 
 /// The part of `v` at right angles to the unit vector `axis`.
@@ -83,8 +98,15 @@ struct Affine {
 }
 
 [[nodiscard]] Vec3 any_perpendicular(const Vec3& v);
-[[nodiscard]] double angle_between(const Vec3& a, const Vec3& b);
-[[nodiscard]] double angle_between(const Quat& a, const Quat& b);
+
+[[nodiscard]] inline double angle_between(const Vec3& a, const Vec3& b) {
+    return arc_tangent(glm::length(glm::cross(a, b)), glm::dot(a, b));
+}
+
+[[nodiscard]] inline double angle_between(const Quat& a, const Quat& b) {
+    const Quat d = glm::conjugate(a) * b;
+    return 2 * arc_tangent(glm::length(Vec3(d.x, d.y, d.z)), std::abs(d.w));
+}
 
 /// The smallest rotation that takes the direction of `from` to that of `to`.
 [[nodiscard]] Quat shortest_arc(const Vec3& from, const Vec3& to);
@@ -100,37 +122,40 @@ struct Affine {
 
 /// The angle about +Y from +Z to `v`; positive is towards +X.
 [[nodiscard]] inline double heading_of(const Vec3& v) {
-    return std::atan2(v.x, v.z);
+    return arc_tangent(v.x, v.z);
 }
 
 /// The angle of `v` above the horizon.
 [[nodiscard]] inline double elevation_of(const Vec3& v) {
-    return std::atan2(v.y, std::sqrt(v.x * v.x + v.z * v.z));
+    return arc_tangent(v.y, std::sqrt(v.x * v.x + v.z * v.z));
 }
 
 [[nodiscard]] inline Quat yaw_rotation(double angle) {
-    return glm::angleAxis(angle, kUp);
+    const SinCos half = sin_cos(angle / 2);
+    return {half.cos, 0, half.sin, 0};
 }
 
 /// From an axis times an angle.
 [[nodiscard]] inline Quat from_axis_angle(const Vec3& rotation) {
-    return glm::angleAxis(glm::length(rotation), unit_or(rotation, kUp));
+    return rotation_about(unit_or(rotation, kUp), glm::length(rotation));
 }
 
 /// The reverse, the short way round.
 [[nodiscard]] inline Vec3 to_axis_angle(const Quat& q) {
     const Vec3 axis = Vec3(q.x, q.y, q.z) * (q.w < 0 ? -1.0 : 1.0);
-    return unit_or(axis, kUp) * (2 * std::atan2(glm::length(axis), std::abs(q.w)));
+    return unit_or(axis, kUp) * (2 * arc_tangent(glm::length(axis), std::abs(q.w)));
 }
 
 /// Takes +Z to the given heading and elevation, with no roll.
 [[nodiscard]] inline Quat look_rotation(double heading, double elevation) {
-    return yaw_rotation(heading) * glm::angleAxis(-elevation, kLeft);
+    const SinCos yaw = sin_cos(heading / 2);
+    const SinCos pitch = sin_cos(elevation / 2);
+    return {yaw.cos * pitch.cos, -yaw.cos * pitch.sin, yaw.sin * pitch.cos, yaw.sin * pitch.sin};
 }
 
 /// The same angle in [-pi, pi].
 [[nodiscard]] inline double wrap_angle(double angle) {
-    return angle - 2 * kPi * std::round(angle / (2 * kPi));
+    return std::abs(angle) < kPi ? angle : angle - 2 * kPi * std::round(angle / (2 * kPi));
 }
 
 /// 0 below 0, 1 above 1, and level at both ends.

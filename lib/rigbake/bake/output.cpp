@@ -55,7 +55,8 @@ std::vector<OutputFile> encode(const Asset& asset, std::vector<Clip> clips, cons
     WriteOptions options = settings.write;
     options.spare_threads = &run.spare_threads;
     options.format = job.format;
-    if (!settings.split_clips || clips.empty()) return encode_asset(asset, clips, job.output, options, result.notes);
+    if (!settings.split_clips || clips.empty())
+        return encode_asset(asset, std::move(clips), job.output, options, result.notes);
     std::vector<OutputFile> files;
     std::vector<std::string> taken;
     const std::size_t kept = clips.size() - summaries.size();
@@ -64,7 +65,9 @@ std::vector<OutputFile> encode(const Asset& asset, std::vector<Clip> clips, cons
                                            clips[i].name.empty() ? "clip" : clips[i].name);
         const Path path = job.output.parent_path() / path_from_text(claim_distinct_name(safe_file_name(name), taken) +
                                                                     path_text(job.output.extension()));
-        for (OutputFile& file : encode_asset(asset, {std::move(clips[i])}, path, options, result.notes))
+        std::vector<Clip> one;
+        one.push_back(std::move(clips[i]));
+        for (OutputFile& file : encode_asset(asset, std::move(one), path, options, result.notes))
             files.push_back(std::move(file));
         if (i >= kept) summaries[i - kept]->output = path;
     }

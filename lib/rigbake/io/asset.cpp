@@ -1,5 +1,6 @@
 #include "rigbake/io/asset.hpp"
 
+#include "rigbake/base/limits.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/assimp/import.hpp"
 #include "rigbake/io/fbx/fbx.hpp"
@@ -19,9 +20,15 @@ Format detect_format(const Path& path, std::string_view bytes) {
     return *named == Format::glb ? Format::gltf : *named;
 }
 
-void require_finite(const Asset& asset, bool keys_too) {
+void require_sound(const Asset& asset, bool keys_too) {
     const std::vector<Affine> world = rest_world(asset.skeleton);
+    std::vector<int> depths;
     for (int j = 0; j < asset.skeleton.size(); ++j) {
+        const int parent = asset.skeleton[j].parent;
+        if (depths.emplace_back(parent == kNoJoint ? 1 : depths[parent] + 1) > limits::kTreeDepth) {
+            fail("node \"{}\" is deeper in the hierarchy than the limit of {}; export only the character",
+                 asset.skeleton[j].name, limits::kTreeDepth);
+        }
         const Vec3 probe = world[j] * Vec3(1);
         if (!(glm::length(probe) < 1e30)) {
             fail("node \"{}\": its transform is not finite; reset it and export again", asset.skeleton[j].name);
@@ -86,20 +93,37 @@ std::optional<Format> format_of(const Path& path) {
     return std::nullopt;
 }
 
+void require_node_count(std::size_t count) {
+    if (count > limits::kNodes)
+        fail("it has {} nodes, past the limit of {}; export only the character", count, limits::kNodes);
+}
+
+void count_poses(const Clip& clip, std::size_t& total) {
+    // A track costs as much memory as a few frames do, even when it is empty.
+    total += clip.tracks.size() * (clip.frames + 4);
+    if (total > limits::kPoses) {
+        fail("with clip \"{}\" it passes the limit of {} frames times nodes; split the file, or lower --fps", clip.name,
+             limits::kPoses);
+    }
+}
+
 Asset read_asset(const Path& path, const ReadOptions& options, Notes& notes) {
-    std::string bytes = read_file(path);
+    return decode_asset(read_file(path), path, options, notes);
+}
+
+Asset decode_asset(std::string bytes, const Path& path, const ReadOptions& options, Notes& notes) {
     return naming_file(path, [&] {
         Asset asset;
         asset.path = path;
         asset.format = detect_format(path, bytes);
         switch (asset.format) {
             case Format::glb:
-            case Format::gltf: gltf::read(bytes, options, asset, notes); break;
-            case Format::fbx: fbx::read(bytes, options, asset, notes); break;
+            case Format::gltf: gltf::read(std::move(bytes), options, asset, notes); break;
+            case Format::fbx: fbx::read(std::move(bytes), options, asset, notes); break;
             case Format::bvh:
             case Format::collada: read_through_assimp(bytes, options, asset, notes); break;
         }
-        require_finite(asset, !options.keep_non_finite);
+        require_sound(asset, !options.keep_non_finite);
         for (Clip& clip : asset.clips) tidy_channels(clip);
         return asset;
     });
@@ -125,24 +149,30 @@ Model read_model(const Asset& asset, ModelParts parts, Notes& notes) {
     });
 }
 
-std::vector<OutputFile> encode_asset(const Asset& asset, const std::vector<Clip>& clips, const Path& path,
+std::vector<OutputFile> encode_asset(const Asset& asset, std::vector<Clip> clips, const Path& path,
                                      const WriteOptions& options, Notes& notes) {
     const bool to_fbx = options.format == Format::fbx;
+    const auto only = [&](std::string bytes) {
+        std::vector<OutputFile> files;
+        files.push_back({path, std::move(bytes)});
+        return files;
+    };
     if (options.meshes && !to_fbx && asset.gltf) {
-        return naming_file(asset.path,
-                           [&] { return gltf::write(*asset.gltf, asset.skeleton, clips, path, options, notes); });
+        return naming_file(asset.path, [&] {
+            return gltf::write(*asset.gltf, asset.skeleton, std::move(clips), path, options, notes);
+        });
     }
     if (options.meshes && to_fbx && asset.fbx) {
-        if (fbx::has_axes(*asset.fbx, options)) return {{path, fbx::write(*asset.fbx, asset.skeleton, clips, options)}};
+        if (fbx::has_axes(*asset.fbx, options)) return only(fbx::write(*asset.fbx, asset.skeleton, clips, options));
         notes.warn(
             "another unit or up axis rebuilds the FBX: pivots, custom properties and constraints are not carried");
     }
     const Model model = options.meshes ? read_model(asset, ModelParts::everything, notes) : Model();
-    std::vector<Clip> carried = without_lost_curves(clips, model, notes);
-    if (to_fbx) return {{path, fbx::write_new(asset.skeleton, model, carried, options, asset.fbx.get())}};
+    std::vector<Clip> carried = without_lost_curves(std::move(clips), model, notes);
+    if (to_fbx) return only(fbx::write_new(asset.skeleton, model, carried, options, asset.fbx.get()));
     // glTF has no take range and no negative times: an FBX take's start becomes time zero.
     for (Clip& clip : carried) clip.start = asset.gltf ? clip.start : 0;
-    return gltf::write_new(asset.skeleton, model, carried, path, options, notes);
+    return gltf::write_new(asset.skeleton, model, std::move(carried), path, options, notes);
 }
 
 }  // namespace rigbake

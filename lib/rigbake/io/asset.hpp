@@ -62,6 +62,14 @@ struct ReadOptions {
 /// Reads any supported file. Throws a FileError that names the file, the place and the mend.
 [[nodiscard]] Asset read_asset(const Path& path, const ReadOptions& options, Notes& notes);
 
+/// The same for the contents of `path`.
+[[nodiscard]] Asset decode_asset(std::string bytes, const Path& path, const ReadOptions& options, Notes& notes);
+
+// For readers, before they allocate: each throws a FileError past its limit.
+void require_node_count(std::size_t count);
+/// Adds a clip that is about to be sampled to `total`, the count of its file.
+void count_poses(const Clip& clip, std::size_t& total);
+
 /// Gives `joint` a new parent that moves nothing, in the skeleton and in the document. The new one takes its index.
 void add_joint_above(Asset& asset, int joint, const std::string& name);
 
@@ -82,7 +90,7 @@ struct WriteOptions {
 
 /// The bytes of `path` and of any file beside it, with `path` last. Nothing is written yet.
 /// In the asset's own format only the animation changes, along with any joint name or rest pose that was edited.
-[[nodiscard]] std::vector<OutputFile> encode_asset(const Asset& asset, const std::vector<Clip>& clips, const Path& path,
+[[nodiscard]] std::vector<OutputFile> encode_asset(const Asset& asset, std::vector<Clip> clips, const Path& path,
                                                    const WriteOptions& options, Notes& notes);
 
 }  // namespace rigbake

@@ -21,12 +21,19 @@ bool falls_on_frames(const std::vector<std::span<const float>>& key_times, doubl
     return true;
 }
 
+/// The frames that need a value: one, if all the keys are the same.
+int frames_needed(const Keys& keys, const Clip& clip) {
+    const bool still = keys.mode != KeyMode::cubic &&
+                       std::equal(keys.values.begin() + keys.width, keys.values.end(), keys.values.begin());
+    return still || keys.times.size() == 1 ? 1 : clip.frames;
+}
+
 /// Calls `emit(a, b, u, length)` for each frame: `u` of the way from key `a` to key `b`, `length` seconds apart.
 template <class Emit>
-void walk_frames(const Keys& keys, const Clip& clip, Emit emit) {
+void walk_frames(const Keys& keys, const Clip& clip, int frames, Emit emit) {
     const std::span<const float> times = keys.times;
     std::size_t a = 0;
-    for (int frame = 0; frame < (times.size() == 1 ? 1 : clip.frames); ++frame) {
+    for (int frame = 0; frame < frames; ++frame) {
         const double time = clip.start + clip.time(frame);
         const double tolerance = time_tolerance(time);
         while (a + 1 < times.size() && times[a + 1] <= time + tolerance) ++a;
@@ -39,9 +46,9 @@ void walk_frames(const Keys& keys, const Clip& clip, Emit emit) {
     }
 }
 
-double component_at(const Keys& keys, int component, std::size_t a, std::size_t b, double u, double length) {
+inline double component_at(const Keys& keys, int component, std::size_t a, std::size_t b, double u, double length) {
     const auto number = [&](std::size_t row) -> double { return keys.values[row * keys.width + component]; };
-    if (keys.mode != KeyMode::cubic) return blend(number(a), number(b), u);
+    if (keys.mode != KeyMode::cubic) return a == b ? number(a) : blend(number(a), number(b), u);
     return hermite(number(3 * a + 1), number(3 * a + 2) * length, number(3 * b + 1), number(3 * b) * length, u);
 }
 
@@ -85,8 +92,9 @@ double infer_rate(const std::vector<std::span<const float>>& key_times, double s
 
 Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip) {
     Channel<Vec3f> channel{{}, keys.mode == KeyMode::step};
-    channel.values.reserve(keys.times.size() == 1 ? 1 : clip.frames);
-    walk_frames(keys, clip, [&](std::size_t a, std::size_t b, double u, double length) {
+    const int frames = frames_needed(keys, clip);
+    channel.values.reserve(frames);
+    walk_frames(keys, clip, frames, [&](std::size_t a, std::size_t b, double u, double length) {
         const auto at = [&](int component) { return component_at(keys, component, a, b, u, length); };
         channel.values.emplace_back(at(0), at(1), at(2));
     });
@@ -95,14 +103,15 @@ Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip) {
 
 Channel<Quatf> sample_rotations(const Keys& keys, const Clip& clip) {
     Channel<Quatf> channel{{}, keys.mode == KeyMode::step};
-    channel.values.reserve(keys.times.size() == 1 ? 1 : clip.frames);
+    const int frames = frames_needed(keys, clip);
+    channel.values.reserve(frames);
     const auto evaluate = [&](std::size_t a, std::size_t b, double u, double length) {
         const auto at = [&](int component) { return component_at(keys, component, a, b, u, length); };
         const Quat q(at(3), at(0), at(1), at(2));
         // Unit keys keep their bits, so that baking a bake changes nothing.
         return std::abs(glm::dot(q, q) - 1) < 1e-6 ? q : glm::normalize(q);
     };
-    walk_frames(keys, clip, [&](std::size_t a, std::size_t b, double u, double length) {
+    walk_frames(keys, clip, frames, [&](std::size_t a, std::size_t b, double u, double length) {
         const bool spherical = keys.mode == KeyMode::linear && a != b;
         channel.values.emplace_back(spherical ? blend(evaluate(a, a, 0, 0), evaluate(b, b, 0, 0), u)
                                               : evaluate(a, b, u, length));
@@ -111,8 +120,9 @@ Channel<Quatf> sample_rotations(const Keys& keys, const Clip& clip) {
 }
 
 std::vector<Channel<float>> sample_components(const Keys& keys, const Clip& clip) {
+    const int frames = frames_needed(keys, clip);
     std::vector<Channel<float>> channels(keys.width, {{}, keys.mode == KeyMode::step});
-    walk_frames(keys, clip, [&](std::size_t a, std::size_t b, double u, double length) {
+    walk_frames(keys, clip, frames, [&](std::size_t a, std::size_t b, double u, double length) {
         for (int c = 0; c < keys.width; ++c) {
             channels[c].values.push_back(static_cast<float>(component_at(keys, c, a, b, u, length)));
         }

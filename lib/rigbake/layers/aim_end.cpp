@@ -42,7 +42,7 @@ void swing_with_arms(PoseEditor& pose, const std::vector<Limb>& arms, int joint,
     for (int pass = 0; pass < 40; ++pass) {
         Vec3 drawn(0);
         for (std::size_t a = 0; a < arms.size(); ++a) {
-            const Vec3 line = motion * starts[a].end.position + drawn - pose.position(arms[a].upper);
+            const Vec3 line = motion * starts[a].position + drawn - pose.position(arms[a].upper);
             drawn -=
                 unit_or(line, kUp) *
                 std::max(glm::length(line) - allowed_extension(starts[a].extension, starts[a].length, 0).free, 0.0);
@@ -54,8 +54,8 @@ void swing_with_arms(PoseEditor& pose, const std::vector<Limb>& arms, int joint,
     }
     for (std::size_t a = 0; a < arms.size(); ++a) {
         pose.turn(arms[a].upper, blend(kNoRotation, full, weight));
-        place_limb(pose, arms[a], starts[a], motion * starts[a].end.position,
-                   glm::quat_cast(motion.basis) * orientation(starts[a].end.basis));
+        place_limb(pose, arms[a], starts[a], motion * starts[a].position,
+                   glm::quat_cast(motion.basis) * starts[a].rotation);
     }
 }
 

@@ -132,7 +132,7 @@ double aim_head(const Aim& settings, const Character& character, const TargetPat
         animated_axes.push_back(to_own * animated[i] * to_face);
     }
     for (const double roll : steady_rolls(animated_axes, path.times, path.loops))
-        frames.roll.push_back(glm::angleAxis(roll, kForward));
+        frames.roll.push_back(rotation_about(kForward, roll));
     find_offsets();
     if (settings.head.neck_share > 0) {
         std::vector<double> shares = weights;
@@ -182,8 +182,8 @@ double aim_head(const Aim& settings, const Character& character, const TargetPat
         previous_turn = turn;
         const Vec3 axis(turn.x, turn.y, turn.z);
         if (weight > 0)
-            pose.orient(
-                head, glm::angleAxis(2 * std::atan2(glm::length(axis), turn.w) * weight, unit_or(axis, kUp)) * carried);
+            pose.orient(head, rotation_about(unit_or(axis, kUp), 2 * arc_tangent(glm::length(axis), turn.w) * weight) *
+                                  carried);
         const Quat axes = pose.rotation(head) * to_face;
         if (settings.head.eyes && weights[i] > 0) turn_eyes(pose, character, axes, path.points[i], weights[i]);
         if (weight == 1)

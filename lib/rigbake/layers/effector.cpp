@@ -129,7 +129,7 @@ void reach_goal(PoseEditor& pose, const Character& character, Driven& driven, Li
     place_limb(pose, driven.limb, start, position, goal.rotation);
     if (toes == kNoJoint) return;
     // The toes take only the part of the foot's turn that is about the vertical.
-    const Quat animated = orientation(start.end.basis);
+    const Quat animated = start.rotation;
     const Quat turn = goal.rotation * glm::conjugate(animated);
     pose.orient(toes, glm::normalize(Quat(turn.w, 0, turn.y, 0)) * animated * toes_local);
 }
@@ -192,7 +192,7 @@ void apply_layer(const std::vector<const Effector*>& effectors, LayerContext& co
             const LimbGoal& goal = limb.goals[f];
             const LimbStart& start = starts.emplace_back(start_limb(pose, limb.limb));
             const double grounded =
-                1 - smooth_step(((start.end.position.y - limb.lowest) / character.leg_length - 0.15) / 0.2);
+                1 - smooth_step(((start.position.y - limb.lowest) / character.leg_length - 0.15) / 0.2);
             held.push_back(std::max(smooth_step(goal.engaged / 0.1), limb.is_leg ? grounded : 0));
             const double distance = glm::distance(pose.position(limb.limb.upper), goal.position);
             const double free = extension_of(start, goal).free;
@@ -208,11 +208,11 @@ void apply_layer(const std::vector<const Effector*>& effectors, LayerContext& co
         for (std::size_t i = 0; i < driven.size(); ++i) {
             Driven& limb = driven[i];
             LimbGoal goal = limb.goals[f];
-            const bool at_goal = goal.position == starts[i].end.position &&
-                                 angle_between(goal.rotation, orientation(starts[i].end.basis)) < 1e-9;
+            const bool at_goal =
+                goal.position == starts[i].position && angle_between(goal.rotation, starts[i].rotation) < 1e-9;
             if (at_goal && pose.position(limb.limb.upper) == roots[i]) continue;
             // An end that is not held goes along with the body.
-            goal.position += (limb_tip(pose, limb.limb, starts[i]) - starts[i].end.position) * (1 - held[i]);
+            goal.position += (limb_tip(pose, limb.limb, starts[i]) - starts[i].position) * (1 - held[i]);
             reach_goal(pose, character, limb, starts[i], goal, clip.fps);
         }
     }

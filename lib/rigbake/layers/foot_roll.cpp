@@ -41,9 +41,9 @@ FootRoll with_inherited(FootRoll settings, const GaitHints& inherited) {
     return settings;
 }
 
-bool is_unchanged(const FootPose& a, const FootPose& b) {
-    return glm::distance(a.ankle, b.ankle) < 1e-6 * a.leg_length && angle_between(a.foot, b.foot) < 1e-5 &&
-           angle_between(a.toes, b.toes) < 1e-5;
+/// Within a hundred-thousandth of a radian.
+bool is_unchanged(const Quat& a, const Quat& b) {
+    return std::abs(glm::dot(a, b)) > (1 - 1.25e-11) * glm::length(a) * glm::length(b);
 }
 
 }  // namespace
@@ -69,40 +69,41 @@ void apply_layer(const FootRoll& given, LayerContext& context, BakedClip& baked)
     const FootRoll settings = with_inherited(given, baked.inherited_feet);
     const Character& character = context.character;
     Clip& clip = baked.clip;
-    const Gait before = read_gait(character, clip, baked.timeline, settings.hints);
-    Gait after = before;
-    if (before.contacts[0].empty() && before.contacts[1].empty()) {
+    Gait gait = read_gait(character, clip, baked.timeline, settings.hints);
+    if (gait.contacts[0].empty() && gait.contacts[1].empty()) {
         context.notes.detail("clip \"{}\": no foot is planted, so foot_roll leaves it alone", clip.name);
-        baked.footsteps = list_footsteps(after, {});
+        baked.footsteps = list_footsteps(gait, {});
         return;
     }
-    const FootRollPlan plan = plan_foot_roll(settings, after);
-    baked.footsteps = list_footsteps(after, plan.phases);
+    const FootRollPlan plan = plan_foot_roll(settings, gait);
+    baked.footsteps = list_footsteps(gait, plan.phases);
 
     const std::array legs{leg_of(character, clip, character.rig.sides[0]),
                           leg_of(character, clip, character.rig.sides[1])};
     const int body = body_joint(character);
     PoseEditor pose(character.skeleton, clip);
-    for (int i = after.own.first; i <= after.own.last; ++i) {
-        const double weight = value_at(settings.weight, after.times[i]);
-        const double rise = body == kNoJoint ? 0 : (after.hips_rise[i] - plan.hips_drop[i]) * weight;
+    for (int i = gait.own.first; i <= gait.own.last; ++i) {
+        const double weight = value_at(settings.weight, gait.times[i]);
+        const double rise = body == kNoJoint ? 0 : (gait.hips_rise[i] - plan.hips_drop[i]) * weight;
         const bool moves_hips = std::abs(rise) > 1e-6 * character.leg_length;
-        pose.seek(after.first_frame + i - after.own.first);
+        pose.seek(gait.first_frame + i - gait.own.first);
         const std::array starts{start_limb(pose, legs[0]), start_limb(pose, legs[1])};
         if (moves_hips) pose.move_to(body, pose.position(body) + kUp * rise);
         for (int s = 0; s < 2 && weight > 0; ++s) {
-            const FootMotion& foot = after.feet[s];
+            const FootMotion& foot = gait.feet[s];
             const FootPose& goal = foot.poses[i];
-            if (!moves_hips && !after.draped && is_unchanged(goal, before.feet[s].poses[i])) continue;
             const int toes = character.rig.sides[s].toes;
-            const Quat foot_rotation = orientation(starts[s].end.basis);
-            const Quat foot_goal = after.tilt * goal.foot * glm::conjugate(foot.shape.foot_to_sole);
+            const Vec3 ankle_goal = gait.to_world(goal.ankle, i);
+            const Quat foot_goal = gait.tilt * goal.foot * glm::conjugate(foot.shape.foot_to_sole);
+            const Quat toes_goal = gait.tilt * goal.toes * glm::conjugate(foot.shape.toes_to_sole);
             const Quat toes_rotation = pose.rotation(toes);
-            place_limb(pose, legs[s], starts[s], blend(starts[s].end.position, after.to_world(goal.ankle, i), weight),
-                       blend(foot_rotation, foot_goal, weight));
-            if (toes != kNoJoint)
-                pose.orient(toes, blend(toes_rotation, after.tilt * goal.toes * glm::conjugate(foot.shape.toes_to_sole),
-                                        weight));
+            if (!moves_hips && glm::distance(ankle_goal, starts[s].position) < 1e-6 * goal.leg_length &&
+                is_unchanged(foot_goal, starts[s].rotation) &&
+                (toes == kNoJoint || is_unchanged(toes_goal, toes_rotation)))
+                continue;
+            place_limb(pose, legs[s], starts[s], blend(starts[s].position, ankle_goal, weight),
+                       blend(starts[s].rotation, foot_goal, weight));
+            if (toes != kNoJoint) pose.orient(toes, blend(toes_rotation, toes_goal, weight));
         }
     }
 }

@@ -142,7 +142,7 @@ void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked) 
     }
     if (!travellers.empty()) {
         const Quat turned = end.rotation(travellers[0]) * glm::conjugate(start.rotation(travellers[0]));
-        const double yaw = wrap_angle(2 * std::atan2(turned.y, turned.w));
+        const double yaw = wrap_angle(2 * arc_tangent(turned.y, turned.w));
         const Quat turn = yaw_rotation(std::abs(yaw) > kMeantTurn ? yaw : 0);
         Vec3 travel = end.position(travellers[0]) - turn * start.position(travellers[0]);
         // Stairs and ladders climb; a smaller change of height is the seam's fault.

@@ -16,19 +16,20 @@ constexpr double kTipAhead = 0.45;
 std::vector<FootPose> read_joints(const Character& character, const Clip& clip, Run frames, const Quat& to_ground,
                                   const Side& side) {
     const int toes = side.toes != kNoJoint ? side.toes : side.foot;
-    const double rest_volume = glm::determinant(character.rest[side.foot].basis);
+    const double rest_size = std::cbrt(std::abs(glm::determinant(character.rest[side.foot].basis)));
     std::vector<FootPose> poses;
     poses.reserve(frames.length());
     Pose pose(character.skeleton, clip);
     for (int f = frames.first; f <= frames.last; ++f) {
         pose.seek(f);
-        const Affine foot = pose.world(side.foot);
+        const Vec3 ball = pose.position(toes);
+        const Vec3 ankle = pose.position(side.foot);
         const Vec3 hip = pose.position(side.upper_leg);
         const Vec3 knee = pose.position(side.lower_leg);
-        poses.push_back({to_ground * hip, to_ground * foot.position, to_ground * pose.position(toes),
-                         to_ground * orientation(foot.basis), to_ground * pose.rotation(toes),
-                         rest_volume != 0 ? std::cbrt(std::abs(glm::determinant(foot.basis) / rest_volume)) : 1,
-                         glm::distance(hip, knee) + glm::distance(knee, foot.position)});
+        poses.push_back({hip, ankle, ball, pose.rotation(side.foot), pose.rotation(toes),
+                         rest_size != 0 ? pose.size(side.foot) / rest_size : 1,
+                         glm::distance(hip, knee) + glm::distance(knee, ankle)});
+        if (to_ground != kNoRotation) turn_foot_pose(poses.back(), to_ground);
     }
     return poses;
 }
@@ -115,6 +116,7 @@ Vec3 pivot_point(const FootShape& shape, const FootPose& pose, Pivot pivot) {
 }
 
 double lowest_height(const FootShape& shape, const FootPose& pose) {
+    if (pose.sole_depth) return pose.ankle.y - *pose.sole_depth;
     const Vec3 foot_up = glm::conjugate(pose.foot) * kUp * pose.size;
     const Vec3 toes_up = glm::conjugate(pose.toes) * kUp * pose.size;
     double lowest = 1e30;
@@ -131,19 +133,29 @@ Vec3 pitch_axis(const Quat& sole) {
 
 double pitch_of(const Quat& sole) {
     const Vec3 forward = sole * kForward;
-    return std::atan2(forward.y, glm::dot(forward, glm::cross(pitch_axis(sole), kUp)));
+    return arc_tangent(forward.y, glm::dot(forward, glm::cross(pitch_axis(sole), kUp)));
 }
 
 void pitch_foot(FootPose& pose, double angle) {
     if (angle == 0) return;
-    const Quat turn = glm::angleAxis(-angle, pitch_axis(pose.foot));
+    const Quat turn = rotation_about(pitch_axis(pose.foot), -angle);
     pose.ball = pose.ankle + turn * (pose.ball - pose.ankle);
     pose.foot = turn * pose.foot;
     pose.toes = turn * pose.toes;
+    pose.sole_depth.reset();
+}
+
+void turn_foot_pose(FootPose& pose, const Quat& turn) {
+    for (Vec3* point : {&pose.hip, &pose.ankle, &pose.ball}) *point = turn * *point;
+    pose.foot = turn * pose.foot;
+    pose.toes = turn * pose.toes;
+    if (turn.x != 0 || turn.z != 0) pose.sole_depth.reset();
 }
 
 void pitch_toes(FootPose& pose, double angle) {
-    if (angle != 0) pose.toes = glm::angleAxis(-angle, pitch_axis(pose.toes)) * pose.toes;
+    if (angle == 0) return;
+    pose.toes = rotation_about(pitch_axis(pose.toes), -angle) * pose.toes;
+    pose.sole_depth.reset();
 }
 
 void move_foot(FootPose& pose, const Vec3& offset) {
@@ -173,6 +185,7 @@ std::array<FootMotion, 2> read_feet(const Character& character, const Clip& clip
             pose.foot *= shape.foot_to_sole;
             pose.toes *= shape.toes_to_sole;
             if (!shape.has_toes) pose.ball = pose.ankle + pose.foot * shape.ball * pose.size;
+            pose.sole_depth = pose.ankle.y - lowest_height(shape, pose);
         }
     }
     return feet;

@@ -12,8 +12,9 @@ struct FootPose {
     Vec3 ball;
     Quat foot = kNoRotation;  ///< Of its sole axes: no rotation is flat, pointing along +Z.
     Quat toes = kNoRotation;
-    double size = 1;        ///< Its scale against the reference pose.
-    double leg_length = 0;  ///< Of thigh and shin on this frame.
+    double size = 1;                   ///< Its scale against the reference pose.
+    double leg_length = 0;             ///< Of thigh and shin on this frame.
+    std::optional<double> sole_depth;  ///< Of its lowest point under the ankle. Kept until the foot is turned.
 };
 
 enum class Pivot { heel, ball, tip };
@@ -31,6 +32,9 @@ enum class Pivot { heel, ball, tip };
 void pitch_foot(FootPose& pose, double angle);
 void pitch_toes(FootPose& pose, double angle);
 void move_foot(FootPose& pose, const Vec3& offset);
+
+/// Turns the foot and its hip about the origin.
+void turn_foot_pose(FootPose& pose, const Quat& turn);
 
 /// Pivots from a config: metres from the ankle, in sole axes, for the left foot. The right one's are mirrored.
 struct FootPoints {

@@ -8,10 +8,9 @@ namespace rigbake {
 namespace {
 
 FootPose moved_by(const Affine& motion, FootPose pose) {
-    const Quat turn = glm::quat_cast(motion.basis);
-    for (Vec3* point : {&pose.hip, &pose.ankle, &pose.ball}) *point = motion * *point;
-    pose.foot = turn * pose.foot;
-    pose.toes = turn * pose.toes;
+    turn_foot_pose(pose, glm::quat_cast(motion.basis));
+    move_foot(pose, motion.position);
+    pose.hip += motion.position;
     return pose;
 }
 
@@ -63,7 +62,7 @@ double rough_ground(const Gait& gait, const std::optional<double>& rest_ground) 
         all.push_back(height(lower));
         if (pose.hip.y - all.back() < 0.3 * pose.leg_length) continue;
         standing.push_back(all.back());
-        if (angle_between(pose.foot * kUp, kUp) < 10 * kDegree) flat.push_back(all.back());
+        if ((pose.foot * kUp).y > std::cos(10 * kDegree)) flat.push_back(all.back());
     }
     const auto stands_at_rest_level = [&](double height) {
         return rest_ground && std::abs(height - *rest_ground) < 0.02 * gait.scale;
@@ -177,7 +176,8 @@ std::optional<Vec3> fit_slope(const Gait& gait) {
 
 /// Moves each foot straight up or down from the clip's own ground to `plane`, and tilts it with the ground.
 void drape(const Plane& plane, Gait& gait) {
-    const Gait before = gait;
+    const Gait before{
+        .times = gait.times, .tilt = gait.tilt, .origin = gait.origin, .ground_velocity = gait.ground_velocity};
     gait.draped = true;
     const auto rise_to_plane = [&](const Vec3& world) {
         return glm::dot(plane.point - world, plane.normal) / plane.normal.y;
@@ -186,8 +186,8 @@ void drape(const Plane& plane, Gait& gait) {
     gait.origin = plane.point;
     gait.ground_velocity.y -= glm::dot(gait.ground_velocity, plane.normal) / plane.normal.y;
     for (int i = 0; i < gait.size(); ++i) {
-        gait.hips_rise[i] = rise_to_plane(
-            before.to_world(flattened(before.feet[0].poses[i].hip + before.feet[1].poses[i].hip) / 2.0, i));
+        gait.hips_rise[i] =
+            rise_to_plane(before.to_world(flattened(gait.feet[0].poses[i].hip + gait.feet[1].poses[i].hip) / 2.0, i));
         for (FootMotion& foot : gait.feet) {
             FootPose& pose = foot.poses[i];
             const Vec3 below = before.to_world(flattened(pose.ankle), i);
@@ -203,8 +203,10 @@ Gait read_gait(const Character& character, const Clip& clip, const Timeline& tim
     constexpr double kMeantAsLevel = 3 * kDegree;
     Gait gait = read_on_slope(character, clip, timeline, hints, kUp);
     if (hints.as_animated) return gait;
-    if (const std::optional<Vec3> normal = fit_slope(gait))
+    if (const std::optional<Vec3> normal = fit_slope(gait)) {
+        gait = {};  // A long clip's poses are not held twice.
         gait = read_on_slope(character, clip, timeline, hints, *normal);
+    }
     if (hints.ground) {
         // The clip may have been made on the slope, or be a level one to put on it.
         if (hints.ground->normal != kUp) {

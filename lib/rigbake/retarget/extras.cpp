@@ -36,14 +36,13 @@ void spread_twist(PoseEditor& pose, const Character& character, const std::vecto
         const Quat relative = glm::conjugate(bone) * turn_of(pose, character, neighbour);
         const Vec3 axis = unit_or(character.rest[twist.bone_end].position - character.rest[twist.bone].position, kUp);
         const double angle =
-            wrap_angle(2 * std::atan2(glm::dot(Vec3(relative.x, relative.y, relative.z), axis), relative.w));
+            wrap_angle(2 * arc_tangent(glm::dot(Vec3(relative.x, relative.y, relative.z), axis), relative.w));
         const double continued = twists[i] + wrap_angle(angle - twists[i]);
         twists[i] = std::abs(continued) < 1.5 * kPi ? continued : angle;
-        const Affine end = pose.world(twist.bone_end);
-        pose.orient(twist.joint, bone * glm::angleAxis(twists[i] * twist.share, axis) *
+        const Quat end = pose.rotation(twist.bone_end);
+        pose.orient(twist.joint, bone * rotation_about(axis, twists[i] * twist.share) *
                                      orientation(character.rest[twist.joint].basis));
-        if (is_ancestor(character.skeleton, twist.joint, twist.bone_end))
-            pose.orient(twist.bone_end, orientation(end.basis));
+        if (is_ancestor(character.skeleton, twist.joint, twist.bone_end)) pose.orient(twist.bone_end, end);
     }
 }
 

@@ -93,7 +93,7 @@ void flatten_foot(const Transfer& transfer, int side, Pose& from, PoseEditor& to
         const double reduced = std::asin(transfer.roll_share * std::sin(std::clamp(pitch, -kPi / 2, kPi / 2)));
         const double upright =
             smooth_step(((sole * kUp).y + 0.9) / 0.4) * smooth_step((0.95 - std::abs((sole * kLeft).y)) / 0.25);
-        to.orient(joint, glm::angleAxis((pitch - reduced) * near_ground * standing * upright, pitch_axis(sole)) * sole *
+        to.orient(joint, rotation_about(pitch_axis(sole), (pitch - reduced) * near_ground * standing * upright) * sole *
                              glm::conjugate(transfer.target_axes[joint]));
     }
 }
@@ -104,7 +104,7 @@ void reach_for(PoseEditor& pose, const Limb& limb, const Vec3& goal) {
     const Vec3 root = pose.position(limb.upper);
     const Extension extension = allowed_extension(start.extension, start.length, 0);
     const double distance = soft_limit(glm::distance(root, goal), extension.free, extension.limit);
-    place_limb(pose, limb, start, root + unit_or(goal - root, kUp) * distance, orientation(start.end.basis));
+    place_limb(pose, limb, start, root + unit_or(goal - root, kUp) * distance, start.rotation);
 }
 
 /// Both hands go through one map from the middle of the shoulders, so that what they hold together they still hold.
@@ -131,7 +131,7 @@ void attach_ends(const Character& character, PoseEditor& pose) {
     for (const Side& side : character.rig.sides) {
         for (const auto& [lower, end] : {std::pair{side.lower_leg, side.foot}, {side.lower_arm, side.hand}}) {
             if (lower == kNoJoint || end == kNoJoint || is_ancestor(character.skeleton, lower, end)) continue;
-            pose.move_to(end, pose.world(lower) * (inverse(character.rest[lower]) * character.rest[end].position));
+            pose.move_to(end, pose.to_world(lower, inverse(character.rest[lower]) * character.rest[end].position));
         }
     }
 }

@@ -30,7 +30,7 @@ std::vector<SolePoint> foot_vertices(const Skeleton& skeleton, const std::vector
 
 /// The point that is lowest when `up`, in sole axes, is up and the toes are bent up by `bend`.
 std::size_t lowest_point(const std::vector<SolePoint>& points, const Vec3& ball, const Vec3& up, double bend) {
-    const Vec3 toes_up = glm::angleAxis(bend, kLeft) * up;
+    const Vec3 toes_up = rotation_about(kLeft, bend) * up;
     const double ball_height = glm::dot(ball, up);
     std::size_t lowest = 0;
     double least = 1e30;
@@ -46,7 +46,7 @@ std::size_t lowest_point(const std::vector<SolePoint>& points, const Vec3& ball,
 
 /// The world's up in the axes of a foot with its toes raised by `pitch_deg` and rolled by `roll_deg`.
 Vec3 up_when_turned(double pitch_deg, double roll_deg) {
-    return glm::angleAxis(pitch_deg * kDegree, kLeft) * glm::angleAxis(roll_deg * kDegree, kForward) * kUp;
+    return rotation_about(kLeft, pitch_deg * kDegree) * rotation_about(kForward, roll_deg * kDegree) * kUp;
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ struct Limb {
 
 /// A limb as it was animated on one frame, taken before the body moves.
 struct LimbStart {
-    Affine end;            ///< World.
+    Vec3 position;  ///< Of its end, in the world.
+    Quat rotation;
     Vec3 end_in_lower;     ///< Where the lower bone ends, in its own space.
     double extension = 0;  ///< From `upper` to `end`, metres.
     double length = 0;     ///< Of both bones, metres.

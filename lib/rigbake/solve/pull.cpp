@@ -31,7 +31,7 @@ void turn_towards(PoseEditor& pose, std::span<const Tether> tethers, const Give&
     const double angle = room * (1 - std::exp(-glm::length(step) / give.limit));
     if (angle < 1e-9) return;
     turned += unit_or(step, kUp) * angle;
-    pose.turn(give.joint, glm::angleAxis(angle, unit_or(step, kUp)));
+    pose.turn(give.joint, rotation_about(unit_or(step, kUp), angle));
 }
 
 /// Finds a place for the hips inside every tether's sphere by projecting onto each in turn.

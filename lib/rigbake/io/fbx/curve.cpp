@@ -21,6 +21,32 @@ constexpr std::int32_t kWeightedNextIn = 0x2000000;
 /// Seconds. Frame times and key times are rounded differently.
 constexpr double kOnKey = 1e-7;
 
+/// A key, and the segment that runs from it to the next.
+struct Key {
+    enum class Shape : std::uint8_t { hold, hold_next, linear, cubic };
+
+    double time = 0;  ///< Seconds from the take's start.
+    float value = 0;
+    Shape shape = Shape::linear;
+    // The Bezier handles at this key: slopes in value a second, weights as shares of their segment's duration.
+    float slope_in = 0;
+    float slope_out = 0;
+    float weight_in = 1.0F / 3;
+    float weight_out = 1.0F / 3;
+};
+
+/// What a curve does outside its keys.
+struct Extrapolation {
+    char mode = 'C';            ///< Constant, Keep slope, Repeat, Mirror, or 'A' to repeat and accumulate.
+    std::int64_t repeats = -1;  ///< Negative for no end.
+};
+
+struct KeyCurve {
+    std::vector<Key> keys;
+    Extrapolation before;
+    Extrapolation after;
+};
+
 /// A key's flags and four numbers, whose meaning depends on the flags.
 struct Attributes {
     std::int32_t flags = kLinearKey;
@@ -152,35 +178,17 @@ Extrapolation read_extrapolation(const Record& record) {
             repeats.exists() ? static_cast<std::int32_t>(repeats.value(0).integer) : -1};
 }
 
-}  // namespace
-
-KeyCurve read_curve(const Record& record, std::int64_t start_ticks, double ticks_per_second) {
-    const auto times = read_array<std::int64_t>(record["KeyTime"]);
-    const auto values = read_array<float>(record["KeyValueFloat"]);
-    const auto flags = read_array<std::int32_t>(record["KeyAttrFlags"]);
-    const auto data = read_array<float>(record["KeyAttrDataFloat"]);
-    const auto runs = read_array<std::int32_t>(record["KeyAttrRefCount"]);
-    if (times.size() != values.size() || flags.size() != runs.size() || data.size() < 4 * flags.size()) {
-        fail("its arrays differ in length; export the file again");
-    }
-    KeyCurve curve{std::vector<Key>(times.size()), read_extrapolation(record["Pre-Extrapolation"]),
-                   read_extrapolation(record["Post-Extrapolation"])};
-    for (std::size_t i = 0; i < times.size(); ++i) {
-        if (i > 0 && times[i] < times[i - 1])
-            fail("key {} is earlier than the one before it; export the file again", i);
-        curve.keys[i].time = (static_cast<double>(times[i]) - static_cast<double>(start_ticks)) / ticks_per_second;
-        curve.keys[i].value = values[i];
-    }
+/// Each key's attributes. The file stores one set for each run of keys that share them.
+std::vector<Attributes> spread_attributes(const std::vector<std::int32_t>& flags, const std::vector<float>& data,
+                                          const std::vector<std::int32_t>& runs, std::size_t count) {
     std::vector<Attributes> attributes;
-    for (std::size_t run = 0; run < runs.size(); ++run) {
-        const std::size_t end = std::min(attributes.size() + std::max(runs[run], 0), times.size());
-        attributes.resize(end, {flags[run], &data[4 * run]});
-    }
-    attributes.resize(times.size(), attributes.empty() ? Attributes() : attributes.back());
-    set_tangents(curve.keys, attributes);
-    return curve;
+    for (std::size_t run = 0; run < runs.size(); ++run)
+        attributes.resize(std::min(attributes.size() + std::max(runs[run], 0), count), {flags[run], &data[4 * run]});
+    attributes.resize(count, attributes.empty() ? Attributes() : attributes.back());
+    return attributes;
 }
 
+/// `hint` is the key that the last call stopped at; it makes sampling in order fast.
 double evaluate(const KeyCurve& curve, double time, std::size_t& hint) {
     const Key& first = curve.keys.front();
     const Key& last = curve.keys.back();
@@ -202,6 +210,61 @@ double evaluate(const KeyCurve& curve, double time, std::size_t& hint) {
     if (early != (rule.mode == 'M' && std::fmod(repetition, 2) == 1)) share = 1 - share;
     const double gained = rule.mode == 'A' ? (early ? -repetition : repetition) * (last.value - first.value) : 0;
     return evaluate_inside(curve.keys, first.time + share * period, hint) + gained;
+}
+
+}  // namespace
+
+KeyTimes read_key_times(const Record& curve, std::int64_t start_ticks, double ticks_per_second) {
+    const auto ticks = read_array<std::int64_t>(curve["KeyTime"]);
+    KeyTimes times{std::vector<double>(ticks.size()), {}};
+    for (std::size_t i = 0; i < ticks.size(); ++i) {
+        if (i > 0 && ticks[i] < ticks[i - 1])
+            fail("key {} is earlier than the one before it; export the file again", i);
+        times.seconds[i] = (static_cast<double>(ticks[i]) - static_cast<double>(start_ticks)) / ticks_per_second;
+    }
+    return times;
+}
+
+void find_keys_on_frames(const Clip& clip, KeyTimes& times) {
+    const std::vector<double>& seconds = times.seconds;
+    if (std::ssize(seconds) < clip.frames) return;
+    std::vector<int> keys;
+    for (int frame = 0, key = 0; frame < clip.frames; ++frame) {
+        while (key + 1 < std::ssize(seconds) && seconds[key + 1] <= clip.time(frame) + kOnKey) ++key;
+        if (std::abs(seconds[key] - clip.time(frame)) > kOnKey) return;
+        keys.push_back(key);
+    }
+    times.key_of_frame = std::move(keys);
+}
+
+Channel<double> sample_curve(const Record& curve, const KeyTimes& times, const Clip& clip) {
+    const auto values = read_array<float>(curve["KeyValueFloat"]);
+    const auto flags = read_array<std::int32_t>(curve["KeyAttrFlags"]);
+    const auto data = read_array<float>(curve["KeyAttrDataFloat"]);
+    const auto runs = read_array<std::int32_t>(curve["KeyAttrRefCount"]);
+    if (times.seconds.size() != values.size() || flags.size() != runs.size() || data.size() < 4 * flags.size())
+        fail("its arrays differ in length; export the file again");
+    Channel<double> channel{{}, !flags.empty()};
+    for (std::size_t run = 0, first = 0; run < runs.size() && first + 1 < values.size();
+         first += std::max(runs[run++], 0))
+        channel.stepped = channel.stepped && (runs[run] <= 0 || (flags[run] & kConstantKey) != 0);
+    const bool level = std::equal(values.begin() + 1, values.end(), values.begin());
+    if (!times.key_of_frame.empty()) {
+        channel.values.resize(level ? 1 : clip.frames);
+        for (std::size_t frame = 0; frame < channel.values.size(); ++frame)
+            channel.values[frame] = values[times.key_of_frame[frame]];
+        return channel;
+    }
+    KeyCurve shaped{std::vector<Key>(values.size()), read_extrapolation(curve["Pre-Extrapolation"]),
+                    read_extrapolation(curve["Post-Extrapolation"])};
+    for (std::size_t i = 0; i < values.size(); ++i) shaped.keys[i] = {times.seconds[i], values[i]};
+    set_tangents(shaped.keys, spread_attributes(flags, data, runs, values.size()));
+    const auto is_flat = [](const Key& key) { return key.slope_in == 0 && key.slope_out == 0; };
+    channel.values.resize(level && std::all_of(shaped.keys.begin(), shaped.keys.end(), is_flat) ? 1 : clip.frames);
+    std::size_t hint = 0;
+    for (int frame = 0; frame < std::ssize(channel.values); ++frame)
+        channel.values[frame] = evaluate(shaped, clip.time(frame), hint);
+    return channel;
 }
 
 }  // namespace rigbake::fbx

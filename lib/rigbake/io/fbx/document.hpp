@@ -6,7 +6,8 @@
 
 namespace rigbake::fbx {
 
-/// An FBX file as it was read. `scene` points into `file`, so a Document is never copied.
+/// An FBX file as it was read, less the keys of its curves.
+/// `scene` points into `file`, so a Document is never copied.
 struct Document {
     File file;
     Scene scene;

@@ -6,7 +6,7 @@
 namespace rigbake::fbx {
 
 /// Fills in `asset`, whose path is set.
-void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
+void read(std::string bytes, const ReadOptions& options, Asset& asset, Notes& notes);
 
 [[nodiscard]] Model read_model(const Document& document, ModelParts parts, Notes& notes);
 

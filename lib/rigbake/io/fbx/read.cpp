@@ -38,6 +38,7 @@ std::vector<Node> read_nodes(const Scene& scene) {
         index_of[&object] = static_cast<int>(models.size());
         models.push_back(&object);
     }
+    require_node_count(models.size());
     std::vector<int> parents(models.size(), kNoJoint);
     for (std::size_t i = 0; i < models.size(); ++i) {
         for (const Link& link : models[i]->parents) {
@@ -170,12 +171,22 @@ void warn_of_unevaluated(const Document& document, Notes& notes) {
     }
 }
 
+/// A write replaces every curve, so once they are sampled their keys only take up memory.
+void drop_keys(File& file) {
+    for (Record& section : file.root.children) {
+        for (Record& object : section.children) {
+            if (section.name == "Objects" && object.name == "AnimationCurve") object.children.clear();
+        }
+    }
+}
+
 }  // namespace
 
-void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
+void read(std::string bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
     auto document = std::make_shared<Document>();
     document->file =
         bytes.starts_with("Kaydara FBX Binary") ? parse_binary(bytes) : parse_ascii(decode_text_file(bytes));
+    std::string().swap(bytes);
     document->scene = index_scene(document->file);
     document->side_files = {asset.path.parent_path(), options.allow_outside_files};
     Tree& tree = document->tree;
@@ -194,6 +205,7 @@ void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Note
         drop_unmoved_scales(asset.skeleton, keyed, clip);
     }
     if (!asset.clips.empty()) warn_of_unevaluated(*document, notes);
+    drop_keys(document->file);
     asset.fbx = std::move(document);
 }
 

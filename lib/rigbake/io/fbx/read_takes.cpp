@@ -13,10 +13,9 @@ namespace {
 /// One component of an AnimationCurveNode.
 struct Component {
     double fixed = 0;  ///< Its value when it has no keys.
-    KeyCurve curve;
-    std::size_t hint = 0;
-
-    double at(double time) { return curve.keys.empty() ? fixed : evaluate(curve, time, hint); }
+    const Record* curve = nullptr;
+    const KeyTimes* times = nullptr;
+    std::string place;  ///< For errors.
 };
 
 struct Layer {
@@ -45,22 +44,22 @@ struct Take {
     std::int64_t start_ticks = 0;
     double duration = 0;
     std::vector<Layer> layers;
+    std::map<std::tuple<char, bool, std::uint32_t, std::string_view>, KeyTimes>
+        times;                                                       ///< By the array as it is stored.
+    std::vector<const KeyTimes*> curve_times;                        ///< One for each curve that drives something.
     std::map<std::pair<const Object*, std::string>, Driven> driven;  ///< Objects are in one array, so in file order.
 };
 
-template <class Visit>
-void for_each_curve(Take& take, Visit visit) {
-    for (auto& entry : take.driven) {
-        for (Contribution& contribution : entry.second.contributions) {
-            for (auto& component : contribution.components) {
-                if (!component.second.curve.keys.empty()) visit(component.second.curve);
-            }
-        }
+template <class Work>
+auto at_curve(const Component& component, Work work) {
+    try {
+        return work();
+    } catch (const FileError& error) {
+        fail("{}: {}", component.place, error.what());
     }
 }
 
-Contribution read_contribution(const Scene& scene, const Object& curve_node, const Link& target,
-                               std::int64_t start_ticks) {
+Contribution read_contribution(const Scene& scene, const Object& curve_node, const Link& target, Take& take) {
     // "d" alone is the older name for a property's only component.
     const auto full_name = [&](std::string_view name) {
         return name == "d" ? fmt::format("d|{}", target.property) : std::string(name);
@@ -72,12 +71,18 @@ Contribution read_contribution(const Scene& scene, const Object& curve_node, con
     }
     for (const Link& link : curve_node.children) {
         if (link.object->kind() != "AnimationCurve") continue;
-        try {
-            KeyCurve& curve = contribution.components[full_name(link.property)].curve;
-            if (curve.keys.empty()) curve = read_curve(*link.object->record, start_ticks, scene.ticks_per_second);
-        } catch (const FileError& error) {
-            fail("node \"{}\", curve {} {}: {}", target.object->name, target.property, link.property, error.what());
-        }
+        Component& component = contribution.components[full_name(link.property)];
+        const Record& curve = *link.object->record;
+        const Value& stored = curve["KeyTime"].value(0);
+        if (component.curve != nullptr) continue;
+        component.place = fmt::format("node \"{}\", curve {} {}", target.object->name, target.property, link.property);
+        const auto [entry, added] = take.times.try_emplace({stored.type, stored.deflated, stored.count, stored.bytes});
+        if (added)
+            entry->second =
+                at_curve(component, [&] { return read_key_times(curve, take.start_ticks, scene.ticks_per_second); });
+        if (entry->second.seconds.empty()) continue;
+        component.curve = &curve;
+        component.times = &entry->second;
     }
     return contribution;
 }
@@ -102,17 +107,21 @@ void read_layers(const Scene& scene, const Object& stack, Take& take) {
         for (const Object* curve_node : linked(sources[i]->children, "AnimationCurveNode")) {
             for (const Link& target : curve_node->parents) {
                 if (target.property.empty()) continue;
-                Contribution contribution = read_contribution(scene, *curve_node, target, take.start_ticks);
+                Contribution contribution = read_contribution(scene, *curve_node, target, take);
                 if (contribution.components.empty()) continue;
                 const auto weighted = std::find(sources.begin(), sources.end(), target.object);
                 if (weighted != sources.end() && target.property == "Weight") {
-                    Component& weight = contribution.components.begin()->second;
-                    take.layers[weighted - sources.begin()].weight_percent.curve = std::move(weight.curve);
+                    Component& weight = take.layers[weighted - sources.begin()].weight_percent;
+                    contribution.components.begin()->second.fixed = weight.fixed;
+                    weight = contribution.components.begin()->second;
                 } else if (weighted == sources.end() && !take.layers[i].muted) {
                     Driven& driven = take.driven[{target.object, std::string(target.property)}];
                     driven.object = target.object;
                     driven.property = target.property;
                     contribution.layer = &take.layers[i];
+                    for (const auto& entry : contribution.components) {
+                        if (entry.second.times != nullptr) take.curve_times.push_back(entry.second.times);
+                    }
                     driven.contributions.push_back(std::move(contribution));
                 }
             }
@@ -133,20 +142,16 @@ std::pair<std::int64_t, std::int64_t> declared_range(const Document& document, c
 }
 
 /// The file's rate, unless the keys are evenly spaced at one that it would lose some of.
-double take_rate(const Scene& scene, Take& take) {
-    const KeyCurve* densest = nullptr;
-    for_each_curve(take, [&](const KeyCurve& curve) {
-        if (densest == nullptr || curve.keys.size() > densest->keys.size()) densest = &curve;
-    });
+double take_rate(const Scene& scene, const Take& take) {
+    const auto fewer = [](const KeyTimes* a, const KeyTimes* b) { return a->seconds.size() < b->seconds.size(); };
+    const std::vector<double>& keys =
+        (*std::max_element(take.curve_times.begin(), take.curve_times.end(), fewer))->seconds;
     const double declared = declared_rate(scene);
     const double usual = declared > 0 ? declared : 30;
-    if (densest == nullptr || densest->keys.size() < 8) return usual;
-    const std::vector<Key>& keys = densest->keys;
-    const double rate =
-        snap_rate(static_cast<double>(keys.size() - 2) / (keys[keys.size() - 2].time - keys[0].time), 1e-4);
-    const bool even = std::all_of(keys.begin(), keys.end() - 1, [&](const Key& key) {
-        return std::abs(key.time * rate - std::round(key.time * rate)) < 0.01;
-    });
+    if (keys.size() < 8) return usual;
+    const double rate = snap_rate(static_cast<double>(keys.size() - 2) / (keys[keys.size() - 2] - keys[0]), 1e-4);
+    const bool even = std::all_of(keys.begin(), keys.end() - 1,
+                                  [&](double time) { return std::abs(time * rate - std::round(time * rate)) < 0.01; });
     return even && rate <= 1000 && rate > (declared > 0 ? declared : 10) ? rate : usual;
 }
 
@@ -156,7 +161,6 @@ double signed_power(double base, double exponent) {
 
 /// Lays one layer's `value` over the result of those below it.
 Vec3 blend_layer(const Layer& layer, double weight, const Vec3& below, const Vec3& value, int placement, int order) {
-    if (layer.is_base) return value;
     const bool adds = layer.mode == Layer::additive;
     if (placement == kRotation && layer.composes_rotation) {
         const Quat a = euler_to_rotation(below, order);
@@ -172,84 +176,87 @@ Vec3 blend_layer(const Layer& layer, double weight, const Vec3& below, const Vec
     return adds ? below + value * weight : blend(below, value, weight);
 }
 
-/// Up to three components of a property, with its look-ups done once.
-struct Sampler {
-    struct Source {
-        Layer* layer = nullptr;
-        std::array<Component*, 3> components{};
-    };
-    std::vector<Source> sources;
-    Vec3 base{0};
-    int placement = kPlacementCount;
-    int order = 0;
-    bool varies = false;
-    bool stepped = true;
+/// Up to three components of a property over a clip, blended through the layers.
+struct Sampled {
+    Channel<Vec3> channel;
     bool keyed = false;
+    int placement = kPlacementCount;
 
-    Vec3 at(double time) const {
-        Vec3 result = base;
-        for (const Source& source : sources) {
-            Vec3 value(0);
-            for (int c = 0; c < 3; ++c)
-                value[c] = source.components.at(c) != nullptr ? source.components.at(c)->at(time) : 0;
-            const double weight = std::clamp(source.layer->weight_percent.at(time) / 100, 0.0, 1.0);
-            const Vec3 blended = blend_layer(*source.layer, weight, result, value, placement, order);
-            for (int c = 0; c < 3; ++c) result[c] = source.components.at(c) != nullptr ? blended[c] : result[c];
-        }
-        return result;
-    }
+    [[nodiscard]] bool varies() const { return channel.values.size() > 1; }
 };
 
-Sampler make_sampler(Driven& driven, const std::vector<std::string>& channels, const Vec3& base) {
-    Sampler sampler;
-    sampler.base = base;
-    const auto note_keys = [&](const std::vector<Key>& keys) {
-        const bool moves = std::any_of(keys.begin(), keys.end(), [&](const Key& key) {
-            return key.value != keys[0].value || key.slope_in != 0 || key.slope_out != 0;
-        });
-        sampler.keyed = sampler.keyed || !keys.empty();
-        sampler.varies = sampler.varies || moves;
-        if (moves &&
-            std::any_of(keys.begin(), keys.end() - 1, [](const Key& key) { return key.shape >= Key::Shape::linear; }))
-            sampler.stepped = false;
+Sampled sample_property(const Driven& driven, const std::vector<std::string>& channels, const Vec3& base,
+                        const Clip& clip, int placement = kPlacementCount, int order = 0) {
+    Sampled result{{{base}, true}, false, placement};
+    std::vector<Vec3>& values = result.channel.values;
+    const auto sample = [&](const Component& component) {
+        if (component.curve == nullptr) return Channel<double>{{component.fixed}};
+        Channel<double> numbers =
+            at_curve(component, [&] { return sample_curve(*component.curve, *component.times, clip); });
+        result.keyed = true;
+        if (numbers.values.size() > 1) {
+            result.channel.stepped = result.channel.stepped && numbers.stepped;
+            values.resize(clip.frames, Vec3(values[0]));
+        }
+        return numbers;
     };
-    for (Contribution& contribution : driven.contributions) {
-        Sampler::Source& source = sampler.sources.emplace_back();
-        source.layer = contribution.layer;
-        note_keys(source.layer->weight_percent.curve.keys);
+    for (const Contribution& contribution : driven.contributions) {
+        const Channel<double> weights = sample(contribution.layer->weight_percent);
+        std::array<Channel<double>, 3> parts;
         for (std::size_t c = 0; c < channels.size(); ++c) {
-            const auto found = contribution.components.find(channels[c]);
-            if (found == contribution.components.end()) continue;
-            source.components.at(c) = &found->second;
-            note_keys(found->second.curve.keys);
+            if (const auto found = contribution.components.find(channels[c]); found != contribution.components.end())
+                parts.at(c) = sample(found->second);
+        }
+        for (int frame = 0; frame < std::ssize(values); ++frame) {
+            Vec3 value(0);
+            for (int c = 0; c < 3; ++c) value[c] = parts[c].values.empty() ? 0 : parts[c].at(frame);
+            if (!contribution.layer->is_base) {
+                value = blend_layer(*contribution.layer, std::clamp(weights.at(frame) / 100, 0.0, 1.0), values[frame],
+                                    value, placement, order);
+            }
+            for (int c = 0; c < 3; ++c) values[frame][c] = parts[c].values.empty() ? values[frame][c] : value[c];
         }
     }
-    sampler.stepped = sampler.stepped && sampler.varies;
-    return sampler;
+    result.channel.stepped = result.channel.stepped && result.varies();
+    return result;
 }
 
-Track sample_node(const Node& node, const std::vector<Sampler>& samplers, const Clip& clip, double unit_m) {
+/// Sets the next frame. The channel holds a single value until one differs.
+template <class T>
+void append_frame(Channel<T>& channel, const Clip& clip, int frame, const T& value) {
+    std::vector<T>& values = channel.values;
+    if (values.size() == 1) {
+        if (value == values[0]) return;
+        values.reserve(clip.frames);
+        values.resize(frame, T(values[0]));
+    }
+    values.push_back(value);
+}
+
+Track sample_node(const Node& node, const std::vector<Sampled>& samplers, const Clip& clip, double unit_m) {
     Track track;
     NodeSettings settings = node.settings;
-    const bool varies = std::any_of(samplers.begin(), samplers.end(), [](const Sampler& s) { return s.varies; });
+    const bool varies = std::any_of(samplers.begin(), samplers.end(), std::mem_fn(&Sampled::varies));
+    const bool only_plain_ones_vary = std::none_of(
+        samplers.begin(), samplers.end(), [](const Sampled& s) { return s.varies() && s.placement > kScaling; });
+    FixedRotations fixed;
     for (int frame = 0; frame < (varies ? clip.frames : 1); ++frame) {
-        for (const Sampler& sampler : samplers) {
-            if (frame == 0 || sampler.varies) settings.values.at(sampler.placement) = sampler.at(clip.time(frame));
-        }
-        const Transform pose = evaluate(settings, unit_m);
-        track.translation.values.emplace_back(pose.translation);
-        track.rotation.values.emplace_back(pose.rotation);
-        track.scale.values.emplace_back(pose.scale);
+        for (const Sampled& sampler : samplers) settings.values[sampler.placement] = sampler.channel.at(frame);
+        if (frame == 0 || !only_plain_ones_vary) fixed = fixed_rotations(settings);
+        const Transform pose = evaluate(settings, fixed, unit_m);
+        append_frame(track.translation, clip, frame, Vec3f(pose.translation));
+        append_frame(track.rotation, clip, frame, Quatf(pose.rotation));
+        append_frame(track.scale, clip, frame, Vec3f(pose.scale));
     }
     // Pivots let any property move the node, so a channel is kept if it is keyed or differs from the rest pose.
     const Transform rest = evaluate(node.settings, unit_m);
     const auto settle = [&](auto& channel, const auto& rest_value, int own) {
         const bool keyed = std::any_of(samplers.begin(), samplers.end(),
-                                       [&](const Sampler& s) { return s.keyed && s.placement == own; });
+                                       [&](const Sampled& s) { return s.keyed && s.placement == own; });
         const auto at_rest = std::count(channel.values.begin(), channel.values.end(), rest_value);
         if (!keyed && at_rest == std::ssize(channel.values)) channel = {};
         channel.stepped = varies && std::all_of(samplers.begin(), samplers.end(),
-                                                [](const Sampler& s) { return s.stepped || !s.varies; });
+                                                [](const Sampled& s) { return s.channel.stepped || !s.varies(); });
     };
     settle(track.translation, Vec3f(rest.translation), kTranslation);
     settle(track.rotation, Quatf(rest.rotation), kRotation);
@@ -257,11 +264,9 @@ Track sample_node(const Node& node, const std::vector<Sampler>& samplers, const 
     return track;
 }
 
-Channel<float> sample_number(const Sampler& sampler, const Clip& clip, double scale) {
-    Channel<float> channel{{}, sampler.stepped};
-    for (int frame = 0; frame < (sampler.varies ? clip.frames : 1); ++frame) {
-        channel.values.push_back(static_cast<float>(sampler.at(clip.time(frame)).x * scale));
-    }
+Channel<float> first_component(const Sampled& sampled, double scale) {
+    Channel<float> channel{{}, sampled.channel.stepped};
+    for (const Vec3& value : sampled.channel.values) channel.values.push_back(static_cast<float>(value.x * scale));
     return channel;
 }
 
@@ -271,13 +276,12 @@ void sample_nodes(const Document& document, Take& take, Clip& clip) {
     for (int n = 0; n < std::ssize(document.tree.nodes); ++n) {
         const Node& node = document.tree.nodes[n];
         const Object& model = document.model(node);
-        std::vector<Sampler> samplers;
+        std::vector<Sampled> samplers;
         for (int placement = 0; placement < kPlacementCount; ++placement) {
             const auto found = take.driven.find({&model, kPlacementNames.at(placement)});
             if (found == take.driven.end()) continue;
-            samplers.push_back(make_sampler(found->second, {"d|X", "d|Y", "d|Z"}, node.settings.values.at(placement)));
-            samplers.back().placement = placement;
-            samplers.back().order = node.settings.rotation_order;
+            samplers.push_back(sample_property(found->second, {"d|X", "d|Y", "d|Z"}, node.settings.values.at(placement),
+                                               clip, placement, node.settings.rotation_order));
         }
         if (!samplers.empty()) clip.tracks[n] = sample_node(node, samplers, clip, document.tree.axes.unit_m);
         for (const char* name : kPlacementNames) take.driven.erase({&model, name});
@@ -286,11 +290,11 @@ void sample_nodes(const Document& document, Take& take, Clip& clip) {
         bool driven = false;
         for (const Object* channel : morph_channels(model)) {
             const auto found = take.driven.find({channel, "DeformPercent"});
-            Driven none;
+            const Driven none;
             const Vec3 base(number_property(*channel, "DeformPercent", 0));
-            const Sampler sampler =
-                make_sampler(found != take.driven.end() ? found->second : none, {"d|DeformPercent"}, base);
-            morphs.components.push_back(sample_number(sampler, clip, 0.01));
+            morphs.components.push_back(first_component(
+                sample_property(found != take.driven.end() ? found->second : none, {"d|DeformPercent"}, base, clip),
+                0.01));
             driven = driven || found != take.driven.end();
             sampled_morphs.push_back(channel);
         }
@@ -308,9 +312,9 @@ void sample_other_curves(Take& take, Clip& clip) {
         bool matters = false;
         for (const auto& component : driven.contributions[0].components) {
             const double base = fixed.value(4 + target.channels.size()).real;
-            const Sampler sampler = make_sampler(driven, {component.first}, Vec3(base));
+            const Sampled sampler = sample_property(driven, {component.first}, Vec3(base), clip);
             target.channels.push_back(component.first);
-            curve.components.push_back(sample_number(sampler, clip, 1));
+            curve.components.push_back(first_component(sampler, 1));
             matters = matters || sampler.keyed || curve.components.back().values[0] != static_cast<float>(base);
         }
         curve.target = to_text(target);
@@ -339,6 +343,7 @@ std::vector<Clip> read_takes(const Document& document, const ReadOptions& option
     const Scene& scene = document.scene;
     std::vector<Clip> clips;
     int origin = -1;
+    std::size_t poses = 0;
     for (const Object& stack : scene.objects) {
         if (stack.kind() != "AnimationStack") continue;
         ++origin;
@@ -348,10 +353,10 @@ std::vector<Clip> read_takes(const Document& document, const ReadOptions& option
         read_layers(scene, stack, take);
         double first = 1e30;
         double last = -1e30;
-        for_each_curve(take, [&](const KeyCurve& curve) {
-            first = std::min(first, curve.keys.front().time);
-            last = std::max(last, curve.keys.back().time);
-        });
+        for (const KeyTimes* times : take.curve_times) {
+            first = std::min(first, times->seconds.front());
+            last = std::max(last, times->seconds.back());
+        }
         if (first > last) {
             notes.note("take \"{}\" has no curves and is skipped", stack.name);
             continue;
@@ -359,13 +364,15 @@ std::vector<Clip> read_takes(const Document& document, const ReadOptions& option
         take.duration = (static_cast<double>(stop) - static_cast<double>(start)) / scene.ticks_per_second;
         if (start == stop) {
             // With no declared range, the keys give it.
-            take = {std::llround(first * scene.ticks_per_second), last - first, {}, {}};
+            take = {std::llround(first * scene.ticks_per_second), last - first};
             read_layers(scene, stack, take);
         }
         const double fps = options.fps ? *options.fps : take_rate(scene, take);
         Clip clip = make_clip(stack.name, take.duration, fps, static_cast<int>(document.tree.nodes.size()));
         clip.start = static_cast<double>(take.start_ticks) / scene.ticks_per_second;
         clip.origin = origin;
+        count_poses(clip, poses);
+        for (auto& entry : take.times) find_keys_on_frames(clip, entry.second);
         sample_nodes(document, take, clip);
         sample_other_curves(take, clip);
         clips.push_back(std::move(clip));

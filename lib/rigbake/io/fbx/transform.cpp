@@ -11,19 +11,11 @@ std::array<int, 3> axes_of(int order) {
 }
 
 Quat about_axis(int axis, double angle) {
-    Vec3 imaginary(0);
-    if (angle == 0) return kNoRotation;
-    imaginary[axis] = std::sin(angle / 2);
-    return {std::cos(angle / 2), imaginary};
-}
-
-/// Pre- and post-rotation always have the order XYZ.
-Quat fixed_rotation(const NodeSettings& node, Placement which) {
-    return node.rotation_active ? euler_to_rotation(node.values.at(which), 0) : kNoRotation;
+    return rotation_about(Vec3(axis == 0, axis == 1, axis == 2), angle);
 }
 
 /// Where the pivots and offsets put the node's origin, before its translation.
-Vec3 pivot_shift(const NodeSettings& node, const Quat& rotation, const Vec3& scale) {
+inline Vec3 pivot_shift(const NodeSettings& node, const Quat& rotation, const Vec3& scale) {
     const auto& v = node.values;
     return v[kRotationOffset] + v[kRotationPivot] +
            rotation * (v[kScalingOffset] + v[kScalingPivot] - scale * v[kScalingPivot] - v[kRotationPivot]);
@@ -45,7 +37,15 @@ Quat euler_to_rotation(const Vec3& degrees, int order) {
     if (degrees == Vec3(0)) return kNoRotation;
     const auto [i, j, k] = axes_of(order);
     const Vec3 angles = degrees * kDegree;
-    return about_axis(k, angles[k]) * about_axis(j, angles[j]) * about_axis(i, angles[i]);
+    const SinCos a = sin_cos(angles[i] / 2);
+    const SinCos b = sin_cos(angles[j] / 2);
+    const SinCos c = sin_cos(angles[k] / 2);
+    const double sign = (i + 1) % 3 == j ? 1 : -1;
+    std::array<double, 3> v{};
+    v[i] = c.cos * b.cos * a.sin - sign * c.sin * b.sin * a.cos;
+    v[j] = c.cos * b.sin * a.cos + sign * c.sin * b.cos * a.sin;
+    v[k] = c.sin * b.cos * a.cos - sign * c.cos * b.sin * a.sin;
+    return {c.cos * b.cos * a.cos + sign * c.sin * b.sin * a.sin, v[0], v[1], v[2]};
 }
 
 Vec3 rotation_to_euler(const Quat& rotation, int order, const Vec3& near) {
@@ -56,10 +56,10 @@ Vec3 rotation_to_euler(const Quat& rotation, int order, const Vec3& near) {
     Vec3 angles;
     // In gimbal lock the first angle is free: it stays, and the last takes up the turn.
     const bool locked = std::hypot(m[j][k], m[k][k]) < 2e-5;
-    angles[i] = locked ? previous[i] : std::atan2(sign * m[j][k], m[k][k]);
+    angles[i] = locked ? previous[i] : arc_tangent(sign * m[j][k], m[k][k]);
     const Mat3 rest = glm::mat3_cast(rotation * about_axis(i, -angles[i]));
-    angles[j] = std::atan2(-sign * rest[i][k], rest[k][k]);
-    angles[k] = std::atan2(-sign * rest[j][i], rest[j][j]);
+    angles[j] = arc_tangent(-sign * rest[i][k], rest[k][k]);
+    angles[k] = arc_tangent(-sign * rest[j][i], rest[j][j]);
     Vec3 flipped = angles + kPi;
     flipped[j] = kPi - angles[j];
     const auto step_to = [&](const Vec3& to) {
@@ -70,19 +70,24 @@ Vec3 rotation_to_euler(const Quat& rotation, int order, const Vec3& near) {
     return near + (glm::dot(a, a) <= glm::dot(b, b) ? a : b) / kDegree;
 }
 
-Transform evaluate(const NodeSettings& node, double unit_m) {
+FixedRotations fixed_rotations(const NodeSettings& node) {
+    if (!node.rotation_active) return {};
+    // They always have the order XYZ.
+    return {euler_to_rotation(node.values[kPreRotation], 0), euler_to_rotation(node.values[kPostRotation], 0)};
+}
+
+Transform evaluate(const NodeSettings& node, const FixedRotations& fixed, double unit_m) {
     Transform pose;
     pose.scale = node.values[kScaling];
-    pose.rotation = fixed_rotation(node, kPreRotation) *
-                    euler_to_rotation(node.values[kRotation], node.rotation_order) *
-                    glm::conjugate(fixed_rotation(node, kPostRotation));
+    pose.rotation =
+        fixed.pre * euler_to_rotation(node.values[kRotation], node.rotation_order) * glm::conjugate(fixed.post);
     pose.translation = (node.values[kTranslation] + pivot_shift(node, pose.rotation, pose.scale)) * unit_m;
     return pose;
 }
 
 void solve_placement(NodeSettings& node, const Transform& pose, double unit_m) {
-    const Quat own =
-        glm::conjugate(fixed_rotation(node, kPreRotation)) * pose.rotation * fixed_rotation(node, kPostRotation);
+    const FixedRotations fixed = fixed_rotations(node);
+    const Quat own = glm::conjugate(fixed.pre) * pose.rotation * fixed.post;
     node.values[kRotation] = rotation_to_euler(own, node.rotation_order, node.values[kRotation]);
     node.values[kScaling] = pose.scale;
     node.values[kTranslation] = pose.translation / unit_m - pivot_shift(node, pose.rotation, pose.scale);

@@ -39,8 +39,18 @@ struct NodeSettings {
 /// Of all the Euler angles that give `rotation`, those nearest to `near`, so that a curve never jumps.
 [[nodiscard]] Vec3 rotation_to_euler(const Quat& rotation, int order, const Vec3& near);
 
+struct FixedRotations {
+    Quat pre = kNoRotation;
+    Quat post = kNoRotation;
+};
+
+[[nodiscard]] FixedRotations fixed_rotations(const NodeSettings& node);
+
 /// The node's pose with its pivots and pre- and post-rotation folded in.
-[[nodiscard]] Transform evaluate(const NodeSettings& node, double unit_m);
+[[nodiscard]] Transform evaluate(const NodeSettings& node, const FixedRotations& fixed, double unit_m);
+[[nodiscard]] inline Transform evaluate(const NodeSettings& node, double unit_m) {
+    return evaluate(node, fixed_rotations(node), unit_m);
+}
 
 /// Sets translation, rotation and scaling so that the node evaluates to `pose`, with angles near its present ones.
 void solve_placement(NodeSettings& node, const Transform& pose, double unit_m);

@@ -97,12 +97,17 @@ std::string decompress(std::string_view source, const Json& settings) {
 }  // namespace
 
 int accessor_width(const Json& accessor) {
-    const auto& type = accessor.at("type").get_ref<const std::string&>();
+    const auto& type = member(accessor, "type").get_ref<const std::string&>();
     if (type == "SCALAR") return 1;
     const int size = type.size() == 4 ? type[3] - '0' : 0;
     if (size >= 2 && size <= 4 && type.starts_with("VEC")) return size;
     if (size >= 2 && size <= 4 && type.starts_with("MAT")) return size * size;
     fail("type \"{}\" is not one of glTF's; export the file again", type);
+}
+
+std::string_view accessor_type(int width) {
+    constexpr std::array kNames{"SCALAR", "VEC2", "VEC3", "VEC4"};
+    return width == 16 ? "MAT4" : (width == 9 ? "MAT3" : kNames.at(width - 1));
 }
 
 std::size_t element_bytes(const Json& accessor) {
@@ -122,44 +127,50 @@ std::string_view AccessorReader::view_bytes(const Json& index) {
 template <class T>
 std::vector<T> AccessorReader::read(const Json& index, int width) {
     const Json& accessor = element(document_.json, "accessors", index);
-    return at_place(fmt::format("/accessors/{}", index.get<std::size_t>()), [&] {
-        Layout layout;
-        layout.type = size_member(accessor, "componentType");
-        layout.offset = size_member(accessor, "byteOffset");
-        layout.count = size_member(accessor, "count");
-        layout.width = accessor_width(accessor);
-        layout.normalised = member(accessor, "normalized") == true;
-        if (width != 0 && static_cast<int>(layout.width) != width) {
-            fail("it has {} numbers an element where {} belong; export the file again", layout.width, width);
-        }
-        if (layout.count * layout.width > limits::kArrayValues) {
-            fail("it claims {} elements, past the limit of {} numbers; split the file", layout.count,
-                 limits::kArrayValues);
-        }
-        std::vector<T> values;
-        if (const Json& view = member(accessor, "bufferView"); view.is_null()) {
-            values.resize(layout.count * layout.width);
-        } else {
-            layout.stride = size_member(element(document_.json, "bufferViews", view), "byteStride");
-            values = decode<T>(view_bytes(view), layout);
-        }
-        const Json& sparse = member(accessor, "sparse");
-        if (sparse.is_null()) return values;
-        const Json& rows = sparse.at("indices");
-        const Json& patch = sparse.at("values");
-        const std::size_t count = size_member(sparse, "count");
-        const auto where =
-            decode<std::uint32_t>(view_bytes(rows.at("bufferView")),
-                                  {size_member(rows, "componentType"), size_member(rows, "byteOffset"), 0, count});
-        const auto replacements =
-            decode<T>(view_bytes(patch.at("bufferView")),
-                      {layout.type, size_member(patch, "byteOffset"), 0, count, layout.width, layout.normalised});
-        for (std::size_t i = 0; i < count; ++i) {
-            if (where[i] >= layout.count) fail("sparse index {} is out of range; export the file again", where[i]);
-            std::copy_n(&replacements[i * layout.width], layout.width, &values[where[i] * layout.width]);
-        }
-        return values;
-    });
+    return at_place(
+        [&] { return fmt::format("/accessors/{}", index.get<std::size_t>()); },
+        [&] {
+            Layout layout;
+            layout.type = size_member(accessor, "componentType");
+            layout.offset = size_member(accessor, "byteOffset");
+            layout.count = size_member(accessor, "count");
+            layout.width = accessor_width(accessor);
+            layout.normalised = layout.type != kFloat && member(accessor, "normalized") == true;
+            if (width != 0 && static_cast<int>(layout.width) != width) {
+                fail("it has {} numbers an element where {} belong; export the file again", layout.width, width);
+            }
+            if (layout.count * layout.width > limits::kArrayValues) {
+                fail("it claims {} elements, past the limit of {} numbers; split the file", layout.count,
+                     limits::kArrayValues);
+            }
+            std::vector<T> values;
+            if (const Json& view = member(accessor, "bufferView"); view.is_null()) {
+                if (layout.count * layout.width > limits::kUnstoredValues) {
+                    fail("it claims {} elements and stores none, past the limit of {} numbers; export the file again",
+                         layout.count, limits::kUnstoredValues);
+                }
+                values.resize(layout.count * layout.width);
+            } else {
+                layout.stride = size_member(element(document_.json, "bufferViews", view), "byteStride");
+                values = decode<T>(view_bytes(view), layout);
+            }
+            const Json& sparse = member(accessor, "sparse");
+            if (sparse.is_null()) return values;
+            const Json& rows = sparse.at("indices");
+            const Json& patch = sparse.at("values");
+            const std::size_t count = size_member(sparse, "count");
+            const auto where =
+                decode<std::uint32_t>(view_bytes(rows.at("bufferView")),
+                                      {size_member(rows, "componentType"), size_member(rows, "byteOffset"), 0, count});
+            const auto replacements =
+                decode<T>(view_bytes(patch.at("bufferView")),
+                          {layout.type, size_member(patch, "byteOffset"), 0, count, layout.width, layout.normalised});
+            for (std::size_t i = 0; i < count; ++i) {
+                if (where[i] >= layout.count) fail("sparse index {} is out of range; export the file again", where[i]);
+                std::copy_n(&replacements[i * layout.width], layout.width, &values[where[i] * layout.width]);
+            }
+            return values;
+        });
 }
 
 std::vector<float> AccessorReader::floats(const Json& index, int width) {

@@ -19,6 +19,7 @@ enum ComponentType {
 };
 
 [[nodiscard]] int accessor_width(const Json& accessor);
+[[nodiscard]] std::string_view accessor_type(int width);
 
 /// The bytes in one element of an accessor.
 [[nodiscard]] std::size_t element_bytes(const Json& accessor);

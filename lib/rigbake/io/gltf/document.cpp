@@ -3,6 +3,7 @@
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/base/limits.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/io/gltf/json_parse.hpp"
 
 namespace rigbake::gltf {
 namespace {
@@ -40,31 +41,12 @@ Container split_glb(std::string_view bytes) {
     return container;
 }
 
-/// Copying and printing JSON recurse, so its depth is bounded before it is parsed.
-void require_shallow(std::string_view text) {
-    int depth = 0;
-    bool in_string = false;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const char c = text[i];
-        if (c == '"') {
-            in_string = !in_string;
-        } else if (in_string) {
-            if (c == '\\') ++i;
-        } else if (c == ']' || c == '}') {
-            --depth;
-        } else if ((c == '[' || c == '{') && ++depth > limits::kNesting) {
-            fail("byte {}: nested deeper than the limit of {}; export the file again", i, limits::kNesting);
-        }
-    }
-}
-
-std::string load_buffer(const Json& buffer, std::optional<std::string_view> chunk, const SideFileRule& rule,
-                        Notes& notes) {
+std::string load_buffer(const Json& buffer, std::optional<std::string> chunk, const SideFileRule& rule, Notes& notes) {
     if (meshopt_extension(buffer) != nullptr && !buffer.contains("uri")) return {};
     std::string bytes;
     if (!buffer.contains("uri")) {
         if (!chunk) fail("it has no uri and the file has no binary chunk for it; export the file again");
-        bytes = *chunk;
+        bytes = std::move(*chunk);
     } else if (const auto& uri = buffer.at("uri").get_ref<const std::string&>(); uri.starts_with("data:")) {
         bytes = data_uri_bytes(uri);
     } else if (const std::optional<Path> file = local_file(uri, rule.folder); !file) {
@@ -86,10 +68,14 @@ std::string load_buffer(const Json& buffer, std::optional<std::string_view> chun
 
 }  // namespace
 
-const Json& member(const Json& object, const char* key) {
+const Json& member(const Json& object, std::string_view key) {
     static const Json absent;
-    const auto found = object.find(key);
-    return found != object.end() ? *found : absent;
+    if (!object.is_object()) return absent;
+    for (const auto& [name, value] : object.get_ref<const Json::object_t&>()) {
+        if (name.size() == key.size() && std::equal(key.begin(), key.end(), name.begin(), std::equal_to<>()))
+            return value;
+    }
+    return absent;
 }
 
 std::size_t checked_index(const Json& root, const char* list, const Json& index) {
@@ -158,13 +144,17 @@ std::string_view stored_bytes(const Document& document, const Json& span) {
     return buffer.substr(offset, length);
 }
 
-Document load_document(std::string_view bytes, const SideFileRule& rule, Notes& notes) {
+Document load_document(std::string bytes, const SideFileRule& rule, Notes& notes) {
     Container container = bytes.starts_with("glTF") ? split_glb(bytes) : Container{bytes, {}, {}};
-    std::string text = decode_text_file(container.json);
-    while (text.ends_with('\0')) text.pop_back();
-    require_shallow(text);
     Document document;
-    document.json = at_place("the JSON", [&] { return Json::parse(text); });
+    document.json = at_place("the JSON", [&] { return parse_json(container.json); });
+    std::optional<std::string> chunk;
+    if (container.binary) {
+        // In place, since it may be most of the machine's memory.
+        const auto start = static_cast<std::size_t>(container.binary->data() - bytes.data());
+        bytes.resize(start + container.binary->size());
+        chunk = std::move(bytes.erase(0, start));
+    }
     document.extra_chunks = std::move(container.extra_chunks);
     document.side_files = rule;
     const Json& version = member(member(document.json, "asset"), "version");
@@ -182,7 +172,7 @@ Document load_document(std::string_view bytes, const SideFileRule& rule, Notes& 
     for (const Json& buffer : member(document.json, "buffers")) {
         const std::size_t index = document.buffers.size();
         document.buffers.push_back(at_place(fmt::format("/buffers/{}", index), [&] {
-            return load_buffer(buffer, index == 0 ? container.binary : std::nullopt, rule, notes);
+            return load_buffer(buffer, std::exchange(chunk, std::nullopt), rule, notes);
         }));
     }
     for (const Json& image : member(document.json, "images")) {

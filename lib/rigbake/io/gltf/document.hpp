@@ -15,7 +15,7 @@ namespace rigbake::gltf {
 constexpr std::uint32_t kJsonChunk = 0x4E4F534A;
 constexpr std::uint32_t kBinaryChunk = 0x004E4942;
 
-/// A glTF file as it was read.
+/// A glTF file as it was read. Once its clips are sampled, its animations keep only their extras and extensions.
 struct Document {
     Json json = Json::object();
     std::vector<std::string> buffers;  ///< Empty for one that only stands in for meshopt-compressed data.
@@ -27,10 +27,10 @@ struct Document {
 };
 
 /// Parses the container and loads the buffers.
-[[nodiscard]] Document load_document(std::string_view bytes, const SideFileRule& rule, Notes& notes);
+[[nodiscard]] Document load_document(std::string bytes, const SideFileRule& rule, Notes& notes);
 
 /// `object[key]`, or null. Null has no members and no elements, so look-ups can be chained.
-[[nodiscard]] const Json& member(const Json& object, const char* key);
+[[nodiscard]] const Json& member(const Json& object, std::string_view key);
 
 /// `index` as a position in one of the document's top-level lists. Throws when it is out of range.
 [[nodiscard]] std::size_t checked_index(const Json& root, const char* list, const Json& index);
@@ -52,16 +52,24 @@ struct Document {
 /// The bytes that a buffer view, or its meshopt extension, spans in its buffer.
 [[nodiscard]] std::string_view stored_bytes(const Document& document, const Json& span);
 
-/// Runs `work`, putting `place` before any error. Malformed JSON becomes a FileError.
-template <class Work>
-auto at_place(const std::string& place, Work work) {
+/// Runs `work`, putting `place` before any error. Malformed JSON becomes a FileError. `place` is text, or a function
+/// that gives it.
+template <class Place, class Work>
+auto at_place(const Place& place, Work work) {
+    const auto where = [&]() -> std::string {
+        if constexpr (std::is_invocable_v<Place>) {
+            return place();
+        } else {
+            return place;
+        }
+    };
     try {
         return work();
     } catch (const FileError& error) {
-        fail("{}: {}", place, error.what());
+        fail("{}: {}", where(), error.what());
     } catch (const Json::exception& error) {
         const std::string_view text = error.what();
-        fail("{}: not valid glTF ({}); export the file again", place, text.substr(text.find(']') + 2));
+        fail("{}: not valid glTF ({}); export the file again", where(), text.substr(text.find(']') + 2));
     }
 }
 

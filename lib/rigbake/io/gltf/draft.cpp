@@ -2,8 +2,26 @@
 
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/io/gltf/accessor.hpp"
+#include "rigbake/io/gltf/json_parse.hpp"
 
 namespace rigbake::gltf {
+
+namespace {
+
+/// The document as one line.
+std::string json_of(Draft& draft) {
+    if (draft.animations.empty()) return draft.json.dump();
+    std::string accessors = member(draft.json, "accessors").empty() ? "[" : draft.json["accessors"].dump();
+    if (accessors.size() > 1) accessors.back() = ',';
+    draft.json.erase("accessors");
+    std::string text = draft.json.dump();
+    text.pop_back();
+    return fmt::format(R"({},"accessors":{}{}],"animations":[{}]}})", text, accessors, draft.key_accessors,
+                       draft.animations);
+}
+
+}  // namespace
 
 std::size_t add_element(Draft& draft, const char* list, Json item) {
     Json& items = draft.json[list];
@@ -24,7 +42,7 @@ Json make_accessor(std::size_t view, int component_type, int width, std::size_t 
     accessor["bufferView"] = view;
     accessor["componentType"] = component_type;
     accessor["count"] = count;
-    accessor["type"] = width == 1 ? "SCALAR" : (width == 16 ? "MAT4" : fmt::format("VEC{}", width));
+    accessor["type"] = accessor_type(width);
     return accessor;
 }
 
@@ -55,27 +73,23 @@ std::vector<OutputFile> finish(Draft draft, const Path& path, Format format, Not
     }
     if (format == Format::gltf) {
         if (!draft.extra_chunks.empty()) notes.warn("a .gltf cannot hold the input's extra GLB chunks; write a .glb");
-        files.push_back({path, draft.json.dump(2) + '\n'});
+        files.push_back({path, parse_json(json_of(draft)).dump(2) + '\n'});
         return files;
     }
-    std::string text = draft.json.dump();
+    std::string text = json_of(draft);
     pad_to(text, 4, ' ');
     const std::size_t binary_chunk = draft.binary.empty() ? 0 : 8 + draft.binary.size();
     const std::size_t length = 20 + text.size() + binary_chunk + draft.extra_chunks.size();
     if (length > UINT32_MAX) fail("the output passes GLB's limit of 4 GiB; set output.split_clips");
-    std::string glb = "glTF";
-    glb.reserve(length);
-    const auto add_chunk = [&](std::uint32_t type, const std::string& bytes) {
-        append(glb, static_cast<std::uint32_t>(bytes.size()));
-        append(glb, type);
-        glb += bytes;
-    };
-    append<std::uint32_t>(glb, 2);
-    append(glb, static_cast<std::uint32_t>(length));
-    add_chunk(kJsonChunk, text);
-    if (binary_chunk > 0) add_chunk(kBinaryChunk, draft.binary);
-    glb += draft.extra_chunks;
-    files.push_back({path, std::move(glb)});
+    std::string head = "glTF";
+    for (const std::size_t field : {std::size_t{2}, length, text.size(), std::size_t{kJsonChunk}})
+        append(head, static_cast<std::uint32_t>(field));
+    head += text;
+    if (binary_chunk > 0) {
+        append(head, static_cast<std::uint32_t>(draft.binary.size()));
+        append(head, kBinaryChunk);
+    }
+    files.push_back({path, std::move(draft.binary.insert(0, head).append(draft.extra_chunks))});
     return files;
 }
 

@@ -11,6 +11,9 @@ struct Draft {
     std::string binary;
     std::string extra_chunks;
     std::vector<int> node_of_joint;
+    // The text of further elements for two of the lists. No accessor is added to `json` after these.
+    std::string key_accessors;
+    std::string animations;
 };
 
 /// Appends `item` to a top-level list, and returns its index.
@@ -27,8 +30,11 @@ void set_node_transform(Json& node, const Transform& transform);
 /// The document without its animations, or any data that only they used. Everything else keeps its bytes.
 [[nodiscard]] Draft without_animation(const Document& document);
 
+/// Makes the document itself that, but for the extras and extensions of its animations.
+void drop_keys(Document& document);
+
 /// `originals` are the source's animations, whose extras and extensions follow the clips that came from them.
-void add_animations(Draft& draft, const Skeleton& skeleton, const std::vector<Clip>& clips, const Json& originals,
+void add_animations(Draft& draft, const Skeleton& skeleton, std::vector<Clip> clips, const Json& originals,
                     const WriteOptions& options);
 
 /// As one GLB, or as a .gltf with one .bin beside it.

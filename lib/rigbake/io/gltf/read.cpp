@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "rigbake/io/gltf/accessor.hpp"
+#include "rigbake/io/gltf/draft.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
 #include "rigbake/io/resample.hpp"
 
@@ -28,6 +29,7 @@ Transform node_transform(const Json& node) {
 void read_nodes(Document& document) {
     const Json& root = document.json;
     const Json& nodes = member(root, "nodes");
+    require_node_count(nodes.size());
     std::vector<int> parents(nodes.size(), kNoJoint);
     for (int node = 0; node < std::ssize(parents); ++node) {
         at_place(fmt::format("/nodes/{}/children", node), [&] {
@@ -86,7 +88,7 @@ struct Target {
 /// A KHR_animation_pointer to a node's transform or weights is the same as a plain channel.
 Target read_target(const Document& document, const Json& target) {
     Json node = member(target, "node");
-    std::string property = target.value("path", "");
+    std::string property = member(target, "path").is_null() ? "" : member(target, "path").get<std::string>();
     const Json& pointer = member(member(member(target, "extensions"), "KHR_animation_pointer"), "pointer");
     if (pointer.is_string()) {
         const auto& text = pointer.get_ref<const std::string&>();
@@ -121,15 +123,16 @@ using KeyTimes = std::map<std::size_t, std::vector<float>>;
 
 void read_channel(const Document& document, AccessorReader& reader, const Json& channel, const Json& sampler,
                   const KeyTimes& times, Clip& clip) {
-    const Target target = read_target(document, channel.at("target"));
-    const std::string mode = sampler.value("interpolation", "LINEAR");
+    const Target target = read_target(document, member(channel, "target"));
+    const Json& given = member(sampler, "interpolation");
+    const std::string_view mode = given.is_null() ? std::string_view("LINEAR") : given.get_ref<const std::string&>();
     Keys keys;
-    keys.times = times.at(sampler.at("input").get<std::size_t>());
+    keys.times = times.at(member(sampler, "input").get<std::size_t>());
     keys.mode = mode == "STEP" ? KeyMode::step : (mode == "CUBICSPLINE" ? KeyMode::cubic : KeyMode::linear);
     if (keys.mode == KeyMode::linear && mode != "LINEAR") fail("interpolation \"{}\" is not one of glTF's", mode);
     const bool is_vector = target.property == "translation" || target.property == "scale";
     const int width = target.joint == kNoJoint ? 0 : (is_vector ? 3 : (target.property == "rotation" ? 4 : 0));
-    keys.values = reader.floats(sampler.at("output"), width);
+    keys.values = reader.floats(member(sampler, "output"), width);
     const std::size_t rows = keys.times.size() * (keys.mode == KeyMode::cubic ? 3 : 1);
     keys.width = static_cast<int>(keys.values.size() / rows);
     if (keys.values.empty() || keys.values.size() % rows != 0 || (width != 0 && keys.width != width)) {
@@ -182,7 +185,7 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
         Timing& timing = timings[i];
         at_place(place(i), [&] {
             for (const Json& channel : member(animations[i], "channels")) {
-                const Json& input = sampler_of(i, channel).at("input");
+                const Json& input = member(sampler_of(i, channel), "input");
                 std::vector<float>& times = timing.times[checked_index(document.json, "accessors", input)];
                 if (times.empty()) times = read_times(reader, input);
                 timing.start = std::min<double>(timing.start, times.front());
@@ -197,6 +200,7 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
     const double usual = timings.empty() ? 30 : infer_rate(spans_of(densest->times), densest->start, 30);
 
     std::vector<Clip> clips;
+    std::size_t poses = 0;
     for (std::size_t i = 0; i < timings.size(); ++i) {
         const Timing& timing = timings[i];
         if (timing.times.empty()) {
@@ -207,6 +211,7 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
         Clip clip = make_clip(name_of(animations[i]), timing.end - timing.start, fps, document.skeleton.size());
         clip.start = timing.start;
         clip.origin = static_cast<int>(i);
+        count_poses(clip, poses);
         at_place(place(i), [&] {
             for (const Json& channel : animations[i].at("channels")) {
                 read_channel(document, reader, channel, sampler_of(i, channel), timing.times, clip);
@@ -219,13 +224,14 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
 
 }  // namespace
 
-void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
+void read(std::string bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
     const SideFileRule rule{asset.path.parent_path(), options.allow_outside_files};
-    auto document = std::make_shared<Document>(load_document(bytes, rule, notes));
+    auto document = std::make_shared<Document>(load_document(std::move(bytes), rule, notes));
     read_nodes(*document);
     asset.skeleton = document->skeleton;
     asset.clips = read_clips(*document, options, notes);
     asset.declared_roles = read_vrm_roles(*document);
+    at_place("its animations", [&] { drop_keys(*document); });
     asset.gltf = std::move(document);
 }
 

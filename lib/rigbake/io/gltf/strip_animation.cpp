@@ -193,10 +193,11 @@ Draft without_animation(const Document& document) {
     std::vector<bool> held_animation(member(source, "bufferViews").size());
     for (std::size_t i = 0; i < dead_accessors.size(); ++i) {
         if (!dead_accessors[i]) continue;
-        const Json& accessor = source["accessors"][i];
+        const Json& accessor = member(source, "accessors")[i];
         const Json& sparse = member(accessor, "sparse");
         for (const Json* user : {&accessor, &member(sparse, "indices"), &member(sparse, "values")}) {
-            if (user->contains("bufferView")) held_animation[view_index((*user)["bufferView"])] = true;
+            if (const Json& view = member(*user, "bufferView"); !view.is_null())
+                held_animation[view_index(view)] = true;
         }
     }
     visit_paths(root, kWholeViewReferences, [&](Json& i) { held_animation[view_index(i)] = false; });
@@ -212,6 +213,21 @@ Draft without_animation(const Document& document) {
     }
     pack_views(document, shared, draft);
     return draft;
+}
+
+void drop_keys(Document& document) {
+    if (member(document.json, "animations").empty()) return;
+    Draft draft = without_animation(document);
+    for (Json& animation : document.json["animations"]) {
+        Json kept = Json::object();
+        for (const char* key : {"extensions", "extras"}) {
+            if (animation.contains(key)) kept[key] = std::move(animation[key]);
+        }
+        add_element(draft, "animations", std::move(kept));
+    }
+    document.json = std::move(draft.json);
+    document.buffers = std::vector<std::string>(document.json["buffers"].size());
+    document.buffers[0] = std::move(draft.binary);
 }
 
 }  // namespace rigbake::gltf

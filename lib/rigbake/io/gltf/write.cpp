@@ -34,7 +34,7 @@ void relink_images(Draft& draft, const SideFileRule& rule, const Path& path, For
 
 }  // namespace
 
-std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips,
+std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton, std::vector<Clip> clips,
                               const Path& path, const WriteOptions& options, Notes& notes) {
     return at_place("rewriting it", [&] {
         Draft draft = without_animation(document);
@@ -44,7 +44,7 @@ std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton
             if (skeleton[joint].rest != document.skeleton[joint].rest) set_node_transform(node, skeleton[joint].rest);
         }
         relink_images(draft, document.side_files, path, options.format, notes);
-        add_animations(draft, skeleton, clips, member(document.json, "animations"), options);
+        add_animations(draft, skeleton, std::move(clips), member(document.json, "animations"), options);
         return finish(std::move(draft), path, options.format, notes);
     });
 }

@@ -1,8 +1,10 @@
-// Clips as glTF animations.
+// Clips as glTF animations. A library of clips has tens of thousands of accessors, samplers and channels, so these
+// are written straight as text.
 
-#include <unordered_map>
+#include <fmt/compile.h>
 
 #include <map>
+
 #include "rigbake/anim/reduce.hpp"
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/io/gltf/accessor.hpp"
@@ -11,69 +13,83 @@
 namespace rigbake::gltf {
 namespace {
 
-/// Gathers all keys in one buffer view. Short runs that repeat, such as constant tracks, share an accessor.
-struct KeyStore {
-    Draft& draft;
-    std::size_t view = 0;
-    std::string bytes;
-    std::unordered_map<std::string, std::size_t> known;
-};
-
-std::size_t store_keys(KeyStore& store, const std::vector<float>& numbers, int width, bool is_time,
-                       bool is_flag = false) {
-    constexpr std::size_t kLongestShared = 4;
-    const std::size_t index = member(store.draft.json, "accessors").size();
-    if (numbers.size() <= kLongestShared) {
-        const std::string key = fmt::format("{}{:d}{:d}{}", width, is_time, is_flag, bytes_of(numbers));
-        if (const auto [found, added] = store.known.try_emplace(key, index); !added) return found->second;
-    }
-    Json accessor = make_accessor(store.view, is_flag ? kUnsignedByte : kFloat, width, numbers.size() / width);
-    accessor["byteOffset"] = store.bytes.size();
-    if (is_time) {
-        accessor["min"] = Json::array({numbers.front()});
-        accessor["max"] = Json::array({numbers.back()});
-    }
-    if (is_flag) {
-        for (const float number : numbers) store.bytes += static_cast<char>(static_cast<int>(number));
-        pad_to(store.bytes, 4);
-    } else {
-        store.bytes += bytes_of(numbers);
-    }
-    return add_element(store.draft, "accessors", std::move(accessor));
-}
-
 /// One channel's keys before they are stored.
 struct Output {
-    Json target;
+    std::string target;  ///< As JSON.
     std::vector<float> numbers;
     std::size_t keys = 0;
     int width = 1;  ///< Of the accessor; morph weights are scalars, many to a key.
     bool stepped = false;
     bool is_flag = false;
+    bool is_time = false;
     std::vector<int> frames;  ///< Those that have a key; empty for all.
 };
 
-Json node_target(int node, const char* path) {
-    Json target = Json::object();
-    target["node"] = node;
-    target["path"] = path;
-    return target;
+/// Gathers all keys in one buffer view. Short runs that repeat, such as constant tracks, share an accessor.
+struct KeyStore {
+    Draft& draft;
+    std::size_t view = 0;
+    std::size_t start = 0;  ///< Of the view in the buffer.
+    std::size_t next_accessor = 0;
+    std::map<std::array<std::uint32_t, 5>, std::size_t> known;
+};
+
+/// Makes way for another element in the text of a list.
+std::back_insert_iterator<std::string> next_element(std::string& list) {
+    if (!list.empty()) list += ',';
+    return std::back_inserter(list);
 }
 
+std::size_t store_keys(KeyStore& store, const Output& output) {
+    const std::vector<float>& numbers = output.numbers;
+    if (std::array<std::uint32_t, 5> key{}; numbers.size() < key.size()) {
+        std::memcpy(key.data(), numbers.data(), numbers.size() * sizeof(float));
+        key.back() = numbers.size() * 100 + output.width * 4 + (output.is_time ? 2 : 0) + (output.is_flag ? 1 : 0);
+        if (const auto [found, added] = store.known.try_emplace(key, store.next_accessor); !added) return found->second;
+    }
+    std::string& binary = store.draft.binary;
+    std::string& text = store.draft.key_accessors;
+    fmt::format_to(next_element(text),
+                   FMT_COMPILE(R"({{"bufferView":{},"byteOffset":{},"componentType":{},"count":{},"type":"{}")"),
+                   store.view, binary.size() - store.start, int{output.is_flag ? kUnsignedByte : kFloat},
+                   numbers.size() / output.width, accessor_type(output.width));
+    if (output.is_time)
+        text += fmt::format(R"(,"min":[{}],"max":[{}])", double{numbers.front()}, double{numbers.back()});
+    text += '}';
+    if (output.is_flag) {
+        for (const float number : numbers)
+            binary += static_cast<char>(static_cast<int>(std::clamp(number, 0.0F, 255.0F)));
+        pad_to(binary, 4);
+    } else {
+        binary += bytes_of(numbers);
+    }
+    return store.next_accessor++;
+}
+
+std::string node_target(int node, std::string_view path) {
+    return fmt::format(FMT_COMPILE(R"({{"node":{},"path":"{}"}})"), node, path);
+}
+
+/// Empties the channel, so that a long clip is not held twice.
 template <class T>
-void add_output(std::vector<Output>& outputs, int node, const char* path, const Channel<T>& channel,
-                const std::vector<int>& frames) {
-    if (channel.values.empty()) return;
-    std::vector<T> values = on_frames(channel.values, frames);
-    Output output{node_target(node, path), {}, values.size(), T::length(), channel.stepped, false, frames};
-    output.numbers.reserve(values.size() * T::length());
+Output take_output(int node, std::string_view path, Channel<T>& channel, const std::vector<int>& frames) {
+    std::vector<T> values = frames.empty() ? std::move(channel.values) : on_frames(channel.values, frames);
+    Output output{node_target(node, path),
+                  std::vector<float>(values.size() * T::length()),
+                  values.size(),
+                  T::length(),
+                  channel.stepped,
+                  false,
+                  false,
+                  frames};
+    float* out = output.numbers.data();
     for (std::size_t i = 0; i < values.size(); ++i) {
         T& value = values[i];
         if constexpr (std::is_same_v<T, Quatf>) value = i > 0 && glm::dot(values[i - 1], value) < 0 ? -value : value;
-        output.numbers.insert(output.numbers.end(), {value.x, value.y, value.z});
-        if constexpr (std::is_same_v<T, Quatf>) output.numbers.push_back(value.w);
+        for (const float number : {value.x, value.y, value.z}) *out++ = number;
+        if constexpr (std::is_same_v<T, Quatf>) *out++ = value.w;
     }
-    outputs.push_back(std::move(output));
+    return output;
 }
 
 Output curve_output(const Draft& draft, const Curve& curve) {
@@ -90,70 +106,79 @@ Output curve_output(const Draft& draft, const Curve& curve) {
         output.target = node_target(draft.node_of_joint[curve.morph_joint], "weights");
     } else {
         const Json saved = Json::parse(curve.target);
-        output.target = saved["target"];
+        output.target = saved["target"].dump();
         output.width = saved["width"];
         output.is_flag = saved["flag"];
     }
     return output;
 }
 
-std::vector<Output> clip_outputs(Draft& draft, const Skeleton& skeleton, const Clip& clip,
-                                 const std::vector<KeptFrames>& kept) {
-    std::vector<Output> outputs;
-    const auto add_track = [&](int joint, const Track& track) {
-        const int node = draft.node_of_joint[joint];
-        add_output(outputs, node, "translation", track.translation, kept[joint][0]);
-        add_output(outputs, node, "rotation", track.rotation, kept[joint][1]);
-        add_output(outputs, node, "scale", track.scale, kept[joint][2]);
-        // glTF forbids a matrix on an animated node.
-        Json& json = draft.json["nodes"][node];
-        if (json.contains("matrix")) set_node_transform(json, skeleton[joint].rest);
-    };
+template <class Emit>
+void for_each_output(Draft& draft, const Skeleton& skeleton, Clip& clip, const std::vector<KeptFrames>& kept,
+                     Emit emit) {
+    // An animation needs a channel.
+    if (clip.curves.empty() && std::all_of(clip.tracks.begin(), clip.tracks.end(), std::mem_fn(&Track::empty)))
+        clip.tracks[0].translation.values = {Vec3f(skeleton[0].rest.translation)};
+    Json& nodes = draft.json["nodes"];
     for (int joint = 0; joint < skeleton.size(); ++joint) {
-        if (!clip.tracks[joint].empty()) add_track(joint, clip.tracks[joint]);
+        Track& track = clip.tracks[joint];
+        if (track.empty()) continue;
+        const int node = draft.node_of_joint[joint];
+        if (!track.translation.values.empty())
+            emit(take_output(node, "translation", track.translation, kept[joint][0]));
+        if (!track.rotation.values.empty()) emit(take_output(node, "rotation", track.rotation, kept[joint][1]));
+        if (!track.scale.values.empty()) emit(take_output(node, "scale", track.scale, kept[joint][2]));
+        // glTF forbids a matrix on an animated node.
+        if (!member(nodes[node], "matrix").is_null()) set_node_transform(nodes[node], skeleton[joint].rest);
     }
-    for (const Curve& curve : clip.curves) outputs.push_back(curve_output(draft, curve));
-    // An animation needs a channel, and its keys alone give it a length.
-    if (outputs.empty()) add_track(0, {{{Vec3f(skeleton[0].rest.translation)}}, {}, {}});
-    if (std::all_of(outputs.begin(), outputs.end(), [](const Output& output) { return output.keys == 1; })) {
-        Output& spanning = outputs[0];
-        const std::size_t width = spanning.numbers.size();
-        spanning.keys = clip.frames;
-        spanning.frames.clear();
-        spanning.numbers.resize(width * spanning.keys);
-        for (std::size_t i = width; i < spanning.numbers.size(); ++i) spanning.numbers[i] = spanning.numbers[i - width];
-    }
-    return outputs;
+    for (const Curve& curve : clip.curves) emit(curve_output(draft, curve));
 }
 
-Json make_animation(KeyStore& store, const Skeleton& skeleton, const Clip& clip, const std::vector<KeptFrames>& kept) {
+/// Whether any channel will have more than one key. Keys alone give an animation its length.
+bool has_length(const Clip& clip, const std::vector<KeptFrames>& kept) {
+    const auto varies = [](const auto& channel) { return channel.values.size() > 1; };
+    for (std::size_t j = 0; j < clip.tracks.size(); ++j) {
+        const Track& track = clip.tracks[j];
+        if ((varies(track.translation) && kept[j][0].size() != 1) ||
+            (varies(track.rotation) && kept[j][1].size() != 1) || (varies(track.scale) && kept[j][2].size() != 1))
+            return true;
+    }
+    return std::any_of(clip.curves.begin(), clip.curves.end(), [&](const Curve& curve) {
+        return std::any_of(curve.components.begin(), curve.components.end(), varies);
+    });
+}
+
+void hold_over_all_frames(const Clip& clip, Output& output) {
+    const std::size_t width = output.numbers.size();
+    output.keys = clip.frames;
+    output.frames.clear();
+    output.numbers.resize(width * output.keys);
+    for (std::size_t i = width; i < output.numbers.size(); ++i) output.numbers[i] = output.numbers[i - width];
+}
+
+/// The members "channels" and "samplers".
+std::string animation_text(KeyStore& store, const Skeleton& skeleton, Clip& clip, const std::vector<KeptFrames>& kept) {
     std::vector<float> times(clip.frames);
     for (int frame = 0; frame < clip.frames; ++frame) times[frame] = static_cast<float>(clip.start + clip.time(frame));
     if (std::adjacent_find(times.begin(), times.end()) != times.end()) {
         fail("clip \"{}\" ends at {:g} s, where glTF's times cannot tell its frames apart; lower --fps", clip.name,
              times.back());
     }
+    const bool spanned = has_length(clip, kept);
+    const std::vector first_frame{0};
     std::map<std::vector<int>, std::size_t> inputs;
-    Json channels = Json::array();
-    Json samplers = Json::array();
-    for (Output& output : clip_outputs(store.draft, skeleton, clip, kept)) {
-        Json sampler = Json::object();
-        const auto [input, added] = inputs.try_emplace(output.keys == 1 ? std::vector{0} : output.frames);
-        if (added) input->second = store_keys(store, on_frames(times, input->first), 1, true);
-        sampler["input"] = input->second;
-        sampler["output"] = store_keys(store, output.numbers, output.width, false, output.is_flag);
-        sampler["interpolation"] = output.stepped ? "STEP" : "LINEAR";
-        Json channel = Json::object();
-        channel["sampler"] = samplers.size();
-        channel["target"] = std::move(output.target);
-        samplers.push_back(std::move(sampler));
-        channels.push_back(std::move(channel));
-    }
-    Json animation = Json::object();
-    if (!clip.name.empty()) animation["name"] = clip.name;
-    animation["channels"] = std::move(channels);
-    animation["samplers"] = std::move(samplers);
-    return animation;
+    std::string channels;
+    std::string samplers;
+    int count = 0;
+    for_each_output(store.draft, skeleton, clip, kept, [&](Output output) {
+        if (!spanned && count == 0) hold_over_all_frames(clip, output);
+        const auto [input, added] = inputs.try_emplace(output.keys == 1 ? first_frame : output.frames);
+        if (added) input->second = store_keys(store, {.numbers = on_frames(times, input->first), .is_time = true});
+        fmt::format_to(next_element(samplers), FMT_COMPILE(R"({{"input":{},"output":{},"interpolation":"{}"}})"),
+                       input->second, store_keys(store, output), output.stepped ? "STEP" : "LINEAR");
+        fmt::format_to(next_element(channels), FMT_COMPILE(R"({{"sampler":{},"target":{}}})"), count++, output.target);
+    });
+    return R"("channels":[)" + channels + R"(],"samplers":[)" + samplers + ']';
 }
 
 std::vector<std::vector<KeptFrames>> choose_frames(const Skeleton& skeleton, const std::vector<Clip>& clips,
@@ -166,23 +191,46 @@ std::vector<std::vector<KeptFrames>> choose_frames(const Skeleton& skeleton, con
     return kept;
 }
 
+/// A generous guess at what the clips add to a GLB, JSON included. Memory that is reserved and not used costs nothing.
+std::size_t room_for(const std::vector<Clip>& clips) {
+    std::size_t bytes = 1U << 20U;
+    for (const Clip& clip : clips) {
+        bytes += sizeof(float) * clip.frames;
+        for (const Track& track : clip.tracks) {
+            bytes += bytes_of(track.translation.values).size() + bytes_of(track.rotation.values).size() +
+                     bytes_of(track.scale.values).size() + (track.empty() ? 0 : 700);
+        }
+    }
+    return bytes;
+}
+
 }  // namespace
 
-void add_animations(Draft& draft, const Skeleton& skeleton, const std::vector<Clip>& clips, const Json& originals,
+void add_animations(Draft& draft, const Skeleton& skeleton, std::vector<Clip> clips, const Json& originals,
                     const WriteOptions& options) {
     if (clips.empty() || skeleton.joints.empty()) return;
-    KeyStore store{draft, member(draft.json, "bufferViews").size(), {}, {}};
+    pad_to(draft.binary, 4);
+    draft.binary.reserve(draft.binary.size() + room_for(clips));
+    KeyStore store{draft,
+                   member(draft.json, "bufferViews").size(),
+                   draft.binary.size(),
+                   member(draft.json, "accessors").size(),
+                   {}};
     const std::vector<std::vector<KeptFrames>> kept = choose_frames(skeleton, clips, options);
     for (std::size_t c = 0; c < clips.size(); ++c) {
-        const Clip& clip = clips[c];
-        Json animation = make_animation(store, skeleton, clip, kept[c]);
+        Clip& clip = clips[c];
+        std::string& text = draft.animations;
+        *next_element(text) = '{';
+        if (!clip.name.empty()) text += fmt::format(R"("name":{},)", Json(clip.name).dump());
+        text += animation_text(store, skeleton, clip, kept[c]);
         for (const char* key : {"extensions", "extras"}) {
             if (clip.origin >= 0 && !originals.empty() && originals[clip.origin].contains(key))
-                animation[key] = originals[clip.origin][key];
+                text += fmt::format(R"(,"{}":{})", key, originals[clip.origin][key].dump());
         }
-        add_element(draft, "animations", std::move(animation));
+        text += '}';
     }
-    add_view(draft, store.bytes);
+    add_element(draft, "bufferViews",
+                {{"buffer", 0}, {"byteOffset", store.start}, {"byteLength", draft.binary.size() - store.start}});
 }
 
 }  // namespace rigbake::gltf

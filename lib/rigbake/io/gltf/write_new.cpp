@@ -197,7 +197,7 @@ bool needs_common_root(const Skeleton& skeleton, const Model& model) {
 
 }  // namespace
 
-std::vector<OutputFile> write_new(const Skeleton& skeleton, const Model& model, const std::vector<Clip>& clips,
+std::vector<OutputFile> write_new(const Skeleton& skeleton, const Model& model, std::vector<Clip> clips,
                                   const Path& path, const WriteOptions& options, Notes& notes) {
     Draft draft;
     draft.json["asset"] = {{"version", "2.0"}, {"generator", "rigbake"}};
@@ -217,7 +217,7 @@ std::vector<OutputFile> write_new(const Skeleton& skeleton, const Model& model, 
     add_materials(draft, model, notes);
     for (const Mesh& mesh : model.meshes) add_mesh(draft, mesh, model, notes);
     if (!draft.json.contains("skins")) add_bare_skins(draft, skeleton);
-    add_animations(draft, skeleton, clips, {}, options);
+    add_animations(draft, skeleton, std::move(clips), {}, options);
     return finish(std::move(draft), path, options.format, notes);
 }
 

@@ -1,0 +1,77 @@
+// A character with many clips has megabytes of JSON. simdjson reads it several times as fast as nlohmann's parser,
+// which is kept for text in other encodings, and for saying what is wrong.
+
+#include "rigbake/io/gltf/json_parse.hpp"
+
+#include <simdjson.h>
+#include <nlohmann/json.hpp>
+
+#include "rigbake/base/error.hpp"
+#include "rigbake/base/limits.hpp"
+#include "rigbake/base/text.hpp"
+
+namespace rigbake::gltf {
+namespace {
+
+/// Copying and printing JSON recurse, so its depth is bounded before it is parsed.
+void require_shallow(std::string_view text) {
+    int depth = 0;
+    bool in_string = false;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        if (c == '"') {
+            in_string = !in_string;
+        } else if (in_string) {
+            if (c == '\\') ++i;
+        } else if (c == ']' || c == '}') {
+            --depth;
+        } else if ((c == '[' || c == '{') && ++depth > limits::kNesting) {
+            fail("byte {}: nested deeper than the limit of {}; export the file again", i, limits::kNesting);
+        }
+    }
+}
+
+Json to_json(simdjson::dom::element element) {
+    using Type = simdjson::dom::element_type;
+    switch (element.type()) {
+        case Type::ARRAY: {
+            const simdjson::dom::array source = element.get_array().value_unsafe();
+            Json::array_t items;
+            items.reserve(source.size());
+            for (const simdjson::dom::element item : source) items.push_back(to_json(item));
+            return items;
+        }
+        case Type::OBJECT: {
+            const simdjson::dom::object source = element.get_object().value_unsafe();
+            Json::object_t members;
+            members.reserve(source.size());
+            for (const auto [key, value] : source) members.emplace_back(key, to_json(value));
+            return members;
+        }
+        case Type::INT64: {
+            const std::int64_t number = element.get_int64().value_unsafe();
+            return number < 0 ? Json(number) : Json(static_cast<std::uint64_t>(number));
+        }
+        case Type::UINT64: return element.get_uint64().value_unsafe();
+        case Type::DOUBLE: return element.get_double().value_unsafe();
+        case Type::STRING: return std::string(element.get_string().value_unsafe());
+        case Type::BOOL: return element.get_bool().value_unsafe();
+        default: return nullptr;
+    }
+}
+
+}  // namespace
+
+Json parse_json(std::string_view bytes) {
+    simdjson::dom::parser parser;
+    simdjson::dom::element root;
+    if (parser.allocate(bytes.size(), limits::kNesting) == simdjson::SUCCESS &&
+        parser.parse(bytes.data(), bytes.size()).get(root) == simdjson::SUCCESS)
+        return to_json(root);
+    std::string text = decode_text_file(bytes);
+    while (text.ends_with('\0')) text.pop_back();
+    require_shallow(text);
+    return Json::parse(text);
+}
+
+}  // namespace rigbake::gltf
