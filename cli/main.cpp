@@ -165,6 +165,7 @@ int run(int argc, char** argv) {
 }  // namespace rigbake::cli
 
 int main(int argc, char** argv) {
+    rigbake::tune_allocator();
     try {
         return rigbake::cli::run(argc, argv);
     } catch (const rigbake::UsageError& error) {

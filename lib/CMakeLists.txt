@@ -9,10 +9,11 @@ target_include_directories(rigbake_lib
 
 # What the program and the tests need to use the headers that are not installed.
 add_library(rigbake_internals INTERFACE)
-target_compile_definitions(rigbake_internals INTERFACE GLM_FORCE_CTOR_INIT)
+
 target_link_libraries(rigbake_internals INTERFACE fmt::fmt glm::glm nlohmann_json::nlohmann_json)
 
-target_compile_definitions(rigbake_lib PRIVATE RIGBAKE_VERSION="${PROJECT_VERSION}")
+# GLM's operators are a few instructions each, but in a large unit GCC runs out of inlining budget before it gets to them.
+target_compile_definitions(rigbake_lib PRIVATE RIGBAKE_VERSION="${PROJECT_VERSION}" $<$<CONFIG:Release>:GLM_FORCE_INLINE>)
 target_link_libraries(rigbake_lib PRIVATE $<BUILD_INTERFACE:rigbake_internals>
     assimp::assimp fmt::fmt meshoptimizer::meshoptimizer rigbake::deflate rigbake::xxhash simdjson::simdjson
     Threads::Threads)

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/(bench|fuzz|consumer)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/tests/((bench|consumer)/[^/]*|fuzz/main.cpp)$")
 add_executable(rigbake_tests ${sources})
 target_include_directories(rigbake_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rigbake_tests PRIVATE rigbake_lib rigbake_internals GTest::gmock GTest::gtest_main)
@@ -13,6 +13,9 @@ target_precompile_headers(rigbake_tests PRIVATE
 if(NOT MSVC)
     # Optimising the tests would take longer than running them.
     target_compile_options(rigbake_tests PRIVATE -O0)
+endif()
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+    target_compile_definitions(rigbake_tests PRIVATE RIGBAKE_SANITIZED)
 endif()
 rigbake_set_options(rigbake_tests)
 add_dependencies(rigbake_tests rigbake)

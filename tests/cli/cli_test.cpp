@@ -1,49 +1,26 @@
 #include <nlohmann/json.hpp>
 
-#include "support.hpp"
+#include "cli/program.hpp"
 
 namespace rigbake {
 namespace {
 
-struct Outcome {
-    int code = 0;
-    std::string out;
-    std::string err;
-};
-
-/// Runs the program in the test's scratch folder, which holds tall.glb.
-Outcome rigbake(const std::string& arguments) {
-    if (!is_file(scratch("tall.glb"))) write_scratch("tall.glb", read_file(sample("tall")));
-    const std::string command = fmt::format(R"(cd "{}" && "{}" {} >stdout.txt 2>stderr.txt)", path_text(scratch("")),
-                                            RIGBAKE_PROGRAM, arguments);
-    const int status = std::system(command.c_str());  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
-    // POSIX has the exit code in the second byte.
-    return {status > 255 ? status / 256 : status, read_file(scratch("stdout.txt")), read_file(scratch("stderr.txt"))};
-}
-
-void expect_refusal(const std::string& arguments, int code, const std::string& message) {
-    const Outcome outcome = rigbake(arguments);
-    EXPECT_EQ(outcome.code, code) << arguments;
-    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("error: "), HasSubstr(message)));
-    EXPECT_EQ(outcome.out, "");
-}
-
 TEST(Cli, HelpShowsExamplesAndVersionANumber) {
     for (const char* arguments : {"--help", "bake --help", "inspect -h"}) {
-        const Outcome help = rigbake(arguments);
+        const Outcome help = run_rigbake(arguments);
         EXPECT_EQ(help.code, 0);
         EXPECT_THAT(help.out, HasSubstr("Examples:\n  rigbake "));
     }
-    EXPECT_THAT(rigbake("--version").out, testing::StartsWith("rigbake 0."));
+    EXPECT_THAT(run_rigbake("--version").out, testing::StartsWith("rigbake 0."));
 }
 
 TEST(Cli, LogsGoToStandardErrorAtTheChosenLevel) {
-    const Outcome plain = rigbake("bake tall.glb -o a.glb");
+    const Outcome plain = run_rigbake("bake tall.glb -o a.glb");
     EXPECT_EQ(plain.code, 0);
     EXPECT_EQ(plain.out, "");
     EXPECT_THAT(plain.err, testing::StartsWith("baked tall.glb -> a.glb (3 clips)"));
-    EXPECT_EQ(rigbake("bake tall.glb -o a.glb -q").err, "");
-    EXPECT_THAT(rigbake("-v bake tall.glb -o a.glb").err, HasSubstr("clip \"run\": 23 frames at 30 fps"));
+    EXPECT_EQ(run_rigbake("bake tall.glb -o a.glb -q").err, "");
+    EXPECT_THAT(run_rigbake("-v bake tall.glb -o a.glb --force").err, HasSubstr("clip \"run\": 23 frames at 30 fps"));
 }
 
 TEST(Cli, WrongUsageIsExit2AndABadFileExit3) {
@@ -63,12 +40,12 @@ TEST(Cli, WrongUsageIsExit2AndABadFileExit3) {
 }
 
 TEST(Cli, NeverOverwritesAnInput) {
-    ASSERT_EQ(rigbake("bake tall.glb -o hero.gltf").code, 0);
+    ASSERT_EQ(run_rigbake("bake tall.glb -o hero.gltf").code, 0);
     std::filesystem::rename(scratch("hero.gltf"), scratch("other.gltf"));
     expect_refusal("bake tall.glb -o ./tall.glb", 2, "overwrite an input");
     expect_refusal("bake tall.glb -o .", 2, "overwrite an input");
     expect_refusal("bake other.gltf -o hero.gltf", 2, "hero.bin");
-    expect_refusal("bake tall.glb -o a.glb --report tall.glb", 2, "the report would overwrite");
+    expect_refusal("bake tall.glb -o a.glb --report tall.glb", 2, "overwrite an input");
     EXPECT_EQ(read_file(scratch("tall.glb")), read_file(sample("tall")));
 }
 
@@ -76,7 +53,7 @@ TEST(Cli, AFolderIsMirroredAndABadFileFailsAlone) {
     write_scratch("in/deep/A b.GLB", read_file(sample("stocky")));
     write_scratch("in/broken.fbx", "");
     for (int run = 0; run < 2; ++run) {
-        EXPECT_EQ(rigbake("bake in -o in/out --format fbx --clip run --fps 60 --report report.json").code, 3);
+        EXPECT_EQ(run_rigbake("bake in -o in/out --format fbx --clip run --fps 60 --report report.json").code, 3);
         const Json files = Json::parse(read_file(scratch("report.json")))["files"];
         ASSERT_EQ(files.size(), 2U);
         EXPECT_EQ(files[0]["status"], "failed");
@@ -94,7 +71,7 @@ TEST(Cli, SplitsClipsUnderSafeAndDistinctNames) {
     tall.asset.clips[1].name = "Idle";
     write_scratch("hero.glb", read_file(save(tall.asset)));
     write_scratch("split.json", R"({"output": {"split_clips": true, "file_name": "{file}@{clip}"}})");
-    ASSERT_EQ(rigbake("bake hero.glb -c split.json -o out").code, 0);
+    ASSERT_EQ(run_rigbake("bake hero.glb -c split.json -o out").code, 0);
     EXPECT_EQ(load(scratch("out/hero@.._a_b.glb")).clip().name, "../a|b");
     EXPECT_EQ(load(scratch("out/hero@Idle.glb")).frames(), 23);
     EXPECT_EQ(load(scratch("out/hero@idle_2.glb")).asset.clips.size(), 1U);
@@ -103,7 +80,7 @@ TEST(Cli, SplitsClipsUnderSafeAndDistinctNames) {
 TEST(Cli, TheSameInputsGiveTheSameBytesAndReportTheSteps) {
     const std::string config = fmt::format(R"(-c "{}")", path_text(source_file("configs/walk_and_look.json")));
     for (const char* name : {"a", "b"})
-        ASSERT_EQ(rigbake(fmt::format("bake tall.glb {} -o {}.fbx --report report.json", config, name)).code, 0);
+        ASSERT_EQ(run_rigbake(fmt::format("bake tall.glb {} -o {}.fbx --report report.json", config, name)).code, 0);
     EXPECT_EQ(read_file(scratch("a.fbx")), read_file(scratch("b.fbx")));
     const Json clip = Json::parse(read_file(scratch("report.json")))["files"][0]["clips"][0];
     EXPECT_EQ(clip["contacts"][1]["foot"], "right");
@@ -113,18 +90,18 @@ TEST(Cli, TheSameInputsGiveTheSameBytesAndReportTheSteps) {
 }
 
 TEST(Cli, InspectShowsRolesClipsAndContacts) {
-    const Json json = Json::parse(rigbake("inspect tall.glb --json").out);
+    const Json json = Json::parse(run_rigbake("inspect tall.glb --json").out);
     EXPECT_EQ(json["rig"]["left_foot"], "LeftFoot");
     EXPECT_EQ(json["rig"]["spine"], Json({"Spine", "Spine1", "Spine2"}));
     EXPECT_EQ(json["clips"][0]["frames"], 65);
     EXPECT_EQ(json["clips"][0]["contacts"].size(), 5U);
-    EXPECT_THAT(rigbake("inspect tall.glb -v").out,
+    EXPECT_THAT(run_rigbake("inspect tall.glb -v").out,
                 testing::AllOf(HasSubstr("in place at 3.21 m/s"), HasSubstr("right flat 6-25")));
 }
 
 TEST(Cli, WarnsOfALayerThatMatchesNothing) {
     write_scratch("c.json", R"({"layers": [{"type": "foot_roll", "clips": "swim*"}]})");
-    EXPECT_THAT(rigbake("bake tall.glb -c c.json -o a.glb").err, HasSubstr("warning: c.json: /layers/0/clips"));
+    EXPECT_THAT(run_rigbake("bake tall.glb -c c.json -o a.glb").err, HasSubstr("warning: c.json: /layers/0/clips"));
 }
 
 }  // namespace

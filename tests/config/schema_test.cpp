@@ -58,7 +58,9 @@ void collect(const Json& declared, const Json& value, const std::string& pointer
     places.push_back({pointer, rule});
     if (!value.is_structured()) return;
     for (const auto& item : value.items()) {
-        const Json& inner = value.is_array() ? rule->at("items") : rule->at("properties").at(item.key());
+        const Json& inner = value.is_array() ? rule->at("items")
+                                             : (rule->contains("properties") ? rule->at("properties").at(item.key())
+                                                                             : rule->at("additionalProperties"));
         collect(inner, item.value(), pointer + pointer_step(item.key()), places);
     }
 }
@@ -100,7 +102,7 @@ TEST(Schema, HasTheParsersRangesChoicesAndTypes) {
         for (const Json& choice : rule->value("enum", Json::array())) EXPECT_TRUE(accepts(pointer, choice)) << pointer;
         // Keys must also be in order, which a schema cannot say.
         if (rule->value("type", "") == "number" && !pointer.ends_with("/keys/1/time")) {
-            EXPECT_EQ(accepts(pointer, 1e6), !rule->contains("maximum")) << pointer;
+            EXPECT_EQ(accepts(pointer, 1e7), !rule->contains("maximum")) << pointer;
             EXPECT_EQ(accepts(pointer, -1e6), !rule->contains("minimum")) << pointer;
         }
         EXPECT_EQ(accepts(pointer, true), rule->value("type", "") == "boolean") << pointer;
@@ -111,13 +113,15 @@ TEST(Schema, TheReferenceUsesEveryKey) {
     std::map<const Json*, std::set<std::string>> used;
     for (const auto& [pointer, rule] : places()) {
         const Json& value = reference()[Json::json_pointer(pointer)];
-        if (!value.is_object() || pointer == "/source/rig") continue;
+        if (!value.is_object() || pointer.ends_with("/rig") || !rule->contains("properties")) continue;
         for (const auto& item : value.items()) used[rule].insert(item.key());
     }
     for (const auto& [rule, keys] : used) {
         for (const auto& item : rule->at("properties").items()) {
             const bool borrowed = item.value().value("$ref", "").starts_with("#/$defs/aim/");
-            EXPECT_TRUE(borrowed || keys.contains(item.key())) << item.key();
+            // It cannot stand beside "rest_frame".
+            const bool excluded = item.key() == "rest_pose" && keys.contains("rest_frame");
+            EXPECT_TRUE(borrowed || excluded || keys.contains(item.key())) << item.key();
         }
     }
 }

@@ -2,6 +2,7 @@
 
 import sys
 import unittest
+from pathlib import Path
 
 from harness import CORPUS, RIGS, Case, measure
 
@@ -17,6 +18,9 @@ SOURCES = [
     ("ozz-pab/walk.fbx", "pab", "", False, False),
     ("ozz-pab/jog.fbx", "pab", "", False, True),
     ("ozz-pab/run.fbx", "pab", "", False, True),
+    ("ozz-pab/locomotions.fbx", "pab", "walk", False, False),
+    ("ozz-pab/locomotions.fbx", "pab", "jog", False, True),
+    ("ozz-pab/locomotions.fbx", "pab", "run", False, True),
     ("ozz-pab/crackhead.fbx", "pab", "", False, False),
     ("ozz-pab/crossarms.fbx", "pab", "", False, False),
     ("quaternius-ual/ual_standard.gltf", "rigify", "Walk_Loop", True, False),
@@ -51,7 +55,7 @@ class Retarget(Case):
                     "arm_direction_deg": 3,
                     "leg_direction_deg": leg,
                 }
-                yield clip or source.split("/")[1], target.split("/")[1], figures, limits
+                yield f"{Path(source).stem} {clip}".strip(), Path(target).stem, figures, limits
 
     def test_every_pair_is_within_its_limits(self):
         for source, target, figures, limits in self.pairs():
@@ -84,7 +88,7 @@ def print_table():
             f"**{c}**" if c != "-" and limit and float(c) > limit else c for c, limit in zip(cells, limits.values())
         ]
         cells[3] = f"{figures['source_knee_pop_deg']:.1f} → {cells[3]}"
-        print("| " + " | ".join([source.split(".")[0], target.split(".")[0], *cells]) + " |", flush=True)
+        print("| " + " | ".join([source, target, *cells]) + " |", flush=True)
     case.doCleanups()
 
 

@@ -1,8 +1,16 @@
 #include "layers/bodies.hpp"
+#include <random>
 
 namespace rigbake {
 
 void put_under(Loaded& loaded, const Transform& top) {
+    Model model = read_model(loaded.asset, ModelParts::everything, loaded.notes);
+    for (Mesh& mesh : model.meshes) {
+        ++mesh.joint;
+        for (SkinBone& bone : mesh.bones) ++bone.joint;
+    }
+    loaded.asset.imported = std::make_shared<Model>(std::move(model));
+    loaded.asset.gltf.reset();
     std::vector<Joint>& joints = loaded.asset.skeleton.joints;
     for (Joint& joint : joints) ++joint.parent;
     joints.insert(joints.begin(), {"Armature", kNoJoint, top});
@@ -21,6 +29,29 @@ void reparent(Loaded& loaded, const std::string& joint, const std::string& paren
         set_translation(skeleton, loaded.asset.clips[0], j, f, local.translation);
         set_rotation(skeleton, loaded.asset.clips[0], j, f, local.rotation);
     }
+}
+
+void randomise_bone_axes(Loaded& loaded, int seed) {
+    std::mt19937 random(seed);
+    const auto number = [&] { return static_cast<double>(random()) / std::mt19937::max() - 0.5; };
+    Asset& asset = loaded.asset;
+    Model model = read_model(asset, ModelParts::everything, loaded.notes);
+    std::vector<Quat> turns;
+    for (int j = 0; j < asset.skeleton.size(); ++j) {
+        Joint& joint = asset.skeleton.joints[j];
+        const Quat own = turns.emplace_back(joint.is_bone ? glm::normalize(Quat{number(), number(), number(), number()})
+                                                          : kNoRotation);
+        const Quat back = joint.parent == kNoJoint ? kNoRotation : glm::conjugate(turns[joint.parent]);
+        joint.rest = {back * joint.rest.translation, back * joint.rest.rotation * own, joint.rest.scale};
+        for (Vec3f& t : asset.clips[0].tracks[j].translation.values) t = back * Vec3(t);
+        for (Quatf& r : asset.clips[0].tracks[j].rotation.values) r = back * Quat(r) * own;
+    }
+    for (Mesh& mesh : model.meshes) {
+        for (SkinBone& bone : mesh.bones)
+            bone.inverse_bind = Affine{glm::mat3_cast(glm::conjugate(turns[bone.joint]))} * bone.inverse_bind;
+    }
+    asset.imported = std::make_shared<Model>(std::move(model));
+    asset.gltf.reset();
 }
 
 std::vector<Variant> variants_of(const std::string& clip) {

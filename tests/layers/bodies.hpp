@@ -16,6 +16,9 @@ void put_under(Loaded& loaded, const Transform& top);
 /// Gives `joint` another parent, which must come before it, and keeps its motion in the world.
 void reparent(Loaded& loaded, const std::string& joint, const std::string& parent);
 
+/// Turns every bone's own axes at random, and keeps the skin and all motion in the world as they are.
+void randomise_bone_axes(Loaded& loaded, int seed);
+
 /// The clip on both samples; under a scaled and turned armature; facing -Z; with feet that hang from the hips; and with
 /// thighs that hang from the spine and arms from the neck. Those that are edited have no mesh.
 [[nodiscard]] std::vector<Variant> variants_of(const std::string& clip);

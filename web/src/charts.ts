@@ -2,7 +2,7 @@
 
 import { floatsOf, frameAt, PHASE_COLOURS, STANDARD_LEG, type Take } from "./data";
 import type { Figure } from "./figure";
-import type { Finding } from "./page";
+import { figureText, type Finding } from "./page";
 
 const GUTTER = 196;
 const MARGIN = 12;
@@ -118,7 +118,7 @@ export class Charts {
         .forEach(({ name, colour, values, take }, i) => {
           pen.fillStyle = colour;
           pen.fillText(
-            `${name} ${values[Math.round(frameAt(take, time))].toFixed(1)}`,
+            `${name} ${figureText(values[Math.round(frameAt(take, time))])}`,
             MARGIN + 76 * i,
             this.rowTop(row) + 27,
           );

@@ -24,6 +24,7 @@ export interface MeshData {
 export interface FigureData {
   file: string;
   leg: number;
+  height: number;
   ground: number;
   forward: Triple;
   hips: number;

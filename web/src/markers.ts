@@ -5,6 +5,7 @@ import { floatsOf, frameAt, PHASE_COLOURS, timeOf, type Take } from "./data";
 
 const TRAIL_S = 1.2;
 const TRAIL_POINTS = 145;
+const GAZE_POINTS = 33;
 /** A target that is given by angles is infinitely far, and is drawn at this distance. */
 const FAR_TARGET = 2.5;
 const PIVOTS = ["heel", "ball", "toe"] as const;
@@ -28,7 +29,7 @@ export class Markers {
   private readonly dots = [0, 1].map(() => PIVOTS.map((pivot) => makeDot(PHASE_COLOURS[pivot], 0.008)));
   private readonly trails = [0, 1].map(() => PIVOTS.map((pivot) => makeLine(PHASE_COLOURS[pivot], TRAIL_POINTS)));
   private readonly target = makeDot("#d2a8ff", 0.045);
-  private readonly gaze = makeLine("#d2a8ff", 2);
+  private readonly gaze = makeLine("#d2a8ff", GAZE_POINTS);
   private readonly flagged = makeDot("#ff7b72", 0.06, 0.5);
   private take: Take | null = null;
   private toStage = new THREE.Matrix4();
@@ -93,7 +94,9 @@ export class Markers {
       length = offset.length() > 1000 ? FAR_TARGET : offset.length();
       this.target.position.copy(gaze.origin).add(offset.setLength(length));
     }
-    this.gaze.geometry.setFromPoints([gaze.origin, gaze.at(length, new THREE.Vector3())]);
+    this.gaze.geometry.setFromPoints(
+      Array.from({ length: GAZE_POINTS }, (_, i) => gaze.at((length * i) / (GAZE_POINTS - 1), new THREE.Vector3())),
+    );
   }
 
   flag(position: THREE.Vector3 | null): void {

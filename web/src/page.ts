@@ -42,5 +42,5 @@ export function pageData(): unknown {
 }
 
 export function figureText(value: number | undefined): string {
-  return value === undefined ? "–" : value.toFixed(1);
+  return value === undefined ? "–" : (Math.round(10 * value) / 10 + 0).toFixed(1);
 }

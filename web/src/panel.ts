@@ -13,6 +13,7 @@ export function listClips(clips: ClipData[], onChoose: (index: number) => void):
     const duration = (clip.after ?? clip.before)?.duration ?? 0;
     const note = count > 0 ? make("span", "bad", `● ${count}`) : make("span", "dim", `${duration.toFixed(2)} s`);
     const button = make("button", "", make("span", "", clip.name || "(no name)"), note);
+    button.title = clip.name;
     button.onclick = () => onChoose(index);
     return button;
   });

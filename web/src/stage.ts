@@ -2,10 +2,23 @@
 
 import * as THREE from "three";
 import { OrbitControls } from "three/examples/jsm/controls/OrbitControls.js";
+import { STANDARD_LEG } from "./data";
 import type { Figure } from "./figure";
 
 const BACKDROP = "#22272e";
 const GRID_STEP = 0.5;
+const GRID_REACH = 16;
+
+/** Of short lines, since some renderers drop one that passes behind the camera. */
+function makeGrid(): THREE.LineSegments {
+  const points: number[] = [];
+  for (let x = -GRID_REACH; x < GRID_REACH; x += GRID_STEP) {
+    for (let z = -GRID_REACH; z < GRID_REACH; z += GRID_STEP)
+      points.push(x, 0, z, x + GRID_STEP, 0, z, x, 0, z, x, 0, z + GRID_STEP);
+  }
+  const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(points, 3));
+  return new THREE.LineSegments(geometry, new THREE.LineBasicMaterial({ color: "#444d59" }));
+}
 
 export class Stage {
   private readonly renderer: THREE.WebGLRenderer;
@@ -34,7 +47,7 @@ export class Stage {
       new THREE.ShadowMaterial({ opacity: 0.4, depthWrite: false }),
     );
     shade.receiveShadow = true;
-    this.floor.add(shade, new THREE.GridHelper(40, 40 / GRID_STEP, "#444d59", "#444d59"));
+    this.floor.add(shade, makeGrid());
     this.scene.background = new THREE.Color(BACKDROP);
     this.scene.fog = new THREE.Fog(BACKDROP);
     this.scene.add(new THREE.HemisphereLight("#ffffff", "#505868", 1.5), this.sun, this.sun.target, this.floor);
@@ -44,9 +57,8 @@ export class Stage {
   /** Looks at the posed figure from ahead and to its left. */
   frame(figure: Figure): void {
     const box = figure.bounds();
-    const size = Math.max(box.max.y * 1.12, box.getSize(new THREE.Vector3()).length() * 0.7, 0.5);
-    const hasBigHead = figure.data.head >= 0 && figure.position(figure.data.head).y > 1.85;
-    const height = hasBigHead ? size * 1.6 : size;
+    const standing = (figure.data.height * STANDARD_LEG) / figure.data.leg;
+    const height = Math.max(box.max.y * 1.12, standing * 1.05, box.getSize(new THREE.Vector3()).length() * 0.7, 0.5);
     const [x, , z] = figure.data.forward;
     this.controls.target.set(0, 0.5 * height, 0);
     this.orbit.position.setFromSphericalCoords(2.45 * height, 1.38, Math.atan2(x, z) + 0.95).add(this.controls.target);
@@ -72,7 +84,7 @@ export class Stage {
       camera.position.add(anchor);
       camera.updateProjectionMatrix();
       const distance = this.controls.getDistance();
-      Object.assign(this.scene.fog ?? {}, { near: distance + 2, far: distance + 16 });
+      Object.assign(this.scene.fog ?? {}, { near: distance + 2, far: distance + 0.8 * GRID_REACH });
       this.sun.target.position.copy(centre);
       this.sun.position.set(3, 9, 5).add(centre);
       this.placeFloor(lead, anchor, time);

@@ -59,7 +59,8 @@ struct Clip {
 /// A clip with no motion yet. Throws a FileError when it would pass the limit on frames.
 [[nodiscard]] Clip make_clip(std::string name, double duration, double fps, int joints);
 
-[[nodiscard]] inline Transform local_at(const Skeleton& skeleton, const Clip& clip, int joint, int frame) {
+[[nodiscard]] RIGBAKE_ALWAYS_INLINE Transform local_at(const Skeleton& skeleton, const Clip& clip, int joint,
+                                                       int frame) {
     const Track& track = clip.tracks[joint];
     const Transform& rest = skeleton[joint].rest;
     return {track.translation.values.empty() ? rest.translation : Vec3(track.translation.at(frame)),

@@ -63,6 +63,7 @@ template <class T>
 template <class T>
 [[nodiscard]] T value_at(const Keyed<T>& keyed, double time) {
     const auto& keys = keyed.keys;
+    if (keys.size() == 1) return keys[0].value;
     const KeySpan span = span_at(keyed, time);
     const T& a = keys[span.from].value;
     const T& b = keys[span.to].value;

@@ -77,7 +77,7 @@ struct Affine {
 }
 
 /// Cheap for a quaternion that is only off unit length by rounding.
-[[nodiscard]] inline Quat renormalised(const Quat& q) {
+[[nodiscard]] RIGBAKE_ALWAYS_INLINE Quat renormalised(const Quat& q) {
     const double square = glm::dot(q, q);
     return std::abs(square - 1) < 1e-5 ? q * (1.5 - 0.5 * square) : glm::normalize(q);
 }

@@ -8,6 +8,12 @@
 // Layers spend much of a frame in these functions. These minimax polynomials are within 1e-15 of the C library's, and
 // unlike those they are inlined, and give the same bits on every processor.
 
+#if defined(__GNUC__) && defined(NDEBUG)
+#define RIGBAKE_ALWAYS_INLINE __attribute__((always_inline)) inline
+#else
+#define RIGBAKE_ALWAYS_INLINE inline
+#endif
+
 namespace rigbake {
 
 struct SinCos {
@@ -15,7 +21,7 @@ struct SinCos {
     double cos = 1;
 };
 
-[[nodiscard]] inline SinCos sin_cos(double angle) {
+[[nodiscard]] RIGBAKE_ALWAYS_INLINE SinCos sin_cos(double angle) {
     if (!(std::abs(angle) < 1e5)) return {std::sin(angle), std::cos(angle)};
     // A quarter turn in two parts, the first so short that its multiples are exact.
     constexpr double kQuarterHigh = 1.57079632673412561417;
@@ -31,12 +37,9 @@ struct SinCos {
     const double cos = 1 + u * (-0.49999999999999967 + u * 0.0416666666666309 +
                                 uu * (-0.0013888888882123468 + u * 2.4801582620892125e-05) +
                                 uu * uu * (-2.75558549775607e-07 + u * 2.0665465121299355e-09));
-    switch (static_cast<std::uint32_t>(quarters) % 4) {
-        case 0: return {sin, cos};
-        case 1: return {cos, -sin};
-        case 2: return {-sin, -cos};
-        default: return {-cos, sin};
-    }
+    const auto quarter = static_cast<std::uint32_t>(quarters);
+    const SinCos turned = (quarter & 1U) != 0 ? SinCos{cos, -sin} : SinCos{sin, cos};
+    return (quarter & 2U) != 0 ? SinCos{-turned.sin, -turned.cos} : turned;
 }
 
 /// As std::atan2.

@@ -24,12 +24,18 @@ std::string run_isolated(const std::function<std::string()>& work, int /*seconds
     return work();
 }
 
+void tune_allocator() {}
+
 }  // namespace rigbake
 
 #else
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -38,6 +44,8 @@ std::string run_isolated(const std::function<std::string()>& work, int /*seconds
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
+#include <memory>
 #include <mutex>
 
 namespace rigbake {
@@ -149,6 +157,22 @@ std::string run_isolated(const std::function<std::string()>& work, int seconds) 
         fail("its reader hung on it, and was stopped after {} s; the file is damaged, so export it again", seconds);
     if (status != 0) fail("its reader crashed on it; the file is damaged, so export it again");
     return std::move(*answer);
+}
+
+void tune_allocator() {
+#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+    constexpr int kReserve = 64 << 20;
+    constexpr std::size_t kLargePage = 2 << 20;
+    // Larger blocks than this are whole files, which have to go back to the system as they are freed.
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, 2 * kReserve);
+    mallopt(M_TOP_PAD, kReserve);
+    // This block makes the heap grow by the reserve, which costs nothing until it is touched.
+    const std::unique_ptr<void, decltype(&std::free)> block(std::malloc(2 * kLargePage), std::free);
+    void* start = block.get();
+    if (std::size_t room = 2 * kLargePage; block && std::align(kLargePage, 1, start, room) != nullptr)
+        madvise(start, kReserve, MADV_HUGEPAGE);
+#endif
 }
 
 }  // namespace rigbake

@@ -46,4 +46,8 @@ private:
 /// needs more than `seconds` of processor time. `work` must not throw.
 [[nodiscard]] std::string run_isolated(const std::function<std::string()>& work, int seconds);
 
+/// For a program, not a library: keeps freed memory for reuse, in large pages. Taking fresh pages from the system is
+/// otherwise a quarter of a short bake. It does nothing without glibc.
+void tune_allocator();
+
 }  // namespace rigbake

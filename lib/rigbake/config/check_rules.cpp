@@ -9,7 +9,7 @@ constexpr const char* kRunningSlide = "running_slide_cm_s";
 
 const std::map<std::string, double>& default_limits() {
     static const std::map<std::string, double> limits{
-        {"slide_cm_s", 5}, {kRunningSlide, 25}, {"penetration_mm", 30}, {"floating_mm", 30},
+        {"slide_cm_s", 5}, {kRunningSlide, 30}, {"penetration_mm", 30}, {"floating_mm", 30},
         {"pop_deg", 15},   {"jump_mm", 50},     {"seam_deg", 5},        {"stretch_percent", 2}};
     return limits;
 }

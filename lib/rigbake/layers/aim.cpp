@@ -97,14 +97,13 @@ std::vector<std::vector<Vec2>> follow_angles(const Aim& settings, const Body& bo
     return turned;
 }
 
+/// `rotations` is room to work in, with an entry for each spine joint.
 void turn_spine(PoseEditor& pose, const Body& body, const std::vector<std::vector<Vec2>>& turned, int sample,
-                double heading, double weight) {
-    const Quat facing = yaw_rotation(heading);
+                const Quat& facing, double weight, std::vector<Quat>& rotations) {
     const auto in_world = [&](const Vec2& angles) {
         return facing * look_rotation(angles.x, angles.y) * glm::conjugate(facing);
     };
-    std::vector<Quat> rotations;
-    for (const Vertebra& vertebra : body.spine) rotations.push_back(pose.rotation(vertebra.joint));
+    for (std::size_t j = 0; j < rotations.size(); ++j) rotations[j] = pose.rotation(body.spine[j].joint);
     if (body.poses.joints.empty()) {
         for (std::size_t j = 0; j < rotations.size(); ++j)
             pose.orient(body.spine[j].joint, in_world(turned[j][sample] * weight) * rotations[j]);
@@ -125,40 +124,52 @@ void turn_spine(PoseEditor& pose, const Body& body, const std::vector<std::vecto
     }
 }
 
+/// The held joints that the spine would carry along, less those that hang from another.
+std::vector<int> joints_to_restore(const Skeleton& skeleton, const Body& body) {
+    std::vector<int> joints = body.held;
+    std::erase_if(joints, [&](int joint) {
+        const auto carries = [&](const Vertebra& vertebra) { return is_ancestor(skeleton, vertebra.joint, joint); };
+        const auto is_above = [&](int other) { return is_ancestor(skeleton, other, joint); };
+        return std::any_of(body.held.begin(), body.held.end(), is_above) ||
+               std::none_of(body.spine.begin(), body.spine.end(), carries);
+    });
+    return joints;
+}
+
 AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& context, BakedClip& baked,
                      const std::vector<Stance>& stances, Run frames) {
     const Character& character = context.character;
     const int eye = body.head == kNoJoint && settings.end ? resolve_joint(character, settings.end->joint) : body.head;
     const TargetPath path = trace_target(settings, context, baked, stances, frames, eye);
     const std::vector<std::vector<Vec2>> turned = follow_angles(settings, body, path);
-    std::vector<double> weights;
-    std::vector<Quat> animated_head;
-    std::vector<Affine> held(body.held.size());
+    HeadStart start{body.head, kNoJoint, std::vector<double>(frames.length())};
+    start.animated.reserve(frames.length());
+    start.poses.reserve(frames.length());
+    const std::vector<int> restored = joints_to_restore(character.skeleton, body);
+    std::vector<Affine> held(restored.size());
+    std::vector<Quat> rotations(body.spine.size(), kNoRotation);
     PoseEditor pose(character.skeleton, baked.clip);
     for (int i = 0; i < frames.length(); ++i) {
         pose.seek(frames.first + i);
-        weights.push_back(value_at(settings.weight, path.times[i]));
-        animated_head.push_back(pose.rotation(body.head));
-        if (weights[i] == 0 || body.spine.empty()) continue;
-        for (std::size_t h = 0; h < held.size(); ++h) held[h] = pose.world(body.held[h]);
-        turn_spine(pose, body, turned, path.samples[i], path.stances[i].heading, weights[i]);
-        for (std::size_t h = 0; h < held.size(); ++h) {
-            const auto carries = [&](const Vertebra& vertebra) {
-                return is_ancestor(character.skeleton, vertebra.joint, body.held[h]);
-            };
-            const bool follows_held = std::any_of(body.held.begin(), body.held.end(), [&](int other) {
-                return is_ancestor(character.skeleton, other, body.held[h]);
-            });
-            if (!follows_held && std::any_of(body.spine.begin(), body.spine.end(), carries))
-                pose.restore(body.held[h], held[h]);
+        const double weight = start.weights[i] = value_at(settings.weight, path.times[i]);
+        start.animated.push_back(pose.rotation(body.head));
+        if (weight > 0 && !body.spine.empty()) {
+            for (std::size_t h = 0; h < held.size(); ++h) held[h] = pose.world(restored[h]);
+            turn_spine(pose, body, turned, path.samples[i], path.facings[i], weight, rotations);
+            for (std::size_t h = 0; h < held.size(); ++h) pose.restore(restored[h], held[h]);
         }
+        start.poses.push_back(read_head(pose, body.head));
     }
-    if (settings.end) aim_end(*settings.end, character, path, weights, baked.clip);
+    if (settings.end) {
+        aim_end(*settings.end, character, path, start.weights, baked.clip);
+        reread_head(character.skeleton, baked.clip, frames, start);
+    }
+
     AimResult result;
     result.targets.assign(path.points.begin(), path.points.end());
     if (body.head != kNoJoint) {
-        const int chest = body.spine.empty() ? character.skeleton[body.head].parent : body.spine.back().joint;
-        result.worst_miss = aim_head(settings, character, path, weights, animated_head, body.head, chest, baked.clip);
+        start.chest = body.spine.empty() ? character.skeleton[body.head].parent : body.spine.back().joint;
+        result.worst_miss = aim_head(settings, character, path, std::move(start), baked.clip);
     }
     if (settings.target.point || settings.target.node) {
         result.first_target = path.points.front();

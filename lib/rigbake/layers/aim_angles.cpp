@@ -1,4 +1,5 @@
 #include "rigbake/layers/aim_angles.hpp"
+#include <optional>
 
 namespace rigbake {
 namespace {
@@ -6,19 +7,16 @@ namespace {
 constexpr double kCatchUpSpeed = 90 * kDegree;  ///< A second.
 
 /// Follows the headings one way through time, no faster than `allowed` radians between neighbours.
-std::vector<double> follow_headings(const std::vector<Vec3>& directions, const std::vector<double>& allowed,
+std::vector<double> follow_headings(const std::vector<std::optional<double>>& own, const std::vector<double>& allowed,
                                     bool backwards, bool loops) {
-    const int count = static_cast<int>(directions.size());
+    const int count = static_cast<int>(own.size());
     std::vector<double> result(count);
-    const auto has_heading = [](const Vec3& d) { return glm::length(flattened(d)) > 1e-4 * std::abs(d.y); };
-    const Vec3& first = backwards ? directions.back() : directions.front();
-    double heading = has_heading(first) ? heading_of(first) : 0;
+    double heading = (backwards ? own.back() : own.front()).value_or(0);
     for (int pass = loops ? 0 : 1; pass < 2; ++pass) {
         for (int step = 0; step < count; ++step) {
             const int i = backwards ? count - 1 - step : step;
             const double most = step == 0 ? 0 : allowed[backwards ? i : i - 1];
-            if (has_heading(directions[i]))
-                heading += std::clamp(wrap_angle(heading_of(directions[i]) - heading), -most, most);
+            heading += std::clamp(wrap_angle(own[i].value_or(heading) - heading), -most, most);
             result[i] = heading;
         }
     }
@@ -26,9 +24,19 @@ std::vector<double> follow_headings(const std::vector<Vec3>& directions, const s
 }
 
 /// Lags one way through time, and leads the other, so that a turn that is too fast is spread around its middle.
-std::vector<double> limit_turning(const std::vector<Vec3>& directions, const std::vector<double>& allowed, bool loops) {
-    std::vector<double> headings = follow_headings(directions, allowed, false, loops);
-    const std::vector<double> early = follow_headings(directions, allowed, true, loops);
+/// `turned(i)` is how much faster than catching up the heading may turn between directions `i` and `i + 1`.
+template <class Turned>
+std::vector<double> limit_turning(const std::vector<Vec3>& directions, const std::vector<double>& times, bool loops,
+                                  Turned turned) {
+    std::vector<std::optional<double>> own(directions.size());
+    for (std::size_t i = 0; i < own.size(); ++i) {
+        const Vec3& d = directions[i];
+        if (d.x * d.x + d.z * d.z > 1e-8 * d.y * d.y) own[i] = heading_of(d);
+    }
+    std::vector<double> allowed(own.size() - 1);
+    for (std::size_t i = 0; i < allowed.size(); ++i) allowed[i] = turned(i) + kCatchUpSpeed * (times[i + 1] - times[i]);
+    std::vector<double> headings = follow_headings(own, allowed, false, loops);
+    const std::vector<double> early = follow_headings(own, allowed, true, loops);
     // The two lag on opposite sides of a pass. Their gap may be more than half a turn, so it is followed, not wrapped.
     double gap = 0;
     for (std::size_t i = 0; i < headings.size(); ++i) {
@@ -44,24 +52,18 @@ std::vector<double> limit_turning(const std::vector<Vec3>& directions, const std
 
 std::vector<double> steady_headings(const std::vector<Vec3>& directions, const std::vector<double>& times, bool loops) {
     // Up to 70 degrees of elevation a heading turns less than three times as fast as its direction, so it is exact.
-    std::vector<double> allowed;
-    for (std::size_t i = 1; i < directions.size(); ++i) {
-        allowed.push_back(3 * angle_between(directions[i - 1], directions[i]) +
-                          kCatchUpSpeed * (times[i] - times[i - 1]));
-    }
-    return limit_turning(directions, allowed, loops);
+    return limit_turning(directions, times, loops,
+                         [&](std::size_t i) { return 3 * angle_between(directions[i], directions[i + 1]); });
 }
 
 std::vector<double> steady_rolls(const std::vector<Quat>& axes, const std::vector<double>& times, bool loops) {
-    std::vector<Vec3> ups;  // The world's up as the axes see it, arranged so that its heading is their roll.
-    std::vector<double> allowed;
+    // The world's up as the axes see it, arranged so that its heading is their roll.
+    std::vector<Vec3> ups(axes.size());
     for (std::size_t i = 0; i < axes.size(); ++i) {
         const Vec3 up = glm::conjugate(axes[i]) * kUp;
-        ups.emplace_back(up.x, up.z, up.y);
-        if (i > 0)
-            allowed.push_back(1.2 * angle_between(axes[i - 1], axes[i]) + kCatchUpSpeed * (times[i] - times[i - 1]));
+        ups[i] = {up.x, up.z, up.y};
     }
-    return limit_turning(ups, allowed, loops);
+    return limit_turning(ups, times, loops, [&](std::size_t i) { return 1.2 * angle_between(axes[i], axes[i + 1]); });
 }
 
 double soft_clamp(double angle, Range limits, double soft_edge) {
@@ -104,6 +106,7 @@ void bridge_close_passes(std::vector<Vec3>& offsets, const std::vector<double>& 
         // A fast target can pass through between two frames.
         const int next = std::min(i + 1, last);
         const Vec3 move = offsets[next] - offsets[i];
+        if (glm::dot(offsets[i], offsets[i]) > 2 * (glm::dot(move, move) + radius * radius)) continue;
         const double share =
             glm::length(move) > 0 ? std::clamp(-glm::dot(offsets[i], move) / glm::dot(move, move), 0.0, 1.0) : 0;
         if (glm::length(offsets[i] + move * share) >= radius) continue;

@@ -17,13 +17,51 @@ Quat level_axes(const Vec3& direction, double heading) {
     return shortest_arc(near * kForward, direction) * near;
 }
 
-/// What is known of the head on each frame before it turns.
-struct HeadFrames {
-    std::vector<Quat> to_world;  ///< From the character's axes.
-    std::vector<Quat> chest;     ///< The shoulders' face axes.
-    std::vector<Quat> carried;   ///< The head's face axes, as the spine has left them.
-    std::vector<Quat> roll;      ///< The animated head against level axes along its own gaze.
-};
+/// The face axes of `joint` on each frame.
+std::vector<Quat> face_track(const Character& character, const Clip& clip, const TargetPath& path, int joint) {
+    const Quat to_face = face_axes(character, joint);
+    std::vector<Quat> axes;
+    Pose pose(character.skeleton, clip);
+    for (int i = 0; i < path.frames.length(); ++i) {
+        pose.seek(path.frames.first + i);
+        axes.push_back(glm::conjugate(path.facings[i]) * pose.rotation(joint) * to_face);
+    }
+    return axes;
+}
+
+/// From the head to the target.
+std::vector<Vec3> find_offsets(const Character& character, const TargetPath& path, const std::vector<HeadPose>& poses) {
+    std::vector<Vec3> offsets(poses.size());
+    for (std::size_t i = 0; i < poses.size(); ++i)
+        offsets[i] = glm::conjugate(path.facings[i]) * (path.points[i] - poses[i].position);
+    // The spine has moved the head, perhaps onto the target.
+    const double radius = 0.03 * character.leg_length;
+    const auto is_inside = [&](const Vec3& offset) { return glm::dot(offset, offset) < radius * radius; };
+    if (std::any_of(offsets.begin(), offsets.end(), is_inside)) bridge_close_passes(offsets, path.times, radius);
+    return offsets;
+}
+
+/// Turning the head moves the eyes. The point of their line of sight that is as far from the joint as the target is
+/// has to go there; levelling the head again disturbs that a little, so it is repeated.
+std::vector<Vec3> find_gazes(const std::vector<Vec3>& offsets, const std::vector<double>& rolls, const Vec3& eye_offset,
+                             const TargetPath& path) {
+    std::vector<Vec3> gazes(offsets.size());
+    for (std::size_t i = 0; i < gazes.size(); ++i) gazes[i] = unit_or(offsets[i], kForward);
+    const Vec3 across = reject(eye_offset, kForward);
+    if (across == Vec3(0)) return gazes;
+    const std::vector<double> headings = steady_headings(offsets, path.times, path.loops);
+    for (std::size_t i = 0; i < gazes.size(); ++i) {
+        const bool steady = std::abs(wrap_angle(headings[i] - heading_of(gazes[i]))) < 1e-9;
+        const double ahead = std::sqrt(std::max(glm::dot(offsets[i], offsets[i]) - glm::dot(across, across), 0.0));
+        const Vec3 sighted = rotation_about(kForward, rolls[i]) * (across + kForward * ahead);
+        for (int pass = 0; pass < 60; ++pass) {
+            const Vec3 now = level_axes(gazes[i], steady ? heading_of(gazes[i]) : headings[i]) * sighted;
+            if (angle_between(now, offsets[i]) < 1e-9) break;
+            gazes[i] = shortest_arc(now, offsets[i]) * gazes[i];
+        }
+    }
+    return gazes;
+}
 
 /// The yaws and pitches of `gazes` as `axes` see them, kept within limits.
 std::vector<Vec2> limited_angles(const std::vector<Vec3>& gazes, const std::vector<Quat>& axes,
@@ -40,12 +78,11 @@ std::vector<Vec2> limited_angles(const std::vector<Vec3>& gazes, const std::vect
     return angles;
 }
 
-void limit_speed(std::vector<Vec3>& gazes, const std::vector<Quat>& to_world, const TargetPath& path,
-                 double max_speed) {
+void limit_speed(std::vector<Vec3>& gazes, const TargetPath& path, double max_speed) {
     Vec3 previous = gazes[0];
     for (int pass = path.loops ? 0 : 1; pass < 2; ++pass) {
         for (std::size_t i = 0; i < gazes.size(); ++i) {
-            if (i > 0) previous = glm::conjugate(to_world[i]) * to_world[i - 1] * previous;
+            if (i > 0) previous = glm::conjugate(path.facings[i]) * path.facings[i - 1] * previous;
             const double most = i > 0 ? max_speed * (path.times[i] - path.times[i - 1]) : 0;
             const double angle = angle_between(previous, gazes[i]);
             previous =
@@ -56,8 +93,8 @@ void limit_speed(std::vector<Vec3>& gazes, const std::vector<Quat>& to_world, co
 }
 
 /// Shares part of the turn from the carried gaze to `gazes` among the neck's joints. Arms that hang from them stay.
-void turn_neck(const Character& character, const TargetPath& path, const HeadFrames& frames,
-               const std::vector<Vec3>& gazes, const std::vector<double>& shares, int head, Clip& clip) {
+void turn_neck(const Character& character, const TargetPath& path, const std::vector<Vec3>& gazes,
+               const std::vector<double>& shares, int head, Clip& clip) {
     std::vector<int> neck = character.rig.neck;
     std::erase_if(neck, [&](int joint) { return !is_ancestor(character.skeleton, joint, head); });
     if (neck.empty()) return;
@@ -66,15 +103,16 @@ void turn_neck(const Character& character, const TargetPath& path, const HeadFra
         const int arm = side.shoulder != kNoJoint ? side.shoulder : side.upper_arm;
         if (is_ancestor(character.skeleton, neck[0], arm)) arms.push_back(arm);
     }
+    const std::vector<Quat> carried = face_track(character, clip, path, head);
     const std::vector<Vec2> angles =
-        limited_angles(gazes, frames.carried, {{-kNeckRange, kNeckRange}, {-kPi / 2, kPi / 2}}, 0, path);
+        limited_angles(gazes, carried, {{-kNeckRange, kNeckRange}, {-kPi / 2, kPi / 2}}, 0, path);
     PoseEditor pose(character.skeleton, clip);
     for (int i = 0; i < path.frames.length(); ++i) {
         pose.seek(path.frames.first + i);
         std::vector<Affine> arm_poses;
         arm_poses.reserve(arms.size());
         for (const int arm : arms) arm_poses.push_back(pose.world(arm));
-        const Quat axes = frames.to_world[i] * frames.carried[i];
+        const Quat axes = path.facings[i] * carried[i];
         const Quat turn = axes * look_rotation(angles[i].x, angles[i].y) * glm::conjugate(axes);
         for (const int joint : neck)
             pose.turn(joint, blend(kNoRotation, turn, shares[i] / static_cast<double>(neck.size())));
@@ -104,91 +142,67 @@ Quat face_axes(const Character& character, int joint) {
     return joint == kNoJoint ? facing : glm::conjugate(orientation(character.rest[joint].basis)) * facing;
 }
 
-double aim_head(const Aim& settings, const Character& character, const TargetPath& path,
-                const std::vector<double>& weights, const std::vector<Quat>& animated, int head, int chest,
-                Clip& clip) {
+void reread_head(const Skeleton& skeleton, const Clip& clip, Run frames, HeadStart& start) {
+    Pose pose(skeleton, clip);
+    for (int i = 0; i < frames.length(); ++i) {
+        pose.seek(frames.first + i);
+        start.poses[i] = read_head(pose, start.head);
+    }
+}
+
+double aim_head(const Aim& settings, const Character& character, const TargetPath& path, HeadStart start, Clip& clip) {
     const int count = path.frames.length();
+    const int head = start.head;
     const Quat to_face = face_axes(character, head);
-    const Quat chest_to_face = face_axes(character, chest);
-    PoseEditor pose(character.skeleton, clip);
-    HeadFrames frames;
-    std::vector<Quat> animated_axes;
-    std::vector<Vec3> offsets(count);
-    const auto find_offsets = [&] {
-        for (int i = 0; i < count; ++i) {
-            pose.seek(path.frames.first + i);
-            offsets[i] = glm::conjugate(frames.to_world[i]) * (path.points[i] - pose.position(head));
-        }
-        // The spine has moved the head, perhaps onto the target.
-        const double radius = 0.03 * character.leg_length;
-        const auto is_inside = [&](const Vec3& offset) { return glm::length(offset) < radius; };
-        if (std::any_of(offsets.begin(), offsets.end(), is_inside)) bridge_close_passes(offsets, path.times, radius);
-    };
-    for (int i = 0; i < count; ++i) {
-        pose.seek(path.frames.first + i);
-        const Quat to_own = glm::conjugate(frames.to_world.emplace_back(yaw_rotation(path.stances[i].heading)));
-        frames.chest.push_back(to_own * pose.rotation(chest) * chest_to_face);
-        frames.carried.push_back(to_own * pose.rotation(head) * to_face);
-        animated_axes.push_back(to_own * animated[i] * to_face);
-    }
-    for (const double roll : steady_rolls(animated_axes, path.times, path.loops))
-        frames.roll.push_back(rotation_about(kForward, roll));
-    find_offsets();
+    for (int i = 0; i < count; ++i) start.animated[i] = glm::conjugate(path.facings[i]) * start.animated[i] * to_face;
+    const std::vector<double> rolls = steady_rolls(start.animated, path.times, path.loops);
     if (settings.head.neck_share > 0) {
-        std::vector<double> shares = weights;
+        std::vector<double> shares = start.weights;
         for (double& share : shares) share *= settings.head.neck_share * settings.head.weight;
-        turn_neck(character, path, frames, offsets, shares, head, clip);
-        find_offsets();
+        turn_neck(character, path, find_offsets(character, path, start.poses), shares, head, clip);
+        reread_head(character.skeleton, clip, path.frames, start);
     }
-
-    std::vector<double> headings = steady_headings(offsets, path.times, path.loops);
-    std::vector<Vec3> gazes(count);
-    // Turning the head moves the eyes. The point of their line of sight that is as far from the joint as the target
-    // is has to go there; levelling the head again disturbs that a little, so it is repeated.
-    const Vec3 across = reject(settings.eye_offset, kForward);
-    for (int i = 0; i < count; ++i) {
-        gazes[i] = unit_or(offsets[i], kForward);
-        const bool steady = std::abs(wrap_angle(headings[i] - heading_of(gazes[i]))) < 1e-9;
-        const Vec3 sighted =
-            across + kForward * std::sqrt(std::max(glm::dot(offsets[i], offsets[i]) - glm::dot(across, across), 0.0));
-        for (int pass = 0; pass < 60 && across != Vec3(0); ++pass) {
-            const Vec3 now =
-                level_axes(gazes[i], steady ? heading_of(gazes[i]) : headings[i]) * frames.roll[i] * sighted;
-            if (angle_between(now, offsets[i]) < 1e-9) break;
-            gazes[i] = shortest_arc(now, offsets[i]) * gazes[i];
-        }
-    }
+    std::vector<Vec3> gazes = find_gazes(find_offsets(character, path, start.poses), rolls, settings.eye_offset, path);
     if (settings.head.limits) {
+        const std::vector<Quat> chest = face_track(character, clip, path, start.chest);
         const std::vector<Vec2> angles =
-            limited_angles(gazes, frames.chest, *settings.head.limits, settings.head.soft_edge, path);
-        for (int i = 0; i < count; ++i) gazes[i] = frames.chest[i] * look_rotation(angles[i].x, angles[i].y) * kForward;
+            limited_angles(gazes, chest, *settings.head.limits, settings.head.soft_edge, path);
+        for (int i = 0; i < count; ++i) gazes[i] = chest[i] * look_rotation(angles[i].x, angles[i].y) * kForward;
     }
-    if (settings.head.max_speed) limit_speed(gazes, frames.to_world, path, *settings.head.max_speed);
-    headings = steady_headings(gazes, path.times, path.loops);
+    if (settings.head.max_speed) limit_speed(gazes, path, *settings.head.max_speed);
+    const std::vector<double> headings = steady_headings(gazes, path.times, path.loops);
 
+    PoseEditor pose(character.skeleton, clip);
     double worst_miss = 0;
-    Quat previous_turn = kNoRotation;
+    Quat fading_turn = kNoRotation;
     for (int i = 0; i < count; ++i) {
+        const HeadPose& carried = start.poses[i];
+        const double weight = start.weights[i] * settings.head.weight;
+        Quat rotation = path.facings[i] * level_axes(gazes[i], headings[i]) * rotation_about(kForward, rolls[i]) *
+                        glm::conjugate(to_face);
+        if (weight < 1) {
+            // While it fades, the turn keeps going the same way round, even past half a turn.
+            Quat turn = rotation * glm::conjugate(carried.rotation);
+            if (glm::dot(turn, fading_turn) < 0) turn = -turn;
+            if (turn.w < -0.7) turn = -turn;
+            fading_turn = turn;
+            const Vec3 axis(turn.x, turn.y, turn.z);
+            rotation = rotation_about(unit_or(axis, kUp), 2 * arc_tangent(glm::length(axis), turn.w) * weight) *
+                       carried.rotation;
+        }
+        if (weight == 0 || weight == 1) fading_turn = kNoRotation;
         pose.seek(path.frames.first + i);
-        const double weight = weights[i] * settings.head.weight;
-        const Quat carried = pose.rotation(head);
-        Quat turn = frames.to_world[i] * level_axes(gazes[i], headings[i]) * frames.roll[i] * glm::conjugate(to_face) *
-                    glm::conjugate(carried);
-        // While it fades, the turn keeps going the same way round, even past half a turn.
-        const bool fading =
-            i > 0 && weights[i - 1] * settings.head.weight > 0 && weights[i - 1] * settings.head.weight < 1;
-        if (fading ? glm::dot(turn, previous_turn) < 0 : turn.w < 0) turn = -turn;
-        if (turn.w < -0.7) turn = -turn;
-        previous_turn = turn;
-        const Vec3 axis(turn.x, turn.y, turn.z);
-        if (weight > 0)
-            pose.orient(head, rotation_about(unit_or(axis, kUp), 2 * arc_tangent(glm::length(axis), turn.w) * weight) *
-                                  carried);
-        const Quat axes = pose.rotation(head) * to_face;
-        if (settings.head.eyes && weights[i] > 0) turn_eyes(pose, character, axes, path.points[i], weights[i]);
-        if (weight == 1)
-            worst_miss = std::max(worst_miss, angle_between(axes * kForward, path.points[i] - pose.position(head) -
-                                                                                 axes * settings.eye_offset));
+        if (weight > 0 && carried.is_even) {
+            pose.set_local_rotation(head, glm::conjugate(carried.parent) * rotation);
+        } else if (weight > 0) {
+            pose.orient(head, rotation);
+            rotation = pose.rotation(head);
+        }
+        const Quat axes = rotation * to_face;
+        if (settings.head.eyes && start.weights[i] > 0)
+            turn_eyes(pose, character, axes, path.points[i], start.weights[i]);
+        const Vec3 seen = glm::conjugate(axes) * (path.points[i] - carried.position) - settings.eye_offset;
+        if (weight == 1) worst_miss = std::max(worst_miss, angle_between(kForward, seen));
     }
     return worst_miss;
 }

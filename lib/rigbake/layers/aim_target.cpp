@@ -1,5 +1,6 @@
 #include "rigbake/layers/aim_target.hpp"
 
+#include <span>
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/layers/aim_angles.hpp"
@@ -25,6 +26,9 @@ void choose_sample_times(const AimTarget& target, const Clip& clip, TargetPath& 
     add_key_times(target.yaw, extra);
     add_key_times(target.pitch, extra);
     std::sort(extra.begin(), extra.end());
+    path.samples.reserve(path.frames.length());
+    path.times.reserve(path.frames.length());
+    path.sample_times.reserve(path.frames.length() + extra.size());
     auto next = extra.begin();
     for (int f = path.frames.first; f <= path.frames.last; ++f) {
         const double time = clip.time(f);
@@ -94,29 +98,31 @@ TargetPath trace_target(const Aim& settings, LayerContext& context, const BakedC
     const bool by_angles = !target.point && !target.node;
     TargetPath path;
     path.frames = frames;
-    path.stances.assign(stances.begin() + frames.first, stances.begin() + frames.last + 1);
+    const std::span<const Stance> own(&stances[frames.first], frames.length());
+    path.facings.reserve(own.size());
+    for (const Stance& stance : own) path.facings.push_back(yaw_rotation(stance.heading));
     choose_sample_times(target, clip, path);
     const std::vector<Vec3> node =
         target.node ? node_path(target, *target.node, context, clip, frames) : std::vector<Vec3>();
-    std::vector<Vec3> eyes;
+    std::vector<Vec3> eyes(own.size());
     Pose pose(character.skeleton, clip);
-    for (int f = frames.first; f <= frames.last; ++f) {
-        pose.seek(f);
-        eyes.push_back(pose.position(eye));
+    for (int i = 0; i < frames.length(); ++i) {
+        pose.seek(frames.first + i);
+        eyes[i] = pose.position(eye);
     }
 
     // In the character's own axes: from its eye to the target, and from its root to its eye.
     std::vector<Vec3> offsets;
     std::vector<Vec3> eye_from_root;
-    for (const double time : path.sample_times) {
-        const double position = std::clamp(clip.frame_at(time) - frames.first, 0.0, frames.length() - 1.0);
-        const auto a = static_cast<std::size_t>(position);
-        const std::size_t b = std::min(a + 1, eyes.size() - 1);
-        const double share = position - static_cast<double>(a);
-        const Stance stance{blend(path.stances[a].origin, path.stances[b].origin, share),
-                            blend(path.stances[a].heading, path.stances[b].heading, share)};
+    for (auto* list : {&offsets, &eye_from_root, &path.points}) list->reserve(path.sample_times.size());
+    for (std::size_t sample = 0, a = 0; sample < path.sample_times.size(); ++sample) {
+        const double time = path.sample_times[sample];
+        if (a + 1 < own.size() && path.times[a + 1] <= time) ++a;
+        const std::size_t b = std::min(a + 1, own.size() - 1);
+        const double share = time > path.times[a] ? (time - path.times[a]) / (path.times[b] - path.times[a]) : 0;
+        const Stance stance{blend(own[a].origin, own[b].origin, share), blend(own[a].heading, own[b].heading, share)};
         const Vec3 eye_position = blend(eyes[a], eyes[b], share);
-        const Quat to_own = yaw_rotation(-stance.heading);
+        const Quat to_own = share == 0 ? glm::conjugate(path.facings[a]) : yaw_rotation(-stance.heading);
         eye_from_root.push_back(to_own * (eye_position - stance.origin));
         if (target.point) {
             const Stance space = frame_of(target.space, stance, stances[baked.timeline.first]);
@@ -141,11 +147,11 @@ TargetPath trace_target(const Aim& settings, LayerContext& context, const BakedC
         const auto is_inside = [&](const Vec3& offset) { return glm::length(offset) < radius; };
         if (!teleports || std::any_of(offsets.begin(), offsets.end(), is_inside))
             bridge_close_passes(offsets, path.sample_times, radius);
-        std::vector<Vec3> from_root;
+        std::vector<Vec3> from_root(offsets.size());
+        path.pitches.resize(offsets.size());
         for (std::size_t i = 0; i < offsets.size(); ++i) {
-            path.pitches.push_back(elevation_of(offsets[i]));
-            from_root.push_back(flattened(offsets[i] + eye_from_root[i]) +
-                                kUp * std::max(std::abs(offsets[i].y), radius));
+            path.pitches[i] = elevation_of(offsets[i]);
+            from_root[i] = flattened(offsets[i] + eye_from_root[i]) + kUp * std::max(std::abs(offsets[i].y), radius);
         }
         path.yaws = steady_headings(from_root, path.sample_times, path.loops);
         // Right above the root, every yaw is as good as another.
@@ -155,7 +161,7 @@ TargetPath trace_target(const Aim& settings, LayerContext& context, const BakedC
         }
     }
     for (int i = 0; i < frames.length(); ++i)
-        path.points.push_back(eyes[i] + yaw_rotation(path.stances[i].heading) * offsets[path.samples[i]]);
+        path.points.push_back(eyes[i] + path.facings[i] * offsets[path.samples[i]]);
     return path;
 }
 

@@ -17,8 +17,8 @@ struct TargetPath {
     // One for each frame of the run.
     std::vector<int> samples;
     std::vector<double> times;
-    std::vector<Stance> stances;
-    std::vector<Vec3> points;  ///< World. For yaw and pitch: too far away for the eye's place to matter.
+    std::vector<Quat> facings;  ///< From the character's own axes to the world.
+    std::vector<Vec3> points;   ///< World. For yaw and pitch: too far away for the eye's place to matter.
 };
 
 struct ResolvedClip {

@@ -38,7 +38,7 @@ PivotSource make_pivot_source(const Keyed<PivotRef>& keys, const Character& char
         const bool on_foot = name && side >= 0 && foot_part(name->name);
         source.joints.push_back(name && !on_foot ? resolve_joint(character, *name) : kNoJoint);
         if (on_foot && source.foot.poses.empty())
-            source.foot = read_feet(character, clip, {0, clip.frames - 1}, kNoRotation, {})[side];
+            source.foot = read_feet(character, read_foot_joints(character, clip, {0, clip.frames - 1}))[side];
     }
     return source;
 }

@@ -6,7 +6,7 @@ namespace rigbake {
 
 /// Where a limb's end should be on one frame, and how hard it tries. World space.
 struct LimbGoal {
-    Vec3 position;
+    Vec3 position{0};
     Quat rotation = kNoRotation;
     double engaged = 0;  ///< The most `reach_translation` times `weight` of the effectors on it.
     double pull = 0;

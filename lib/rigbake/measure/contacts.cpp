@@ -151,17 +151,22 @@ std::vector<Vec3> low_ball_velocities(const Gait& gait, int side) {
 
 /// The median of the largest group that agrees with one of them; zero when no group is a third of all.
 Vec3 usual_velocity(const std::vector<Vec3>& velocities, double scale) {
-    const auto agreeing = [&](const Vec3& candidate) {
-        std::vector<Vec3> near = velocities;
-        std::erase_if(near, [&](const Vec3& v) {
-            return glm::distance(v, candidate) > std::max(0.2 * glm::length(candidate), kSlowestGround / 2 * scale);
-        });
-        return near;
+    const auto agrees_with = [&](const Vec3& candidate) {
+        const double radius = std::max(0.2 * glm::length(candidate), kSlowestGround / 2 * scale);
+        return [candidate, radius](const Vec3& v) { return glm::dot(v - candidate, v - candidate) <= radius * radius; };
     };
-    std::vector<Vec3> best = agreeing(Vec3(0));
+    const auto support = [&](const Vec3& candidate) {
+        return std::count_if(velocities.begin(), velocities.end(), agrees_with(candidate));
+    };
+    Vec3 centre(0);
+    auto most = support(centre);
     for (std::size_t i = 0; i < velocities.size(); i += velocities.size() / 64 + 1) {
-        if (std::vector<Vec3> near = agreeing(velocities[i]); near.size() > best.size()) best = std::move(near);
+        const auto count = support(velocities[i]);
+        if (count > most) centre = velocities[i];
+        most = std::max(most, count);
     }
+    std::vector<Vec3> best;
+    std::copy_if(velocities.begin(), velocities.end(), std::back_inserter(best), agrees_with(centre));
     Vec3 median(0);
     for (const int axis : {0, 2}) {
         std::vector<double> values;

@@ -12,28 +12,6 @@ constexpr double kBallHeightLegs = 0.02;
 constexpr double kHeelBehind = 0.35;
 constexpr double kTipAhead = 0.45;
 
-/// The poses hold the joints' own rotations, not yet those of sole axes.
-std::vector<FootPose> read_joints(const Character& character, const Clip& clip, Run frames, const Quat& to_ground,
-                                  const Side& side) {
-    const int toes = side.toes != kNoJoint ? side.toes : side.foot;
-    const double rest_size = std::cbrt(std::abs(glm::determinant(character.rest[side.foot].basis)));
-    std::vector<FootPose> poses;
-    poses.reserve(frames.length());
-    Pose pose(character.skeleton, clip);
-    for (int f = frames.first; f <= frames.last; ++f) {
-        pose.seek(f);
-        const Vec3 ball = pose.position(toes);
-        const Vec3 ankle = pose.position(side.foot);
-        const Vec3 hip = pose.position(side.upper_leg);
-        const Vec3 knee = pose.position(side.lower_leg);
-        poses.push_back({hip, ankle, ball, pose.rotation(side.foot), pose.rotation(toes),
-                         rest_size != 0 ? pose.size(side.foot) / rest_size : 1,
-                         glm::distance(hip, knee) + glm::distance(knee, ankle)});
-        if (to_ground != kNoRotation) turn_foot_pose(poses.back(), to_ground);
-    }
-    return poses;
-}
-
 /// The frames on which the foot most likely lies flat: ankle and ball are both near their lowest.
 std::vector<const FootPose*> standing_poses(const std::vector<FootPose>& poses, double leg_length) {
     std::vector<double> heights;
@@ -57,7 +35,7 @@ double median_of(const std::vector<const FootPose*>& poses, Read read) {
 
 /// The ground's normal in a joint's axes while the foot stands.
 Vec3 standing_up(const std::vector<const FootPose*>& standing, Quat FootPose::*joint) {
-    Vec3 up;
+    Vec3 up{0};
     for (int c = 0; c < 3; ++c)
         up[c] = median_of(standing, [&](const FootPose& pose) { return (glm::conjugate(pose.*joint) * kUp)[c]; });
     return unit_or(up, kUp);
@@ -163,13 +141,41 @@ void move_foot(FootPose& pose, const Vec3& offset) {
     pose.ball += offset;
 }
 
-std::array<FootMotion, 2> read_feet(const Character& character, const Clip& clip, Run frames, const Quat& to_ground,
+FootJoints read_foot_joints(const Character& character, const Clip& clip, Run frames) {
+    FootJoints joints;
+    Vec2 rest_sizes(0);
+    for (int s = 0; s < 2; ++s) {
+        joints[s].reserve(frames.length());
+        rest_sizes[s] = std::cbrt(std::abs(glm::determinant(character.rest[character.rig.sides[s].foot].basis)));
+    }
+    Pose pose(character.skeleton, clip);
+    for (int f = frames.first; f <= frames.last; ++f) {
+        pose.seek(f);
+        for (int s = 0; s < 2; ++s) {
+            const Side& side = character.rig.sides[s];
+            const int toes = side.toes != kNoJoint ? side.toes : side.foot;
+            const Vec3 ball = pose.position(toes);
+            const Vec3 ankle = pose.position(side.foot);
+            const Vec3 hip = pose.position(side.upper_leg);
+            const Vec3 knee = pose.position(side.lower_leg);
+            joints[s].push_back({hip, ankle, ball, pose.rotation(side.foot), pose.rotation(toes),
+                                 rest_sizes[s] != 0 ? pose.size(side.foot) / rest_sizes[s] : 1,
+                                 glm::distance(hip, knee) + glm::distance(knee, ankle)});
+        }
+    }
+    return joints;
+}
+
+std::array<FootMotion, 2> read_feet(const Character& character, FootJoints joints, const Quat& to_ground,
                                     const FootPoints& points) {
     std::array<FootMotion, 2> feet;
     std::array<std::vector<const FootPose*>, 2> standing;
     double ball_level = 0;
     for (int s = 0; s < 2; ++s) {
-        feet[s].poses = read_joints(character, clip, frames, to_ground, character.rig.sides[s]);
+        feet[s].poses = std::move(joints[s]);
+        if (to_ground != kNoRotation) {
+            for (FootPose& pose : feet[s].poses) turn_foot_pose(pose, to_ground);
+        }
         standing[s] = standing_poses(feet[s].poses, character.leg_length);
         ball_level += median_of(standing[s], [](const FootPose& pose) { return pose.ball.y; }) / 2;
     }

@@ -7,9 +7,9 @@ namespace rigbake {
 
 /// A foot on one frame. Metres, in any space whose +Y is the ground's normal.
 struct FootPose {
-    Vec3 hip;  ///< The top of its leg.
-    Vec3 ankle;
-    Vec3 ball;
+    Vec3 hip{0};  ///< The top of its leg.
+    Vec3 ankle{0};
+    Vec3 ball{0};
     Quat foot = kNoRotation;  ///< Of its sole axes: no rotation is flat, pointing along +Z.
     Quat toes = kNoRotation;
     double size = 1;                   ///< Its scale against the reference pose.
@@ -47,9 +47,14 @@ struct FootMotion {
     std::vector<FootPose> poses;
 };
 
-/// Both feet over `frames` of a clip, turned by `to_ground`. A foot with no skin gets its shape from the skeleton's
-/// proportions, and what counts as flat from how it stands in the clip.
-[[nodiscard]] std::array<FootMotion, 2> read_feet(const Character& character, const Clip& clip, Run frames,
-                                                  const Quat& to_ground, const FootPoints& points);
+/// Each foot's poses in the world, with its joints' own rotations rather than those of sole axes.
+using FootJoints = std::array<std::vector<FootPose>, 2>;
+
+[[nodiscard]] FootJoints read_foot_joints(const Character& character, const Clip& clip, Run frames);
+
+/// Both feet, turned by `to_ground`. A foot with no skin gets its shape from the skeleton's proportions, and what
+/// counts as flat from how it stands.
+[[nodiscard]] std::array<FootMotion, 2> read_feet(const Character& character, FootJoints joints,
+                                                  const Quat& to_ground = kNoRotation, const FootPoints& points = {});
 
 }  // namespace rigbake

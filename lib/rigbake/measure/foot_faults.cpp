@@ -11,6 +11,8 @@ namespace {
 constexpr double kLowM = 0.03;
 constexpr double kPlantedSpeed = 0.15;
 constexpr double kRunningPace = 2;
+constexpr double kStandardFootM = 0.26;
+constexpr double kSeenS = 0.15;  ///< A toe that dips into the ground for less is not noticed.
 
 /// One foot from one sample to the next, at about 30 samples a second.
 struct Stride {
@@ -43,7 +45,7 @@ std::vector<Stride> read_strides(const Gait& gait, int skip) {
     return strides;
 }
 
-/// Under a clip that stays in place, the ground goes as the low feet do.
+/// Under a clip that stays in place, the ground goes as the low ones of `strides` do.
 Vec3 ground_under(const Gait& gait, const std::vector<Stride>& strides) {
     Vec3 velocity(0);
     for (const int axis : {0, 2}) {
@@ -117,7 +119,10 @@ Quality measure_feet(const Character& character, const Clip& clip, const Timelin
         quality.figures.push_back({fault, std::max(size, 0.0),
                                    joint_label(character.skeleton, character.rig.sides[side].foot), gait.times[index]});
     };
-    if (const std::vector<Stride> planted = planted_strides(strides, pace); !planted.empty()) {
+    if (std::vector<Stride> planted = planted_strides(strides, pace); !planted.empty()) {
+        // Landings and lift-offs are low too, so the planted feet show the ground's velocity better.
+        const Vec3 velocity = ground_under(gait, planted);
+        for (Stride& stride : planted) stride.speed = glm::distance(stride.velocity, velocity);
         const double sum = std::accumulate(planted.begin(), planted.end(), 0.0,
                                            [](double total, const Stride& stride) { return total + stride.speed; });
         add(Fault::slide, 100 * sum / static_cast<double>(planted.size()), planted.back().side, planted.back().index);
@@ -126,19 +131,31 @@ Quality measure_feet(const Character& character, const Clip& clip, const Timelin
     // A sole that was guessed from the skeleton may be this far from the real one.
     const double doubt = character.skinned_feet[0] ? 0 : 0.02 * gait.scale;
     const double ground = ground_m.value_or(character.ground.value_or(0));
+    // A depth is seen against the foot, where that is large for its leg.
+    const FootShape& shape = gait.feet[0].shape;
+    const double size = std::max(gait.scale, (shape.ball.z + shape.tip.z - shape.heel.z) / kStandardFootM);
     const auto height_mm = [&](int side, int i, double leeway) {
         return 1000 *
                (lowest_height(gait.feet[side].shape, gait.feet[side].poses[i]) + gait.origin.y - ground + leeway) /
-               gait.scale;
+               size;
     };
     std::tuple deepest{1e30, 0, 0};
     for (int s = 0; s < 2; ++s) {
-        for (int i = gait.own.first; i <= gait.own.last; ++i) deepest = std::min(deepest, {height_mm(s, i, 0), s, i});
+        const int span = std::min(gait.frames_in(kSeenS), gait.own.length() - 1);
+        for (int first = gait.own.first; first + span <= gait.own.last; ++first) {
+            std::tuple shallowest{-1e30, s, first};
+            for (int i = first; i <= first + span; ++i) shallowest = std::max(shallowest, {height_mm(s, i, 0), s, i});
+            deepest = std::min(deepest, shallowest);
+        }
     }
     const auto [depth, low_side, low_index] = deepest;
     add(Fault::penetration, -height_mm(low_side, low_index, doubt), low_side, low_index);
     // The contact that stays highest; with none, the clip's lowest moment.
-    std::tuple highest{height_mm(low_side, low_index, -doubt), low_side, low_index};
+    std::tuple highest{1e30, 0, 0};
+    for (int s = 0; s < 2; ++s) {
+        for (int i = gait.own.first; i <= gait.own.last; ++i)
+            highest = std::min(highest, {height_mm(s, i, -doubt), s, i});
+    }
     for (int s = 0; s < 2; ++s) {
         for (const Run& contact : gait.contacts[s]) {
             std::tuple lowest{1e30, s, 0};

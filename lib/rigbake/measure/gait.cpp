@@ -100,13 +100,13 @@ std::vector<Run> given_contacts(const Gait& gait, const std::vector<TimeSpan>& s
 
 /// Reads the clip as moving over ground with this normal, at whatever height it shows.
 Gait read_on_slope(const Character& character, const Clip& clip, const Timeline& timeline, const GaitHints& hints,
-                   const Vec3& normal) {
+                   FootJoints joints, const Vec3& normal) {
     Gait gait;
     gait.tilt = shortest_arc(kUp, normal);
     gait.fps = clip.fps;
     gait.scale = character.scale();
     gait.first_frame = timeline.first;
-    gait.feet = read_feet(character, clip, {timeline.first, clip.frames - 1}, glm::conjugate(gait.tilt), hints.points);
+    gait.feet = read_feet(character, std::move(joints), glm::conjugate(gait.tilt), hints.points);
     for (int f = timeline.first; f < clip.frames; ++f) gait.times.push_back(clip.time(f));
     gait.own = {0, gait.size() - 1};
     if (const Affine tilt{glm::mat3_cast(gait.tilt), Vec3(0)}; timeline.cycle)
@@ -201,16 +201,17 @@ void drape(const Plane& plane, Gait& gait) {
 
 Gait read_gait(const Character& character, const Clip& clip, const Timeline& timeline, const GaitHints& hints) {
     constexpr double kMeantAsLevel = 3 * kDegree;
-    Gait gait = read_on_slope(character, clip, timeline, hints, kUp);
+    const FootJoints joints = read_foot_joints(character, clip, {timeline.first, clip.frames - 1});
+    Gait gait = read_on_slope(character, clip, timeline, hints, joints, kUp);
     if (hints.as_animated) return gait;
     if (const std::optional<Vec3> normal = fit_slope(gait)) {
-        gait = {};  // A long clip's poses are not held twice.
-        gait = read_on_slope(character, clip, timeline, hints, *normal);
+        gait = {};  // A long clip's poses are not held more often than need be.
+        gait = read_on_slope(character, clip, timeline, hints, joints, *normal);
     }
     if (hints.ground) {
         // The clip may have been made on the slope, or be a level one to put on it.
         if (hints.ground->normal != kUp) {
-            Gait sloped = read_on_slope(character, clip, timeline, hints, hints.ground->normal);
+            Gait sloped = read_on_slope(character, clip, timeline, hints, joints, hints.ground->normal);
             if (contact_frames(sloped) > contact_frames(gait)) gait = std::move(sloped);
         }
         drape(*hints.ground, gait);

@@ -30,11 +30,11 @@ struct GaitHints {
 /// A clip's feet in ground space, where the ground is the plane y = 0 and stands still. A looping clip is laid out
 /// three times over, so that what happens across its seam is seen like anything else.
 struct Gait {
-    std::array<FootMotion, 2> feet;
-    std::array<std::vector<Run>, 2> contacts;  ///< Indices into the poses.
-    std::vector<double> times;                 ///< Seconds from the clip's start, one a pose.
-    Run own;                                   ///< The poses that are the clip's own frames.
-    int first_frame = 0;                       ///< The clip's frame for `own.first`.
+    std::array<FootMotion, 2> feet{FootMotion(), FootMotion()};  ///< Spelt out, or GCC 12 crashes.
+    std::array<std::vector<Run>, 2> contacts;                    ///< Indices into the poses.
+    std::vector<double> times;                                   ///< Seconds from the clip's start, one a pose.
+    Run own;                                                     ///< The poses that are the clip's own frames.
+    int first_frame = 0;                                         ///< The clip's frame for `own.first`.
     bool loops = false;
     double fps = 30;
     double scale = 1;  ///< The character's size against a standard one.

@@ -49,18 +49,27 @@ double standing_out(const std::vector<Vec3>& steps, int i) {
 }
 
 void consider_steps(const std::vector<Vec3>& steps, double unit, int joint, int first, WorstPlace& worst) {
+    // In a fast clip, a sharp step is lost among the others.
+    std::vector<double> lengths(steps.size());
+    std::transform(steps.begin(), steps.end(), lengths.begin(), [](const Vec3& step) { return glm::length(step); });
+    const double brisk = percentile(std::move(lengths), 0.8);
     for (int i = 0; steps.size() > 3 && i < std::ssize(steps); ++i)
-        worst.consider(standing_out(steps, i) / unit, joint, first + i + 1);
+        worst.consider((standing_out(steps, i) - brisk) / unit, joint, first + i + 1);
 }
 
-WorstPlace find_pop(const Clip& clip, const std::vector<int>& joints, int first) {
+WorstPlace find_pop(const Character& character, const Clip& clip, const std::vector<int>& joints, int first) {
     WorstPlace worst;
     for (const int joint : joints) {
         const Channel<Quatf>& rotation = clip.tracks[joint].rotation;
         std::vector<Vec3> steps;
         for (std::size_t f = first + 1; f < rotation.values.size() && !rotation.stepped; ++f)
             steps.push_back(to_axis_angle(Quat(rotation.values[f]) * glm::conjugate(Quat(rotation.values[f - 1]))));
-        consider_steps(steps, kDegree, joint, first, worst);
+        // Fingers and toes do snap, and move little when they do.
+        const auto is_digit = [&](const Side& side) {
+            return joint == side.toes || is_ancestor(character.skeleton, side.hand, joint);
+        };
+        const bool small = std::any_of(character.rig.sides.begin(), character.rig.sides.end(), is_digit);
+        consider_steps(steps, small ? 2 * kDegree : kDegree, joint, first, worst);
     }
     return worst;
 }
@@ -78,6 +87,13 @@ WorstPlace find_jump(const Character& character, const Clip& clip, int first) {
     }
     consider_steps(steps, 0.001 * character.scale(), body, first, worst);
     return worst;
+}
+
+/// Capture is often named after its gait too, but is longer than a cycle or two.
+bool is_named_as_loop(const Clip& clip) {
+    const std::string name = lower_case(clip.name);
+    const bool is_gait = name == "walk" || name == "jog" || name == "run" || name == "sprint" || name == "idle";
+    return matches_pattern("*loop*", name) || matches_pattern("*cycle*", name) || (is_gait && clip.duration < 2.5);
 }
 
 /// A last frame may repeat the first, or be the one before it, so one ordinary step is allowed for.
@@ -107,8 +123,7 @@ WorstPlace find_seam(const Character& character, const Clip& clip, const std::ve
         ++moving;
         closed += gap < 0.1 ? 1 : 0;
     }
-    const bool named = matches_pattern("*loop*", clip.name) || matches_pattern("*cycle*", clip.name);
-    return loops.value_or(named || 4 * closed > 3 * moving) ? worst : WorstPlace();
+    return loops.value_or(is_named_as_loop(clip) || (moving > 0 && 10 * closed >= 9 * moving)) ? worst : WorstPlace();
 }
 
 /// Against each bone's usual length in the clip, or a tenth of a leg for a shorter one.
@@ -158,7 +173,7 @@ Quality measure_quality(const Character& character, const Clip& clip, const Qual
     const Timeline timeline = read_timeline(character, clip);
     if (character.rig.has_legs()) quality = measure_feet(character, clip, timeline, hints.ground_m);
     const std::vector<int> joints = judged_joints(character);
-    for (const auto& [fault, worst] : {std::pair{Fault::pop, find_pop(clip, joints, timeline.first)},
+    for (const auto& [fault, worst] : {std::pair{Fault::pop, find_pop(character, clip, joints, timeline.first)},
                                        {Fault::jump, find_jump(character, clip, timeline.first)},
                                        {Fault::seam, find_seam(character, clip, joints, timeline.first, hints.loops)},
                                        {Fault::stretch, find_stretch(character, clip, timeline.first)}}) {

@@ -74,7 +74,7 @@ Json feet_json(const Character& character, const Clip& clip, const Gait& gait, c
                                                                   std::max(gait.times[to] - gait.times[from], 1e-9) -
                                                               footsteps.ground_velocity)));
             }
-            const double ground = character.ground.value_or(footsteps.steps.empty() ? 0 : footsteps.ground.point.y);
+            const double ground = character.ground.value_or(footsteps.steps.empty() ? 0 : gait.origin.y);
             heights.push_back(static_cast<float>(lowest_height(foot.shape, foot.poses[i]) + gait.origin.y - ground));
             speeds.push_back(static_cast<float>(speed));
         }
@@ -137,7 +137,7 @@ Json figure_json(const Subject& subject, Notes& notes) {
         materials.push_back({{"colour", vector_json(material.colour)}, {"image", textured ? image : -1}});
     }
     return {{"file", path_text(subject.asset.path.filename())},
-            {"leg", character.leg_length},
+            {"leg", character.leg_length}, {"height", character.height},
             {"ground", character.ground.value_or(0)},
             {"forward", vector_json(character.forward)},
             {"hips", character.rig.hips},

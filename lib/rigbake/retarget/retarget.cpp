@@ -18,8 +18,9 @@ struct Transfer {
     double travel = 1;        ///< Of level distances.
     double source_ground = 0;
     double target_ground = 0;
-    std::array<FootShape, 2> source_feet;
-    std::array<FootShape, 2> target_feet;
+    // GCC 12 crashes on these unless their elements are spelt out.
+    std::array<FootShape, 2> source_feet{FootShape(), FootShape()};
+    std::array<FootShape, 2> target_feet{FootShape(), FootShape()};
     Anatomy source_axes;
     Anatomy target_axes;
     std::vector<RolePair> pairs;
@@ -236,7 +237,7 @@ Retargeted retarget(const TransferSettings& settings, const Character& source, c
                     const Character& target) {
     const Gait gait = read_gait(source, clip, read_timeline(source, clip), {});
     const Clip standing = rest_clip(target);
-    const std::array<FootMotion, 2> target_feet = read_feet(target, standing, {0, 0}, kNoRotation, {});
+    const std::array<FootMotion, 2> target_feet = read_feet(target, read_foot_joints(target, standing, {0, 0}));
     Transfer transfer{source, target};
     transfer.source_feet = {gait.feet[0].shape, gait.feet[1].shape};
     transfer.target_feet = {target_feet[0].shape, target_feet[1].shape};

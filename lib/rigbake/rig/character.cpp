@@ -119,7 +119,8 @@ Character characterise(const CharacterSource& source, Notes& notes) {
                          ? borrow_pose(source.skeleton, source.rest_pose->skeleton, source.rest_pose->rest)
                          : node_pose;
     character.rest_source = source.rest_pose != nullptr ? "source.rest_pose" : "node pose";
-    character.rig = detect_rig({source.skeleton, character.rest, source.clips, source.vrm_bones}, given, notes);
+    character.rig =
+        detect_rig({source.skeleton, character.rest, source.clips, source.skins, source.vrm_bones}, given, notes);
     check_limbs(source, character.rig);
     if (source.rest_pose != nullptr) check_rest_pose(character, *source.rest_pose, source.rest_pose_place);
     character.rest_is_neutral = source.rest_pose != nullptr || is_neutral(node_pose, character.rig);

@@ -177,7 +177,20 @@ double facing_agreement(const RigEvidence& evidence, const Rig& rig) {
     return in_pose([&](int j) { return evidence.rest[j].position; }) + in_clips / std::max(samples, 1);
 }
 
-int find_hips(const Named& named, const Rig& rig) {
+/// A clip file's node pose may be one in which legs do not look like legs, so its first clip's frames are tried too.
+void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& rig) {
+    limbs_from_shape(evidence.skeleton, evidence.rest, named.names, rig);
+    for (int eighth = 0; eighth < 8 && !rig.has_legs() && !evidence.clips.empty(); ++eighth) {
+        Pose pose(evidence.skeleton, evidence.clips[0]);
+        pose.seek(evidence.clips[0].frames / 8 * eighth);
+        std::vector<Affine> world(evidence.rest.size());
+        for (int j = 0; j < evidence.skeleton.size(); ++j) world[j] = pose.world(j);
+        limbs_from_shape(evidence.skeleton, world, named.names, rig);
+    }
+    if (rig.has_legs() && rig.head == kNoJoint) rig.head = head_from_shape(evidence, named.names, rig);
+}
+
+int find_hips(const Named& named, const std::vector<Affine>& rest, const Rig& rig) {
     const Skeleton& skeleton = named.skeleton;
     int fork = rig.head;
     if (rig.has_legs()) {
@@ -187,18 +200,34 @@ int find_hips(const Named& named, const Rig& rig) {
     }
     const int hips = named.best("hips", kCentre,
                                 [&](int j) { return fork == kNoJoint || j == fork || is_ancestor(skeleton, j, fork); });
-    return hips != kNoJoint || !rig.has_legs() ? hips : fork;
+    if (hips != kNoJoint || !rig.has_legs()) return hips;
+    if (fork == kNoJoint || skeleton[fork].parent == kNoJoint) return fork;
+    // Thighs may hang from the first joint of the spine, and then lie beside its parent.
+    const auto distance = [&](int j) {
+        return glm::distance(rest[j].position, middle_of(rest, rig, &Side::upper_leg));
+    };
+    return distance(skeleton[fork].parent) < distance(fork) / 2 ? skeleton[fork].parent : fork;
+}
+
+/// Arms may hang from the neck, which then carries the head itself and lies clearly above them.
+bool arms_hang_from_neck(const Named& named, const std::vector<Affine>& rest, const Rig& rig, int chest) {
+    if (!rig.has_upper_arms() || chest != named.skeleton[rig.head].parent || !named.names[chest].ranks.empty())
+        return false;
+    const Vec3 shoulders = middle_of(rest, rig, &Side::upper_arm);
+    const Vec3 back = shoulders - rest[rig.hips].position;
+    return glm::dot(rest[chest].position - shoulders, back) > 0.05 * glm::dot(back, back);
 }
 
 /// The neck starts at a joint so named, or else above the arms.
-void find_spine_and_neck(const Named& named, Rig& rig) {
+void find_spine_and_neck(const Named& named, const std::vector<Affine>& rest, Rig& rig) {
     const Skeleton& skeleton = named.skeleton;
     if (rig.head == kNoJoint || rig.hips == kNoJoint) return;
     const int arm = rig.sides[0].upper_arm;
     const int chest = arm == kNoJoint ? kNoJoint : common_ancestor(skeleton, arm, rig.head);
     for (const int j : joints_between(skeleton, common_ancestor(skeleton, rig.hips, rig.head), rig.head)) {
         if (rig.spine.empty() && named.names[j].suggests("hips")) continue;
-        const bool above_arms = !rig.spine.empty() && rig.spine.back() == chest;
+        const bool above_arms = !rig.spine.empty() && (rig.spine.back() == chest ||
+                                                       (j == chest && arms_hang_from_neck(named, rest, rig, chest)));
         (!rig.neck.empty() || above_arms || named.names[j].suggests("neck") ? rig.neck : rig.spine).push_back(j);
     }
 }
@@ -228,7 +257,7 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
 
     Rig rig = limbs_from_names(named, evidence.rest);
     const bool by_name = rig.has_legs();
-    if (evidence.vrm_bones.empty()) complete_from_shape(evidence.skeleton, evidence.rest, named.names, rig);
+    if (evidence.vrm_bones.empty()) complete_from_shape(evidence, named, rig);
     if (rig.has_legs() && !stands_on_two_legs(evidence.skeleton, evidence.rest, rig)) {
         notes.detail("its body does not stand over its legs, so it is not taken for a humanoid");
         rig.sides = {};
@@ -260,11 +289,11 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     // Each step builds on the roles before it, so the fixed ones are set again after each.
     set_roles(rig, fixed);
     for (Side& side : rig.sides) complete_side(named, evidence.rest, rig.head, side);
-    rig.hips = find_hips(named, rig);
+    rig.hips = find_hips(named, evidence.rest, rig);
     set_roles(rig, fixed);
     rig.spine.clear();
     rig.neck.clear();
-    find_spine_and_neck(named, rig);
+    find_spine_and_neck(named, evidence.rest, rig);
     rig.root = find_root(named, evidence.rest, rig);
     set_roles(rig, fixed);
     return rig;

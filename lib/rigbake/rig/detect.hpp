@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rigbake/anim/clip.hpp"
+#include "rigbake/anim/model.hpp"
 #include "rigbake/base/error.hpp"
 #include "rigbake/rig/rig.hpp"
 
@@ -10,6 +11,7 @@ struct RigEvidence {
     const Skeleton& skeleton;
     const std::vector<Affine>& rest;  ///< World transforms in the reference pose.
     const std::vector<Clip>& clips;
+    const Model& skins;
     const std::map<std::string, int>& vrm_bones;  ///< The file's own humanoid map, if it has one.
 };
 

@@ -9,8 +9,8 @@ namespace rigbake {
 
 /// A point of the sole, which the foot and the toes share between them.
 struct SolePoint {
-    Vec3 from_ankle;
-    Vec3 from_ball;
+    Vec3 from_ankle{0};
+    Vec3 from_ball{0};
     double toes_weight = 0;
 };
 
@@ -18,9 +18,9 @@ struct SolePoint {
 struct FootShape {
     Quat foot_to_sole = kNoRotation;  ///< The foot joint's world rotation times this is that of its sole axes.
     Quat toes_to_sole = kNoRotation;  ///< Likewise for the toes joint.
-    Vec3 heel;                        ///< From the ankle.
-    Vec3 ball;                        ///< From the ankle: the toes joint, or where one would be.
-    Vec3 tip;                         ///< From the ball.
+    Vec3 heel{0};                     ///< From the ankle.
+    Vec3 ball{0};                     ///< From the ankle: the toes joint, or where one would be.
+    Vec3 tip{0};                      ///< From the ball.
     std::vector<SolePoint> sole;      ///< Every point that can be the lowest.
     bool has_toes = false;
 };

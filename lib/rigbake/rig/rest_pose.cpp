@@ -3,10 +3,6 @@
 namespace rigbake {
 namespace {
 
-Vec3 middle_of(const std::vector<Affine>& pose, const Rig& rig, int Side::*joint) {
-    return (pose[rig.sides[0].*joint].position + pose[rig.sides[1].*joint].position) / 2.0;
-}
-
 /// Without a namespace, which differs between a character and its clips more often than not.
 std::string_view bare_name(const Joint& joint) {
     return std::string_view(joint.name).substr(joint.name.rfind(':') + 1);

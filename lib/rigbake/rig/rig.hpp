@@ -39,6 +39,7 @@ struct Rig {
     std::array<Side, 2> sides;  ///< Left, then right.
 
     [[nodiscard]] bool has_legs() const { return sides[0].has_leg() && sides[1].has_leg(); }
+    [[nodiscard]] bool has_upper_arms() const { return std::min(sides[0].upper_arm, sides[1].upper_arm) != kNoJoint; }
 };
 
 /// A role by its name in configs and reports.
@@ -55,5 +56,10 @@ struct Role {
 using RoleMap = std::map<std::string, std::vector<int>>;
 
 void set_roles(Rig& rig, const RoleMap& roles);
+
+/// Half way between a left joint and its right one, in a pose of world transforms.
+[[nodiscard]] inline Vec3 middle_of(const std::vector<Affine>& pose, const Rig& rig, int Side::*joint) {
+    return (pose[rig.sides[0].*joint].position + pose[rig.sides[1].*joint].position) / 2.0;
+}
 
 }  // namespace rigbake

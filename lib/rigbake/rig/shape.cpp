@@ -49,14 +49,24 @@ double bone_likeness(const Tree& tree, const std::vector<int>& path, std::size_t
     return to == from + 1 ? 1 : 0.9;
 }
 
-/// The two longest and most equal bones that follow each other on the longest branch from `top`.
-Chain find_chain(const Tree& tree, int top) {
+std::vector<int> longest_branch(const Tree& tree, int top) {
     constexpr std::size_t kLongestPath = 12;
     std::vector<int> path{top};
     while (!tree.children[path.back()].empty() && path.size() < kLongestPath)
         path.push_back(tree.children[path.back()][0]);
+    return path;
+}
+
+/// The two longest and most equal bones that follow each other on the longest branch from `top`, or its only bone.
+/// `twin` starts the branch on the other side.
+Chain find_chain(const Tree& tree, int top, int twin) {
+    const std::vector<int> path = longest_branch(tree, top);
+    const std::vector<int> other = longest_branch(tree, twin);
+    if (path.size() == 2) return {{path[0], path[1], kNoJoint}, 1.5 * tree.distance(path[0], path[1])};
     Chain best;
-    for (std::size_t a = 0; a < path.size(); ++a) {
+    for (std::size_t a = 0; a + 1 < path.size(); ++a) {
+        // Collar and pelvic bones start in the middle of the body, and limbs do not.
+        if (a < other.size() && tree.distance(path[a], other[a]) < 0.1 * tree.distance(path[a], path[a + 1])) continue;
         for (std::size_t b = a + 1; b < path.size(); ++b) {
             for (std::size_t c = b + 1; c < path.size(); ++c) {
                 const double upper = tree.distance(path[a], path[b]);
@@ -93,7 +103,9 @@ std::vector<Pair> find_pairs(const Tree& tree) {
             for (std::size_t k = i + 1; k < count; ++k) {
                 if (!is_near(tree.below[children[i]], tree.below[children[k]])) continue;
                 const Pair pair{
-                    fork, {children[i], children[k]}, {find_chain(tree, children[i]), find_chain(tree, children[k])}};
+                    fork,
+                    {children[i], children[k]},
+                    {find_chain(tree, children[i], children[k]), find_chain(tree, children[k], children[i])}};
                 const auto& [a, b] = pair.chains;
                 if (a.score > 0 && is_near(a.score, b.score) &&
                     tree.distance(a.joints[0], b.joints[0]) > 0.05 * a.score)
@@ -108,15 +120,42 @@ std::vector<Pair> find_pairs(const Tree& tree) {
 bool looks_like_legs(const Tree& tree, const std::vector<NameReading>& names, const Pair& pair, const Vec3& chest) {
     return std::all_of(pair.chains.begin(), pair.chains.end(), [&](const Chain& chain) {
         const auto [hip, knee, ankle] = chain.joints;
-        return !names[ankle].is_helper &&
+        return ankle != kNoJoint && !names[ankle].is_helper &&
                angle_between(tree.at(knee) - tree.at(hip), tree.at(ankle) - tree.at(knee)) < 110 * kDegree &&
                angle_between(tree.at(ankle) - tree.at(hip), tree.at(hip) - chest) < 70 * kDegree;
     });
 }
 
-/// Up the branch that leaves the chest away from the hips: the joint where the face branches, else the last but an end.
-int find_head(const Tree& tree, const std::vector<NameReading>& names, const Rig& rig) {
-    const Skeleton& skeleton = tree.skeleton;
+/// For each joint, the number of vertices that follow it more than any other.
+std::vector<int> count_vertices(const Skeleton& skeleton, const Model& skins) {
+    std::vector<int> counts(skeleton.joints.size(), 0);
+    for (const Mesh& mesh : skins.meshes) {
+        for (const std::vector<Influence>& influences : mesh.influences) ++counts[mesh.bones[influences[0].bone].joint];
+    }
+    return counts;
+}
+
+/// Of a path from the neck up, the joint with most of the skin; its last stands for the face below it too. kNoJoint
+/// when none has any.
+int most_skinned(const RigEvidence& evidence, std::vector<int> path) {
+    std::vector<int> counts = count_vertices(evidence.skeleton, evidence.skins);
+    for (int j = 0; j < evidence.skeleton.size(); ++j)
+        counts[path.back()] += is_ancestor(evidence.skeleton, path.back(), j) ? counts[j] : 0;
+    // A head has several times the vertices of the neck below it. Automatic weights give an end marker some of them.
+    if (const int before = evidence.skeleton[path.back()].parent;
+        path.size() > 2 && 3 * counts[before] > counts[path.back()]) {
+        counts[before] += counts[path.back()];
+        path.pop_back();
+    }
+    const int most = *std::max_element(path.begin(), path.end(), [&](int a, int b) { return counts[a] < counts[b]; });
+    return counts[most] > 0 ? most : kNoJoint;
+}
+
+}  // namespace
+
+int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>& names, const Rig& rig) {
+    const Skeleton& skeleton = evidence.skeleton;
+    const Tree tree = make_tree(skeleton, evidence.rest);
     const int chest = common_ancestor(skeleton, rig.sides[0].upper_arm, rig.sides[1].upper_arm);
     if (chest == kNoJoint) return kNoJoint;
     const Vec3 hips = (tree.at(rig.sides[0].upper_leg) + tree.at(rig.sides[1].upper_leg)) / 2.0;
@@ -132,24 +171,32 @@ int find_head(const Tree& tree, const std::vector<NameReading>& names, const Rig
         while (tree.children[path.back()].size() == 1) path.push_back(tree.children[path.back()][0]);
         if (glm::dot(tree.at(path.back()) - (best.empty() ? shoulders : tree.at(best.back())), up) > 0) best = path;
     }
-    // An end marker is named so, or else ends a bone as tall as a skull.
+    if (best.empty()) return kNoJoint;
+    if (const int skinned = most_skinned(evidence, best); skinned != kNoJoint) return skinned;
+    const auto turns = [&](int joint) {
+        return std::any_of(evidence.clips.begin(), evidence.clips.end(), [&](const Clip& clip) {
+            const std::vector<Quatf>& values = clip.tracks[joint].rotation.values;
+            return std::any_of(values.begin(), values.end(),
+                               [&](const Quatf& q) { return angle_between(Quat(q), Quat(values[0])) > 0.1 * kDegree; });
+        });
+    };
+    // An end marker is named so, or is the only one that never turns, or ends a bone as tall as a skull.
     while (best.size() > 1 && tree.children[best.back()].size() < 2) {
-        const double last_bone = tree.distance(best.back(), best[best.size() - 2]);
-        const bool skull =
-            best.size() > 2 && tree.children[best.back()].empty() && last_bone > 0.3 * glm::distance(hips, shoulders);
-        if (!names[best.back()].is_helper && !skull) break;
+        const int last = best.back();
+        const int before = best[best.size() - 2];
+        const bool skull = best.size() > 2 && tree.distance(last, before) > 0.3 * glm::distance(hips, shoulders);
+        if (!names[last].is_helper && !(tree.children[last].empty() && (skull || (turns(before) && !turns(last)))))
+            break;
         best.pop_back();
     }
-    return best.empty() ? kNoJoint : best.back();
+    return best.back();
 }
 
-}  // namespace
-
-void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& rest,
-                         const std::vector<NameReading>& names, Rig& rig) {
-    const bool has_arms = rig.sides[0].upper_arm != kNoJoint && rig.sides[1].upper_arm != kNoJoint;
-    if (rig.has_legs() && has_arms && rig.head != kNoJoint) return;
-    const Tree tree = make_tree(skeleton, rest);
+void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose, const std::vector<NameReading>& names,
+                      Rig& rig) {
+    const bool has_arms = rig.has_upper_arms();
+    if (rig.has_legs() && has_arms) return;
+    const Tree tree = make_tree(skeleton, pose);
     const std::vector<Pair> pairs = find_pairs(tree);
     const auto carries = [&](const Pair& pair, int joint) {
         return std::any_of(pair.tops.begin(), pair.tops.end(),
@@ -189,12 +236,11 @@ void complete_from_shape(const Skeleton& skeleton, const std::vector<Affine>& re
         std::tie(rig.sides[k].upper_arm, rig.sides[k].lower_arm, rig.sides[k].hand) =
             std::tuple_cat(arms->chains[k].joints);
     }
-    if (rig.sides[0].upper_arm == kNoJoint || rig.sides[1].upper_arm == kNoJoint) return;
+    if (!rig.has_upper_arms()) return;
     if (glm::dot(tree.at(rig.sides[0].upper_arm) - tree.at(rig.sides[1].upper_arm), left) < 0) {
         for (int Side::*joint : {&Side::upper_arm, &Side::lower_arm, &Side::hand})
             std::swap(rig.sides[0].*joint, rig.sides[1].*joint);
     }
-    if (rig.head == kNoJoint) rig.head = find_head(tree, names, rig);
 }
 
 std::vector<std::string> describe_limb_chains(const Skeleton& skeleton, const std::vector<Affine>& rest) {
@@ -214,12 +260,11 @@ std::vector<std::string> describe_limb_chains(const Skeleton& skeleton, const st
 }
 
 bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig) {
-    const auto middle = [&](int Side::*joint) {
-        return (rest[rig.sides[0].*joint].position + rest[rig.sides[1].*joint].position) / 2.0;
-    };
+    const auto middle = [&](int Side::*joint) { return middle_of(rest, rig, joint); };
     const Vec3 leg = middle(&Side::foot) - middle(&Side::upper_leg);
     const Tree tree = make_tree(skeleton, rest);
     for (const Pair& pair : find_pairs(tree)) {
+        if (std::min(pair.chains[0].joints[2], pair.chains[1].joints[2]) == kNoJoint) continue;
         // Another pair of limbs as long as the legs that stands beside them, well apart.
         const auto level = [&](std::size_t k) {
             return (tree.at(pair.chains[0].joints.at(k)) + tree.at(pair.chains[1].joints.at(k))) / 2.0;
@@ -229,7 +274,7 @@ bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& res
         if (beside && angle_between(leg, -kUp) < 35 * kDegree && level(0).y - level(2).y > 0.5 * glm::length(leg))
             return false;
     }
-    const bool has_arms = rig.sides[0].upper_arm != kNoJoint && rig.sides[1].upper_arm != kNoJoint;
+    const bool has_arms = rig.has_upper_arms();
     if (!has_arms && rig.head == kNoJoint) return true;
     const Vec3 body = (has_arms ? middle(&Side::upper_arm) : rest[rig.head].position) - middle(&Side::upper_leg);
     // A person may sit or bend over in a clip file's node pose, but then is upright or in line with the legs.

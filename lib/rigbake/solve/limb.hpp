@@ -19,9 +19,9 @@ struct Limb {
 
 /// A limb as it was animated on one frame, taken before the body moves.
 struct LimbStart {
-    Vec3 position;  ///< Of its end, in the world.
-    Quat rotation;
-    Vec3 end_in_lower;     ///< Where the lower bone ends, in its own space.
+    Vec3 position{0};  ///< Of its end, in the world.
+    Quat rotation = kNoRotation;
+    Vec3 end_in_lower{0};  ///< Where the lower bone ends, in its own space.
     double extension = 0;  ///< From `upper` to `end`, metres.
     double length = 0;     ///< Of both bones, metres.
 };

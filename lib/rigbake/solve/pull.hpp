@@ -10,7 +10,7 @@ namespace rigbake {
 /// A limb's demand on the body: its first joint must come, or stay, within `radius` of `goal`. World space, metres.
 struct Tether {
     int joint = kNoJoint;
-    Vec3 goal;
+    Vec3 goal{0};
     double radius = 0;
     bool holds = false;  ///< It keeps a place, such as a foot on the ground, and wins over those that pull.
 };

@@ -6,18 +6,18 @@ namespace rigbake {
 
 /// Two bones and where their far end should be. All in world space, metres.
 struct TwoBone {
-    Vec3 root;
-    Vec3 middle;
-    Vec3 end;
-    Vec3 goal;
+    Vec3 root{0};
+    Vec3 middle{0};
+    Vec3 end{0};
+    Vec3 goal{0};
     /// The axis about which the lower bone folds against the upper one. It matters only near full extension, where the
     /// bones themselves no longer show which way they bend.
     Vec3 hinge{0};
 };
 
 struct TwoBoneResult {
-    Vec3 middle;
-    Vec3 end;  ///< The goal, or the nearest point to it that the bones reach.
+    Vec3 middle{0};
+    Vec3 end{0};  ///< The goal, or the nearest point to it that the bones reach.
 };
 
 /// Keeps both lengths, and the plane in which the limb bends. A goal at `end` changes nothing.

@@ -47,20 +47,16 @@ auto members_of(Note& x) {
     return std::tie(x.severity, x.text);
 }
 
-/// Plain values, which GLM's constructors keep from being trivial.
-template <class T>
-constexpr bool kIsPlainBytes = std::is_trivially_destructible_v<T>;
-
 /// Passes all of `value` through `copy(address, size)`, which either writes it or reads it.
 template <class T, class Copy>
 void transfer_bytes(T& value, Copy& copy) {
-    if constexpr (kIsPlainBytes<T>) {
+    if constexpr (std::is_trivially_copyable_v<T>) {
         copy(&value, sizeof(T));
     } else if constexpr (requires { value.resize(0); }) {
         std::size_t size = value.size();
         copy(&size, sizeof size);
         value.resize(size);
-        if constexpr (kIsPlainBytes<typename T::value_type>) {
+        if constexpr (std::is_trivially_copyable_v<typename T::value_type>) {
             if (size > 0) copy(value.data(), size * sizeof value[0]);
         } else {
             for (auto& item : value) transfer_bytes(item, copy);

@@ -64,6 +64,7 @@ void import_motion(const aiScene& scene, const ReadOptions& options, Asset& asse
         asset.skeleton.joints.push_back({to_text(node->mName), joint_of.at(node->mParent),
                                          decompose(to_affine(node->mTransformation)), false, node->mNumMeshes > 0});
     }
+    require_node_count(asset.skeleton.joints.size());
     std::vector<std::pair<std::string, std::vector<NodeKeys>>> animations;
     std::set<int> animated;
     bool overlap = false;
@@ -86,9 +87,11 @@ void import_motion(const aiScene& scene, const ReadOptions& options, Asset& asse
         std::move(animations.back().second.begin(), animations.back().second.end(),
                   std::back_inserter(animations[0].second));
     }
+    std::size_t poses = 0;
     for (const auto& [name, nodes] : animations) {
         const std::string clip_name = animations.size() > 1 ? name : path_text(asset.path.stem());
         asset.clips.push_back(sample_clip(clip_name, nodes, options, asset.skeleton.size()));
+        count_poses(asset.clips.back(), poses);
     }
 }
 

@@ -188,6 +188,23 @@ std::vector<Attributes> spread_attributes(const std::vector<std::int32_t>& flags
     return attributes;
 }
 
+/// Straight lines between the keys, and level outside them: what an exporter's own key reduction leaves.
+std::vector<double> sample_lines(const std::vector<double>& seconds, const std::vector<float>& values,
+                                 const std::vector<double>& frame_times) {
+    std::vector<double> result(frame_times.size(), values.back());
+    std::size_t frame = 0;
+    for (; frame < result.size() && frame_times[frame] < seconds[0]; ++frame) result[frame] = values[0];
+    for (std::size_t key = 0; key + 1 < values.size(); ++key) {
+        for (; frame < result.size() && frame_times[frame] + kOnKey < seconds[key + 1]; ++frame) {
+            const double past = frame_times[frame] - seconds[key];
+            result[frame] = past <= kOnKey
+                                ? values[key]
+                                : blend(values[key], values[key + 1], past / (seconds[key + 1] - seconds[key]));
+        }
+    }
+    return result;
+}
+
 /// `hint` is the key that the last call stopped at; it makes sampling in order fast.
 double evaluate(const KeyCurve& curve, double time, std::size_t& hint) {
     const Key& first = curve.keys.front();
@@ -216,7 +233,7 @@ double evaluate(const KeyCurve& curve, double time, std::size_t& hint) {
 
 KeyTimes read_key_times(const Record& curve, std::int64_t start_ticks, double ticks_per_second) {
     const auto ticks = read_array<std::int64_t>(curve["KeyTime"]);
-    KeyTimes times{std::vector<double>(ticks.size()), {}};
+    KeyTimes times{std::vector<double>(ticks.size())};
     for (std::size_t i = 0; i < ticks.size(); ++i) {
         if (i > 0 && ticks[i] < ticks[i - 1])
             fail("key {} is earlier than the one before it; export the file again", i);
@@ -225,19 +242,7 @@ KeyTimes read_key_times(const Record& curve, std::int64_t start_ticks, double ti
     return times;
 }
 
-void find_keys_on_frames(const Clip& clip, KeyTimes& times) {
-    const std::vector<double>& seconds = times.seconds;
-    if (std::ssize(seconds) < clip.frames) return;
-    std::vector<int> keys;
-    for (int frame = 0, key = 0; frame < clip.frames; ++frame) {
-        while (key + 1 < std::ssize(seconds) && seconds[key + 1] <= clip.time(frame) + kOnKey) ++key;
-        if (std::abs(seconds[key] - clip.time(frame)) > kOnKey) return;
-        keys.push_back(key);
-    }
-    times.key_of_frame = std::move(keys);
-}
-
-Channel<double> sample_curve(const Record& curve, const KeyTimes& times, const Clip& clip) {
+Channel<double> sample_curve(const Record& curve, const KeyTimes& times, const std::vector<double>& frame_times) {
     const auto values = read_array<float>(curve["KeyValueFloat"]);
     const auto flags = read_array<std::int32_t>(curve["KeyAttrFlags"]);
     const auto data = read_array<float>(curve["KeyAttrDataFloat"]);
@@ -249,21 +254,26 @@ Channel<double> sample_curve(const Record& curve, const KeyTimes& times, const C
          first += std::max(runs[run++], 0))
         channel.stepped = channel.stepped && (runs[run] <= 0 || (flags[run] & kConstantKey) != 0);
     const bool level = std::equal(values.begin() + 1, values.end(), values.begin());
-    if (!times.key_of_frame.empty()) {
-        channel.values.resize(level ? 1 : clip.frames);
-        for (std::size_t frame = 0; frame < channel.values.size(); ++frame)
-            channel.values[frame] = values[times.key_of_frame[frame]];
+    KeyCurve shaped{
+        {}, read_extrapolation(curve["Pre-Extrapolation"]), read_extrapolation(curve["Post-Extrapolation"])};
+    const auto is_linear = [](std::int32_t flag) {
+        return (flag & kConstantKey) == 0 && (flag & (kCubicKey | kLinearKey)) != kCubicKey;
+    };
+    const auto is_on = [](double frame, double key) { return std::abs(frame - key) <= kOnKey; };
+    if ((shaped.before.mode == 'C' && shaped.after.mode == 'C' && std::all_of(flags.begin(), flags.end(), is_linear)) ||
+        std::equal(frame_times.begin(), frame_times.end(), times.seconds.begin(), times.seconds.end(), is_on)) {
+        channel.values = level ? std::vector<double>{values[0]} : sample_lines(times.seconds, values, frame_times);
         return channel;
     }
-    KeyCurve shaped{std::vector<Key>(values.size()), read_extrapolation(curve["Pre-Extrapolation"]),
-                    read_extrapolation(curve["Post-Extrapolation"])};
+    shaped.keys.resize(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) shaped.keys[i] = {times.seconds[i], values[i]};
     set_tangents(shaped.keys, spread_attributes(flags, data, runs, values.size()));
     const auto is_flat = [](const Key& key) { return key.slope_in == 0 && key.slope_out == 0; };
-    channel.values.resize(level && std::all_of(shaped.keys.begin(), shaped.keys.end(), is_flat) ? 1 : clip.frames);
+    channel.values.resize(level && std::all_of(shaped.keys.begin(), shaped.keys.end(), is_flat) ? 1
+                                                                                                : frame_times.size());
     std::size_t hint = 0;
     for (int frame = 0; frame < std::ssize(channel.values); ++frame)
-        channel.values[frame] = evaluate(shaped, clip.time(frame), hint);
+        channel.values[frame] = evaluate(shaped, frame_times[frame], hint);
     return channel;
 }
 

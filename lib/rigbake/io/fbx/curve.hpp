@@ -12,16 +12,13 @@ constexpr std::int32_t kLinearKey = 0x4;
 /// When the keys of a curve are. The curves of a baked take all share one of these.
 struct KeyTimes {
     std::vector<double> seconds;  ///< From the take's start.
-    /// The key that each frame of the clip falls on, if all do; set by `find_keys_on_frames`.
-    std::vector<int> key_of_frame;
 };
 
 /// From an AnimationCurve record.
 [[nodiscard]] KeyTimes read_key_times(const Record& curve, std::int64_t start_ticks, double ticks_per_second);
 
-void find_keys_on_frames(const Clip& clip, KeyTimes& times);
-
 /// One value, or one for each frame. It is `stepped` when every key holds its value. The curve must have a key.
-[[nodiscard]] Channel<double> sample_curve(const Record& curve, const KeyTimes& times, const Clip& clip);
+[[nodiscard]] Channel<double> sample_curve(const Record& curve, const KeyTimes& times,
+                                           const std::vector<double>& frame_times);
 
 }  // namespace rigbake::fbx

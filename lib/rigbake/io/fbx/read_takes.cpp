@@ -48,6 +48,7 @@ struct Take {
         times;                                                       ///< By the array as it is stored.
     std::vector<const KeyTimes*> curve_times;                        ///< One for each curve that drives something.
     std::map<std::pair<const Object*, std::string>, Driven> driven;  ///< Objects are in one array, so in file order.
+    std::vector<double> frame_times;
 };
 
 template <class Work>
@@ -168,7 +169,7 @@ Vec3 blend_layer(const Layer& layer, double weight, const Vec3& below, const Vec
         return rotation_to_euler(adds ? a * blend(kNoRotation, b, weight) : blend(a, b, weight), order, below);
     }
     if (placement == kScaling && layer.composes_scale) {
-        Vec3 result;
+        Vec3 result{0};
         for (int c = 0; c < 3; ++c)
             result[c] = signed_power(below[c], adds ? 1 : 1 - weight) * signed_power(value[c], weight);
         return result;
@@ -186,17 +187,17 @@ struct Sampled {
 };
 
 Sampled sample_property(const Driven& driven, const std::vector<std::string>& channels, const Vec3& base,
-                        const Clip& clip, int placement = kPlacementCount, int order = 0) {
+                        const std::vector<double>& frame_times, int placement = kPlacementCount, int order = 0) {
     Sampled result{{{base}, true}, false, placement};
     std::vector<Vec3>& values = result.channel.values;
     const auto sample = [&](const Component& component) {
         if (component.curve == nullptr) return Channel<double>{{component.fixed}};
         Channel<double> numbers =
-            at_curve(component, [&] { return sample_curve(*component.curve, *component.times, clip); });
+            at_curve(component, [&] { return sample_curve(*component.curve, *component.times, frame_times); });
         result.keyed = true;
         if (numbers.values.size() > 1) {
             result.channel.stepped = result.channel.stepped && numbers.stepped;
-            values.resize(clip.frames, Vec3(values[0]));
+            values.resize(frame_times.size(), Vec3(values[0]));
         }
         return numbers;
     };
@@ -281,7 +282,7 @@ void sample_nodes(const Document& document, Take& take, Clip& clip) {
             const auto found = take.driven.find({&model, kPlacementNames.at(placement)});
             if (found == take.driven.end()) continue;
             samplers.push_back(sample_property(found->second, {"d|X", "d|Y", "d|Z"}, node.settings.values.at(placement),
-                                               clip, placement, node.settings.rotation_order));
+                                               take.frame_times, placement, node.settings.rotation_order));
         }
         if (!samplers.empty()) clip.tracks[n] = sample_node(node, samplers, clip, document.tree.axes.unit_m);
         for (const char* name : kPlacementNames) take.driven.erase({&model, name});
@@ -292,9 +293,10 @@ void sample_nodes(const Document& document, Take& take, Clip& clip) {
             const auto found = take.driven.find({channel, "DeformPercent"});
             const Driven none;
             const Vec3 base(number_property(*channel, "DeformPercent", 0));
-            morphs.components.push_back(first_component(
-                sample_property(found != take.driven.end() ? found->second : none, {"d|DeformPercent"}, base, clip),
-                0.01));
+            morphs.components.push_back(
+                first_component(sample_property(found != take.driven.end() ? found->second : none, {"d|DeformPercent"},
+                                                base, take.frame_times),
+                                0.01));
             driven = driven || found != take.driven.end();
             sampled_morphs.push_back(channel);
         }
@@ -312,7 +314,7 @@ void sample_other_curves(Take& take, Clip& clip) {
         bool matters = false;
         for (const auto& component : driven.contributions[0].components) {
             const double base = fixed.value(4 + target.channels.size()).real;
-            const Sampled sampler = sample_property(driven, {component.first}, Vec3(base), clip);
+            const Sampled sampler = sample_property(driven, {component.first}, Vec3(base), take.frame_times);
             target.channels.push_back(component.first);
             curve.components.push_back(first_component(sampler, 1));
             matters = matters || sampler.keyed || curve.components.back().values[0] != static_cast<float>(base);
@@ -372,7 +374,7 @@ std::vector<Clip> read_takes(const Document& document, const ReadOptions& option
         clip.start = static_cast<double>(take.start_ticks) / scene.ticks_per_second;
         clip.origin = origin;
         count_poses(clip, poses);
-        for (auto& entry : take.times) find_keys_on_frames(clip, entry.second);
+        for (int frame = 0; frame < clip.frames; ++frame) take.frame_times.push_back(clip.time(frame));
         sample_nodes(document, take, clip);
         sample_other_curves(take, clip);
         clips.push_back(std::move(clip));

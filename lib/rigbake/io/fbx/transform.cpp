@@ -17,8 +17,8 @@ Quat about_axis(int axis, double angle) {
 /// Where the pivots and offsets put the node's origin, before its translation.
 inline Vec3 pivot_shift(const NodeSettings& node, const Quat& rotation, const Vec3& scale) {
     const auto& v = node.values;
-    return v[kRotationOffset] + v[kRotationPivot] +
-           rotation * (v[kScalingOffset] + v[kScalingPivot] - scale * v[kScalingPivot] - v[kRotationPivot]);
+    const Vec3 lever = v[kScalingOffset] + v[kScalingPivot] - scale * v[kScalingPivot] - v[kRotationPivot];
+    return v[kRotationOffset] + v[kRotationPivot] + (lever == Vec3(0) ? lever : rotation * lever);
 }
 
 }  // namespace
@@ -53,7 +53,7 @@ Vec3 rotation_to_euler(const Quat& rotation, int order, const Vec3& near) {
     const double sign = (i + 1) % 3 == j ? 1 : -1;
     const Vec3 previous = near * kDegree;
     const Mat3 m = glm::mat3_cast(rotation);  // Indexed by column, then row.
-    Vec3 angles;
+    Vec3 angles{0};
     // In gimbal lock the first angle is free: it stays, and the last takes up the turn.
     const bool locked = std::hypot(m[j][k], m[k][k]) < 2e-5;
     angles[i] = locked ? previous[i] : arc_tangent(sign * m[j][k], m[k][k]);
@@ -77,12 +77,10 @@ FixedRotations fixed_rotations(const NodeSettings& node) {
 }
 
 Transform evaluate(const NodeSettings& node, const FixedRotations& fixed, double unit_m) {
-    Transform pose;
-    pose.scale = node.values[kScaling];
-    pose.rotation =
-        fixed.pre * euler_to_rotation(node.values[kRotation], node.rotation_order) * glm::conjugate(fixed.post);
-    pose.translation = (node.values[kTranslation] + pivot_shift(node, pose.rotation, pose.scale)) * unit_m;
-    return pose;
+    Quat rotation = euler_to_rotation(node.values[kRotation], node.rotation_order);
+    if (node.rotation_active) rotation = fixed.pre * rotation * glm::conjugate(fixed.post);
+    const Vec3& scale = node.values[kScaling];
+    return {(node.values[kTranslation] + pivot_shift(node, rotation, scale)) * unit_m, rotation, scale};
 }
 
 void solve_placement(NodeSettings& node, const Transform& pose, double unit_m) {

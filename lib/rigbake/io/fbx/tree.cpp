@@ -63,6 +63,7 @@ Inheritance inherit_scales(const Tree& tree, const Skeleton& nodes, const Clip& 
     for (int n = 0; n < nodes.size(); ++n) {
         scales.add(tree.nodes[n]);
         const Channel<Vec3f>& own = clip.tracks[n].scale;
+        scales.total[n].reserve(std::max(own.values.size(), scales.taken[n].size()));
         for (int f = 0; f < static_cast<int>(std::max(own.values.size(), scales.taken[n].size())); ++f) {
             scales.total[n].push_back((own.values.empty() ? nodes[n].rest.scale : Vec3(own.at(f))) *
                                       at(scales.taken[n], f));

@@ -8,6 +8,8 @@
 namespace rigbake::gltf {
 namespace {
 
+const Json kAbsent;
+
 struct Container {
     std::string_view json;
     std::optional<std::string_view> binary;
@@ -69,18 +71,22 @@ std::string load_buffer(const Json& buffer, std::optional<std::string> chunk, co
 }  // namespace
 
 const Json& member(const Json& object, std::string_view key) {
-    static const Json absent;
-    if (!object.is_object()) return absent;
+    if (!object.is_object()) return kAbsent;
     for (const auto& [name, value] : object.get_ref<const Json::object_t&>()) {
         if (name.size() == key.size() && std::equal(key.begin(), key.end(), name.begin(), std::equal_to<>()))
             return value;
     }
-    return absent;
+    return kAbsent;
 }
 
 std::size_t checked_index(const Json& root, const char* list, const Json& index) {
-    const Json& items = member(root, list);
+    return index_into(member(root, list), list, index);
+}
+
+std::size_t index_into(const Json& items, const char* list, const Json& index) {
     const std::size_t count = items.is_array() ? items.size() : 0;
+    if (const auto* whole = index.get_ptr<const Json::number_unsigned_t*>(); whole != nullptr && *whole < count)
+        return *whole;
     if (!index.is_number() || index.get<double>() < 0 || index.get<double>() >= static_cast<double>(count)) {
         fail("it refers to /{}/{}, but there are {}; export the file again", list, index.dump(), count);
     }
@@ -88,12 +94,16 @@ std::size_t checked_index(const Json& root, const char* list, const Json& index)
 }
 
 const Json& element(const Json& root, const char* list, const Json& index) {
-    return member(root, list)[checked_index(root, list, index)];
+    const Json& items = member(root, list);
+    return items[index_into(items, list, index)];
 }
 
-std::size_t size_member(const Json& object, const char* key, std::size_t fallback) {
+std::size_t size_member(const Json& object, std::string_view key, std::size_t fallback) {
     const Json& value = member(object, key);
     if (value.is_null()) return fallback;
+    if (const auto* whole = value.get_ptr<const Json::number_unsigned_t*>();
+        whole != nullptr && *whole <= limits::kFileBytes)
+        return *whole;
     if (!value.is_number() || value.get<double>() < 0 ||
         value.get<double>() > static_cast<double>(limits::kFileBytes)) {
         fail("\"{}\" is {}, which is no size; export the file again", key, value.dump());
@@ -128,8 +138,9 @@ std::string data_uri_bytes(const std::string& uri) {
 }
 
 const char* meshopt_extension(const Json& view) {
+    const Json& extensions = member(view, "extensions");
     for (const char* name : {"EXT_meshopt_compression", "KHR_meshopt_compression"}) {
-        if (member(view, "extensions").contains(name)) return name;
+        if (extensions.contains(name)) return name;
     }
     return nullptr;
 }

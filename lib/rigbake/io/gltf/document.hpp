@@ -34,10 +34,12 @@ struct Document {
 
 /// `index` as a position in one of the document's top-level lists. Throws when it is out of range.
 [[nodiscard]] std::size_t checked_index(const Json& root, const char* list, const Json& index);
+/// The same when the list is at hand as `items`.
+[[nodiscard]] std::size_t index_into(const Json& items, const char* list, const Json& index);
 [[nodiscard]] const Json& element(const Json& root, const char* list, const Json& index);
 
 /// A count, size or offset; `fallback` when it is absent.
-[[nodiscard]] std::size_t size_member(const Json& object, const char* key, std::size_t fallback = 0);
+[[nodiscard]] std::size_t size_member(const Json& object, std::string_view key, std::size_t fallback = 0);
 
 /// The `name` of an object, or `fallback`.
 [[nodiscard]] std::string name_of(const Json& object, const std::string& fallback = "");

@@ -74,4 +74,15 @@ Json parse_json(std::string_view bytes) {
     return Json::parse(text);
 }
 
+void empty_out(Json& json) {
+    // The destructor moves every value through a stack of its own, unless its container is empty.
+    if (auto* items = json.get_ptr<Json::array_t*>()) {
+        for (Json& item : *items) empty_out(item);
+        items->clear();
+    } else if (auto* members = json.get_ptr<Json::object_t*>()) {
+        for (auto& entry : *members) empty_out(entry.second);
+        members->clear();
+    }
+}
+
 }  // namespace rigbake::gltf

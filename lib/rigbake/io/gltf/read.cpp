@@ -88,7 +88,8 @@ struct Target {
 /// A KHR_animation_pointer to a node's transform or weights is the same as a plain channel.
 Target read_target(const Document& document, const Json& target) {
     Json node = member(target, "node");
-    std::string property = member(target, "path").is_null() ? "" : member(target, "path").get<std::string>();
+    const Json& path = member(target, "path");
+    std::string property = path.is_null() ? "" : path.get<std::string>();
     const Json& pointer = member(member(member(target, "extensions"), "KHR_animation_pointer"), "pointer");
     if (pointer.is_string()) {
         const auto& text = pointer.get_ref<const std::string&>();

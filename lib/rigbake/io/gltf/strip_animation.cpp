@@ -6,6 +6,7 @@
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/io/gltf/accessor.hpp"
 #include "rigbake/io/gltf/draft.hpp"
+#include "rigbake/io/gltf/json_parse.hpp"
 
 namespace rigbake::gltf {
 namespace {
@@ -176,11 +177,13 @@ Draft without_animation(const Document& document) {
     }
     const bool renumber = references_are_known(source);
 
-    std::vector<bool> dead_accessors(member(source, "accessors").size());
+    const Json& all_accessors = member(source, "accessors");
+    const Json& all_views = member(source, "bufferViews");
+    std::vector<bool> dead_accessors(all_accessors.size());
     for (const Json& animation : member(source, "animations")) {
         for (const Json& sampler : member(animation, "samplers")) {
             for (const char* key : {"input", "output"})
-                dead_accessors[checked_index(source, "accessors", member(sampler, key))] = true;
+                dead_accessors[index_into(all_accessors, "accessors", member(sampler, key))] = true;
         }
     }
     visit_paths(root, kAccessorReferences,
@@ -189,11 +192,11 @@ Draft without_animation(const Document& document) {
                                      {{"componentType", kFloat}, {"count", 1}, {"type", "SCALAR"}});
     visit_paths(root, kAccessorReferences, [&](Json& i) { i = accessors[i.get<std::size_t>()]; });
 
-    const auto view_index = [&](const Json& i) { return checked_index(source, "bufferViews", i); };
-    std::vector<bool> held_animation(member(source, "bufferViews").size());
+    const auto view_index = [&](const Json& i) { return index_into(all_views, "bufferViews", i); };
+    std::vector<bool> held_animation(all_views.size());
     for (std::size_t i = 0; i < dead_accessors.size(); ++i) {
         if (!dead_accessors[i]) continue;
-        const Json& accessor = member(source, "accessors")[i];
+        const Json& accessor = all_accessors[i];
         const Json& sparse = member(accessor, "sparse");
         for (const Json* user : {&accessor, &member(sparse, "indices"), &member(sparse, "values")}) {
             if (const Json& view = member(*user, "bufferView"); !view.is_null())
@@ -225,6 +228,7 @@ void drop_keys(Document& document) {
         }
         add_element(draft, "animations", std::move(kept));
     }
+    empty_out(document.json);
     document.json = std::move(draft.json);
     document.buffers = std::vector<std::string>(document.json["buffers"].size());
     document.buffers[0] = std::move(draft.binary);

@@ -118,7 +118,7 @@ void for_each_output(Draft& draft, const Skeleton& skeleton, Clip& clip, const s
                      Emit emit) {
     // An animation needs a channel.
     if (clip.curves.empty() && std::all_of(clip.tracks.begin(), clip.tracks.end(), std::mem_fn(&Track::empty)))
-        clip.tracks[0].translation.values = {Vec3f(skeleton[0].rest.translation)};
+        clip.tracks[0].translation.values.emplace_back(skeleton[0].rest.translation);
     Json& nodes = draft.json["nodes"];
     for (int joint = 0; joint < skeleton.size(); ++joint) {
         Track& track = clip.tracks[joint];

@@ -1,0 +1,145 @@
+// Damaged and hostile files, through the program.
+
+#include "cli/program.hpp"
+#include "rigbake/base/bytes.hpp"
+#include "rigbake/base/text.hpp"
+#include "rigbake/io/fbx/record.hpp"
+
+namespace rigbake {
+namespace {
+
+/// The sanitizers reserve terabytes of addresses, so only a plain build runs under a cap on memory.
+#ifdef RIGBAKE_SANITIZED
+constexpr const char* kCaps = "ulimit -t 20; ";
+#else
+constexpr const char* kCaps = "ulimit -t 5; ulimit -v 400000; ";
+#endif
+
+Json features_gltf() {
+    return Json::parse(read_file(source_file("tests/fuzz/features.gltf")));
+}
+
+std::string features_fbx(std::string_view from, std::string_view to) {
+    const std::string text = read_file(source_file("tests/fuzz/features.fbx"));
+    EXPECT_NE(text.find(from), std::string::npos) << from;
+    return replace_all(text, from, to);
+}
+
+void expect_bad(const std::string& name, const std::string& bytes, const std::string& cause) {
+    write_scratch(name, bytes);
+    const Outcome outcome = shell(fmt::format("{}rigbake bake {} -o out.glb -j 1", kCaps, name));
+    EXPECT_EQ(outcome.code, 3) << cause;
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("error: " + name), HasSubstr(cause)));
+    EXPECT_FALSE(is_file(scratch("out.glb")));
+}
+
+void expect_bad_gltf(const char* pointer, const Json& value, const std::string& cause) {
+    Json document = features_gltf();
+    document[Json::json_pointer(pointer)] = value;
+    expect_bad("bad.gltf", document.dump(), cause);
+}
+
+/// The features file with other times for its three keys.
+void expect_bad_times(const std::vector<float>& times, const std::string& cause) {
+    Json document = features_gltf();
+    document["buffers"].push_back({{"byteLength", 12}, {"uri", "data:;base64," + encode_base64(bytes_of(times))}});
+    document["bufferViews"][0] = {{"buffer", 1}, {"byteLength", 12}};
+    expect_bad("bad.gltf", document.dump(), cause);
+}
+
+TEST(BadInput, TinyFilesThatClaimTooMuchAreRefusedUnderACap) {
+    expect_bad_gltf("/accessors/0/count", 1'000'000'000, "past the limit");
+    expect_bad_gltf("/accessors/0/count", 200'000'000, "do not fit");
+    expect_bad_gltf("/accessors/4/count", 80'000'000, "stores none");
+    expect_bad_times({0, 1, 365 * 86400}, "past the limit");
+    expect_bad("bad.fbx", features_fbx("46186158000", "1456526678688000000"), "past the limit");
+    expect_bad("bad.bvh",
+               "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Xrotation } MOTION Frames: 1000000000 Frame Time: 0.1\n0",
+               "truncated");
+    for (const std::uint32_t count : {1'000'000'000, 200'000'000}) {
+        fbx::File file = fbx::parse_ascii(read_file(source_file("tests/fuzz/features.fbx")));
+        fbx::Value& times = file.root.child("Objects").child("AnimationCurve").child("KeyTime").values[0];
+        std::tie(times.count, times.deflated) = std::pair(count, true);
+        expect_bad("bad.fbx", fbx::write_binary(file), "KeyTime");
+    }
+    write_scratch("huge.glb", "");
+    std::filesystem::resize_file(scratch("huge.glb"), 5ULL << 30U);
+    EXPECT_THAT(shell(fmt::format("{}rigbake bake huge.glb -o out.glb", kCaps)).err, HasSubstr("limit of 4 GiB"));
+}
+
+TEST(BadInput, DepthAndNodeCountHaveLimits) {
+    expect_bad("bad.gltf", std::string(1'000'000, '['), "nested deeper");
+    expect_bad("bad.fbx", replace_all(std::string(100'000, '@'), "@", "A: {"), "nesting");
+    Json chain = Json::array();
+    for (int node = 1; node <= 2000; ++node) chain.push_back({{"children", {node}}});
+    chain.push_back(Json::object());
+    const auto with_nodes = [](const Json& nodes) {
+        return Json{{"asset", {{"version", "2.0"}}}, {"nodes", nodes}}.dump();
+    };
+    expect_bad("bad.gltf", with_nodes(chain), "deeper in the hierarchy");
+    expect_bad("bad.gltf", with_nodes(std::vector(50'001, Json::object())), "limit of 50000");
+    write_scratch("c.json", std::string(1'000'000, '['));
+    expect_refusal("bake tall.glb -o out.glb -c c.json", 2, "c.json");
+}
+
+TEST(BadInput, DamageGetsItsCause) {
+    expect_bad_gltf("/nodes/1/children", {0}, "cycle");
+    expect_bad_gltf("/skins/0/joints/1", 9, "/nodes/9");
+    expect_bad_gltf("/buffers/0/uri", "gone.bin", "is missing");
+    expect_bad_times({0, 1, 0.5}, "must be finite and rise");
+    expect_bad_times({0, NAN, 1}, "must be finite and rise");
+    expect_bad("bad.fbx", features_fbx("C: \"OO\",1,0", "C: \"OO\",1,2"), "cycle");
+    expect_bad("bad.fbx", features_fbx("a: 1,3,2,4", "a: 1,nan,2,4"), "NaN");
+    expect_bad("bad.fbx", features_fbx("0,9000000000", "0,29000000000"), "earlier than");
+    expect_bad("bad.fbx", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull");
+    for (const char* format : {".glb", ".fbx"}) {
+        const std::string whole = read_file(bake(sample("tall"), "{}", format).asset.path);
+        expect_bad(std::string("cut") + format, whole.substr(0, whole.size() / 2), "truncated");
+    }
+}
+
+TEST(BadInput, ZeroScalesAndZeroLengthBonesBakeToFinitePoses) {
+    const std::string layers =
+        R"("layers": [{"type": "foot_roll"}, {"type": "aim", "target": {"yaw": 40}}, {"type": "mirror"}, {"type": "root_motion"},
+        {"type": "loop"}, {"type": "effector", "joint": "left_hand", "offset": [0, 0.3, 0], "pull": 1}], "output": {"tolerance_mm": 1})";
+    for (const char* joint : {"hips", "spine", "left_lower_leg", "left_foot", "left_toes", "left_lower_arm", "head"}) {
+        for (const bool scaled : {true, false}) {
+            const Loaded odd = sample_clip("tall", "run", [&](Loaded& l) {
+                if (scaled) set_scale(l.asset.skeleton, l.asset.clips[0], l.joint(joint), 5, Vec3(0));
+                if (!scaled) l.asset.skeleton.joints[l.joint(joint)].rest.translation = Vec3(0);
+            });
+            // Reading the output back refuses a NaN.
+            EXPECT_NO_THROW(static_cast<void>(bake(odd.asset.path, "{" + layers + "}", scaled ? ".fbx" : ".glb")))
+                << joint << scaled;
+            EXPECT_NO_THROW(static_cast<void>(bake(
+                odd.asset.path, fmt::format(R"({{"retarget": {{"target": "{}"}}}})", path_text(sample("stocky"))))))
+                << joint << scaled;
+        }
+    }
+}
+
+TEST(BadInput, AFileCannotReachOutsideItsFolder) {
+    const std::string secret = "\x89PNG secret";
+    write_scratch("secret.png", secret);
+    std::filesystem::create_directories(scratch("in"));
+    std::filesystem::create_symlink(scratch("secret.png"), scratch("in/link.png"));
+    write_scratch("allow.json", R"({"source": {"allow_outside_files": true}})");
+    for (const std::string& uri : {std::string("../secret.png"), std::string("%2E%2E/secret.png"),
+                                   std::string("link.png"), path_text(scratch("secret.png"))}) {
+        Json document = features_gltf();
+        document["images"][0]["uri"] = uri;
+        write_scratch("in/a.gltf", document.dump());
+        for (const char* output : {"out/a.glb", "out/a.fbx"}) {
+            ASSERT_EQ(run_rigbake(fmt::format("bake in/a.gltf -o {}", output)).code, 0);
+            EXPECT_EQ(read_file(scratch(output)).find(secret), std::string::npos) << uri;
+            ASSERT_EQ(run_rigbake(fmt::format("bake in/a.gltf -c allow.json -o {}", output)).code, 0);
+            EXPECT_NE(read_file(scratch(output)).find(secret), std::string::npos) << uri;
+        }
+        document["buffers"][0]["uri"] = uri;
+        expect_bad("in/a.gltf", document.dump(), "outside the input's folder");
+    }
+    expect_bad_gltf("/buffers/0/uri", "https://example.invalid/a.bin", "fetches nothing");
+}
+
+}  // namespace
+}  // namespace rigbake

@@ -1,0 +1,161 @@
+#include "cli/program.hpp"
+#include "rigbake/base/escape.hpp"
+
+namespace rigbake {
+namespace {
+
+using Edit = std::function<void(Loaded&, Clip&)>;
+
+/// One clip of the tall sample, changed and written to the scratch folder.
+void write_edited(const std::string& name, const std::string& clip, const Edit& edit) {
+    Loaded loaded = load(sample("tall"));
+    loaded.asset.clips = {loaded.clip(clip)};
+    edit(loaded, loaded.asset.clips[0]);
+    write_scratch(name, read_file(save(loaded.asset)));
+}
+
+void turn_joint(Loaded& loaded, const std::string& joint, int frame, double degrees) {
+    PoseEditor pose(loaded.asset.skeleton, loaded.asset.clips[0]);
+    pose.seek(frame);
+    pose.turn(loaded.joint(joint), rotation_about(kLeft, degrees * kDegree));
+}
+
+const Edit kNoEdit = [](Loaded& /*loaded*/, Clip& /*clip*/) {};
+
+TEST(Diff, PassesTheSameMotionInAnotherFormatOrWithOtherSigns) {
+    write_edited("a.glb", "walk", kNoEdit);
+    ASSERT_EQ(shell("rigbake bake a.glb -o a.fbx && rigbake bake a.glb -o a.gltf").code, 0);
+    // Each rotation is negated where it is stored.
+    const Json document = scratch_json("a.gltf");
+    std::string bytes = read_file(scratch("a.bin"));
+    for (const Json& accessor : document["accessors"]) {
+        if (accessor["type"] != "VEC4" || accessor["count"] != 65) continue;
+        const std::size_t start = accessor.value("byteOffset", 0U) +
+                                  document["bufferViews"][accessor["bufferView"].get<int>()].value("byteOffset", 0U);
+        for (std::size_t number = 0; number < 4 * 65; ++number) bytes[start + 4 * number + 3] ^= '\x80';
+    }
+    ASSERT_NE(bytes, read_file(scratch("a.bin")));
+    write_scratch("a.bin", bytes);
+    for (const char* other : {"a.fbx", "a.gltf"})
+        EXPECT_EQ(run_rigbake(fmt::format("diff a.glb {}", other)).code, 0) << other;
+}
+
+TEST(Diff, CatchesAFingerOnOneFrameAndItsCommandsAcceptIt) {
+    const std::string finger = "LeftHandIndex1";
+    for (const double degrees : {0.0, 0.2}) {
+        write_edited(degrees == 0 ? "golden/it's.glb" : "new/it's.glb", "walk", [&](Loaded& l, Clip& clip) {
+            l.asset.skeleton.joints.push_back({finger, l.joint("left_hand"), {kUp * 0.08}, true});
+            clip.tracks.emplace_back();
+            turn_joint(l, finger, 21, degrees);
+        });
+    }
+    const Outcome outcome = run_rigbake("diff golden new");
+    EXPECT_EQ(outcome.code, 1);
+    EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr(fmt::format("\"{}\" turned 0.2 degrees at 0.700 s", finger)),
+                                            HasSubstr("rigbake preview ")));
+    EXPECT_EQ(run_rigbake("diff golden new --rotation-deg 0.3 --position-mm 1").code, 0);
+    const Json worst = Json::parse(run_rigbake("diff golden new --json").out)["files"][0]["clips"][0]["worst"];
+    EXPECT_NEAR(worst["rotation_deg"]["size"], 0.2, 1e-3);
+    const std::size_t accept = outcome.out.find("to accept it: ") + 14;
+    ASSERT_EQ(shell(outcome.out.substr(accept, outcome.out.find('\n', accept) - accept)).code, 0);
+    EXPECT_EQ(run_rigbake("diff golden new").code, 0);
+}
+
+std::vector<std::string> kinds_found(const std::string& arguments) {
+    const Outcome outcome = run_rigbake(arguments + " --json");
+    const Json result = Json::parse(outcome.out).flatten();
+    std::vector<std::string> kinds;
+    for (const auto& item : result.items()) {
+        if (item.key().ends_with("/kind")) kinds.push_back(item.value());
+    }
+    EXPECT_EQ(outcome.code, kinds.empty() ? 0 : 1) << arguments;
+    return kinds;
+}
+
+TEST(Diff, WhatIsMissingNewOrLongerDiffersAndNothingIsAnError) {
+    using testing::UnorderedElementsAre;
+    write_edited("a.glb", "walk", kNoEdit);
+    const auto kinds = [](const Edit& edit) {
+        write_edited("b.glb", "walk", edit);
+        return kinds_found("diff a.glb b.glb");
+    };
+    EXPECT_THAT(kinds([](Loaded&, Clip& clip) { clip.name = "stroll"; }),
+                UnorderedElementsAre("missing_clip", "new_clip"));
+    EXPECT_THAT(kinds([](Loaded&, Clip& clip) { clip = slice(clip, 0, 64); }), UnorderedElementsAre("duration"));
+    EXPECT_THAT(kinds([](Loaded& l, Clip&) { l.asset.skeleton.joints[l.joint("head")].name = "Skull"; }),
+                UnorderedElementsAre("missing_joint", "new_joint"));
+    shell("mkdir x y empty; cp a.glb x/a.glb; cp a.glb y/b.glb");
+    EXPECT_THAT(kinds_found("diff x y"), UnorderedElementsAre("missing_file", "new_file"));
+    expect_refusal("diff empty empty", 2, "nothing to compare");
+    EXPECT_EQ(run_rigbake("diff a.glb none.glb").code, 3);
+
+    Json morphs = Json::parse(read_file(source_file("tests/fuzz/features.gltf")));
+    write_scratch("a.gltf", morphs.dump());
+    morphs["animations"][0]["samplers"][3]["interpolation"] = "STEP";
+    write_scratch("b.gltf", morphs.dump());
+    EXPECT_THAT(kinds_found("diff a.gltf b.gltf"), UnorderedElementsAre("curve", "curve"));
+}
+
+TEST(Check, PassesTheSamplesAndFindsEachInjectedFault) {
+    EXPECT_THAT(kinds_found(fmt::format("check '{}'", path_text(source_file("samples")))), testing::IsEmpty());
+    const auto move_hips = [](const std::function<Vec3f(int)>& offset) {
+        return [offset](Loaded& l, Clip& clip) {
+            for (int f = 0; f < clip.frames; ++f) clip.tracks[l.joint("hips")].translation.values[f] += offset(f);
+        };
+    };
+    const std::vector<std::pair<std::string, Edit>> faults{
+        {"slide", move_hips([](int f) { return Vec3f(0, 0, 0.004 * f); })},
+        {"slide", move_hips([](int f) { return Vec3f(0, 0, 0.015 * f); })},
+        {"penetration", move_hips([](int) { return Vec3f(0, -0.05, 0); })},
+        {"floating", move_hips([](int) { return Vec3f(0, 0.06, 0); })},
+        {"jump", move_hips([](int f) { return Vec3f(f == 30 ? 0.2 : 0, 0, 0); })},
+        {"pop", [](Loaded& l, Clip&) { turn_joint(l, "left_lower_arm", 30, 25); }},
+        {"seam",
+         [](Loaded& l, Clip& clip) {
+             for (int f = 0; f < clip.frames; ++f) turn_joint(l, "head", f, 0.2 * f);
+         }},
+        {"stretch",
+         [](Loaded& l, Clip& clip) {
+             const int hand = l.joint("left_hand");
+             for (int f = 20; f < 30; ++f)
+                 set_translation(l.asset.skeleton, clip, hand, f, l.asset.skeleton[hand].rest.translation * 1.1);
+         }},
+        {"non_finite", [](Loaded& l, Clip& clip) { clip.tracks[l.joint("hips")].translation.values[9].x = NAN; }}};
+    for (const auto& [kind, edit] : faults) {
+        write_edited("bad.glb", "walk", edit);
+        EXPECT_THAT(kinds_found("check bad.glb"), testing::ElementsAre(kind));
+    }
+}
+
+TEST(Check, LimitsGoByClipPatternAndNamesStayTextInJunit) {
+    write_edited("a.glb", "walk", [](Loaded& l, Clip& clip) {
+        clip.name = "<a&\"b\">";
+        turn_joint(l, "left_lower_arm", 30, 25);
+    });
+    EXPECT_THAT(run_rigbake("check a.glb --junit a.xml").out,
+                testing::ContainsRegex("\"LeftForeArm\" pops by .* at 1.000 s"));
+    EXPECT_THAT(read_file(scratch("a.xml")),
+                testing::AllOf(HasSubstr(R"(name="&lt;a&amp;&quot;b&quot;&gt;"><failure type="pop")"),
+                               HasSubstr(R"(tests="1" failures="1")")));
+    write_scratch("c.json", R"({"check": [{"pop_deg": 1}, {"clips": "<a*", "pop_deg": null}]})");
+    EXPECT_EQ(run_rigbake("check a.glb -c c.json").code, 0);
+    write_scratch("c.json", R"({"check": {"clips": "swim", "pop_deg": 90}})");
+    const Outcome unmatched = run_rigbake("check a.glb -c c.json");
+    EXPECT_EQ(unmatched.code, 1);
+    EXPECT_THAT(unmatched.err, HasSubstr("no clip or file name matches"));
+}
+
+TEST(Samples, TheReadyConfigsStillGiveTheirGoldenBakes) {
+    const std::string samples = shell_word(path_text(source_file("samples")));
+    ASSERT_EQ(shell(samples + "/bake_results out").code, 0);
+    const Outcome outcome = run_rigbake(fmt::format("diff {}/results out", samples));
+    EXPECT_EQ(outcome.code, 0) << outcome.out;
+    for (const auto& entry : std::filesystem::directory_iterator(source_file("configs"))) {
+        const std::string name = path_text(entry.path().stem());
+        const bool is_ready = name != "reference" && name != "rig_names" && name != "rigbake.schema";
+        EXPECT_EQ(is_file(scratch("out/" + name + ".glb")), is_ready) << name;
+    }
+}
+
+}  // namespace
+}  // namespace rigbake

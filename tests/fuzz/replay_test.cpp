@@ -1,0 +1,28 @@
+#include "support.hpp"
+#include "targets.hpp"
+
+namespace rigbake {
+namespace {
+
+TEST(Fuzz, TheSeedsAreSound) {
+    for (const char* target : fuzz::kTargets) {
+        for (const std::string& seed : fuzz::make_seeds(target, scratch("")))
+            EXPECT_EQ(fuzz::run_target(target, seed, scratch("")), "") << target;
+    }
+    for (const char* name : {"features.fbx", "features.gltf"})
+        EXPECT_FALSE(bake(source_file("tests/fuzz") / name).asset.clips.empty());
+}
+
+TEST(Fuzz, WhatWasFoundStaysMended) {
+    int count = 0;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(source_file("tests/fuzz/found"))) {
+        if (!entry.is_regular_file()) continue;
+        const std::string target = path_text(entry.path().parent_path().filename());
+        EXPECT_EQ(fuzz::run_target(target, read_file(entry.path()), scratch("")), "") << entry.path();
+        ++count;
+    }
+    EXPECT_GT(count, 0);
+}
+
+}  // namespace
+}  // namespace rigbake

@@ -1,0 +1,132 @@
+#include "layers/bodies.hpp"
+
+namespace rigbake {
+namespace {
+
+double level_travel(const Loaded& loaded, const std::string& joint) {
+    return glm::length(flattened(loaded.position(joint, loaded.frames() - 1) - loaded.position(joint, 0)));
+}
+
+/// The tall walk, bent a quarter turn to the left.
+Loaded curving_walk() {
+    return sample_clip("tall", "walk", [](Loaded& l) {
+        const double distance = level_travel(l, "hips");
+        const Vec3 centre = kLeft * (distance / (kPi / 2));
+        PoseEditor pose(l.asset.skeleton, l.asset.clips[0]);
+        for (int f = 0; f < l.frames(); ++f) {
+            pose.seek(f);
+            const double share = static_cast<double>(f) / (l.frames() - 1);
+            const Mat3 turn = glm::mat3_cast(yaw_rotation(kPi / 2 * share));
+            pose.restore(l.joint("hips"), Affine{turn, centre - turn * (centre + kForward * (distance * share))} * pose.world(l.joint("hips")));
+        }
+    });
+}
+
+TEST(RootMotion, ExtractingAddsARootAndLeavesWorldPosesAlone) {
+    const Loaded walk = curving_walk();
+    for (const char* format : {".glb", ".fbx"}) {
+        const Loaded input = bake(walk.asset.path, "{}", format);
+        const Baked baked = bake(input.asset.path, R"({"layers": [{"type": "root_motion"}]})", format);
+        ASSERT_EQ(baked.asset.skeleton.size(), input.asset.skeleton.size() + 1);
+        EXPECT_LT(worst_distance(input, baked), 0.01 * kMm) << format;
+        EXPECT_NEAR(level_travel(baked, "root"), level_travel(walk, "hips"), 0.03);
+        EXPECT_NEAR(heading_of(baked.turn("root", baked.frames() - 1) * kForward) / kDegree, 90, 8);
+        for (int f = 0; f < baked.frames(); ++f) EXPECT_NEAR(baked.position("root", f).y, 0, 1e-6);
+    }
+}
+
+TEST(RootMotion, TheRootGoesWithoutTheHipsSway) {
+    const Baked baked = bake_layers(sample_clip("tall", "walk"), R"({"type": "root_motion"})");
+    double hips = 0;
+    double root = 0;
+    for (int f = 0; f < baked.frames(); ++f) {
+        hips = std::max(hips, std::abs(baked.position("hips", f).x));
+        root = std::max(root, std::abs(baked.position("root", f).x));
+    }
+    EXPECT_LT(root, hips / 2);
+}
+
+TEST(RootMotion, InPlaceTakesTravelAwayAndTheFeetGiveItBack) {
+    for (const Variant& variant : variants_of("walk")) {
+        const Baked still = bake_layers(variant.loaded, R"({"type": "root_motion", "mode": "in_place"})");
+        EXPECT_LT(level_travel(still, "hips"), 1 * kMm) << variant.name;
+        const Baked again = bake_layers(still, R"({"type": "root_motion", "mode": "from_feet"})");
+        const Vec3 travel = variant.loaded.position("hips", still.frames() - 1) - variant.loaded.position("hips", 0);
+        EXPECT_LT(glm::distance(again.position("hips", still.frames() - 1) - again.position("hips", 0), travel),
+                  0.01 * glm::length(travel))
+            << variant.name;
+    }
+}
+
+TEST(Mirror, IsExactOnAnyBoneAxesAndTwiceIsTheIdentity) {
+    std::vector<Variant> variants = variants_of("walk");
+    variants.push_back({"curving", curving_walk()});
+    variants.push_back({"random axes", sample_clip("stocky", "walk", [](Loaded& l) { randomise_bone_axes(l, 3); })});
+    for (const auto& [name, loaded] : variants) {
+        const Baked mirrored = bake_layers(loaded, R"({"type": "mirror"})");
+        for (int f = 0; f < loaded.frames(); f += 4) {
+            for (const auto& [left, right] :
+                 {std::pair{"left_toes", "right_toes"}, {"right_hand", "left_hand"}, {"head", "head"}}) {
+                EXPECT_LT(glm::distance(mirrored.position(left, f), loaded.position(right, f) * Vec3(-1, 1, 1)),
+                          0.01 * kMm)
+                    << name << left;
+                const Quat turn = loaded.turn(right, f);
+                EXPECT_LT(angle_between(mirrored.turn(left, f), Quat(turn.w, turn.x, -turn.y, -turn.z)),
+                          0.001 * kDegree)
+                    << name << left;
+            }
+        }
+        EXPECT_LT(worst_distance(loaded, bake_layers(mirrored, R"({"type": "mirror"})"), 0.01), 0.01 * kMm) << name;
+    }
+    EXPECT_EQ(bake_layers(variants[0].loaded, R"({"type": "mirror", "name": "{clip}_m"})").asset.clips.at(1).name,
+              "walk_m");
+}
+
+TEST(Loop, ClosesPoseAndVelocityAndKeepsTheTravel) {
+    const Loaded cut = sample_clip("tall", "walk", [](Loaded& l) { l.asset.clips[0] = slice(l.clip(), 0, 60); });
+    const Baked looped = bake_layers(cut, R"({"type": "loop"})");
+    EXPECT_GT(seam_deg(cut), 10);
+    EXPECT_LT(seam_deg(looped), 0.001);
+    EXPECT_NEAR(level_travel(looped, "hips"), level_travel(cut, "hips"), 0.001);
+    for (const char* joint : {"hips", "left_foot", "right_hand"}) {
+        const auto step = [&](int f) { return looped.position(joint, f + 1) - looped.position(joint, f); };
+        const double usual = std::max(glm::distance(step(0), step(1)), glm::distance(step(57), step(58)));
+        EXPECT_LT(glm::distance(step(0), step(58)), usual + 0.1 * kMm) << joint;
+    }
+    const Loaded whole = sample_clip("stocky", "walk");
+    EXPECT_LT(worst_distance(whole, bake_layers(whole, R"({"type": "loop"})")), 2 * kMm);
+}
+
+TEST(Trim, CutsNamedRangesInSecondsOrFrames) {
+    const Loaded walk = sample_clip("tall", "walk");
+    const Baked parts = bake_layers(
+        walk,
+        R"({"type": "trim", "ranges": [{"name": "{clip}_a", "end": 0.5}, {"name": "b", "start_frame": 20, "end_frame": 29}]})");
+    ASSERT_EQ(parts.asset.clips.size(), 2U);
+    EXPECT_EQ(parts.clip("walk_a").frames, 16);
+    EXPECT_EQ(parts.clip("b").frames, 10);
+    EXPECT_LT(glm::distance(parts.world("left_hand", 3, "b").position, walk.position("left_hand", 23)), 1e-6);
+    EXPECT_THAT(try_bake(walk.asset.path, R"({"layers": [{"type": "trim", "start": 9}]})", scratch("a.glb")).error,
+                HasSubstr("has nothing from 9"));
+}
+
+TEST(Retime, ChangesTheDurationAndCurvesFollow) {
+    const Loaded walk = sample_clip("tall", "walk");
+    const Baked fast = bake_layers(walk, R"({"type": "retime", "speed": 2})");
+    EXPECT_EQ(fast.frames(), 33);
+    EXPECT_LT(glm::distance(fast.position("left_hand", 10), walk.position("left_hand", 20)), 1e-6);
+    EXPECT_NEAR(bake_layers(walk, R"({"type": "retime", "duration": 3})").clip().duration, 3, 1e-6);
+
+    // In this file a morph weight equals the time.
+    const Baked morph = bake(source_file("tests/fuzz/features.gltf"),
+                             R"({"layers": [{"type": "trim", "start": 0.5}, {"type": "retime", "speed": 0.25}]})");
+    const Clip& clip = morph.clip();
+    EXPECT_NEAR(clip.duration, 2, 1e-6);
+    ASSERT_EQ(clip.curves.size(), 2U);
+    for (const Curve& curve : clip.curves) {
+        for (int f = 0; f < clip.frames; ++f) EXPECT_NEAR(curve.components[0].at(f), 0.5 + clip.time(f) / 4, 1e-6);
+    }
+}
+
+}  // namespace
+}  // namespace rigbake

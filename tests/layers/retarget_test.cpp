@@ -1,0 +1,160 @@
+#include "layers/bodies.hpp"
+#include "rigbake/measure/quality.hpp"
+
+namespace rigbake {
+namespace {
+
+/// `settings` are further members of "retarget", and `rest` of the config.
+Baked onto(const Loaded& source, const Path& target, const std::string& settings = "", const std::string& rest = "") {
+    return bake(source.asset.path,
+                fmt::format(R"({{"retarget": {{"target": "{}", {}}}, {}}})", path_text(target), settings, rest));
+}
+
+Vec3 bone_of(const Loaded& loaded, const std::string& from, const std::string& to, int frame) {
+    return yaw_rotation(-heading_of(loaded.character.forward)) *
+           (loaded.position(to, frame) - loaded.position(from, frame));
+}
+
+double figure_of(const Loaded& loaded, Fault fault) {
+    for (const Figure& figure : measure_quality(loaded.character, loaded.clip()).figures) {
+        if (figure.fault == fault) return figure.size;
+    }
+    return 1e9;
+}
+
+TEST(Retarget, LimbsPointAlikeAndFeetArePlantedBetweenAnyTwoBodies) {
+    const std::vector<Variant> variants = variants_of("walk");
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+        const Loaded& source = variants[i == 1 ? 0 : i].loaded;
+        const Loaded& other = variants[1].loaded;
+        for (const auto& [from, to] : {std::pair{&source, &other}, {&other, &source}}) {
+            SCOPED_TRACE(variants[i].name + (from == &source ? " as source" : " as target"));
+            const Baked baked = onto(*from, to->asset.path);
+            for (int f = 0; f < baked.frames(); f += 3) {
+                const auto apart = [&](const char* a, const char* b) {
+                    return angle_between(bone_of(baked, a, b, f), bone_of(*from, a, b, f)) / kDegree;
+                };
+                EXPECT_LT(apart("left_upper_arm", "left_lower_arm") + apart("right_lower_arm", "right_hand"), 0.1);
+                EXPECT_LT(apart("left_upper_leg", "left_foot"), 6);
+                EXPECT_NEAR(elevation_of(baked.turn("head", f) * baked.character.forward),
+                            elevation_of(from->turn("head", f) * from->character.forward), 0.01 * kDegree);
+            }
+            EXPECT_LT(figure_of(baked, Fault::slide), 0.5);
+            EXPECT_LT(figure_of(baked, Fault::penetration) + figure_of(baked, Fault::floating), 2);
+            EXPECT_LT(figure_of(baked, Fault::stretch), 0.01);
+        }
+    }
+}
+
+TEST(Retarget, OntoItsOwnSkeletonAClipIsUnchanged) {
+    const Loaded run = sample_clip("stocky", "walk");
+    EXPECT_LT(worst_distance(run, onto(run, sample("stocky"), "", R"("layers": [])")), 0.01 * kMm);
+}
+
+TEST(Retarget, TravelScalesWithTheLegsUnlessItIsToMatchAndStaysOnTheRoot) {
+    const Loaded walk = sample_clip("tall", "walk");
+    const auto travel = [](const Loaded& l, const char* joint) {
+        return (l.position(joint, l.frames() - 1) - l.position(joint, 0)).z;
+    };
+    const Baked scaled = onto(walk, sample("stocky"));
+    EXPECT_NEAR(travel(scaled, "hips") / travel(walk, "hips"), scaled.character.leg_length / walk.character.leg_length,
+                1e-4);
+    const Baked matched = onto(walk, sample("stocky"), R"("match_source": true)");
+    EXPECT_NEAR(travel(matched, "hips"), travel(walk, "hips"), 1e-4);
+    EXPECT_LT(figure_of(matched, Fault::slide), 0.5);
+
+    const Loaded rooted = sample_clip("stocky", "walk", [](Loaded& l) {
+        put_under(l, {Vec3(0), kNoRotation, Vec3(2)});
+    });
+    EXPECT_NEAR(travel(onto(rooted, sample("stocky")), "root"), travel(rooted, "root") / 2, 1e-4);
+}
+
+TEST(Retarget, HandsThatMeetStillMeet) {
+    const Baked clap = bake_layers(sample_clip("tall", "idle"),
+                                   R"({"type": "effector", "joint": "left_hand", "position": [0.01, 1.3, 0.3]},
+                                                                  {"type": "effector", "joint": "right_hand", "position": [-0.01, 1.3, 0.3]})");
+    const auto gap = [](const Loaded& l) {
+        return glm::distance(l.position("left_hand", 9), l.position("right_hand", 9));
+    };
+    EXPECT_GT(gap(onto(clap, sample("stocky"))), 0.06);
+    EXPECT_LT(gap(onto(clap, sample("stocky"), R"("hands": 1)")), 0.025);
+}
+
+TEST(Retarget, TwistIsSpreadAndAnOffsetWidensTheArms) {
+    const Loaded twisted = sample_clip("tall", "idle", [](Loaded& l) {
+        Clip& clip = l.asset.clips[0] = make_clip("twist", 0.1, 30, l.asset.skeleton.size());
+        PoseEditor pose(l.asset.skeleton, clip);
+        pose.seek(2);
+        pose.turn(l.joint("left_hand"), rotation_about(kLeft, 80 * kDegree));
+    });
+    const Loaded target = sample_clip("stocky", "idle", [](Loaded& l) {
+        const Vec3 half_way = l.asset.skeleton[l.joint("left_hand")].rest.translation / 2.0;
+        l.asset.skeleton.joints.push_back({"lowerarm_twist_01_l", l.joint("left_lower_arm"), {half_way}, true});
+        l.asset.clips.clear();
+    });
+    const Baked baked = onto(twisted, target.asset.path, "", R"("layers": [])");
+    const auto turned = [&](const std::string& joint) {
+        return angle_between(baked.rotation(joint, 0), baked.rotation(joint, 2)) / kDegree;
+    };
+    EXPECT_NEAR(turned("left_hand"), 80, 0.01);
+    EXPECT_NEAR(turned("lowerarm_twist_01_l"), 40, 0.01);
+    EXPECT_NEAR(turned("left_lower_arm"), 0, 0.01);
+    const Baked raised = onto(twisted, sample("stocky"),
+                              R"("offsets": [{"joint": "left_upper_arm", "axis": [0, 0, 1], "degrees": 15}])");
+    EXPECT_NEAR(elevation_of(bone_of(raised, "left_upper_arm", "left_lower_arm", 0)) -
+                    elevation_of(bone_of(baked, "left_upper_arm", "left_lower_arm", 0)),
+                15 * kDegree, 0.1 * kDegree);
+}
+
+TEST(Retarget, PropsAreCopiedByNameOrMapAndIkJointsFollow) {
+    const auto add = [](Loaded& l, const char* name, const char* parent, double degrees) {
+        l.asset.skeleton.joints.push_back({name, l.joint(parent), {kUp * 0.1}, true});
+        Track& track = l.asset.clips[0].tracks.emplace_back();
+        if (degrees != 0) track.rotation.values.emplace_back(rotation_about(kUp, degrees * kDegree));
+    };
+    const Loaded source = sample_clip("tall", "walk", [&](Loaded& l) {
+        add(l, "cape", "spine", 20);
+        add(l, "sword", "right_hand", 30);
+    });
+    const Loaded target = sample_clip("stocky", "idle", [&](Loaded& l) {
+        add(l, "cape", "spine", 0);
+        add(l, "weapon_r", "right_hand", 0);
+        add(l, "hat", "head", 0);
+        add(l, "ik_foot_l", "root", 0);
+        const int ik = l.joint("ik_foot_l");
+        l.asset.skeleton.joints[ik].rest =
+            decompose(inverse(l.character.rest[l.joint("root")]) * l.character.rest[l.joint("left_foot")]);
+    });
+    const Baked baked = onto(source, target.asset.path, R"("map": {"sword": "weapon_r"})");
+    for (const auto& [joint, degrees] : {std::pair{"cape", 20}, {"weapon_r", 30}, {"hat", 0}})
+        EXPECT_NEAR(
+            angle_between(local_at(baked.asset.skeleton, baked.clip(), baked.joint(joint), 5).rotation, kNoRotation) /
+                kDegree,
+            degrees, 0.01)
+            << joint;
+    EXPECT_LT(glm::distance(baked.position("ik_foot_l", 17), baked.position("left_foot", 17)), 0.01 * kMm);
+}
+
+TEST(Retarget, MergeNamesClipsAfterTheirFilesAndMayKeepTheTargetsOwn) {
+    for (const auto& [file, name] : {std::pair{"Jog", "mixamo.com"}, {"a", "go"}, {"b", "go"}, {"c", "wave"}}) {
+        Loaded loaded = sample_clip("tall", "run");
+        loaded.asset.clips[0].name = name;
+        write_scratch(fmt::format("in/{}.glb", file), read_file(save(loaded.asset, false)));
+    }
+    const std::string config = fmt::format(R"({{"retarget": {{"target": "{}", "merge": true, "keep_clips": true}}}})",
+                                           path_text(sample("stocky")));
+    std::vector<std::string> names;
+    const Baked merged = bake(scratch("in"), config);
+    for (const Clip& clip : merged.asset.clips) names.push_back(clip.name);
+    EXPECT_THAT(names, testing::ElementsAre("walk", "run", "idle", "Jog", "a", "b", "wave"));
+}
+
+TEST(Retarget, WhatIsNoHumanoidGetsTheLinesThatWouldSettleIt) {
+    const std::string config = fmt::format(R"({{"retarget": {{"target": "{}"}}}})", path_text(sample("tall")));
+    const FileResult result = try_bake(source_file("tests/fuzz/features.fbx"), config, scratch("a.glb"));
+    EXPECT_EQ(result.failure, Failure::config);
+    EXPECT_THAT(result.error, HasSubstr(R"("source": {"rig": {"hips": "JOINT", "left_upper_leg": "JOINT")"));
+}
+
+}  // namespace
+}  // namespace rigbake
