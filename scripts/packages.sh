@@ -24,3 +24,14 @@ install_packages() {
 install_build_packages() {
     install_packages "${BUILD_PACKAGES[@]}" "$@"
 }
+
+install_node() {
+    command -v npm >/dev/null || install_packages nodejs npm
+}
+
+# What the preview's tests and linters need.
+install_web_packages() {
+    install_node
+    cmp -s web/package-lock.json web/node_modules/installed.json && return
+    (cd web && npm ci --ignore-scripts --no-audit --no-fund && cp package-lock.json node_modules/installed.json)
+}

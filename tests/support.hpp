@@ -4,6 +4,7 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/bake/batch.hpp"
+#include <nlohmann/json.hpp>
 
 namespace rigbake {
 

@@ -106,7 +106,7 @@ TEST(Batch, AKilledRunIsCarriedOnAndTwoRunsShareAFolder) {
     make_library(60);
     ASSERT_EQ(run_rigbake("bake in -o whole --format gltf").code, 0);
     const std::map<std::string, std::string> whole = contents_of("whole");
-    for (const std::string signal : {"KILL", "TERM"}) {
+    for (const std::string& signal : std::vector<std::string>{"KILL", "TERM"}) {
         shell(
             fmt::format("rigbake bake in -o {0} --format gltf -j 1 & "
                         "until [ -e {0}/12.gltf ] || ! kill -0 $!; do :; done; kill -{0} $!; wait $!",

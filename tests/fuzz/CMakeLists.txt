@@ -1,4 +1,4 @@
-add_executable(rigbake_fuzz main.cpp seeds.cpp targets.cpp)
+add_executable(rigbake_fuzz main.cpp mutate.cpp seeds.cpp targets.cpp)
 target_link_libraries(rigbake_fuzz PRIVATE rigbake_lib rigbake_internals)
 target_compile_definitions(rigbake_fuzz PRIVATE RIGBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_options(rigbake_fuzz PRIVATE -fsanitize=fuzzer)

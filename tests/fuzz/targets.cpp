@@ -48,8 +48,8 @@ Verdict bake_and_judge(const Path& input, const Path& config, const Path& output
         return {"", Failure::file};
     }
     // These are what an exception that nobody expected turns into.
-    for (const char* vague : {"it could not be baked (", ": out of memory;"}) {
-        if (result.error.find(vague) != std::string::npos) return {result.error, result.failure};
+    for (const char* vague : {": it could not be baked (", ": out of memory;"}) {
+        if (result.error.starts_with(path_text(input) + vague)) return {result.error, result.failure};
     }
     for (const WrittenFile& file : result.written) {
         try {

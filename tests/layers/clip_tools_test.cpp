@@ -17,7 +17,8 @@ Loaded curving_walk() {
             pose.seek(f);
             const double share = static_cast<double>(f) / (l.frames() - 1);
             const Mat3 turn = glm::mat3_cast(yaw_rotation(kPi / 2 * share));
-            pose.restore(l.joint("hips"), Affine{turn, centre - turn * (centre + kForward * (distance * share))} * pose.world(l.joint("hips")));
+            pose.restore(l.joint("hips"), Affine{turn, centre - turn * (centre + kForward * (distance * share))} *
+                                              pose.world(l.joint("hips")));
         }
     });
 }

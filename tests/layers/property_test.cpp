@@ -92,7 +92,6 @@ TEST_P(Property, ReducedKeysStayWithinTheirToleranceInEitherFormat) {
         const double error = worst_distance(full, reduced, 0.03 / size);
         EXPECT_LE(error, tolerance_mm * kMm) << format;
         EXPECT_GT(error, 0.5 * tolerance_mm * kMm) << format;
-        
     }
 }
 

@@ -27,7 +27,8 @@ TEST(Retarget, LimbsPointAlikeAndFeetArePlantedBetweenAnyTwoBodies) {
     for (std::size_t i = 0; i < variants.size(); ++i) {
         const Loaded& source = variants[i == 1 ? 0 : i].loaded;
         const Loaded& other = variants[1].loaded;
-        for (const auto& [from, to] : {std::pair{&source, &other}, {&other, &source}}) {
+        for (const Loaded* from : {&source, &other}) {
+const Loaded* to = from == &source ? &other : &source;
             SCOPED_TRACE(variants[i].name + (from == &source ? " as source" : " as target"));
             const Baked baked = onto(*from, to->asset.path);
             for (int f = 0; f < baked.frames(); f += 3) {

@@ -23,7 +23,7 @@ std::string hash_bytes(std::string_view bytes) {
 std::string hash_file(const Path& path) {
     if (!is_file(path)) return "missing";
     if (std::error_code ignored; std::filesystem::file_size(path, ignored) > limits::kFileBytes) return "too large";
-std::ifstream in(path, std::ios::binary);
+    std::ifstream in(path, std::ios::binary);
     const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
     XXH3_128bits_reset(state.get());
     std::vector<char> block(std::size_t{1} << 16U);

@@ -137,7 +137,8 @@ Json figure_json(const Subject& subject, Notes& notes) {
         materials.push_back({{"colour", vector_json(material.colour)}, {"image", textured ? image : -1}});
     }
     return {{"file", path_text(subject.asset.path.filename())},
-            {"leg", character.leg_length}, {"height", character.height},
+            {"leg", character.leg_length},
+            {"height", character.height},
             {"ground", character.ground.value_or(0)},
             {"forward", vector_json(character.forward)},
             {"hips", character.rig.hips},
