@@ -20,6 +20,8 @@ target_link_libraries(rigbake_lib PRIVATE $<BUILD_INTERFACE:rigbake_internals>
 target_precompile_headers(rigbake_lib PRIVATE
     <fmt/format.h> <glm/gtc/quaternion.hpp> <nlohmann/json.hpp> <filesystem> <map> <optional> <variant>)
 rigbake_set_options(rigbake_lib)
+# GCC packs the parts of one vector into SIMD registers through memory, which makes the layers a tenth slower.
+target_compile_options(rigbake_lib PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 
 # The joint name table and the preview pages are built into the program.
 set(names_file ${PROJECT_SOURCE_DIR}/configs/rig_names.json)

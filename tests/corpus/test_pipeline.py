@@ -1,4 +1,4 @@
-"""A whole library in one run, key reduction, and `check`, on real files."""
+"""A whole library in one run, key reduction, `mirror` and `check`, on real files."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import unittest
 
-from harness import CORPUS, PROGRAM, RIGS, Case, Scene, measure, whole_clip
+from harness import CORPUS, PROGRAM, RIGS, Case, Scene, corpus_files, measure, whole_clip
 from test_layers import GAITS
 
 # Small ones, so that four runs over the library stay short.
@@ -76,6 +76,12 @@ class Pipeline(Case):
                 print(f"{name}: {error_mm:.3f} mm with {share:.1%} of the keys")
                 self.assertLessEqual(error_mm, 1)
                 self.assertLessEqual(share, 0.15)
+
+    def test_mirroring_twice_changes_nothing(self):
+        config = {"layers": [{"type": "mirror"}, {"type": "mirror"}]}
+        for file in (f for f, rig in corpus_files() if rig in RIGS and self.run_program("inspect", f).count(" fps")):
+            with self.subTest(file.name):
+                self.run_program("diff", file, self.bake(file, config))
 
     def check(self, *arguments):
         result = subprocess.run([PROGRAM, "check", "--json", *arguments], capture_output=True, text=True)

@@ -33,9 +33,20 @@ std::vector<double> limit_turning(const std::vector<Vec3>& directions, const std
         const Vec3& d = directions[i];
         if (d.x * d.x + d.z * d.z > 1e-8 * d.y * d.y) own[i] = heading_of(d);
     }
+    // Nearly always no heading is too fast, and there is nothing to follow.
+    std::vector<double> headings(own.size(), own[0].value_or(0));
+    std::size_t steady = 1;
+    for (; steady < own.size() && own[0]; ++steady) {
+        const double step = wrap_angle(own[steady].value_or(headings[steady - 1]) - headings[steady - 1]);
+        const double excess = std::abs(step) - kCatchUpSpeed * (times[steady] - times[steady - 1]);
+        if (!own[steady] || (excess > 0 && excess > turned(steady - 1))) break;
+        headings[steady] = headings[steady - 1] + step;
+    }
+    if (steady == own.size()) return headings;
+
     std::vector<double> allowed(own.size() - 1);
     for (std::size_t i = 0; i < allowed.size(); ++i) allowed[i] = turned(i) + kCatchUpSpeed * (times[i + 1] - times[i]);
-    std::vector<double> headings = follow_headings(own, allowed, false, loops);
+    headings = follow_headings(own, allowed, false, loops);
     const std::vector<double> early = follow_headings(own, allowed, true, loops);
     // The two lag on opposite sides of a pass. Their gap may be more than half a turn, so it is followed, not wrapped.
     double gap = 0;

@@ -96,7 +96,7 @@ void apply_layer(const FootRoll& given, LayerContext& context, BakedClip& baked)
             const Vec3 ankle_goal = gait.to_world(goal.ankle, i);
             const Quat foot_goal = gait.tilt * goal.foot * glm::conjugate(foot.shape.foot_to_sole);
             const Quat toes_goal = gait.tilt * goal.toes * glm::conjugate(foot.shape.toes_to_sole);
-            const Quat toes_rotation = pose.rotation(toes);
+            const Quat toes_rotation = weight < 1 || !moves_hips ? pose.rotation(toes) : toes_goal;
             if (!moves_hips && glm::distance(ankle_goal, starts[s].position) < 1e-6 * goal.leg_length &&
                 is_unchanged(foot_goal, starts[s].rotation) &&
                 (toes == kNoJoint || is_unchanged(toes_goal, toes_rotation)))

@@ -189,10 +189,13 @@ std::vector<double> nearness(const Gait& gait, const std::vector<Run>& contacts,
 void clear_ground(const Gait& gait, const std::vector<Run>& contacts, FootMotion& foot) {
     const double tolerance = 1e-5 * gait.scale;
     const std::vector<double> near = nearness(gait, contacts, 0.1);
+    double reach = 0;  // Of the sole from its joints.
+    for (const SolePoint& point : foot.shape.sole)
+        reach = std::max(reach, blend(glm::length(point.from_ankle), glm::length(point.from_ball), point.toes_weight));
     std::vector<double> depth(gait.size(), 0);
     for (int i = 0; i < gait.size(); ++i) {
         FootPose& pose = foot.poses[i];
-        if (is_down(contacts, i)) continue;
+        if (is_down(contacts, i) || (pose.ankle.y > reach * pose.size && pose.ball.y > reach * pose.size)) continue;
         const double toe_length = glm::length(foot.shape.tip) * pose.size;
         if (foot.shape.has_toes && toe_length > 0 && pivot_point(foot.shape, pose, Pivot::tip).y < -tolerance) {
             const double touching =

@@ -36,10 +36,12 @@ Reflection read_reflection(const Character& character, const Clip& clip) {
     for (int j = 0; j < skeleton.size(); ++j) {
         const int partner = reflection.partner[j];
         if (partner == kNoJoint || (j != character.rig.hips && !is_ancestor(skeleton, character.rig.hips, j))) continue;
+        const bool unknown = (anatomy[j] == kNoRotation || anatomy[partner] == kNoRotation) && j != character.rig.hips;
         reflection.axes[j] =
-            anatomy[j] == kNoRotation && j != character.rig.hips
-                ? reflection.axes[skeleton[j].parent]
-                : nearest_quarter_turns(anatomy[partner] * Quat(0, kLeft) * glm::conjugate(anatomy[j]));
+            unknown ? reflection.axes[skeleton[j].parent]
+                    : nearest_quarter_turns(anatomy[partner] * Quat(0, kLeft) * glm::conjugate(anatomy[j]));
+        // Rounding must not keep the way back from undoing the way there.
+        if (partner < j) reflection.axes[j] = glm::conjugate(reflection.axes[partner]);
     }
     return reflection;
 }

@@ -14,7 +14,7 @@ Vec3 shown_hinge(const Quat& upper, const Vec3& root, const Vec3& middle, const 
 
 Limb make_limb(const Skeleton& skeleton, const Clip& clip, const std::vector<Affine>& rest, int upper, int lower,
                int end, const Vec3& rest_bend_direction) {
-    constexpr int kSamples = 32;
+    const int samples = std::min(clip.frames / 4 + 1, 32);
     constexpr double kGuessWeight = 0.1;  // As much as a bend of 6 degrees.
     const Vec3 line = unit_or(rest[end].position - rest[upper].position, kUp);
     Vec3 hinge = glm::conjugate(orientation(rest[upper].basis)) * glm::cross(rest_bend_direction, line) * kGuessWeight;
@@ -22,10 +22,10 @@ Limb make_limb(const Skeleton& skeleton, const Clip& clip, const std::vector<Aff
         shown_hinge(orientation(rest[upper].basis), rest[upper].position, rest[lower].position, rest[end].position) *
         0.5;
     Pose pose(skeleton, clip);
-    for (int i = 0; i < kSamples; ++i) {
-        pose.seek(static_cast<int>((i + 0.5) / kSamples * clip.frames));
+    for (int i = 0; i < samples; ++i) {
+        pose.seek(static_cast<int>((i + 0.5) / samples * clip.frames));
         hinge += shown_hinge(pose.rotation(upper), pose.position(upper), pose.position(lower), pose.position(end)) /
-                 double{kSamples};
+                 static_cast<double>(samples);
     }
     return {upper, lower, end, hinge};
 }
