@@ -5,6 +5,12 @@ find_package(meshoptimizer REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 
+# conda-forge's Assimp needs the C++ runtime beside it, which may be newer than the compiler's own.
+cmake_path(SET conda_prefix NORMALIZE "${assimp_DIR}/../../..")
+if(IS_DIRECTORY ${conda_prefix}/conda-meta AND EXISTS ${conda_prefix}/lib/libstdc++.so.6)
+    target_link_libraries(assimp::assimp INTERFACE ${conda_prefix}/lib/libstdc++.so.6)
+endif()
+
 # These have no CMake package on some systems.
 foreach(name IN ITEMS deflate xxhash)
     if(NOT TARGET rigbake::${name})

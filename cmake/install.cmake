@@ -13,7 +13,7 @@ install(FILES lib/rigbake/rigbake.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ri
 
 set(data_folder ${CMAKE_INSTALL_DATADIR}/rigbake)
 install(DIRECTORY configs docs DESTINATION ${data_folder})
-install(DIRECTORY samples DESTINATION ${data_folder} PATTERN generator EXCLUDE PATTERN ".*" EXCLUDE)
+install(DIRECTORY samples DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS PATTERN generator EXCLUDE PATTERN ".*" EXCLUDE)
 install(FILES README.md DESTINATION ${data_folder})
 
 set(CPACK_GENERATOR DEB)

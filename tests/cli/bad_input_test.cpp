@@ -84,6 +84,7 @@ TEST(BadInput, DepthAndNodeCountHaveLimits) {
 
 TEST(BadInput, DamageGetsItsCause) {
     expect_bad_gltf("/nodes/1/children", {0}, "cycle");
+    expect_bad("bad.gltf", R"({"asset": {"version": "2.0"}, "nodes": [{}], "nodes": 0})", "/nodes is not a list");
     expect_bad_gltf("/skins/0/joints/1", 9, "/nodes/9");
     expect_bad_gltf("/buffers/0/uri", "gone.bin", "is missing");
     expect_bad_times({0, 1, 0.5}, "must be finite and rise");

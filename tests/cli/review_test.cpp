@@ -94,6 +94,8 @@ TEST(Diff, WhatIsMissingNewOrLongerDiffersAndNothingIsAnError) {
     morphs["animations"][0]["samplers"][3]["interpolation"] = "STEP";
     write_scratch("b.gltf", morphs.dump());
     EXPECT_THAT(kinds_found("diff a.gltf b.gltf"), UnorderedElementsAre("curve", "curve"));
+    ASSERT_EQ(run_rigbake("bake a.gltf -o a.fbx").code, 0);
+    EXPECT_THAT(kinds_found("diff b.gltf a.fbx"), UnorderedElementsAre("curve"));
 }
 
 TEST(Check, PassesTheSamplesAndFindsEachInjectedFault) {

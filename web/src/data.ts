@@ -118,3 +118,8 @@ export function frameAt(take: Take, time: number): number {
       (take.duration - timeOf(take, before) < 1 / take.fps ? take.duration - timeOf(take, before) : 1 / take.fps)
   );
 }
+
+/** What makes a character the size of a person. One on four legs is sized by its length. */
+export function stageScale({ height, leg }: FigureData): number {
+  return (2 * STANDARD_LEG) / Math.max(height, 1.5 * leg);
+}

@@ -1,7 +1,7 @@
 // One character on the stage: its pose, mesh, skeleton and markers.
 
 import * as THREE from "three";
-import { floatsOf, frameAt, STANDARD_LEG, type FigureData, type Take } from "./data";
+import { floatsOf, frameAt, stageScale, type FigureData, type Take } from "./data";
 import { Markers } from "./markers";
 import { makeSkin } from "./skin";
 
@@ -16,7 +16,7 @@ const UP = new THREE.Vector3(0, 1, 0);
 
 export class Figure {
   readonly group = new THREE.Group();
-  /** From the file's world to the stage, where every character has a standard leg and stands on zero. */
+  /** From the file's world to the stage, where every character is about as tall and stands on zero. */
   readonly toStage = new THREE.Matrix4();
   take: Take | null = null;
 
@@ -56,7 +56,7 @@ export class Figure {
   setTake(take: Take | null): void {
     this.take = take;
     this.tracks = take?.tracks.map((track) => track.map(floatsOf)) ?? [];
-    const scale = STANDARD_LEG / this.data.leg;
+    const scale = stageScale(this.data);
     const ground = this.skin.length > 0 ? this.data.ground : (take?.ground?.point[1] ?? 0);
     this.toStage
       .makeRotationY(this.turn)

@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 import { OrbitControls } from "three/examples/jsm/controls/OrbitControls.js";
-import { STANDARD_LEG } from "./data";
+import { stageScale } from "./data";
 import type { Figure } from "./figure";
 
 const BACKDROP = "#22272e";
@@ -57,11 +57,11 @@ export class Stage {
   /** Looks at the posed figure from ahead and to its left. */
   frame(figure: Figure): void {
     const box = figure.bounds();
-    const standing = (figure.data.height * STANDARD_LEG) / figure.data.leg;
+    const standing = figure.data.height * stageScale(figure.data);
     const height = Math.max(box.max.y * 1.12, standing * 1.05, box.getSize(new THREE.Vector3()).length() * 0.7, 0.5);
     const [x, , z] = figure.data.forward;
     this.controls.target.set(0, 0.5 * height, 0);
-    this.orbit.position.setFromSphericalCoords(2.45 * height, 1.38, Math.atan2(x, z) + 0.95).add(this.controls.target);
+    this.orbit.position.setFromSphericalCoords(2.3 * height, 1.38, Math.atan2(x, z) + 0.95).add(this.controls.target);
     this.controls.update();
   }
 

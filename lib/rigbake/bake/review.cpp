@@ -49,6 +49,14 @@ void review_each(std::vector<FileReview>& files, Review review) {
     });
 }
 
+/// Those that are no morph weights. Returns how many there were.
+std::size_t drop_custom_curves(Asset& asset) {
+    std::size_t count = 0;
+    for (Clip& clip : asset.clips)
+        count += std::erase_if(clip.curves, [](const Curve& curve) { return curve.morph_joint == kNoJoint; });
+    return count;
+}
+
 bool saw_nothing(const std::vector<FileReview>& files) {
     return std::all_of(files.begin(), files.end(), [](const FileReview& file) {
         return file.clips.empty() && file.error.empty() && file.findings.empty();
@@ -75,8 +83,13 @@ std::vector<FileReview> diff_paths(const Path& golden, const Path& other, const 
         }
         // Nothing is written, so buffers may come from anywhere.
         const ReadOptions options{.allow_outside_files = true};
-        const Asset a = read_asset(file.golden, options, file.notes);
-        const Asset b = read_asset(file.path, options, file.notes);
+        Notes of_golden;
+        Asset a = read_asset(file.golden, options, of_golden);
+        Asset b = read_asset(file.path, options, file.notes);
+        for (const Note& note : of_golden.list)
+            file.notes.add(note.severity, fmt::format("in {}: {}", path_text(file.golden), note.text));
+        if ((a.format == Format::fbx) != (b.format == Format::fbx) && drop_custom_curves(a) + drop_custom_curves(b) > 0)
+            file.notes.note("custom curves do not cross formats, so they are not compared");
         MotionDifference difference = compare_motion(a.skeleton, a.clips, b.skeleton, b.clips, tolerances);
         file.findings = std::move(difference.findings);
         for (ClipDifference& clip : difference.clips) {

@@ -106,13 +106,14 @@ NameReading read_joint_name(std::string_view name) {
         if (const auto found = table().ranks_by_stem.find(ending); found != table().ranks_by_stem.end())
             reading.ranks = found->second;
     }
-    // A finger's name is often followed by that of its segment.
+    // A finger's name is often followed by that of its segment, which may be "middle".
+    bool is_finger = false;
     for (const std::string& word : stem_words) {
         const auto found = table().ranks_by_stem.find(word);
-        if (found == table().ranks_by_stem.end()) continue;
+        if (found == table().ranks_by_stem.end() || (is_finger && found->second.contains("middle"))) continue;
         if (std::find(kFingerNames.begin(), kFingerNames.end(), found->second.begin()->first) != kFingerNames.end()) {
             reading.ranks = found->second;
-            break;
+            is_finger = true;
         }
     }
     return reading;

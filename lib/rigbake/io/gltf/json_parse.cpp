@@ -6,6 +6,7 @@
 #include <simdjson.h>
 #include <nlohmann/json.hpp>
 
+#include <map>
 #include "rigbake/base/error.hpp"
 #include "rigbake/base/limits.hpp"
 #include "rigbake/base/text.hpp"
@@ -31,6 +32,26 @@ void require_shallow(std::string_view text) {
     }
 }
 
+Json to_json(simdjson::dom::element element);
+
+/// Of a repeated key the last counts, as it does in JavaScript.
+Json::object_t to_object(simdjson::dom::object source) {
+    constexpr std::size_t kMostSearched = 32;
+    Json::object_t members;
+    members.reserve(source.size());
+    std::map<std::string_view, std::size_t> later;
+    for (const auto field : source) {
+        const auto searched = members.begin() + static_cast<std::ptrdiff_t>(std::min(members.size(), kMostSearched));
+        auto known =
+            std::find_if(members.begin(), searched, [&](const auto& member) { return member.first == field.key; });
+        if (known == searched && members.size() >= kMostSearched)
+            known = members.begin() +
+                    static_cast<std::ptrdiff_t>(later.try_emplace(field.key, members.size()).first->second);
+        (known != members.end() ? *known : members.emplace_back(field.key, nullptr)).second = to_json(field.value);
+    }
+    return members;
+}
+
 Json to_json(simdjson::dom::element element) {
     using Type = simdjson::dom::element_type;
     switch (element.type()) {
@@ -41,13 +62,7 @@ Json to_json(simdjson::dom::element element) {
             for (const simdjson::dom::element item : source) items.push_back(to_json(item));
             return items;
         }
-        case Type::OBJECT: {
-            const simdjson::dom::object source = element.get_object().value_unsafe();
-            Json::object_t members;
-            members.reserve(source.size());
-            for (const auto [key, value] : source) members.emplace_back(key, to_json(value));
-            return members;
-        }
+        case Type::OBJECT: return to_object(element.get_object().value_unsafe());
         case Type::INT64: {
             const std::int64_t number = element.get_int64().value_unsafe();
             return number < 0 ? Json(number) : Json(static_cast<std::uint64_t>(number));
