@@ -79,13 +79,9 @@ def layers(folder: Path) -> None:
     results = json.loads((folder / "layers.json").read_text())["benchmarks"]
     micros = {result["name"]: 1e6 / max(result["items_per_second"], 1e-9) for result in results}
     for name, most in (("aim", 0.75), ("foot_roll", 2)):
-        row(
-            f"`{name}`, a frame; forward kinematics",
-            micros[f"{name}_median"],
-            micros["forward_kinematics_median"],
-            "µs",
-            most,
-        )
+        ours = micros[f"{name}_median"]
+        row(f"`{name}`, a frame; scalar forward kinematics", ours, micros["scalar_median"], "µs", most)
+        row("The same; vectorised forward kinematics", ours, micros["vectorised_median"], "µs", None)
 
 
 def scaling(folder: Path) -> None:

@@ -68,7 +68,7 @@ def walk(f: Figure, skeleton: Skeleton) -> list[Pose]:
             lag = 0 if s == "l" else period // 2
             steps, at = divmod(index + 10 - lag, period)
             swing = max(at - down, 0) / (period - down)
-            z = stride * (steps + (lag + down / 2 - 10) / period + ease(swing)) + 0.012 * f.leg
+            z = stride * (steps + (lag + down / 2 - 10) / period + ease(swing)) - 0.01 * f.leg
             lift = 0.085 * f.leg * math.sin(math.pi * swing**0.85)
             set_leg(f, skeleton, pose, s, vec(x * f.hip_width * 0.85, f.ankle + lift, z), turn(Y, x * 5))
             own = phase - lag / period

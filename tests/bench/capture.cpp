@@ -35,4 +35,9 @@ Subject make_capture(int frames, double fps, int clips) {
     return subject;
 }
 
+const Subject& short_capture() {
+    static const Subject subject = make_capture(600, 30, 1);
+    return subject;
+}
+
 }  // namespace rigbake::bench

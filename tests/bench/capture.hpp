@@ -10,4 +10,7 @@ constexpr int kJoints = 67;
 /// capture, every joint turns and moves on every frame, and the end does not repeat the start.
 [[nodiscard]] Subject make_capture(int frames, double fps, int clips);
 
+/// Twenty seconds at 30 fps.
+[[nodiscard]] const Subject& short_capture();
+
 }  // namespace rigbake::bench

@@ -1,4 +1,4 @@
-// The layers beside plain forward kinematics, in Google Benchmark. scripts/benchmark.py runs it.
+// The layers in Google Benchmark, beside baseline.cpp. scripts/benchmark.py runs it.
 // `rigbake_bench write FILE FRAMES FPS CLIPS` instead writes a file for the benchmarks of whole bakes.
 
 #include <benchmark/benchmark.h>
@@ -9,39 +9,9 @@
 namespace rigbake::bench {
 namespace {
 
-constexpr int kFrames = 600;
-
-const Subject& capture() {
-    static const Subject subject = make_capture(kFrames, 30, 1);
-    return subject;
-}
-
-/// What a player does: a float matrix from each joint's keys, times its parent's.
-void forward_kinematics(benchmark::State& state) {
-    const Skeleton& skeleton = capture().asset.skeleton;
-    const Clip& clip = capture().asset.clips[0];
-    std::vector<glm::mat4> world(kJoints);
-    while (state.KeepRunning()) {
-        for (int f = 0; f < clip.frames; ++f) {
-            for (int j = 0; j < kJoints; ++j) {
-                const Track& track = clip.tracks[j];
-                const Transform& rest = skeleton[j].rest;
-                const Vec3f scale = track.scale.values.empty() ? Vec3f(rest.scale) : track.scale.at(f);
-                glm::mat4 local = glm::mat4_cast(track.empty() ? Quatf(rest.rotation) : track.rotation.at(f));
-                for (int c = 0; c < 3; ++c) local[c] *= scale[c];
-                local[3] = Vec4f(track.empty() ? Vec3f(rest.translation) : track.translation.at(f), 1);
-                world[j] = skeleton[j].parent == kNoJoint ? local : world[skeleton[j].parent] * local;
-            }
-            benchmark::DoNotOptimize(world.data());
-            benchmark::ClobberMemory();
-        }
-    }
-    state.SetItemsProcessed(state.iterations() * kFrames);
-}
-
 template <class Settings>
 void run_layer(benchmark::State& state, const Settings& settings) {
-    const Subject& subject = capture();
+    const Subject& subject = short_capture();
     Notes notes;
     LayerContext context{subject.character, subject.asset.clips, {}, notes, {}};
     BakedClip baked;
@@ -51,7 +21,7 @@ void run_layer(benchmark::State& state, const Settings& settings) {
         state.ResumeTiming();
         apply_layer(settings, context, baked);
     }
-    state.SetItemsProcessed(state.iterations() * kFrames);
+    state.SetItemsProcessed(state.iterations() * subject.asset.clips[0].frames);
 }
 
 void aim(benchmark::State& state) {
@@ -64,7 +34,6 @@ void foot_roll(benchmark::State& state) {
     run_layer(state, FootRoll());
 }
 
-BENCHMARK(forward_kinematics);
 BENCHMARK(aim);
 BENCHMARK(foot_roll);
 

@@ -51,6 +51,14 @@ class Layers(Case):
                 for key in ("mesh_below_ground_mm", "mesh_above_ground_mm") if clip else ():
                     self.assertLess(result[key], 10)
 
+    def test_a_second_foot_roll_leaves_walks_and_runs_alone(self):
+        for file, clip, rig, _ in GAITS:
+            if any(word in (clip or file).lower() for word in ("_walk.", "/walk", "walk_l", "run", "jog", "sprint")):
+                with self.subTest(file=file, clip=clip):
+                    once = self.bake(CORPUS / file, FOOT_ROLL, "--clip", clip or "*")
+                    a, b = (whole_clip(Scene(path), 0, RIGS[rig]) for path in (once, self.bake(once, FOOT_ROLL)))
+                    self.assertLess(measure.same(a, b)["position_mm"] * a.scale(), 2)
+
     def test_swimming_and_falling_are_left_alone(self):
         for file, clips in (
             ("quaternius-ual/ual_standard.gltf", ("Swim*", "Jump_Loop")),

@@ -28,7 +28,7 @@ TEST(Retarget, LimbsPointAlikeAndFeetArePlantedBetweenAnyTwoBodies) {
         const Loaded& source = variants[i == 1 ? 0 : i].loaded;
         const Loaded& other = variants[1].loaded;
         for (const Loaded* from : {&source, &other}) {
-const Loaded* to = from == &source ? &other : &source;
+            const Loaded* to = from == &source ? &other : &source;
             SCOPED_TRACE(variants[i].name + (from == &source ? " as source" : " as target"));
             const Baked baked = onto(*from, to->asset.path);
             for (int f = 0; f < baked.frames(); f += 3) {
@@ -134,6 +134,28 @@ TEST(Retarget, PropsAreCopiedByNameOrMapAndIkJointsFollow) {
             degrees, 0.01)
             << joint;
     EXPECT_LT(glm::distance(baked.position("ik_foot_l", 17), baked.position("left_foot", 17)), 0.01 * kMm);
+}
+
+TEST(Retarget, MorphCurvesGoByName) {
+    const auto with_morphs = [](const char* sample_name, const std::vector<std::string>& names) {
+        return sample_clip(sample_name, "run", [&](Loaded& l) {
+            Model model = read_model(l.asset, ModelParts::everything, l.notes);
+            Mesh& mesh = model.meshes[0];
+            Curve& curve = l.asset.clips[0].curves.emplace_back(Curve{mesh.joint});
+            for (const std::string& name : names) {
+                mesh.morphs.push_back({name, 0.125, std::vector(mesh.positions.size(), Vec3f(0))});
+                curve.components.push_back({{0.25F * static_cast<float>(mesh.morphs.size())}});
+            }
+            l.asset.imported = std::make_shared<Model>(model);
+            l.asset.gltf.reset();
+        });
+    };
+    const Loaded source = with_morphs("tall", {"blink", "smile"});
+    const Baked baked = onto(source, with_morphs("stocky", {"smile", "frown", "blink"}).asset.path);
+    std::vector<float> weights;
+    for (const Channel<float>& component : baked.clip().curves.at(0).components) weights.push_back(component.at(3));
+    EXPECT_THAT(weights, testing::ElementsAre(0.5, 0.125, 0.25));
+    EXPECT_THAT(all_notes(onto(source, sample("stocky")).result.notes), HasSubstr("drive nothing on the target"));
 }
 
 TEST(Retarget, MergeNamesClipsAfterTheirFilesAndMayKeepTheTargetsOwn) {

@@ -4,6 +4,7 @@
 
 #include "rigbake/bake/output.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/retarget/morphs.hpp"
 
 namespace rigbake {
 namespace {
@@ -25,24 +26,30 @@ std::vector<BakedClip> select_clips(Asset& asset, const BakeRun& run) {
 }
 
 /// Replaces each clip by the same motion on the target.
-void retarget_clips(const Character& source, BakeRun& run, const Character& target, std::vector<BakedClip>& clips,
+void retarget_clips(const Subject& from, BakeRun& run, const Subject& onto, std::vector<BakedClip>& clips,
                     Notes& notes) {
     const TransferSettings& settings = run.config.retarget.transfer;
+    const Character& source = from.character;
+    const Character& target = onto.character;
     check_transfer(settings, source, target);
+    const bool has_morphs = std::any_of(clips.begin(), clips.end(), [](const BakedClip& baked) {
+        return std::any_of(baked.clip.curves.begin(), baked.clip.curves.end(),
+                           [](const Curve& curve) { return curve.morph_joint != kNoJoint; });
+    });
+    Notes unsaid;  // Only the morphs' names are used.
+    const Model source_model = has_morphs ? read_model(from.asset, ModelParts::everything, unsaid) : Model();
+    const Model target_model = has_morphs ? read_model(onto.asset, ModelParts::everything, unsaid) : Model();
     std::vector<std::string> lost;
-    for (const BakedClip& baked : clips) {
-        for (const Curve& curve : baked.clip.curves) {
-            if (std::find(lost.begin(), lost.end(), curve.name) == lost.end()) lost.push_back(curve.name);
-        }
-    }
+    for (BakedClip& baked : clips)
+        baked.clip.curves = carry_morphs(baked.clip.curves, source_model, target_model, target.skeleton, lost);
     parallel_for(&run.spare_threads, clips.size(), [&](std::size_t i) {
         Retargeted retargeted = retarget(settings, source, clips[i].clip, target);
+        retargeted.clip.curves = std::move(clips[i].clip.curves);
         clips[i].clip = std::move(retargeted.clip);
         clips[i].inherited_feet = std::move(retargeted.feet);
     });
     if (!lost.empty())
-        notes.warn("these curves belong to the source's meshes or nodes, and are not retargeted: {}",
-                   quoted_list(lost, 6));
+        notes.warn("these curves drive nothing on the target, and are not retargeted: {}", quoted_list(lost, 6));
     for (const Character* character : {&source, &target}) {
         const Rig& rig = character->rig;
         if (std::min({rig.head, rig.sides[0].upper_arm, rig.sides[1].upper_arm}) != kNoJoint) continue;
@@ -113,7 +120,7 @@ Contribution bake_clips(BakeRun& run, Subject& source, FileResult& result) {
     });
     const Subject& subject = run.target ? *run.target : source;
     std::vector<Clip> retargeted;
-    if (run.target) retarget_clips(source.character, run, subject.character, clips, result.notes);
+    if (run.target) retarget_clips(source, run, subject, clips, result.notes);
     if (run.target && std::any_of(config.layers.begin(), config.layers.end(), reads_other_clips)) {
         for (const BakedClip& baked : clips) retargeted.push_back(baked.clip);
         retargeted.insert(retargeted.end(), subject.asset.clips.begin(), subject.asset.clips.end());

@@ -100,8 +100,12 @@ std::vector<std::vector<Vec2>> follow_angles(const Aim& settings, const Body& bo
 /// `rotations` is room to work in, with an entry for each spine joint.
 void turn_spine(PoseEditor& pose, const Body& body, const std::vector<std::vector<Vec2>>& turned, int sample,
                 const Quat& facing, double weight, std::vector<Quat>& rotations) {
+    const Vec2 double_angle(facing.w * facing.w - facing.y * facing.y, 2 * facing.w * facing.y);
+    // The facing is about +Y, so it only turns the level part of the axis.
     const auto in_world = [&](const Vec2& angles) {
-        return facing * look_rotation(angles.x, angles.y) * glm::conjugate(facing);
+        const Quat own = look_rotation(angles.x, angles.y);
+        return Quat(own.w, own.x * double_angle.x + own.z * double_angle.y, own.y,
+                    own.z * double_angle.x - own.x * double_angle.y);
     };
     for (std::size_t j = 0; j < rotations.size(); ++j) rotations[j] = pose.rotation(body.spine[j].joint);
     if (body.poses.joints.empty()) {

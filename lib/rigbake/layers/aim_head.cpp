@@ -14,7 +14,10 @@ constexpr double kNeckRange = 90 * kDegree;
 /// Level axes that look along `direction`. `heading` is the direction's own, except near straight up or down.
 Quat level_axes(const Vec3& direction, double heading) {
     const Quat near = look_rotation(heading, elevation_of(direction));
-    return shortest_arc(near * kForward, direction) * near;
+    const Vec3 reached = near * kForward;
+    const Vec3 miss = glm::cross(reached, direction);
+    return glm::dot(miss, miss) < 1e-24 && glm::dot(reached, direction) > 0 ? near
+                                                                            : shortest_arc(reached, direction) * near;
 }
 
 /// The face axes of `joint` on each frame.

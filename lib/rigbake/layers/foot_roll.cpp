@@ -1,6 +1,7 @@
 #include "rigbake/layers/foot_roll.hpp"
 
 #include "rigbake/layers/foot_roll_plan.hpp"
+#include "rigbake/measure/planted.hpp"
 #include "rigbake/rig/limbs.hpp"
 
 namespace rigbake {
@@ -73,6 +74,12 @@ void apply_layer(const FootRoll& given, LayerContext& context, BakedClip& baked)
     if (gait.contacts[0].empty() && gait.contacts[1].empty()) {
         context.notes.detail("clip \"{}\": no foot is planted, so foot_roll leaves it alone", clip.name);
         baked.footsteps = list_footsteps(gait, {});
+        return;
+    }
+    // Planting them again would only trade one guess at the sole, and at each contact's edges, for another.
+    if (is_already_planted(gait, character.skinned_feet[0] ? 0.002 : 0.03) && !lacks_roll(settings, gait)) {
+        context.notes.detail("clip \"{}\": its feet are already planted, so foot_roll leaves it alone", clip.name);
+        baked.footsteps = list_footsteps(gait, read_phases(gait));
         return;
     }
     const FootRollPlan plan = plan_foot_roll(settings, gait);

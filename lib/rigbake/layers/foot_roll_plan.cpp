@@ -88,10 +88,12 @@ double add_roll(const Gait& gait, const Edge& edge, int inside, double sign, dou
     return added;
 }
 
-/// Gives forward walking steps their least roll. `toe_pitch` has each contact's toe pitches.
-void add_rolls(const FootRoll& settings, Gait& gait, int side, std::vector<std::vector<double>>& toe_pitch) {
+/// Gives forward walking steps their least roll. `toe_pitch` has each contact's toe pitches. Returns the most that
+/// it added.
+double add_rolls(const FootRoll& settings, Gait& gait, int side, std::vector<std::vector<double>>& toe_pitch) {
     FootMotion& foot = gait.feet[side];
     const std::vector<Run>& contacts = gait.contacts[side];
+    double most = 0;
     for (std::size_t k = 0; k < contacts.size(); ++k) {
         const Run& contact = contacts[k];
         const auto [landing, lift_off] = edges_of(gait, contacts, k);
@@ -99,18 +101,20 @@ void add_rolls(const FootRoll& settings, Gait& gait, int side, std::vector<std::
         if (steps < gait.frames_in(0.15)) continue;
         const bool on_forefoot = pitch_of(foot.poses[contact.first].foot) < -4 * kDegree;
         if (settings.heel_strike > 0 && !on_forefoot && is_forward_walking(gait, side, landing)) {
-            add_roll(gait, landing, std::clamp(steps / 4, 1, gait.frames_in(0.13)), 1, settings.heel_strike,
-                     foot.poses);
+            const int inside = std::clamp(steps / 4, 1, gait.frames_in(0.13));
+            most = std::max(most, add_roll(gait, landing, inside, 1, settings.heel_strike, foot.poses));
         }
         if (settings.toe_off > 0 && is_forward_walking(gait, side, lift_off)) {
             const int inside = std::clamp(steps * 2 / 5, 1, gait.frames_in(0.27));
             const double added = add_roll(gait, lift_off, inside, -1, settings.toe_off, foot.poses);
+            most = std::max(most, added);
             // The last part of an added roll lifts the ball and goes over the tip.
             const int on_tip = std::max(inside / 4, 1);
             for (int i = 1; i <= on_tip && inside > 1; ++i)
                 toe_pitch[k][steps - on_tip + i] -= 0.3 * added * std::pow(static_cast<double>(i) / on_tip, 2);
         }
     }
+    return most;
 }
 
 /// Lays the toes on the ground, or at their given pitch, wherever the heel is not the pivot.
@@ -287,6 +291,15 @@ void soften_snaps(const Gait& gait, const std::array<std::vector<double>, 2>& re
 }
 
 }  // namespace
+
+bool lacks_roll(const FootRoll& settings, Gait gait) {
+    for (int s = 0; s < 2; ++s) {
+        std::vector<std::vector<double>> toe_pitch;
+        for (const Run& contact : gait.contacts[s]) toe_pitch.emplace_back(contact.length());
+        if (add_rolls(settings, gait, s, toe_pitch) > kDegree) return true;
+    }
+    return false;
+}
 
 FootRollPlan plan_foot_roll(const FootRoll& settings, Gait& gait) {
     constexpr double kStraightest = 0.995;  // A knee is straightened to a bend of 11 degrees, or to its own if less.

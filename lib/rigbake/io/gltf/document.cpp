@@ -80,11 +80,11 @@ const Json& member(const Json& object, std::string_view key) {
 }
 
 std::size_t checked_index(const Json& root, const char* list, const Json& index) {
-    return index_into(member(root, list), list, index);
+    const Json& items = member(root, list);
+    return index_below(items.is_array() ? items.size() : 0, list, index);
 }
 
-std::size_t index_into(const Json& items, const char* list, const Json& index) {
-    const std::size_t count = items.is_array() ? items.size() : 0;
+std::size_t index_below(std::size_t count, const char* list, const Json& index) {
     if (const auto* whole = index.get_ptr<const Json::number_unsigned_t*>(); whole != nullptr && *whole < count)
         return *whole;
     if (!index.is_number() || index.get<double>() < 0 || index.get<double>() >= static_cast<double>(count)) {
@@ -95,7 +95,7 @@ std::size_t index_into(const Json& items, const char* list, const Json& index) {
 
 const Json& element(const Json& root, const char* list, const Json& index) {
     const Json& items = member(root, list);
-    return items[index_into(items, list, index)];
+    return items[index_below(items.is_array() ? items.size() : 0, list, index)];
 }
 
 std::size_t size_member(const Json& object, std::string_view key, std::size_t fallback) {
@@ -158,7 +158,7 @@ std::string_view stored_bytes(const Document& document, const Json& span) {
 Document load_document(std::string bytes, const SideFileRule& rule, Notes& notes) {
     Container container = bytes.starts_with("glTF") ? split_glb(bytes) : Container{bytes, {}, {}};
     Document document;
-    document.json = at_place("the JSON", [&] { return parse_json(container.json); });
+    document.json = at_place("the JSON", [&] { return parse_json(container.json, &document.animations); });
     std::optional<std::string> chunk;
     if (container.binary) {
         // In place, since it may be most of the machine's memory.

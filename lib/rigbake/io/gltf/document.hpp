@@ -8,6 +8,7 @@
 
 #include "rigbake/anim/skeleton.hpp"
 #include "rigbake/base/json.hpp"
+#include "rigbake/io/gltf/json_parse.hpp"
 #include "rigbake/io/textures.hpp"
 
 namespace rigbake::gltf {
@@ -18,6 +19,7 @@ constexpr std::uint32_t kBinaryChunk = 0x004E4942;
 /// A glTF file as it was read. Once its clips are sampled, its animations keep only their extras and extensions.
 struct Document {
     Json json = Json::object();
+    std::vector<StoredAnimation> animations;
     std::vector<std::string> buffers;  ///< Empty for one that only stands in for meshopt-compressed data.
     std::string extra_chunks;          ///< GLB chunks of extensions, with their headers.
     SideFileRule side_files;
@@ -34,8 +36,8 @@ struct Document {
 
 /// `index` as a position in one of the document's top-level lists. Throws when it is out of range.
 [[nodiscard]] std::size_t checked_index(const Json& root, const char* list, const Json& index);
-/// The same when the list is at hand as `items`.
-[[nodiscard]] std::size_t index_into(const Json& items, const char* list, const Json& index);
+/// The same for any list of `count` items.
+[[nodiscard]] std::size_t index_below(std::size_t count, const char* list, const Json& index);
 [[nodiscard]] const Json& element(const Json& root, const char* list, const Json& index);
 
 /// A count, size or offset; `fallback` when it is absent.

@@ -35,7 +35,8 @@ void require_shallow(std::string_view text) {
 Json to_json(simdjson::dom::element element);
 
 /// Of a repeated key the last counts, as it does in JavaScript.
-Json::object_t to_object(simdjson::dom::object source) {
+template <class Convert>
+Json::object_t to_object(simdjson::dom::object source, Convert convert) {
     constexpr std::size_t kMostSearched = 32;
     Json::object_t members;
     members.reserve(source.size());
@@ -47,7 +48,7 @@ Json::object_t to_object(simdjson::dom::object source) {
         if (known == searched && members.size() >= kMostSearched)
             known = members.begin() +
                     static_cast<std::ptrdiff_t>(later.try_emplace(field.key, members.size()).first->second);
-        (known != members.end() ? *known : members.emplace_back(field.key, nullptr)).second = to_json(field.value);
+        (known != members.end() ? *known : members.emplace_back(field.key, nullptr)).second = convert(field);
     }
     return members;
 }
@@ -62,7 +63,9 @@ Json to_json(simdjson::dom::element element) {
             for (const simdjson::dom::element item : source) items.push_back(to_json(item));
             return items;
         }
-        case Type::OBJECT: return to_object(element.get_object().value_unsafe());
+        case Type::OBJECT:
+            return to_object(element.get_object().value_unsafe(),
+                             [](const auto& field) { return to_json(field.value); });
         case Type::INT64: {
             const std::int64_t number = element.get_int64().value_unsafe();
             return number < 0 ? Json(number) : Json(static_cast<std::uint64_t>(number));
@@ -75,18 +78,85 @@ Json to_json(simdjson::dom::element element) {
     }
 }
 
+simdjson::dom::object object_of(simdjson::dom::element element, std::string_view what) {
+    if (!element.is_object()) fail("/animations: {} is not an object; export the file again", what);
+    return element.get_object().value_unsafe();
+}
+
+simdjson::dom::array list_of(const simdjson::dom::key_value_pair& field) {
+    if (!field.value.is_array()) fail("\"{}\" is not a list; export the file again", field.key);
+    return field.value.get_array().value_unsafe();
+}
+
+std::string_view text_of(const simdjson::dom::key_value_pair& field) {
+    if (!field.value.is_string()) fail("/animations: a \"{}\" is not text; export the file again", field.key);
+    return field.value.get_string().value_unsafe();
+}
+
+void read_sampler(simdjson::dom::element element, StoredSampler& sampler) {
+    for (const auto field : object_of(element, "a sampler")) {
+        if (field.key == "input") sampler.input = to_json(field.value);
+        if (field.key == "output") sampler.output = to_json(field.value);
+        if (field.key == "interpolation") sampler.interpolation = text_of(field);
+    }
+}
+
+void read_stored_channel(simdjson::dom::element element, StoredChannel& channel) {
+    for (const auto field : object_of(element, "a channel")) {
+        if (field.key == "sampler") channel.sampler = to_json(field.value);
+        if (field.key != "target") continue;
+        const simdjson::dom::object target = object_of(field.value, "a target");
+        for (const auto part : target) {
+            if (part.key == "node") channel.node = to_json(part.value);
+            if (part.key == "path") channel.path = text_of(part);
+        }
+        const bool is_transform =
+            channel.path == "translation" || channel.path == "rotation" || channel.path == "scale";
+        if (!is_transform || channel.node.is_null() || target.size() != 2) channel.target = to_json(field.value);
+    }
+}
+
+template <class Item>
+void read_list(simdjson::dom::array list, void (*read)(simdjson::dom::element, Item&), std::vector<Item>& items) {
+    items.clear();
+    items.reserve(list.size());
+    for (const simdjson::dom::element element : list) read(element, items.emplace_back());
+}
+
+Json lift_animations(simdjson::dom::array list, std::vector<StoredAnimation>& animations) {
+    Json rest = Json::array();
+    animations.clear();
+    for (const simdjson::dom::element element : list) {
+        StoredAnimation& animation = animations.emplace_back();
+        rest.push_back(to_object(object_of(element, "an animation"), [&](const auto& field) {
+            if (field.key == "samplers") read_list(list_of(field), read_sampler, animation.samplers);
+            if (field.key == "channels") read_list(list_of(field), read_stored_channel, animation.channels);
+            return field.key == "samplers" || field.key == "channels" ? Json() : to_json(field.value);
+        }));
+    }
+    return rest;
+}
+
 }  // namespace
 
-Json parse_json(std::string_view bytes) {
+Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations) {
     simdjson::dom::parser parser;
     simdjson::dom::element root;
-    if (parser.allocate(bytes.size(), limits::kNesting) == simdjson::SUCCESS &&
-        parser.parse(bytes.data(), bytes.size()).get(root) == simdjson::SUCCESS)
-        return to_json(root);
-    std::string text = decode_text_file(bytes);
-    while (text.ends_with('\0')) text.pop_back();
-    require_shallow(text);
-    return Json::parse(text);
+    const auto parses = [&](std::string_view text) {
+        return parser.allocate(text.size(), limits::kNesting + 1) == simdjson::SUCCESS &&
+               parser.parse(text.data(), text.size()).get(root) == simdjson::SUCCESS;
+    };
+    if (!parses(bytes)) {
+        std::string text = decode_text_file(bytes);
+        while (text.ends_with('\0')) text.pop_back();
+        require_shallow(text);
+        if (!parses(Json::parse(text).dump())) fail("it is too large to parse; split the file");
+    }
+    if (animations == nullptr || !root.is_object()) return to_json(root);
+    return to_object(root.get_object().value_unsafe(), [&](const auto& field) {
+        return field.key == "animations" && !field.value.is_null() ? lift_animations(list_of(field), *animations)
+                                                                   : to_json(field.value);
+    });
 }
 
 void empty_out(Json& json) {

@@ -86,11 +86,10 @@ struct Target {
 };
 
 /// A KHR_animation_pointer to a node's transform or weights is the same as a plain channel.
-Target read_target(const Document& document, const Json& target) {
-    Json node = member(target, "node");
-    const Json& path = member(target, "path");
-    std::string property = path.is_null() ? "" : path.get<std::string>();
-    const Json& pointer = member(member(member(target, "extensions"), "KHR_animation_pointer"), "pointer");
+Target read_target(const Document& document, const StoredChannel& channel) {
+    Json node = channel.node;
+    std::string property = channel.path;
+    const Json& pointer = member(member(member(channel.target, "extensions"), "KHR_animation_pointer"), "pointer");
     if (pointer.is_string()) {
         const auto& text = pointer.get_ref<const std::string&>();
         constexpr std::string_view kPrefix = "/nodes/";
@@ -122,18 +121,17 @@ std::vector<float> read_times(AccessorReader& reader, const Json& input) {
 /// Key times by input accessor.
 using KeyTimes = std::map<std::size_t, std::vector<float>>;
 
-void read_channel(const Document& document, AccessorReader& reader, const Json& channel, const Json& sampler,
-                  const KeyTimes& times, Clip& clip) {
-    const Target target = read_target(document, member(channel, "target"));
-    const Json& given = member(sampler, "interpolation");
-    const std::string_view mode = given.is_null() ? std::string_view("LINEAR") : given.get_ref<const std::string&>();
+void read_channel(const Document& document, AccessorReader& reader, const StoredChannel& channel,
+                  const StoredSampler& sampler, const KeyTimes& times, Clip& clip) {
+    const Target target = read_target(document, channel);
+    const std::string_view mode = sampler.interpolation;
     Keys keys;
-    keys.times = times.at(member(sampler, "input").get<std::size_t>());
+    keys.times = times.at(sampler.input.get<std::size_t>());
     keys.mode = mode == "STEP" ? KeyMode::step : (mode == "CUBICSPLINE" ? KeyMode::cubic : KeyMode::linear);
     if (keys.mode == KeyMode::linear && mode != "LINEAR") fail("interpolation \"{}\" is not one of glTF's", mode);
     const bool is_vector = target.property == "translation" || target.property == "scale";
     const int width = target.joint == kNoJoint ? 0 : (is_vector ? 3 : (target.property == "rotation" ? 4 : 0));
-    keys.values = reader.floats(member(sampler, "output"), width);
+    keys.values = reader.floats(sampler.output, width);
     const std::size_t rows = keys.times.size() * (keys.mode == KeyMode::cubic ? 3 : 1);
     keys.width = static_cast<int>(keys.values.size() / rows);
     if (keys.values.empty() || keys.values.size() % rows != 0 || (width != 0 && keys.width != width)) {
@@ -146,6 +144,7 @@ void read_channel(const Document& document, AccessorReader& reader, const Json& 
         Track& track = clip.tracks[target.joint];
         (target.property == "scale" ? track.scale : track.translation) = sample_vectors(keys, clip);
     } else {
+        if (channel.target.is_null()) fail("a channel has no target; export the file again");
         Curve curve;
         curve.components = sample_components(keys, clip);
         curve.name = target.property;
@@ -153,10 +152,9 @@ void read_channel(const Document& document, AccessorReader& reader, const Json& 
             curve.morph_joint = target.joint;
             curve.name = document.skeleton[target.joint].name + " morph weights";
         } else {
-            const Json& output = element(document.json, "accessors", sampler.at("output"));
+            const Json& output = element(document.json, "accessors", sampler.output);
             const bool flag = member(output, "componentType") == kUnsignedByte && member(output, "normalized") != true;
-            curve.target =
-                Json{{"target", channel.at("target")}, {"width", accessor_width(output)}, {"flag", flag}}.dump();
+            curve.target = Json{{"target", channel.target}, {"width", accessor_width(output)}, {"flag", flag}}.dump();
         }
         clip.curves.push_back(std::move(curve));
     }
@@ -178,15 +176,16 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
     AccessorReader reader(document);
     const Json& animations = member(document.json, "animations");
     const auto place = [&](std::size_t i) { return fmt::format("/animations/{} (\"{}\")", i, name_of(animations[i])); };
-    const auto sampler_of = [&](std::size_t i, const Json& channel) -> const Json& {
-        return element(animations[i], "samplers", member(channel, "sampler"));
+    const auto sampler_of = [&](std::size_t i, const StoredChannel& channel) -> const StoredSampler& {
+        const std::vector<StoredSampler>& samplers = document.animations[i].samplers;
+        return samplers[index_below(samplers.size(), "samplers", channel.sampler)];
     };
     std::vector<Timing> timings(animations.size());
     for (std::size_t i = 0; i < timings.size(); ++i) {
         Timing& timing = timings[i];
         at_place(place(i), [&] {
-            for (const Json& channel : member(animations[i], "channels")) {
-                const Json& input = member(sampler_of(i, channel), "input");
+            for (const StoredChannel& channel : document.animations[i].channels) {
+                const Json& input = sampler_of(i, channel).input;
                 std::vector<float>& times = timing.times[checked_index(document.json, "accessors", input)];
                 if (times.empty()) times = read_times(reader, input);
                 timing.start = std::min<double>(timing.start, times.front());
@@ -214,7 +213,7 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
         clip.origin = static_cast<int>(i);
         count_poses(clip, poses);
         at_place(place(i), [&] {
-            for (const Json& channel : animations[i].at("channels")) {
+            for (const StoredChannel& channel : document.animations[i].channels) {
                 read_channel(document, reader, channel, sampler_of(i, channel), timing.times, clip);
             }
         });

@@ -180,10 +180,10 @@ Draft without_animation(const Document& document) {
     const Json& all_accessors = member(source, "accessors");
     const Json& all_views = member(source, "bufferViews");
     std::vector<bool> dead_accessors(all_accessors.size());
-    for (const Json& animation : member(source, "animations")) {
-        for (const Json& sampler : member(animation, "samplers")) {
-            for (const char* key : {"input", "output"})
-                dead_accessors[index_into(all_accessors, "accessors", member(sampler, key))] = true;
+    for (const StoredAnimation& animation : document.animations) {
+        for (const StoredSampler& sampler : animation.samplers) {
+            for (const Json* accessor : {&sampler.input, &sampler.output})
+                dead_accessors[index_below(all_accessors.size(), "accessors", *accessor)] = true;
         }
     }
     visit_paths(root, kAccessorReferences,
@@ -192,7 +192,7 @@ Draft without_animation(const Document& document) {
                                      {{"componentType", kFloat}, {"count", 1}, {"type", "SCALAR"}});
     visit_paths(root, kAccessorReferences, [&](Json& i) { i = accessors[i.get<std::size_t>()]; });
 
-    const auto view_index = [&](const Json& i) { return index_into(all_views, "bufferViews", i); };
+    const auto view_index = [&](const Json& i) { return index_below(all_views.size(), "bufferViews", i); };
     std::vector<bool> held_animation(all_views.size());
     for (std::size_t i = 0; i < dead_accessors.size(); ++i) {
         if (!dead_accessors[i]) continue;
@@ -228,6 +228,7 @@ void drop_keys(Document& document) {
         }
         add_element(draft, "animations", std::move(kept));
     }
+    document.animations = {};
     empty_out(document.json);
     document.json = std::move(draft.json);
     document.buffers = std::vector<std::string>(document.json["buffers"].size());
