@@ -193,6 +193,20 @@ Vec3 estimate_ground_velocity(const Gait& gait) {
                : Vec3(0);
 }
 
+Vec3 shared_drift(const Gait& gait) {
+    std::vector<Vec3> velocities;
+    for (int s = 0; s < 2; ++s) {
+        const std::vector<Vec3> own = gait.contacts[s].empty() ? std::vector<Vec3>() : low_ball_velocities(gait, s);
+        velocities.insert(velocities.end(), own.begin(), own.end());
+    }
+    for (std::size_t i = 0; i < velocities.size(); i += velocities.size() / 8 + 1) {
+        const auto is_same = [&](const Vec3& v) { return glm::distance(v, velocities[i]) < kStillSpeed * gait.scale; };
+        const auto count = std::count_if(velocities.begin(), velocities.end(), is_same);
+        if (count > 1 && 2 * count > std::ssize(velocities)) return velocities[i];
+    }
+    return Vec3(0);
+}
+
 std::vector<Run> find_contacts(const Gait& gait, const FootMotion& foot) {
     const std::vector<Step> steps = read_steps(gait, foot);
     std::vector<Run> runs;

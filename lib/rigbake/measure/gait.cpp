@@ -124,6 +124,7 @@ Gait read_on_slope(const Character& character, const Clip& clip, const Timeline&
     for (int s = 0; s < 2; ++s) {
         if (!hints.contacts[s]) gait.contacts[s] = find_contacts(gait, gait.feet[s]);
     }
+    if (!hints.ground_velocity && gait.ground_velocity != Vec3(0)) shift_ground(0, shared_drift(gait), gait);
     const bool far_from_rest =
         character.ground && std::abs(gait.origin.y - *character.ground) > 0.1 * character.leg_length;
     if (!hints.contacts[0] && !hints.contacts[1] && !bears_weight(gait, far_from_rest)) gait.contacts = {};
