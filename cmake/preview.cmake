@@ -24,6 +24,7 @@ if(RIGBAKE_PREVIEW AND RIGBAKE_NODE AND RIGBAKE_NPM)
     endif()
 endif()
 
+set(RIGBAKE_HAS_PREVIEW ${has_preview} PARENT_SCOPE)
 if(has_preview)
     file(GLOB web_files CONFIGURE_DEPENDS ${web_source}/src/*)
     add_custom_command(OUTPUT ${pages}

@@ -7,7 +7,8 @@ add_executable(rigbake_tests ${sources})
 target_include_directories(rigbake_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rigbake_tests PRIVATE rigbake_lib rigbake_internals GTest::gmock GTest::gtest_main)
 target_compile_definitions(rigbake_tests PRIVATE
-    RIGBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RIGBAKE_PROGRAM="$<TARGET_FILE:rigbake>")
+    RIGBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RIGBAKE_PROGRAM="$<TARGET_FILE:rigbake>"
+    RIGBAKE_HAS_PREVIEW=$<BOOL:${RIGBAKE_HAS_PREVIEW}>)
 target_precompile_headers(rigbake_tests PRIVATE
     <gmock/gmock.h> <fmt/format.h> <glm/gtc/quaternion.hpp> <nlohmann/json.hpp> <filesystem>)
 if(NOT MSVC)
@@ -37,12 +38,13 @@ endforeach()
 
 if(RIGBAKE_PYTHON AND RIGBAKE_INSTALL)
     add_test(NAME install COMMAND ${RIGBAKE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/install/test_install.py)
-    set_tests_properties(install PROPERTIES LABELS install ENVIRONMENT RIGBAKE_BUILD=${PROJECT_BINARY_DIR})
+    set_tests_properties(install PROPERTIES LABELS install
+        ENVIRONMENT "RIGBAKE_BUILD=${PROJECT_BINARY_DIR};RIGBAKE_HAS_PREVIEW=${RIGBAKE_HAS_PREVIEW}")
 endif()
 
 # It is listed as not run until `npm ci` has been run in web/.
 add_test(NAME preview COMMAND node --test test/preview.test.mjs WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
 set_tests_properties(preview PROPERTIES LABELS preview ENVIRONMENT RIGBAKE=$<TARGET_FILE:rigbake>)
-if(NOT RIGBAKE_PREVIEW OR NOT EXISTS ${PROJECT_SOURCE_DIR}/web/node_modules/playwright-core)
+if(NOT RIGBAKE_HAS_PREVIEW OR NOT EXISTS ${PROJECT_SOURCE_DIR}/web/node_modules/playwright-core)
     set_tests_properties(preview PROPERTIES DISABLED TRUE)
 endif()

@@ -147,6 +147,17 @@ TEST(Check, LimitsGoByClipPatternAndNamesStayTextInJunit) {
     EXPECT_THAT(unmatched.err, HasSubstr("no clip or file name matches"));
 }
 
+TEST(Preview, WritesAPageOrSaysWhatTheBuildLacks) {
+#if RIGBAKE_HAS_PREVIEW
+    ASSERT_EQ(run_rigbake("preview tall.glb -o page.html").code, 0);
+    EXPECT_THAT(read_file(scratch("page.html")), HasSubstr("<title>tall.glb</title>"));
+#else
+    expect_refusal("preview tall.glb -o page.html", 2, "install Node.js");
+    expect_refusal("bake tall.glb -o out --preview", 2, "install Node.js");
+    EXPECT_FALSE(is_folder(scratch("out")));
+#endif
+}
+
 TEST(Samples, TheReadyConfigsStillGiveTheirGoldenBakes) {
     const std::string samples = shell_word(path_text(source_file("samples")));
     ASSERT_EQ(shell(samples + "/bake_results out").code, 0);

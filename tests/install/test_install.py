@@ -80,6 +80,7 @@ class Install(unittest.TestCase):
         )
         self.assertTrue((data / "configs/rigbake.schema.json").is_file())
 
+    @unittest.skipIf(os.environ.get("RIGBAKE_HAS_PREVIEW") == "FALSE", "the manual uses the preview")
     def test_every_command_in_the_manual_runs(self):
         """Each page's `sh` blocks that call rigbake, in order, beside the installed samples and configs."""
         prefix = self.install()

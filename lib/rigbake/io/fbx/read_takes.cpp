@@ -3,6 +3,7 @@
 #include <map>
 #include <sstream>
 
+#include <iomanip>
 #include "rigbake/io/fbx/curve.hpp"
 #include "rigbake/io/fbx/document.hpp"
 #include "rigbake/io/resample.hpp"
@@ -327,17 +328,17 @@ void sample_other_curves(Take& take, Clip& clip) {
 }  // namespace
 
 std::string to_text(const CurveTarget& target) {
-    std::string text = fmt::format("{}\n{}", target.object, target.property);
-    for (const std::string& channel : target.channels) text += '\n' + channel;
-    return text;
+    std::ostringstream text;
+    text << target.object << ' ' << std::quoted(target.property);
+    for (const std::string& channel : target.channels) text << ' ' << std::quoted(channel);
+    return text.str();
 }
 
 CurveTarget curve_target_from(const std::string& text) {
-    std::istringstream lines(text);
+    std::istringstream words(text);
     CurveTarget target;
-    (lines >> target.object).ignore();
-    std::getline(lines, target.property);
-    for (std::string channel; std::getline(lines, channel);) target.channels.push_back(channel);
+    words >> target.object >> std::quoted(target.property);
+    for (std::string channel; words >> std::quoted(channel);) target.channels.push_back(channel);
     return target;
 }
 

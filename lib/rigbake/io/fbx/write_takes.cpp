@@ -16,11 +16,13 @@ namespace {
 std::vector<Record> remove_takes(File& file) {
     std::vector<Record> stacks;
     std::unordered_set<std::int64_t> removed;
+    // Of objects that share an id, the first has its connections. Zero is the scene's.
+    std::unordered_set<std::int64_t> taken{0};
     std::erase_if(file.root.child("Objects").children, [&](const Record& object) {
         if (object.name == "AnimationStack") stacks.push_back(object);
         const bool is_animation = object.name == "AnimationStack" || object.name == "AnimationLayer" ||
                                   object.name == "AnimationCurveNode" || object.name == "AnimationCurve";
-        if (is_animation) removed.insert(object.value(0).integer);
+        if (taken.insert(object.value(0).integer).second && is_animation) removed.insert(object.value(0).integer);
         return is_animation;
     });
     std::erase_if(file.root.child("Connections").children, [&](const Record& connection) {
