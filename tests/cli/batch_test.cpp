@@ -42,6 +42,14 @@ TEST(Batch, GlobsAreExpandedOverAnyScriptAndCase) {
     expect_refusal("bake 'in/*.fbx' -o out", 2, "matches this pattern");
 }
 
+TEST(Batch, AnOutputHasTheExtensionOfTheDocumentThatItIsMadeOf) {
+    ASSERT_EQ(shell("cp tall.glb wave.vrma; cp tall.glb hero.vrm; rigbake bake wave.vrma --target hero.vrm -o out && "
+                    "rigbake bake wave.vrma -o out")
+                  .code,
+              0);
+    EXPECT_THAT(contents_of("out"), ElementsAre(testing::Key("wave.vrm"), testing::Key("wave.vrma")));
+}
+
 TEST(Batch, ThreadsAndShardsGiveTheSameBytes) {
     make_library(9);
     write_scratch("in/many.glb", read_file(sample("stocky")));

@@ -89,6 +89,15 @@ class Files(Case):
                 once = self.bake(file)
                 self.assertLessEqual(self.bake(once).stat().st_size, once.stat().st_size)
 
+    def test_a_retargeted_and_reduced_clip_with_an_added_root_opens_elsewhere(self):
+        config = {"layers": [{"type": "foot_roll"}, {"type": "root_motion"}]}
+        for target in ("ozz-pab/arnaud.fbx", "rocketbox/male_adult_17.fbx", "mesh2motion/human_kenney.glb"):
+            with self.subTest(target):
+                arguments = (CORPUS / "ozz-pab/walk.fbx", config, "--target", CORPUS / target)
+                self.assert_same(self.bake(*arguments), self.bake(*arguments, suffix=".fbx"))
+                reduced = self.bake(arguments[0], {**config, "output": {"tolerance_mm": 1}}, *arguments[2:])
+                self.assertEqual(validator_errors(reduced), set())
+
     def test_meshopt_compressed_animation(self):
         source = CORPUS / "kaykit/knight.glb"
         plain, packed = self.folder / "plain.glb", self.folder / "packed.glb"

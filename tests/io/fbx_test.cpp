@@ -186,6 +186,19 @@ TEST(Fbx, ACharacterSurvivesTheTripInAnyUnitAndAxes) {
     }
 }
 
+TEST(Fbx, LimitsHoldWhatIsReadAndAreLiftedOnlyWhereABakePassesThem) {
+    Fbx fbx;
+    fbx.parent = property("TranslationActive", "1", "bool") + property("TranslationMax", "50,0,0") +
+                 property("TranslationMaxX", "1", "bool");
+    fbx.animate(1, "Lcl Translation", "X", two_keys(-100, 100));
+    const Baked plain = bake(fbx.file(), "{}", ".fbx");
+    EXPECT_NEAR(plain.position("parent", 30).x, 0.5, 1e-6);
+    EXPECT_THAT(plain.result.notes.warnings(), testing::IsEmpty());
+    const Baked mirrored = bake(fbx.file(), R"({"layers": [{"type": "mirror"}]})", ".fbx");
+    EXPECT_NEAR(mirrored.position("parent", 0).x, 1, 1e-6);
+    EXPECT_THAT(all_notes(mirrored.result.notes), HasSubstr("\"parent\": the limits that the baked motion passes"));
+}
+
 TEST(Fbx, SaysWhatItSkipsOrCannotEvaluate) {
     EXPECT_THAT(all_notes(load(Fbx().file()).notes), HasSubstr("take \"take\" has no curves"));
     Fbx fbx = pivoted();

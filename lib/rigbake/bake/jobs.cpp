@@ -9,10 +9,12 @@
 namespace rigbake {
 namespace {
 
-Job job_in_folder(const Input& input, const Path& folder, const OutputSettings& settings) {
-    const std::optional<Format> own = format_of(input.path);
+Job job_in_folder(const Input& input, const Path& folder, const Config& config) {
+    const OutputSettings& settings = config.output;
+    const Path document = config.retarget.target.value_or(input.path);
+    const std::optional<Format> own = format_of(document);
     const Format format = settings.format.value_or(is_writable(own) ? own.value_or(Format::glb) : Format::glb);
-    const std::string extension = format == own ? extension_of(input.path) : fmt::format(".{}", format_name(format));
+    const std::string extension = format == own ? extension_of(document) : fmt::format(".{}", format_name(format));
     std::string stem = path_text(input.path.stem());
     if (settings.file_name && !settings.split_clips) stem = safe_file_name(fill_name(*settings.file_name, stem, ""));
     return {input.path, folder / input.relative.parent_path() / path_from_text(stem + extension), format};
@@ -80,7 +82,7 @@ Plan plan_jobs(const std::vector<Path>& inputs, const Path& output, const Config
     } else {
         for (const Input& input : found) {
             jobs.push_back(job_in_folder(config.retarget.merge && target ? Input{*target, target->filename()} : input,
-                                         output, settings));
+                                         output, config));
             jobs.back().input = input.path;
         }
     }

@@ -163,7 +163,8 @@ std::vector<OutputFile> encode_asset(const Asset& asset, std::vector<Clip> clips
         });
     }
     if (options.meshes && to_fbx && asset.fbx) {
-        if (fbx::has_axes(*asset.fbx, options)) return only(fbx::write(*asset.fbx, asset.skeleton, clips, options));
+        if (fbx::has_axes(*asset.fbx, options))
+            return only(fbx::write(*asset.fbx, asset.skeleton, clips, options, notes));
         notes.warn(
             "another unit or up axis rebuilds the FBX: pivots, custom properties and constraints are not carried");
     }

@@ -30,9 +30,9 @@ struct CurveTarget {
 [[nodiscard]] std::string to_text(const CurveTarget& target);
 [[nodiscard]] CurveTarget curve_target_from(const std::string& text);
 
-/// Replaces every take of `file` by `clips`.
-void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const std::vector<Clip>& clips,
-                 const WriteOptions& options);
+/// Replaces every take of `file` by `clips`. Limits that they pass are switched off, and those nodes' names returned.
+std::vector<std::string> write_takes(File& file, const Tree& tree, const Skeleton& skeleton,
+                                     const std::vector<Clip>& clips, const WriteOptions& options);
 
 /// Reads a Material object, adding its textures to `model`.
 [[nodiscard]] Material read_material(const Document& document, const Object& source, Model& model, Notes& notes);

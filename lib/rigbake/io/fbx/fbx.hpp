@@ -15,7 +15,7 @@ void read(std::string bytes, const ReadOptions& options, Asset& asset, Notes& no
 
 /// The document with its animation replaced by `clips`.
 [[nodiscard]] std::string write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips,
-                                const WriteOptions& options);
+                                const WriteOptions& options, Notes& notes);
 
 /// A document built from nothing. It has the unit and axes of `source`, if there is one, unless `options` differ.
 [[nodiscard]] std::string write_new(const Skeleton& skeleton, const Model& model, const std::vector<Clip>& clips,

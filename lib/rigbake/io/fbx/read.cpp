@@ -125,26 +125,6 @@ void drop_unmoved_scales(const Skeleton& skeleton, const std::vector<bool>& keye
     }
 }
 
-/// `kind` is "Translation", "Rotation" or "Scaling".
-bool passes_limits(const Object& model, const std::string& kind) {
-    if (number_property(model, kind + "Active", 0) == 0) return false;
-    for (const Link& curve_node : model.children) {
-        if (curve_node.property != "Lcl " + kind) continue;
-        for (const Link& curve : curve_node.object->children) {
-            const int axis = curve.property.empty() ? -1 : curve.property.back() - 'X';
-            for (const auto& [bound, sign] : {std::pair{"Min", -1.0}, {"Max", 1.0}}) {
-                if (axis < 0 || axis > 2 || number_property(model, kind + bound + curve.property.back(), 0) == 0)
-                    continue;
-                const double limit = vector_property(model, kind + bound, Vec3(0))[axis];
-                for (const float key : read_array<float>((*curve.object->record)["KeyValueFloat"])) {
-                    if (sign * (key - limit) > 0.01) return true;
-                }
-            }
-        }
-    }
-    return false;
-}
-
 /// Features that move a node in the authoring program, and that rigbake does not evaluate.
 void warn_of_unevaluated(const Document& document, Notes& notes) {
     std::map<std::string, std::vector<std::string>> nodes_by_feature;
@@ -160,10 +140,6 @@ void warn_of_unevaluated(const Document& document, Notes& notes) {
         }
         if (number_property(model, "QuaternionInterpolate", 0) != 0)
             nodes_by_feature["quaternion interpolation between keys"].push_back(model.name);
-        for (const std::string kind : {"Translation", "Rotation", "Scaling"}) {
-            if (passes_limits(model, kind))
-                nodes_by_feature[lower_case(kind) + " limits, which its keys pass"].push_back(model.name);
-        }
     }
     for (const auto& [feature, names] : nodes_by_feature) {
         notes.warn("{}: rigbake does not evaluate {}; if they shape the motion, bake it to keys when exporting",

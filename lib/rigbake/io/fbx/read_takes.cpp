@@ -6,6 +6,7 @@
 #include <iomanip>
 #include "rigbake/io/fbx/curve.hpp"
 #include "rigbake/io/fbx/document.hpp"
+#include "rigbake/io/fbx/node_limits.hpp"
 #include "rigbake/io/resample.hpp"
 
 namespace rigbake::fbx {
@@ -284,6 +285,11 @@ void sample_nodes(const Document& document, Take& take, Clip& clip) {
             if (found == take.driven.end()) continue;
             samplers.push_back(sample_property(found->second, {"d|X", "d|Y", "d|Z"}, node.settings.values.at(placement),
                                                take.frame_times, placement, node.settings.rotation_order));
+            if (placement > kScaling) continue;
+            const Limits limits = read_limits(model, placement);
+            if (limits.low == Limits().low && limits.high == Limits().high) continue;
+            for (Vec3& value : samplers.back().channel.values)
+                value = glm::min(glm::max(value, limits.low), limits.high);
         }
         if (!samplers.empty()) clip.tracks[n] = sample_node(node, samplers, clip, document.tree.axes.unit_m);
         for (const char* name : kPlacementNames) take.driven.erase({&model, name});

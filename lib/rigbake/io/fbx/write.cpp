@@ -1,5 +1,6 @@
 // Writes an FBX document back with new animation.
 
+#include "rigbake/base/text.hpp"
 #include "rigbake/io/fbx/document.hpp"
 #include "rigbake/io/fbx/fbx.hpp"
 
@@ -30,11 +31,15 @@ bool has_axes(const Document& document, const WriteOptions& options) {
 }
 
 std::string write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips,
-                  const WriteOptions& options) {
+                  const WriteOptions& options, Notes& notes) {
     File file = document.file;
     Tree tree = document.tree;
     apply_edits(document, skeleton, tree, file);
-    write_takes(file, tree, skeleton, clips, options);
+    const std::vector<std::string> unlimited = write_takes(file, tree, skeleton, clips, options);
+    if (!unlimited.empty())
+        notes.warn(
+            "{}: the limits that the baked motion passes are switched off, since an importer would hold it to them",
+            quoted_list(unlimited, 4));
     return write_binary(std::move(file));
 }
 

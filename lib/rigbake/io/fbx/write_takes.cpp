@@ -8,6 +8,7 @@
 #include "rigbake/io/fbx/curve.hpp"
 #include "rigbake/io/fbx/document.hpp"
 #include "rigbake/io/fbx/node_curves.hpp"
+#include "rigbake/io/fbx/node_limits.hpp"
 
 namespace rigbake::fbx {
 namespace {
@@ -132,6 +133,21 @@ bool anything_moves(const std::vector<NodeCurves>& nodes) {
     return false;
 }
 
+/// Returns the names of the nodes whose limits would have changed the baked motion.
+std::vector<std::string> lift_limits(File& file, const Tree& tree, const std::vector<std::vector<NodeCurves>>& clips) {
+    const Scene scene = index_scene(file);
+    std::vector<Record>& records = file.root.child("Objects").children;
+    std::vector<std::string> names;
+    for (std::size_t n = 0; n < tree.nodes.size(); ++n) {
+        const Object& model = *scene.by_id.at(tree.nodes[n].id);
+        bool lifted = false;
+        for (const std::vector<NodeCurves>& curves : clips)
+            lifted = lift_passed_limits(model, curves[n], records[&model - scene.objects.data()]) || lifted;
+        if (lifted) names.push_back(model.name);
+    }
+    return names;
+}
+
 /// Keeps the file pointing at a take that exists, and declares the clips' rate if it did not have it.
 void update_settings(File& file, const std::vector<std::string>& names, double old_rate, const std::vector<Clip>& clips,
                      bool reduced) {
@@ -154,8 +170,8 @@ void update_settings(File& file, const std::vector<std::string>& names, double o
 
 }  // namespace
 
-void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const std::vector<Clip>& clips,
-                 const WriteOptions& options) {
+std::vector<std::string> write_takes(File& file, const Tree& tree, const Skeleton& skeleton,
+                                     const std::vector<Clip>& clips, const WriteOptions& options) {
     const std::vector<Record> old_stacks = remove_takes(file);
     const MorphIds morph_ids = find_morph_ids(file, tree);
     const double old_rate = declared_rate(index_scene(file));
@@ -166,6 +182,7 @@ void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const s
     std::vector<std::vector<NodeCurves>> solved(clips.size());
     parallel_for(options.spare_threads, clips.size(),
                  [&](std::size_t c) { solved[c] = solve_node_curves(tree, skeleton, clips[c], options.tolerance_m); });
+    std::vector<std::string> unlimited = lift_limits(file, tree, solved);
     for (const Clip& clip : clips) {
         const std::vector<NodeCurves> curves = std::move(solved[names.size()]);
         const std::string& name =
@@ -202,6 +219,7 @@ void write_takes(File& file, const Tree& tree, const Skeleton& skeleton, const s
     }
     update_settings(file, names, old_rate, clips, options.tolerance_m.has_value());
     builder.count_definitions();
+    return unlimited;
 }
 
 }  // namespace rigbake::fbx
