@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/bake/batch.hpp"
-#include <nlohmann/json.hpp>
 
 namespace rigbake {
 
