@@ -1,8 +1,8 @@
 #pragma once
 
 #include <gmock/gmock.h>
-
 #include <nlohmann/json.hpp>
+
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/bake/batch.hpp"
 

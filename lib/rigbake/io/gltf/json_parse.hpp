@@ -1,9 +1,11 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include <nlohmann/json.hpp>
-#include <vector>
+
 #include "rigbake/base/json.hpp"
 
 namespace rigbake::gltf {
@@ -15,7 +17,7 @@ struct StoredSampler {
     std::string interpolation = "LINEAR";
 };
 
-struct StoredChannel {
+struct StoredChannel {  // NOLINT(bugprone-exception-escape): making a null Json never throws
     Json sampler;
     Json node;
     std::string path;
