@@ -51,9 +51,9 @@ class Layers(Case):
                 for key in ("mesh_below_ground_mm", "mesh_above_ground_mm") if clip else ():
                     self.assertLess(result[key], 10)
 
-    def test_a_second_foot_roll_leaves_walks_and_runs_alone(self):
+    def test_a_second_foot_roll_leaves_walks_runs_and_jumps_alone(self):
         for file, clip, rig, _ in GAITS:
-            if any(word in (clip or file).lower() for word in ("_walk.", "/walk", "walk_l", "run", "jog", "sprint")):
+            if "131_02" not in file:  # It has a foot that skims the ground; see docs/foot_roll.md.
                 with self.subTest(file=file, clip=clip):
                     once = self.bake(CORPUS / file, FOOT_ROLL, "--clip", clip or "*")
                     a, b = (whole_clip(Scene(path), 0, RIGS[rig]) for path in (once, self.bake(once, FOOT_ROLL)))

@@ -117,6 +117,24 @@ TEST(FootRoll, ASecondRunMovesNothingAndLoopsStillLoop) {
     }
 }
 
+TEST(FootRoll, KeepsATinyHopInACleanClipButNotASlip) {
+    // The body goes 20 mm forward in three frames, and meanwhile `lift` up and down again.
+    const auto shifted = [](double lift) {
+        return sample_clip("tall", "idle", [&](Loaded& l) {
+            change_hips(l, [&](const Vec3& p, double time) {
+                const double u = std::clamp((time - 1) * 10, 0.0, 1.0);
+                return p + Vec3(0, lift * 4 * u * (1 - u), 20 * kMm * u);
+            });
+            l.asset.clips[0] = slice(l.clip(), 0, 90);  // A loop would have to keep its travel.
+        });
+    };
+    const auto travel = [](const Loaded& l) { return l.position("left_toes", 40).z - l.position("left_toes", 20).z; };
+    const Loaded hop = shifted(8 * kMm);
+    EXPECT_NEAR(travel(bake_layers(hop, kDefault)), 20 * kMm, 0.01 * kMm);
+    EXPECT_NEAR(travel(bake_layers(shifted(0), kDefault)), 0, 0.05 * kMm);
+    EXPECT_NEAR(travel(bake_layers(hop, R"({"type": "foot_roll", "contacts": {"left": [[0, 2]]}})")), 0, 0.05 * kMm);
+}
+
 TEST(FootRoll, StopsSlideAndLowersTheHipsSmoothly) {
     const Loaded sliding = sample_clip(
         "tall", "walk", [](Loaded& l) { change_hips(l, [](const Vec3& p, double) { return p * Vec3(1, 1, 1.15); }); });

@@ -77,7 +77,8 @@ void apply_layer(const FootRoll& given, LayerContext& context, BakedClip& baked)
         return;
     }
     // Planting them again would only trade one guess at the sole, and at each contact's edges, for another.
-    if (is_already_planted(gait, character.skinned_feet[0] ? 0.002 : 0.03) && !lacks_roll(settings, gait)) {
+    if (is_already_planted(gait, settings.hints, character.skinned_feet[0] ? 0.002 : 0.03) &&
+        !lacks_roll(settings, gait)) {
         context.notes.detail("clip \"{}\": its feet are already planted, so foot_roll leaves it alone", clip.name);
         baked.footsteps = list_footsteps(gait, read_phases(gait));
         return;
