@@ -14,6 +14,15 @@ bool is_same_rotation(const Quat& a, const Quat& b) {
     return glm::dot(difference, difference) < 4e-14;
 }
 
+/// Frames are read in order, but from more tracks at once than a processor follows by itself.
+template <class T>
+void prefetch_after([[maybe_unused]] const Channel<T>& channel, [[maybe_unused]] int frame) {
+#ifdef __GNUC__
+    constexpr int kFramesAhead = 8;
+    if (frame + kFramesAhead < std::ssize(channel.values)) __builtin_prefetch(&channel.values[frame + kFramesAhead]);
+#endif
+}
+
 }  // namespace
 
 Pose::Pose(const Skeleton& skeleton, const Clip& clip)
@@ -28,6 +37,7 @@ Affine Pose::world(int joint) {
 
 inline void Pose::compute(int joint) {
     const Slot& parent = slot(skeleton_[joint].parent);
+    prefetch_after(clip_.tracks[joint].rotation, frame_);
     const Transform now = local(joint);
     if (parent.uneven || !is_even_scale(now.scale)) {
         compute_uneven(joint);
