@@ -37,6 +37,7 @@ Affine Pose::world(int joint) {
 
 inline void Pose::compute(int joint) {
     const Slot& parent = slot(skeleton_[joint].parent);
+    prefetch_after(clip_.tracks[joint].translation, frame_);
     prefetch_after(clip_.tracks[joint].rotation, frame_);
     const Transform now = local(joint);
     if (parent.uneven || !is_even_scale(now.scale)) {
