@@ -1,9 +1,9 @@
 // Samples takes: curves are gathered by the property that they drive, and blended through the take's layers.
 
+#include <iomanip>
 #include <map>
 #include <sstream>
 
-#include <iomanip>
 #include "rigbake/io/fbx/curve.hpp"
 #include "rigbake/io/fbx/document.hpp"
 #include "rigbake/io/fbx/node_limits.hpp"

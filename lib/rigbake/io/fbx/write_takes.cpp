@@ -90,8 +90,7 @@ void add_node_curves(TakeWriter& out, const Node& node, const NodeCurves& curves
 /// The ids of each joint's blend shape channels.
 using MorphIds = std::map<int, std::vector<std::int64_t>>;
 
-MorphIds find_morph_ids(const File& file, const Tree& tree) {
-    const Scene scene = index_scene(file);
+MorphIds find_morph_ids(const Scene& scene, const Tree& tree) {
     MorphIds ids;
     for (const Node& node : tree.nodes) {
         for (const Object* channel : morph_channels(*scene.by_id.at(node.id))) ids[node.joint].push_back(channel->id);
@@ -134,8 +133,8 @@ bool anything_moves(const std::vector<NodeCurves>& nodes) {
 }
 
 /// Returns the names of the nodes whose limits would have changed the baked motion.
-std::vector<std::string> lift_limits(File& file, const Tree& tree, const std::vector<std::vector<NodeCurves>>& clips) {
-    const Scene scene = index_scene(file);
+std::vector<std::string> lift_limits(File& file, const Scene& scene, const Tree& tree,
+                                     const std::vector<std::vector<NodeCurves>>& clips) {
     std::vector<Record>& records = file.root.child("Objects").children;
     std::vector<std::string> names;
     for (std::size_t n = 0; n < tree.nodes.size(); ++n) {
@@ -173,16 +172,17 @@ void update_settings(File& file, const std::vector<std::string>& names, double o
 std::vector<std::string> write_takes(File& file, const Tree& tree, const Skeleton& skeleton,
                                      const std::vector<Clip>& clips, const WriteOptions& options) {
     const std::vector<Record> old_stacks = remove_takes(file);
-    const MorphIds morph_ids = find_morph_ids(file, tree);
-    const double old_rate = declared_rate(index_scene(file));
+    const Scene scene = index_scene(file);  // It points into the file, so it is good only until records are added.
+    const MorphIds morph_ids = find_morph_ids(scene, tree);
+    const double old_rate = declared_rate(scene);
     const double tick_rate = ticks_per_second(file);
-    Builder builder(file);
-    std::vector<std::string> taken;
-    std::vector<std::string> names;
     std::vector<std::vector<NodeCurves>> solved(clips.size());
     parallel_for(options.spare_threads, clips.size(),
                  [&](std::size_t c) { solved[c] = solve_node_curves(tree, skeleton, clips[c], options.tolerance_m); });
-    std::vector<std::string> unlimited = lift_limits(file, tree, solved);
+    std::vector<std::string> unlimited = lift_limits(file, scene, tree, solved);
+    Builder builder(file);
+    std::vector<std::string> taken;
+    std::vector<std::string> names;
     for (const Clip& clip : clips) {
         const std::vector<NodeCurves> curves = std::move(solved[names.size()]);
         const std::string& name =
