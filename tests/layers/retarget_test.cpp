@@ -1,5 +1,5 @@
 #include "layers/bodies.hpp"
-#include "rigbake/measure/quality.hpp"
+#include "rigbake/quality/quality.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,8 +1,8 @@
 #include "rigbake/bake/source.hpp"
 
 #include "rigbake/anim/pose.hpp"
-#include "rigbake/rig/limbs.hpp"
-#include "rigbake/rig/names.hpp"
+#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/names.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "rigbake/base/field.hpp"
-#include "rigbake/measure/difference.hpp"
-#include "rigbake/measure/quality.hpp"
+#include "rigbake/quality/difference.hpp"
+#include "rigbake/quality/quality.hpp"
 
 namespace rigbake {
 

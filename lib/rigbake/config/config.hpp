@@ -1,31 +1,10 @@
 #pragma once
 
 #include "rigbake/config/check_rules.hpp"
-#include "rigbake/io/asset.hpp"
+#include "rigbake/config/source_settings.hpp"
 #include "rigbake/layers/layers.hpp"
-#include "rigbake/retarget/retarget.hpp"
 
 namespace rigbake {
-
-/// How inputs are read and understood.
-struct SourceSettings {
-    ReadOptions read;
-    std::map<std::string, std::vector<JointRef>> rig;  ///< By role; an empty list says that nothing plays it.
-    std::optional<Path> rest_pose;
-    std::optional<int> rest_frame;  ///< Of the first clip.
-    std::string rest_pose_place;
-    std::optional<Vec3> forward;
-    int skip_frames = 0;
-    std::optional<double> height_m;
-};
-
-struct RetargetSettings {
-    std::optional<Path> target;
-    SourceSettings character;  ///< Only its rig and rest pose are set.
-    TransferSettings transfer;
-    bool keep_clips = false;  ///< The target's own.
-    bool merge = false;       ///< Every input's clips go into one file.
-};
 
 struct OutputSettings {
     std::optional<Format> format;

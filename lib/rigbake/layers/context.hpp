@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "rigbake/analyse/phases.hpp"
 #include "rigbake/base/files.hpp"
-#include "rigbake/measure/phases.hpp"
 
 namespace rigbake {
 

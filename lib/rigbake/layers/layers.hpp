@@ -3,15 +3,15 @@
 #include <variant>
 
 #include "rigbake/base/parallel.hpp"
-#include "rigbake/layers/aim.hpp"
-#include "rigbake/layers/aim_offsets.hpp"
-#include "rigbake/layers/effector.hpp"
-#include "rigbake/layers/foot_roll.hpp"
-#include "rigbake/layers/loop.hpp"
-#include "rigbake/layers/mirror.hpp"
-#include "rigbake/layers/retime.hpp"
-#include "rigbake/layers/root_motion.hpp"
-#include "rigbake/layers/trim.hpp"
+#include "rigbake/layers/aim/aim.hpp"
+#include "rigbake/layers/aim/aim_offsets.hpp"
+#include "rigbake/layers/edit/loop.hpp"
+#include "rigbake/layers/edit/mirror.hpp"
+#include "rigbake/layers/edit/retime.hpp"
+#include "rigbake/layers/edit/root_motion.hpp"
+#include "rigbake/layers/edit/trim.hpp"
+#include "rigbake/layers/effector/effector.hpp"
+#include "rigbake/layers/plant/foot_roll.hpp"
 
 namespace rigbake {
 

@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "rigbake/analyse/heading.hpp"
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/limbs.hpp"
 #include "rigbake/io/textures.hpp"
-#include "rigbake/layers/aim_head.hpp"
-#include "rigbake/measure/heading.hpp"
-#include "rigbake/rig/limbs.hpp"
+#include "rigbake/layers/aim/aim_head.hpp"
 
 namespace rigbake {
 namespace {

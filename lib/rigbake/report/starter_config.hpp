@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rigbake/rig/character.hpp"
+#include "rigbake/body/character.hpp"
 
 namespace rigbake {
 

@@ -1,7 +1,7 @@
 #include "rigbake/retarget/pairs.hpp"
 
 #include "rigbake/base/text.hpp"
-#include "rigbake/rig/rest_pose.hpp"
+#include "rigbake/body/rest_pose.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,9 +1,9 @@
 #include "rigbake/retarget/retarget.hpp"
 
+#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/rest_pose.hpp"
 #include "rigbake/retarget/anatomy.hpp"
 #include "rigbake/retarget/extras.hpp"
-#include "rigbake/rig/limbs.hpp"
-#include "rigbake/rig/rest_pose.hpp"
 #include "rigbake/solve/two_bone.hpp"
 
 namespace rigbake {

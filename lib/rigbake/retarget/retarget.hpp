@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rigbake/measure/gait.hpp"
+#include "rigbake/analyse/gait.hpp"
 
 namespace rigbake {
 

@@ -1,0 +1,93 @@
+#include "rigbake/analyse/heading.hpp"
+
+#include "rigbake/anim/pose.hpp"
+#include "rigbake/anim/signal.hpp"
+
+namespace rigbake {
+namespace {
+
+std::vector<double> smooth_headings(const std::vector<double>& headings, const Timeline& timeline, double half_width) {
+    const int count = static_cast<int>(headings.size()) - timeline.first;
+    // A loop goes on to both sides, a cycle's turn further each time.
+    const int pad = timeline.cycle ? static_cast<int>(half_width) + 2 : 0;
+    const double turn = headings.back() - headings[timeline.first];
+    std::vector<double> extended;
+    for (int i = -pad; i < count + pad; ++i) {
+        const int cycles = pad == 0 ? 0 : static_cast<int>(std::floor(static_cast<double>(i) / (count - 1)));
+        extended.push_back(headings[timeline.first + i - cycles * (count - 1)] + cycles * turn);
+    }
+    extended = moving_average(extended, half_width);
+    std::vector<double> result = headings;
+    std::copy_n(extended.begin() + pad, count, result.begin() + timeline.first);
+    return result;
+}
+
+}  // namespace
+
+double turned_heading(const Quat& turn, const Vec3& rest_forward) {
+    const Vec3 left = turn * glm::cross(kUp, rest_forward);
+    return heading_of(glm::cross(left, kUp) + flattened(turn * rest_forward) * (left.y * left.y));
+}
+
+std::vector<Stance> read_stances(const Character& character, const Clip& clip, const Timeline& timeline,
+                                 const ForwardRule& rule) {
+    const Rig& rig = character.rig;
+    const int body = rig.hips != kNoJoint ? rig.hips : rig.root;
+    const auto rest_rotation = [&](int joint) {
+        return joint == kNoJoint ? kNoRotation : orientation(character.rest[joint].basis);
+    };
+    const Quat root_rest = glm::conjugate(rest_rotation(rig.root));
+    const Quat body_rest = glm::conjugate(rest_rotation(body));
+
+    std::vector<Vec3> roots(clip.frames);
+    std::vector<Vec3> bodies(clip.frames);
+    std::vector<double> root_headings(clip.frames);
+    std::vector<double> body_headings(clip.frames);
+    Vec3 low(1e30);  // The body's range as the root sees it.
+    Vec3 high(-1e30);
+    double lowest_foot = 1e30;
+    Pose pose(character.skeleton, clip);
+    for (int f = 0; f < clip.frames; ++f) {
+        pose.seek(f);
+        roots[f] = pose.position(rig.root);
+        bodies[f] = pose.position(body);
+        root_headings[f] = turned_heading(pose.rotation(rig.root) * root_rest, character.forward);
+        body_headings[f] = turned_heading(pose.rotation(body) * body_rest, character.forward);
+        if (f < timeline.first) continue;
+        const Vec3 offset = yaw_rotation(-root_headings[f]) * flattened(bodies[f] - roots[f]);
+        low = glm::min(low, offset);
+        high = glm::max(high, offset);
+        if (!rig.has_legs() || (f - timeline.first) % (clip.frames / 64 + 1) != 0) continue;
+        for (const Side& side : rig.sides)
+            lowest_foot =
+                std::min(lowest_foot, pose.position(side.toes != kNoJoint ? side.toes : side.foot).y - roots[f].y);
+    }
+    unwrap_angles(root_headings);
+    unwrap_angles(body_headings);
+
+    // The root speaks for the body unless the body walks away from it or ends up facing elsewhere.
+    const auto faces_away = [&](int f) {
+        return std::abs(wrap_angle(body_headings[f] - root_headings[f])) > 100 * kDegree;
+    };
+    const bool stays = glm::distance(low, high) < 0.75 * character.leg_length;
+    const bool carried = stays && !faces_away(timeline.first) && !faces_away(clip.frames - 1);
+    const bool from_hips = rule.from == ForwardFrom::hips || (rule.from == ForwardFrom::automatic && !carried) ||
+                           (rule.from == ForwardFrom::vector && !stays);
+    if (from_hips) body_headings = smooth_headings(body_headings, timeline, rule.smoothing_s * clip.fps / 2);
+    // Capture stands anywhere in the room, far from its root, and its floor is not always at zero.
+    const Vec3 middle = (low + high) / 2.0;
+    const Vec3 shift = stays && glm::length(middle) > 0.5 * character.leg_length ? middle : Vec3(0);
+    const double floor =
+        rig.has_legs() && !character.ground && std::abs(lowest_foot) > 0.15 * character.leg_length ? lowest_foot : 0;
+
+    std::vector<Stance> stances(clip.frames);
+    for (int f = 0; f < clip.frames; ++f) {
+        stances[f].origin = from_hips ? bodies[f] : roots[f] + yaw_rotation(root_headings[f]) * shift;
+        stances[f].origin.y = roots[f].y + floor;
+        stances[f].heading =
+            rule.from == ForwardFrom::vector ? heading_of(rule.vector) : (from_hips ? body_headings : root_headings)[f];
+    }
+    return stances;
+}
+
+}  // namespace rigbake

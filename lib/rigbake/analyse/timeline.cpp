@@ -1,0 +1,73 @@
+#include "rigbake/analyse/timeline.hpp"
+
+#include "rigbake/anim/pose.hpp"
+
+namespace rigbake {
+namespace {
+
+/// The body's main joints, or every joint of a creature that has no roles.
+std::vector<int> body_joints(const Character& character) {
+    std::vector<int> joints;
+    for (const Role& role : roles_of(character.rig)) {
+        if (!role.is_list && role.name != "root") joints.insert(joints.end(), role.joints.begin(), role.joints.end());
+    }
+    for (int j = 0; !character.rig.has_legs() && j < character.skeleton.size(); ++j) {
+        if (character.skeleton[j].is_bone) joints.push_back(j);
+    }
+    return joints;
+}
+
+bool opens_with_calibration(const Character& character, const Clip& clip, const std::vector<int>& joints) {
+    constexpr double kJumpM = 0.25;
+    if (clip.frames < 4 || !character.rig.has_legs()) return false;
+    Pose a(character.skeleton, clip);
+    Pose b(character.skeleton, clip);
+    const auto step = [&](int frame) {
+        a.seek(frame);
+        b.seek(frame + 1);
+        double largest = 0;
+        for (const int joint : joints) largest = std::max(largest, glm::distance(a.position(joint), b.position(joint)));
+        return largest;
+    };
+    const double second = step(1);
+    const double first = step(0);
+    if (first < kJumpM * character.scale() || first < 2.5 * second) return false;
+    // A punch can start as suddenly, but not from straight knees and elbows.
+    const auto is_straight = [&](int upper, int lower, int end) {
+        return angle_between(a.position(lower) - a.position(upper), a.position(end) - a.position(lower)) < 15 * kDegree;
+    };
+    return std::all_of(character.rig.sides.begin(), character.rig.sides.end(), [&](const Side& side) {
+        return is_straight(side.upper_leg, side.lower_leg, side.foot) &&
+               (!side.has_arm() || is_straight(side.upper_arm, side.lower_arm, side.hand));
+    });
+}
+
+std::optional<Affine> find_cycle(const Character& character, const Clip& clip, int first,
+                                 const std::vector<int>& joints) {
+    constexpr double kSeamM = 0.02;
+    constexpr double kSeamAngle = 4 * kDegree;
+    if (clip.frames - first < 3 || joints.empty()) return std::nullopt;
+    Pose start(character.skeleton, clip);
+    Pose end(character.skeleton, clip);
+    start.seek(first);
+    end.seek(clip.frames - 1);
+    const int anchor = joints[0];
+    const Quat turn = end.rotation(anchor) * glm::conjugate(start.rotation(anchor));
+    const Quat yaw = glm::normalize(Quat(turn.w, 0, turn.y, 0));
+    const Affine cycle{glm::mat3_cast(yaw), end.position(anchor) - yaw * start.position(anchor)};
+    const bool repeats = std::all_of(joints.begin(), joints.end(), [&](int joint) {
+        return glm::distance(cycle * start.position(joint), end.position(joint)) < kSeamM * character.scale() &&
+               angle_between(yaw * start.rotation(joint), end.rotation(joint)) < kSeamAngle;
+    });
+    return repeats ? std::optional(cycle) : std::nullopt;
+}
+
+}  // namespace
+
+Timeline read_timeline(const Character& character, const Clip& clip) {
+    const std::vector<int> joints = body_joints(character);
+    const int first = opens_with_calibration(character, clip, joints) ? 1 : 0;
+    return {first, find_cycle(character, clip, first, joints)};
+}
+
+}  // namespace rigbake

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "rigbake/anim/clip.hpp"
+#include "rigbake/anim/model.hpp"
+#include "rigbake/base/error.hpp"
+#include "rigbake/body/rig.hpp"
+
+namespace rigbake {
+
+struct RigEvidence {
+    const Skeleton& skeleton;
+    const std::vector<Affine>& rest;  ///< World transforms in the reference pose.
+    const std::vector<Clip>& clips;
+    const Model& skins;
+    const std::map<std::string, int>& vrm_bones;  ///< The file's own humanoid map, if it has one.
+};
+
+/// Finds the roles from a VRM map, else from names, else from the skeleton's shape. The roles in `given` stand as
+/// they are, and those that depend on them follow. What is not found is left empty.
+[[nodiscard]] Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes);
+
+}  // namespace rigbake

@@ -1,0 +1,101 @@
+#include "rigbake/body/rest_pose.hpp"
+
+namespace rigbake {
+namespace {
+
+/// Without a namespace, which differs between a character and its clips more often than not.
+std::string_view bare_name(const Joint& joint) {
+    return std::string_view(joint.name).substr(joint.name.rfind(':') + 1);
+}
+
+}  // namespace
+
+std::optional<std::vector<Affine>> bind_pose(const Skeleton& skeleton, const Model& model) {
+    const auto largest = std::max_element(model.meshes.begin(), model.meshes.end(),
+                                          [](const Mesh& a, const Mesh& b) { return a.bones.size() < b.bones.size(); });
+    if (largest == model.meshes.end() || largest->bones.empty()) return std::nullopt;
+    std::vector<std::optional<Affine>> bound(skeleton.joints.size());
+    for (const SkinBone& bone : largest->bones) bound[bone.joint] = inverse(bone.inverse_bind);
+    // Other skins add their bones, through one that they share.
+    for (const Mesh& mesh : model.meshes) {
+        const auto shared = std::find_if(mesh.bones.begin(), mesh.bones.end(),
+                                         [&](const SkinBone& bone) { return bound[bone.joint].has_value(); });
+        const Affine to_common =
+            shared == mesh.bones.end() ? Affine() : bound[shared->joint].value_or(Affine()) * shared->inverse_bind;
+        for (const SkinBone& bone : mesh.bones) {
+            if (!bound[bone.joint]) bound[bone.joint] = to_common * inverse(bone.inverse_bind);
+        }
+    }
+    std::vector<Affine> pose;
+    for (int j = 0; j < skeleton.size(); ++j) {
+        const Affine parent = skeleton[j].parent == kNoJoint ? Affine() : pose[skeleton[j].parent];
+        pose.push_back(bound[j].value_or(parent * to_affine(skeleton[j].rest)));
+    }
+    return pose;
+}
+
+std::vector<Affine> stand_like(std::vector<Affine> bind, const std::vector<Affine>& posed, const Rig& rig) {
+    if (!rig.has_legs()) return bind;
+    const Side& left = rig.sides[0];
+    const auto thigh = [&](const std::vector<Affine>& pose) {
+        return glm::distance(pose[left.upper_leg].position, pose[left.lower_leg].position);
+    };
+    const Vec3 up = middle_of(bind, rig, &Side::upper_leg) - middle_of(bind, rig, &Side::foot);
+    const Vec3 size = glm::abs(up);
+    const int axis = size.y >= std::max(size.x, size.z) ? 1 : (size.z >= size.x ? 2 : 0);
+    Vec3 up_axis(0);
+    up_axis[axis] = up[axis];
+    const double scale = thigh(bind) > 0 ? thigh(posed) / thigh(bind) : 1;
+    const Affine stand{glm::mat3_cast(shortest_arc(up_axis, kUp)) * scale, Vec3(0)};
+    // What lies above the skin's joints keeps its place.
+    for (int j = 0; j < std::ssize(bind); ++j) {
+        bind[j] = j == rig.root ? posed[j] : stand * bind[j];
+    }
+    return bind;
+}
+
+int find_namesake(const Skeleton& skeleton, const Joint& joint) {
+    const auto same = [&](const Joint& other) { return !joint.name.empty() && bare_name(other) == bare_name(joint); };
+    const auto found = std::find_if(skeleton.joints.begin(), skeleton.joints.end(), same);
+    return found == skeleton.joints.end() ? kNoJoint : static_cast<int>(found - skeleton.joints.begin());
+}
+
+std::vector<Affine> borrow_pose(const Skeleton& skeleton, const Skeleton& other,
+                                const std::vector<Affine>& other_pose) {
+    std::vector<Affine> pose;
+    std::vector<bool> under_bone;
+    for (const Joint& joint : skeleton.joints) {
+        const bool top = joint.parent == kNoJoint;
+        Affine world = (top ? Affine() : pose[joint.parent]) * to_affine(joint.rest);
+        const bool first_bone = joint.is_bone && (top || !under_bone[joint.parent]);
+        if (const int namesake = find_namesake(other, joint); namesake != kNoJoint) {
+            const Affine& borrowed = other_pose[namesake];
+            world.basis =
+                glm::mat3_cast(orientation(borrowed.basis) * glm::conjugate(orientation(world.basis))) * world.basis;
+            if (first_bone) world.position = borrowed.position;
+        }
+        pose.push_back(world);
+        under_bone.push_back(joint.is_bone || (!top && under_bone[joint.parent]));
+    }
+    return pose;
+}
+
+bool is_neutral(const std::vector<Affine>& pose, const Rig& rig) {
+    if (!rig.has_legs()) return true;
+    const auto& [left, right] = rig.sides;
+    const Vec3 across = unit_or(flattened(pose[left.upper_leg].position - pose[right.upper_leg].position), kLeft);
+    const Vec3 leg = middle_of(pose, rig, &Side::upper_leg) - middle_of(pose, rig, &Side::foot);
+    if (angle_between(leg, kUp) > 20 * kDegree) return false;
+    for (const auto& [from, to] : {std::pair{&Side::upper_leg, &Side::lower_leg},
+                                   {&Side::lower_leg, &Side::foot},
+                                   {&Side::upper_arm, &Side::lower_arm},
+                                   {&Side::lower_arm, &Side::hand}}) {
+        if (std::min({left.*from, left.*to, right.*from, right.*to}) == kNoJoint) continue;
+        const Vec3 a = pose[left.*to].position - pose[left.*from].position;
+        const Vec3 b = pose[right.*to].position - pose[right.*from].position;
+        if (angle_between(a - across * (2 * glm::dot(a, across)), b) > 5 * kDegree) return false;
+    }
+    return true;
+}
+
+}  // namespace rigbake

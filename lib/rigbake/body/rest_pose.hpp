@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "rigbake/anim/model.hpp"
+#include "rigbake/body/rig.hpp"
+
+namespace rigbake {
+
+// The poses that a character's reference pose can come from. Each is a world transform for every joint.
+
+/// The pose in which the largest skin was bound, in that skin's own space. Nothing when there is no skin.
+[[nodiscard]] std::optional<std::vector<Affine>> bind_pose(const Skeleton& skeleton, const Model& model);
+
+/// A bind pose's space is its mesh's, which may have other axes and another unit. This turns it upright by quarter
+/// turns, and gives it the size of `posed`.
+[[nodiscard]] std::vector<Affine> stand_like(std::vector<Affine> bind, const std::vector<Affine>& posed,
+                                             const Rig& rig);
+
+/// The joint with the same name, whatever namespace each is in, or kNoJoint.
+[[nodiscard]] int find_namesake(const Skeleton& skeleton, const Joint& joint);
+
+/// `skeleton` with its own bone lengths, and the world rotations of the joints of the same name in `other`.
+[[nodiscard]] std::vector<Affine> borrow_pose(const Skeleton& skeleton, const Skeleton& other,
+                                              const std::vector<Affine>& other_pose);
+
+/// Whether the pose stands upright with its left mirroring its right, as T, A and arms-down poses do.
+[[nodiscard]] bool is_neutral(const std::vector<Affine>& pose, const Rig& rig);
+
+}  // namespace rigbake

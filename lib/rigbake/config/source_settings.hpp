@@ -1,0 +1,37 @@
+#pragma once
+
+#include "rigbake/base/field.hpp"
+#include "rigbake/io/asset.hpp"
+#include "rigbake/retarget/retarget.hpp"
+
+namespace rigbake {
+
+/// How inputs are read and understood.
+struct SourceSettings {
+    ReadOptions read;
+    std::map<std::string, std::vector<JointRef>> rig;  ///< By role; an empty list says that nothing plays it.
+    std::optional<Path> rest_pose;
+    std::optional<int> rest_frame;  ///< Of the first clip.
+    std::string rest_pose_place;
+    std::optional<Vec3> forward;
+    int skip_frames = 0;
+    std::optional<double> height_m;
+};
+
+struct RetargetSettings {
+    std::optional<Path> target;
+    SourceSettings character;  ///< Only its rig and rest pose are set.
+    TransferSettings transfer;
+    bool keep_clips = false;  ///< The target's own.
+    bool merge = false;       ///< Every input's clips go into one file.
+};
+
+/// Each reads its section's keys over what the settings already hold.
+void read_source(const Field& field, SourceSettings& source);
+void read_retarget(const Field& field, RetargetSettings& retarget);
+
+/// Metres in a unit that is given by name or as a number.
+[[nodiscard]] std::optional<double> read_unit(const Field& field);
+[[nodiscard]] std::optional<Vec3> read_up(const Field& field);
+
+}  // namespace rigbake

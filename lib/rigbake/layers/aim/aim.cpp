@@ -1,0 +1,206 @@
+#include "rigbake/layers/aim/aim.hpp"
+
+#include "rigbake/layers/aim/aim_angles.hpp"
+#include "rigbake/layers/aim/aim_end.hpp"
+#include "rigbake/layers/aim/aim_head.hpp"
+#include "rigbake/layers/aim/aim_poses.hpp"
+
+namespace rigbake {
+namespace {
+
+struct Vertebra {
+    int joint = kNoJoint;
+    Vec2 share{0};  ///< Of the yaw and of the pitch.
+    Spring spring;
+};
+
+/// The layer's joints on one character.
+struct Body {
+    std::vector<Vertebra> spine;  ///< From the bottom up.
+    std::vector<int> held;        ///< Parents first.
+    int head = kNoJoint;
+    PoseSet poses;
+};
+
+std::vector<Vertebra> resolve_spine(const Aim& settings, const Character& character, const std::vector<int>& held) {
+    std::vector<std::pair<int, SpineJoint>> joints;
+    for (const SpineJoint& given : settings.spine.value_or(std::vector<SpineJoint>())) {
+        const int joint = resolve_joint(character, given.joint);
+        if (std::any_of(joints.begin(), joints.end(), [&](const auto& known) { return known.first == joint; })) {
+            throw UsageError(fmt::format("{}: \"{}\" is already in the spine; list each joint once", given.joint.place,
+                                         given.joint.name));
+        }
+        joints.emplace_back(joint, given);
+    }
+    for (const int joint : settings.spine ? std::vector<int>() : character.rig.spine) {
+        if (std::none_of(held.begin(), held.end(),
+                         [&](int kept) { return is_ancestor(character.skeleton, joint, kept); }))
+            joints.emplace_back(joint, SpineJoint());
+    }
+    std::sort(joints.begin(), joints.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+
+    // Higher joints turn more, and sooner: the top one twice as far as the bottom one.
+    std::vector<Vertebra> spine;
+    const auto count = static_cast<double>(joints.size());
+    Vec2 total(0);
+    for (const auto& [joint, given] : joints) {
+        const double height = count > 1 ? static_cast<double>(spine.size()) / (count - 1) : 0.5;
+        const double usual = (1 + height) / (1.5 * count);
+        spine.push_back({joint,
+                         {given.yaw_weight.value_or(usual), given.pitch_weight.value_or(usual)},
+                         {given.frequency_hz.value_or(blend(1.6, 2.4, height)), given.damping.value_or(0.85)}});
+        total += spine.back().share;
+    }
+    for (Vertebra& vertebra : spine) vertebra.share /= glm::max(total, Vec2(1e-300));
+    return spine;
+}
+
+Body resolve_body(const Aim& settings, const std::string& place, LayerContext& context, const Clip& clip) {
+    const Character& character = context.character;
+    Body body;
+    for (const JointRef& joint : settings.hold.value_or(std::vector<JointRef>()))
+        body.held.push_back(resolve_joint(character, joint));
+    for (const Side& side : character.rig.sides) {
+        if (!settings.hold && side.has_leg()) body.held.insert(body.held.end(), {side.upper_leg, side.foot});
+    }
+    std::sort(body.held.begin(), body.held.end());
+    body.spine = resolve_spine(settings, character, body.held);
+    if (!settings.head.joint && !settings.end) require_roles(character, {"head"}, place);
+    if (!settings.spine && !character.rig.has_legs()) {
+        throw UsageError(fmt::format(
+            "{}: {} is no humanoid, so which joints turn has to be said; list them as \"spine\": [\"JOINT\", ...]",
+            place, character.file));
+    }
+    if (settings.head.eyes) require_roles(character, {"left_eye", "right_eye"}, place + "/head/eyes");
+    body.head = settings.head.joint ? resolve_joint(character, *settings.head.joint) : character.rig.head;
+    if (settings.end) static_cast<void>(resolve_joint(character, settings.end->joint));
+    std::vector<int> tops{body.head};
+    for (const Vertebra& vertebra : body.spine) tops.push_back(vertebra.joint);
+    body.poses = load_poses(settings.poses, context, clip, tops, body.held);
+    return body;
+}
+
+/// For each spine joint, how far it has turned at each sample, together with those below it.
+std::vector<std::vector<Vec2>> follow_angles(const Aim& settings, const Body& body, const TargetPath& path) {
+    const std::vector<double> yaws = clamp_yaws(path.yaws, path.sample_times, settings.limits.yaw, 0, path.loops);
+    std::vector<double> pitches = path.pitches;
+    for (double& pitch : pitches) pitch = std::clamp(pitch, settings.limits.pitch.low, settings.limits.pitch.high);
+    const SpringStart start = path.loops ? SpringStart::periodic : SpringStart::settled;
+    std::vector<std::vector<Vec2>> turned;
+    for (const Vertebra& vertebra : body.spine) {
+        const std::vector<double> yaw = follow(vertebra.spring, path.sample_times, yaws, start);
+        const std::vector<double> pitch = follow(vertebra.spring, path.sample_times, pitches, start);
+        std::vector<Vec2> sums = turned.empty() ? std::vector(yaw.size(), Vec2(0)) : turned.back();
+        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += Vec2(yaw[i], pitch[i]) * vertebra.share;
+        turned.push_back(std::move(sums));
+    }
+    return turned;
+}
+
+/// `rotations` is room to work in, with an entry for each spine joint.
+void turn_spine(PoseEditor& pose, const Body& body, const std::vector<std::vector<Vec2>>& turned, int sample,
+                const Quat& facing, double weight, std::vector<Quat>& rotations) {
+    const Vec2 double_angle(facing.w * facing.w - facing.y * facing.y, 2 * facing.w * facing.y);
+    // The facing is about +Y, so it only turns the level part of the axis.
+    const auto in_world = [&](const Vec2& angles) {
+        const Quat own = look_rotation(angles.x, angles.y);
+        return Quat(own.w, own.x * double_angle.x + own.z * double_angle.y, own.y,
+                    own.z * double_angle.x - own.x * double_angle.y);
+    };
+    for (std::size_t j = 0; j < rotations.size(); ++j) rotations[j] = pose.rotation(body.spine[j].joint);
+    if (body.poses.joints.empty()) {
+        for (std::size_t j = 0; j < rotations.size(); ++j)
+            pose.orient(body.spine[j].joint, in_world(turned[j][sample] * weight) * rotations[j]);
+        return;
+    }
+    // The poses go first. What the shoulders still lack of the whole turn is then shared out like the turn itself.
+    const Vec2 whole = turned.back()[sample];
+    add_poses(pose, body.poses, whole, weight);
+    const Vec3 achieved = glm::conjugate(facing) * pose.rotation(body.spine.back().joint) *
+                          glm::conjugate(rotations.back()) * facing * kForward;
+    const Vec2 done(heading_of(achieved), elevation_of(achieved));
+    for (std::size_t j = 0; j < rotations.size(); ++j) rotations[j] = pose.rotation(body.spine[j].joint);
+    Vec2 share(0);
+    for (std::size_t j = 0; j < rotations.size(); ++j) {
+        share += body.spine[j].share;
+        pose.orient(body.spine[j].joint,
+                    in_world(done + (whole * weight - done) * share) * glm::conjugate(in_world(done)) * rotations[j]);
+    }
+}
+
+/// The held joints that the spine would carry along, less those that hang from another.
+std::vector<int> joints_to_restore(const Skeleton& skeleton, const Body& body) {
+    std::vector<int> joints = body.held;
+    std::erase_if(joints, [&](int joint) {
+        const auto carries = [&](const Vertebra& vertebra) { return is_ancestor(skeleton, vertebra.joint, joint); };
+        const auto is_above = [&](int other) { return is_ancestor(skeleton, other, joint); };
+        return std::any_of(body.held.begin(), body.held.end(), is_above) ||
+               std::none_of(body.spine.begin(), body.spine.end(), carries);
+    });
+    return joints;
+}
+
+AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& context, BakedClip& baked,
+                     const std::vector<Stance>& stances, Run frames) {
+    const Character& character = context.character;
+    const int eye = body.head == kNoJoint && settings.end ? resolve_joint(character, settings.end->joint) : body.head;
+    const TargetPath path = trace_target(settings, context, baked, stances, frames, eye);
+    const std::vector<std::vector<Vec2>> turned = follow_angles(settings, body, path);
+    HeadStart start{body.head, kNoJoint, std::vector<double>(frames.length())};
+    start.animated.reserve(frames.length());
+    start.poses.reserve(frames.length());
+    const std::vector<int> restored = joints_to_restore(character.skeleton, body);
+    std::vector<Affine> held(restored.size());
+    std::vector<Quat> rotations(body.spine.size(), kNoRotation);
+    PoseEditor pose(character.skeleton, baked.clip);
+    for (int i = 0; i < frames.length(); ++i) {
+        pose.seek(frames.first + i);
+        const double weight = start.weights[i] = value_at(settings.weight, path.times[i]);
+        start.animated.push_back(pose.rotation(body.head));
+        if (weight > 0 && !body.spine.empty()) {
+            for (std::size_t h = 0; h < held.size(); ++h) held[h] = pose.world(restored[h]);
+            turn_spine(pose, body, turned, path.samples[i], path.facings[i], weight, rotations);
+            for (std::size_t h = 0; h < held.size(); ++h) pose.restore(restored[h], held[h]);
+        }
+        start.poses.push_back(read_head(pose, body.head));
+    }
+    if (settings.end) {
+        aim_end(*settings.end, character, path, start.weights, baked.clip);
+        reread_head(character.skeleton, baked.clip, frames, start);
+    }
+
+    AimResult result;
+    result.targets.assign(path.points.begin(), path.points.end());
+    if (body.head != kNoJoint) {
+        start.chest = body.spine.empty() ? character.skeleton[body.head].parent : body.spine.back().joint;
+        result.worst_miss = aim_head(settings, character, path, std::move(start), baked.clip);
+    }
+    if (settings.target.point || settings.target.node) {
+        result.first_target = path.points.front();
+        result.last_target = path.points.back();
+    }
+    return result;
+}
+
+}  // namespace
+
+void check_layer(const Aim& settings, const std::string& place, LayerContext& context) {
+    const Character& character = context.character;
+    static_cast<void>(resolve_body(settings, place, context, make_clip("", 0, 1, character.skeleton.size())));
+    check_target(settings.target, context);
+    if (!character.rest_is_neutral) {
+        context.notes.warn(
+            "its nodes hold a frame of motion, not a neutral pose, so the face is taken to look ahead in that frame; "
+            "name the character's file as source.rest_pose");
+    }
+}
+
+void apply_layer(const Aim& settings, LayerContext& context, BakedClip& baked) {
+    const Body body = resolve_body(settings, "", context, baked.clip);
+    const std::vector<Stance> stances = read_stances(context.character, baked.clip, baked.timeline, settings.forward);
+    // A calibration frame aims too, but by itself, so that the springs do not start from it.
+    if (baked.timeline.first > 0) aim_frames(settings, body, context, baked, stances, {0, baked.timeline.first - 1});
+    baked.aim = aim_frames(settings, body, context, baked, stances, {baked.timeline.first, baked.clip.frames - 1});
+}
+
+}  // namespace rigbake

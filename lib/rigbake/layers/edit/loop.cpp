@@ -1,0 +1,172 @@
+#include "rigbake/layers/edit/loop.hpp"
+
+#include "rigbake/anim/pose.hpp"
+#include "rigbake/body/limbs.hpp"
+
+namespace rigbake {
+namespace {
+
+/// A clip that ends turned by less than this was meant to go straight.
+constexpr double kMeantTurn = 20 * kDegree;
+
+struct Seam {
+    int first = 0;
+    int last = 0;
+    int reach = 1;         ///< Frames from each end over which the pose is corrected,
+    int speed_reach = 2;   ///< and the velocity.
+    double last_step = 1;  ///< In frames.
+};
+
+Vec3 change_between(const Vec3& from, const Vec3& to) {
+    return to - from;
+}
+Vec3 change_between(const Quat& from, const Quat& to) {
+    return to_axis_angle(to * glm::conjugate(from));
+}
+Vec3 changed_by(const Vec3& value, const Vec3& change) {
+    return value + change;
+}
+Quat changed_by(const Quat& value, const Vec3& change) {
+    return from_axis_angle(change) * value;
+}
+
+/// Each end goes half way. `next_start` is the first value a cycle later, and `turn` is that cycle's turn.
+template <class T>
+void close_seam(std::vector<T>& values, const Seam& seam, const T& next_start, const Quat& turn) {
+    const Vec3 gap = change_between(values[seam.last], next_start);
+    const auto spread = [&](int reach, const Vec3& at_start, const Vec3& at_end, auto share) {
+        for (int k = 0; k < reach; ++k) {
+            values[seam.first + k] = changed_by(values[seam.first + k], glm::conjugate(turn) * at_start * share(k));
+            values[seam.last - k] = changed_by(values[seam.last - k], at_end * share(k));
+        }
+    };
+    spread(seam.reach, gap * -0.5, gap * 0.5,
+           [&](int k) { return 1 - smooth_step(static_cast<double>(k) / seam.reach); });
+    if (seam.last - seam.first < 4) return;
+    const auto leaving = [&](int k) {
+        return turn * change_between(values[seam.first + k], values[seam.first + k + 1]);
+    };
+    const auto arriving = [&](int k) {
+        return change_between(values[seam.last - k - 1], values[seam.last - k]) / (k == 0 ? seam.last_step : 1);
+    };
+    // A seam that is closed, and bends no more than the frames beside it, is left as it was made.
+    const double usual = std::max(glm::distance(leaving(0), leaving(1)), glm::distance(arriving(0), arriving(1)));
+    if (glm::length(gap) < 1e-5 && glm::distance(leaving(0), arriving(0)) < 1.5 * usual + 1e-7) return;
+    const auto bump = [&](int k) { return k * std::pow((seam.speed_reach - k) / (seam.speed_reach - 1.0), 2); };
+    // Rotations do not quite add, so a second pass takes up what the first leaves.
+    for (int pass = 0; pass < 2; ++pass) {
+        const Vec3 kink = (arriving(0) - leaving(0)) / (1 + 1 / seam.last_step);
+        spread(seam.speed_reach, kink, kink, bump);
+    }
+}
+
+template <class T, class Stored>
+void close_channel(Channel<Stored>& channel, const Seam& seam) {
+    if (channel.values.size() < 2) return;
+    if (!channel.stepped) {
+        std::vector<T> values(channel.values.begin(), channel.values.end());
+        close_seam(values, seam, T(values[seam.first]), kNoRotation);
+        for (std::size_t f = 0; f < values.size(); ++f) channel.values[f] = Stored(values[f]);
+    }
+    channel.values[seam.last] = channel.values[seam.first];
+}
+
+void close_curve(Channel<float>& curve, const Seam& seam) {
+    if (curve.values.size() < 2) return;
+    Channel<Vec3f> wide{{curve.values.begin(), curve.values.end()}, curve.stepped};
+    close_channel<Vec3>(wide, seam);
+    // A weight must not be pushed outside the range that it had.
+    const auto [low, high] = std::minmax_element(curve.values.begin(), curve.values.end());
+    const std::pair range{*low, *high};
+    for (std::size_t f = 0; f < wide.values.size(); ++f)
+        curve.values[f] = std::clamp(wide.values[f].x, range.first, range.second);
+}
+
+/// The joints whose own tracks hold the travel: the body or a root above it, and any foot or control beside them.
+std::vector<int> find_travellers(const Skeleton& skeleton, const Clip& clip, int body, Pose& start, Pose& end) {
+    const auto own_travel = [&](int j) {
+        return flattened(start.world(skeleton[j].parent).basis *
+                         (end.local(j).translation - start.local(j).translation));
+    };
+    int carrier = body;
+    for (int j = body; j != kNoJoint; j = skeleton[j].parent) {
+        if (glm::length(own_travel(j)) > glm::length(own_travel(carrier)) ||
+            (j != body && angle_between(start.local(j).rotation, end.local(j).rotation) > kMeantTurn))
+            carrier = j;
+    }
+    std::vector<int> travellers{carrier};
+    for (int j = 0; j < skeleton.size(); ++j) {
+        const auto is_related = [&](int other) {
+            return other == j || is_ancestor(skeleton, other, j) || is_ancestor(skeleton, j, other);
+        };
+        if (clip.tracks[j].translation.values.size() < 2 ||
+            std::any_of(travellers.begin(), travellers.end(), is_related))
+            continue;
+        if (glm::distance(own_travel(j), own_travel(carrier)) < glm::length(own_travel(j))) travellers.push_back(j);
+    }
+    return travellers;
+}
+
+}  // namespace
+
+void read_settings(const Field& field, Loop& settings) {
+    assign(field["blend_s"].number({0.05, 60}), settings.blend_s);
+}
+
+void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked) {
+    const Character& character = context.character;
+    const Skeleton& skeleton = character.skeleton;
+    Clip& clip = baked.clip;
+    Seam seam{baked.timeline.first, clip.frames - 1};
+    if (seam.last - seam.first < 2) return;
+    const int half = (seam.last - seam.first) / 2;
+    seam.reach = std::clamp(static_cast<int>(std::lround(settings.blend_s * clip.fps)), 1, half);
+    seam.speed_reach = std::clamp(static_cast<int>(std::lround(0.15 * clip.fps)), 2, std::max(half, 2));
+    seam.last_step = (clip.time(seam.last) - clip.time(seam.last - 1)) * clip.fps;
+
+    const Clip before = clip;
+    Pose start(skeleton, before);
+    Pose end(skeleton, before);
+    start.seek(seam.first);
+    end.seek(seam.last);
+    const int body = moving_body(character, clip);
+    const std::vector<int> travellers =
+        body == kNoJoint ? std::vector<int>() : find_travellers(skeleton, clip, body, start, end);
+    for (Track& track : clip.tracks) {
+        close_channel<Vec3>(track.translation, seam);
+        close_channel<Quat>(track.rotation, seam);
+        close_channel<Vec3>(track.scale, seam);
+    }
+    for (Curve& curve : clip.curves) {
+        for (Channel<float>& component : curve.components) close_curve(component, seam);
+    }
+    if (!travellers.empty()) {
+        const Quat turned = end.rotation(travellers[0]) * glm::conjugate(start.rotation(travellers[0]));
+        const double yaw = wrap_angle(2 * arc_tangent(turned.y, turned.w));
+        const Quat turn = yaw_rotation(std::abs(yaw) > kMeantTurn ? yaw : 0);
+        Vec3 travel = end.position(travellers[0]) - turn * start.position(travellers[0]);
+        // Stairs and ladders climb; a smaller change of height is the seam's fault.
+        if (std::abs(travel.y) < 0.15 * character.leg_length) travel.y = 0;
+        // So is a small drift of a clip that stays in place.
+        if (turn == kNoRotation && glm::length(travel) < 0.05 * character.leg_length) travel = Vec3(0);
+        PoseEditor pose(skeleton, clip);
+        for (const int joint : travellers) {
+            std::vector<Vec3> positions;
+            std::vector<Quat> rotations;
+            for (int f = 0; f < clip.frames; ++f) {
+                start.seek(f);
+                positions.push_back(start.position(joint));
+                rotations.push_back(start.rotation(joint));
+            }
+            close_seam(positions, seam, turn * positions[seam.first] + travel, turn);
+            close_seam(rotations, seam, turn * rotations[seam.first], turn);
+            for (int f = seam.first; f <= seam.last; ++f) {
+                pose.seek(f);
+                pose.restore(joint, {glm::mat3_cast(rotations[f]), positions[f]});
+            }
+        }
+    }
+    reread_motion(character, baked);
+}
+
+}  // namespace rigbake

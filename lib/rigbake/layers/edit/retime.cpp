@@ -1,0 +1,38 @@
+#include "rigbake/layers/edit/retime.hpp"
+
+namespace rigbake {
+
+void read_settings(const Field& field, Retime& settings) {
+    assign(read_keyed<double>(field["speed"],
+                              [](const Field& value) {
+                                  return value.number({0.01, 100});
+                              }),
+           settings.speed);
+    settings.duration = field["duration"].number({0.001, 1e6});
+    if (!field.has("speed") && !field.has("duration"))
+        field.error("give a \"speed\", such as 1.5, or a \"duration\" in seconds");
+}
+
+void apply_layer(const Retime& settings, LayerContext& context, BakedClip& baked) {
+    const Clip& clip = baked.clip;
+    if (clip.frames < 2) return;
+    std::vector<double> reached{0};  // The new time of each old frame.
+    for (int f = 1; f < clip.frames; ++f) {
+        reached.push_back(reached.back() + (clip.time(f) - clip.time(f - 1)) /
+                                               value_at(settings.speed, (clip.time(f - 1) + clip.time(f)) / 2));
+    }
+    const double duration = settings.duration.value_or(reached.back());
+    const auto old_time = [&](double time) {
+        time *= reached.back() / duration;
+        const auto after =
+            static_cast<int>(std::upper_bound(reached.begin() + 1, reached.end() - 1, time) - reached.begin());
+        const double result = blend(clip.time(after - 1), clip.time(after),
+                                    (time - reached[after - 1]) / (reached[after] - reached[after - 1]));
+        // A calibration pose stays one frame, and is not blended into the motion.
+        return time > 0 ? std::max(result, clip.time(baked.timeline.first)) : 0;
+    };
+    baked.clip = resample(clip, clip.fps, duration, old_time);
+    reread_motion(context.character, baked);
+}
+
+}  // namespace rigbake
