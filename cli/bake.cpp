@@ -4,6 +4,7 @@
 #include "log.hpp"
 #include "progress.hpp"
 #include "rigbake/base/escape.hpp"
+#include "rigbake/base/text.hpp"
 #include "rigbake/report/depfile.hpp"
 #include "rigbake/report/json_report.hpp"
 #include "rigbake/report/preview.hpp"
@@ -25,6 +26,7 @@ BatchOptions batch_options(const Arguments& arguments) {
                           path_from_text(arguments.target), arguments.format, arguments.clips, arguments.fps,
                           arguments.threads, arguments.force, !arguments.no_cache}};
     options.dry_run = arguments.dry_run;
+    options.prune = arguments.prune;
     options.measures = !arguments.report.empty();
     if (!arguments.shard.empty()) read_shard(arguments.shard, options);
     for (const std::string& file : {arguments.report, arguments.depfile}) {
@@ -33,14 +35,19 @@ BatchOptions batch_options(const Arguments& arguments) {
     if (arguments.preview) {
         require_preview();
         options.make_page = preview_bake;
+        options.make_index = preview_index;
     }
     return options;
+}
+
+bool has_own_failure(const FileResult& result) {
+    return result.failure != Failure::none && result.failure != Failure::held_back;
 }
 
 void log_result(const FileResult& result, bool alone) {
     const std::string input = path_text(result.job.input);
     log_notes(result.job.input, result.notes);
-    if (result.failure != Failure::none) log_error(result.error);
+    if (has_own_failure(result)) log_error(result.error);
     if (result.written.empty()) return;
     if (result.cached) {
         const std::string text = fmt::format("{} is up to date", path_text(result.job.output));
@@ -59,32 +66,58 @@ void log_result(const FileResult& result, bool alone) {
                              split && count > 1 ? " and so on" : "", count, count == 1 ? "clip" : "clips"));
 }
 
-void print_plan(const Batch& batch) {
-    std::size_t stale = 0;
-    for (const FileResult& result : batch.results) {
-        if (result.cached) continue;
-        ++stale;
-        fmt::print("{}\n", printable(fmt::format("would bake {} -> {}: {}", path_text(result.job.input),
-                                                 path_text(result.job.output), result.reason)));
+void log_leftovers(const Leftovers& leftovers, const Arguments& arguments) {
+    constexpr std::size_t kMostNamed = 20;
+    std::vector<std::string> names;
+    for (const Path& file : leftovers.files) {
+        names.push_back(path_text(file));
+        if (arguments.prune && arguments.dry_run) fmt::print("would delete {}\n", printable(names.back()));
+        if (arguments.prune && !arguments.dry_run) log_progress("deleted " + names.back());
     }
-    log_progress(fmt::format("{} to bake, {} up to date", stale, batch.results.size() - stale));
+    if (!arguments.prune && !names.empty()) {
+        log_note(Severity::warning,
+                 fmt::format("an earlier bake wrote {}, which these inputs no longer give; --prune deletes such files",
+                             quoted_list(names, kMostNamed)));
+    }
+    for (const Path& file : leftovers.altered) {
+        log_note(
+            Severity::warning,
+            fmt::format("{}: these inputs no longer give it, but it was altered after its bake, so --prune leaves it",
+                        path_text(file)));
+    }
 }
 
-void write_extras(const Arguments& arguments, const BatchOptions& options, const Batch& batch) {
-    std::vector<OutputFile> files;
-    if (!arguments.report.empty()) files.push_back({path_from_text(arguments.report), bake_report(batch.results)});
-    if (!arguments.depfile.empty()) files.push_back({path_from_text(arguments.depfile), depfile_text(batch)});
-    if (arguments.preview && (batch.results.size() > 1 || batch.folder == options.output)) {
-        files.push_back(
-            {batch.folder / (options.shard_count > 1 ? fmt::format("index-{}.html", options.shard) : "index.html"),
-             preview_index(batch)});
+ExitCode print_plan(const Batch& batch, const Arguments& arguments) {
+    std::size_t stale = 0;
+    std::size_t missing = 0;
+    for (const FileResult& result : batch.results) {
+        if (result.failure != Failure::none) {
+            ++missing;
+            log_error(result.error);
+        } else if (!result.cached) {
+            ++stale;
+            fmt::print("{}\n", printable(fmt::format("would bake {} -> {}: {}", path_text(result.job.input),
+                                                     path_text(result.job.output), result.reason)));
+        }
     }
-    write_files(files);
+    log_leftovers(batch.leftovers, arguments);
+    log_progress(fmt::format("{} to bake, {} up to date", stale, batch.results.size() - stale - missing));
+    return missing > 0 ? kFileFailed : kDone;
+}
+
+void write_extras(const Arguments& arguments, const Batch& batch) {
+    if (!arguments.report.empty()) write_files({{path_from_text(arguments.report), bake_report(batch.results)}});
+    if (arguments.depfile.empty()) return;
+    const DepfileStyle style = arguments.depfile_style.empty()     ? DepfileStyle::both
+                               : arguments.depfile_style == "make" ? DepfileStyle::make
+                                                                   : DepfileStyle::ninja;
+    Notes notes;
+    write_files({{path_from_text(arguments.depfile), depfile_text(batch, style, notes)}});
+    log_notes(path_from_text(arguments.depfile), notes);
     // A build tool goes by times, and would ask again and again for an output that is older than its sources.
     for (const FileResult& result : batch.results) {
         std::error_code ignored;
-        for (const WrittenFile& file :
-             result.cached && !arguments.depfile.empty() ? result.written : std::vector<WrittenFile>()) {
+        for (const WrittenFile& file : result.cached ? result.written : std::vector<WrittenFile>()) {
             std::filesystem::last_write_time(file.path, std::filesystem::file_time_type::clock::now(), ignored);
         }
     }
@@ -106,11 +139,8 @@ ExitCode run_bake(const Arguments& arguments) {
         bar.advance(!result.cached);
     };
     const Batch batch = run_batch(options);
-    if (arguments.dry_run) {
-        print_plan(batch);
-        return kDone;
-    }
-    write_extras(arguments, options, batch);
+    if (arguments.dry_run) return print_plan(batch, arguments);
+    write_extras(arguments, batch);
 
     const auto count = [&](auto holds) {
         return static_cast<std::size_t>(std::count_if(batch.results.begin(), batch.results.end(), holds));
@@ -118,13 +148,17 @@ ExitCode run_bake(const Arguments& arguments) {
     const std::size_t unmatched = count([](const FileResult& result) { return result.unmatched; });
     const std::size_t cached = count([](const FileResult& result) { return result.cached && !result.unmatched; });
     const std::size_t failed = count([](const FileResult& result) { return result.failure != Failure::none; });
-    if (unmatched == total && options.shard_count == 1) throw UsageError(batch.results[0].error);
+    if (!batch.no_match.empty()) throw UsageError(batch.no_match);
+    const auto held_back = std::find_if(batch.results.begin(), batch.results.end(),
+                                        [](const FileResult& result) { return result.failure == Failure::held_back; });
+    if (held_back != batch.results.end()) log_error(held_back->error);
+    log_leftovers(batch.leftovers, arguments);
     for (const std::string& warning : batch.warnings) log_note(Severity::warning, warning);
     if (total != 1) {
         log_progress(fmt::format("{} baked, {} cached, {} failed{}", total - cached - failed - unmatched, cached,
                                  failed, unmatched > 0 ? fmt::format(", {} with no matching clip", unmatched) : ""));
         for (const FileResult& result : batch.results) {
-            if (result.failure != Failure::none) log_progress(fmt::format("failed: {}", path_text(result.job.input)));
+            if (has_own_failure(result)) log_progress(fmt::format("failed: {}", path_text(result.job.input)));
         }
     }
     if (failed == 0) return kDone;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rigbake/bake/review.hpp"
+#include "rigbake/bake/write_guard.hpp"
 
 namespace rigbake::cli {
 
@@ -21,11 +22,13 @@ struct Arguments {
     std::string report;
     std::string shard;
     std::string depfile;
+    std::string depfile_style;
     std::string junit;
     Tolerances tolerances;
     bool force = false;
     bool no_cache = false;
     bool dry_run = false;
+    bool prune = false;
     bool preview = false;
     bool json = false;
     bool verbose = false;
@@ -49,14 +52,16 @@ ExitCode run_preview(const Arguments& arguments);
     return arguments.config.empty() ? Config() : load_config(path_from_text(arguments.config));
 }
 
-/// A report or a page must not take the place of a model or of the config.
+/// A report or a page must not take the place of a model, of a file that one needs, or of a config.
 inline void refuse_overwriting(const std::string& output, const Arguments& arguments) {
-    const Path path = path_from_text(output);
-    if (output.empty() ||
-        (!format_of(path) && extension_of(path) != ".bin" && !is_same_file(path, path_from_text(arguments.config))))
-        return;
-    throw UsageError(
-        fmt::format("{}: writing it would overwrite an input, or pass for one; choose another name", output));
+    if (output.empty()) return;
+    WriteGuard guard;
+    const Config config = config_of(arguments);
+    for (const Path& file : config.files) guard.protect(file);
+    for (const Path& file : config.named_files) guard.protect(file);
+    for (const Path& file : input_paths(arguments)) guard.protect(file);
+    for (const std::string& file : {arguments.file, arguments.before}) guard.protect(path_from_text(file));
+    guard.claim_report(path_from_text(output));
 }
 
 }  // namespace rigbake::cli

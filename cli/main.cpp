@@ -1,5 +1,8 @@
 #include <CLI/CLI.hpp>
 
+#include <cstdio>
+#include <iostream>
+
 #include "commands.hpp"
 #include "log.hpp"
 #include "rigbake/base/system.hpp"
@@ -65,8 +68,13 @@ void add_bake(CLI::App& app, Arguments& arguments) {
     command->add_flag("--force", arguments.force, "Bake files that are up to date too");
     command->add_flag("--no-cache", arguments.no_cache, "Neither read nor write .rigbake-cache");
     command->add_flag("--dry-run", arguments.dry_run, "Say what would be baked and why, and write nothing");
+    command->add_flag("--prune", arguments.prune,
+                      "Delete what an earlier bake wrote here and these inputs no longer give");
     add_text(command, "--shard", arguments.shard, "I/N", "Bake only the Ith of N parts of the inputs");
     add_text(command, "--depfile", arguments.depfile, "FILE", "Write what each output depends on, for Ninja or Make");
+    add_text(command, "--depfile-style", arguments.depfile_style, "",
+             "Whose escapes the depfile uses, for names that the two want written differently")
+        ->check(CLI::IsMember({"make", "ninja"}));
 }
 
 void add_inspect_and_init(CLI::App& app, Arguments& arguments) {
@@ -167,7 +175,10 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
     rigbake::tune_allocator();
     try {
-        return rigbake::cli::run(argc, argv);
+        const int code = rigbake::cli::run(argc, argv);
+        if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+            rigbake::fail("standard output could not be written, so the result is incomplete; check the disk's space");
+        return code;
     } catch (const rigbake::UsageError& error) {
         rigbake::cli::log_error(error.what());
         return rigbake::cli::kWrongUsage;

@@ -11,10 +11,12 @@ namespace rigbake {
 namespace {
 
 constexpr double kLeverM = 0.03;
+constexpr double kMostRoundingShare = 0.5;  ///< Of the tolerance.
 
 struct Reduction {
     const Skeleton& skeleton;
     const Clip& clip;
+    std::vector<double> times;  ///< Of each frame, as a player has them.
     // By joint, then frame. Positions are kept for all joints, transforms only while children need them.
     std::vector<std::vector<Vec3>> positions;
     std::vector<std::vector<Affine>> exact;
@@ -104,12 +106,12 @@ template <class T, class Stored>
 std::vector<int> reduce_channel(const Reduction& reduction, Subtree& subtree, T Transform::*part,
                                 const Channel<Stored>& channel, const std::function<T(int, int, int)>& format_blend) {
     if (channel.values.size() < 2) return {};
-    const Clip& clip = reduction.clip;
+    const std::vector<double>& times = reduction.times;
     return choose_keys(reduction, subtree, part, [&](int from, int to, int frame) -> T {
-        if (channel.stepped || from == to) return subtree.locals[from].*part;
+        if (channel.stepped || times[from] == times[to]) return subtree.locals[from].*part;
         if (format_blend) return format_blend(from, to, frame);
         return blend(subtree.locals[from].*part, subtree.locals[to].*part,
-                     (clip.time(frame) - clip.time(from)) / (clip.time(to) - clip.time(from)));
+                     (times[frame] - times[from]) / (times[to] - times[from]));
     });
 }
 
@@ -136,12 +138,19 @@ std::vector<double> budget_shares(const Skeleton& skeleton, const Clip& clip) {
 std::vector<KeptFrames> reduce_keys(const Skeleton& skeleton, const Clip& clip, double tolerance_m,
                                     const std::vector<Playback>& playback) {
     const std::size_t count = skeleton.joints.size();
-    Reduction reduction{skeleton, clip, std::vector<std::vector<Vec3>>(count), std::vector<std::vector<Affine>>(count),
+    Reduction reduction{skeleton,
+                        clip,
+                        {},
+                        std::vector<std::vector<Vec3>>(count),
+                        std::vector<std::vector<Affine>>(count),
                         std::vector<std::vector<Affine>>(count)};
     std::vector<int> last_use(count);
     std::iota(last_use.begin(), last_use.end(), 0);
+    std::vector<std::vector<int>> children(count);
     for (int j = 0; j < skeleton.size(); ++j) {
-        if (skeleton[j].parent != kNoJoint) last_use[skeleton[j].parent] = j;
+        if (skeleton[j].parent == kNoJoint) continue;
+        last_use[skeleton[j].parent] = j;
+        children[skeleton[j].parent].push_back(j);
     }
     const auto release = [&](int joint) {
         for (const int j : {joint, skeleton[joint].parent}) {
@@ -155,15 +164,22 @@ std::vector<KeptFrames> reduce_keys(const Skeleton& skeleton, const Clip& clip, 
             extent = std::max(extent, glm::length(reduction.positions[j].emplace_back(world.position)));
         release(j);
     }
-    // Files hold values and times as floats, whose rounding has to fit in the tolerance too.
-    const double usable = 0.99 * tolerance_m - 4e-7 * extent - 5e-7 * (std::abs(clip.start) + clip.duration);
+    // Files hold values and times as floats, whose rounding is left room in the tolerance. Far from the origin or from
+    // time zero it would take all of it, though keeping every key rounds no less. So the room has a limit, past which
+    // keys are chosen on the times that glTF stores, and the bound is against the file with every key.
+    const double rounding = 4e-7 * extent + 5e-7 * (std::abs(clip.start) + clip.duration);
+    const double usable = 0.99 * tolerance_m - std::min(rounding, kMostRoundingShare * tolerance_m);
+    const bool times_round = playback.empty() && rounding > kMostRoundingShare * tolerance_m;
+    for (int f = 0; f < clip.frames; ++f)
+        reduction.times.push_back(times_round ? static_cast<float>(clip.start + clip.time(f)) : clip.time(f));
     const std::vector<double> shares = budget_shares(skeleton, clip);
     std::vector<KeptFrames> kept(count);
     for (int j = 0; j < skeleton.size(); ++j) {
         reduction.exact[j] = world_track(reduction, j);
         Subtree subtree{j, {j}, {}, {}, usable * shares[j]};
-        for (int other = j + 1; other < skeleton.size(); ++other) {
-            if (is_ancestor(skeleton, j, other)) subtree.members.push_back(other);
+        for (std::size_t m = 0; m < subtree.members.size() && clip.tracks[j].varies(); ++m) {
+            const std::vector<int>& below = children[subtree.members[m]];
+            subtree.members.insert(subtree.members.end(), below.begin(), below.end());
         }
         bool collapses = false;
         for (int f = 0; f < clip.frames; ++f) {

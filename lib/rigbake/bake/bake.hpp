@@ -1,11 +1,7 @@
 #pragma once
 
-#include <mutex>
-#include <set>
-
-#include "rigbake/bake/result.hpp"
-#include "rigbake/bake/source.hpp"
-#include "rigbake/base/parallel.hpp"
+#include "rigbake/bake/pipeline.hpp"
+#include "rigbake/bake/write_guard.hpp"
 
 namespace rigbake {
 
@@ -18,24 +14,30 @@ struct BakedPair {
 };
 
 /// What the files of one run share.
-struct BakeRun {
-    Config config;
-    std::vector<std::string> clip_patterns;  ///< None selects every clip.
-    bool measures = false;                   ///< Each clip's quality is wanted.
+struct BakeRun : Pipeline {
     std::function<std::string(const BakedPair&)> make_page;
-    std::optional<Subject> target;
     SpareThreads spare_threads;
-
-    std::mutex mutex;
-    std::set<std::string> protected_files;  ///< Real paths that may not be written: inputs, and this run's outputs.
+    WriteGuard guard;
 };
 
-/// Keeps the run from writing to `path`. False if it already was kept from it.
-bool protect_file(BakeRun& run, const Path& path);
+/// Inputs whose clips could be given the same file claim their names in the inputs' order, so that which of them is
+/// refused does not depend on the threads.
+struct Turn {
+    Turn* before = nullptr;  ///< The last earlier input that could want the same names.
+    std::atomic<bool> passed = false;
 
-/// Reads, retargets, applies the layers and writes the one output of `results`, whose jobs are set: one input, or those
-/// that are merged. A failure is in its result, and leaves no output behind. The output of cached results is not
-/// written again.
-void bake_output(BakeRun& run, const std::vector<FileResult*>& results);
+    void wait() const;
+    /// Lets the next one go, once all earlier ones have gone. It may be called again.
+    void pass();
+};
+
+/// Empty when there are no patterns, or one of them matches a clip.
+[[nodiscard]] std::string no_match_error(const Path& file, const std::vector<std::string>& patterns,
+                                         const std::vector<Clip>& clips);
+
+/// Reads, runs the pipeline and writes the one output of `results`, whose jobs are set: one input, or those that are
+/// merged. A failure is in its result, and leaves the old output as it was. The output of cached results is not written
+/// again.
+void bake_output(BakeRun& run, const std::vector<FileResult*>& results, Turn& turn);
 
 }  // namespace rigbake

@@ -1,6 +1,8 @@
 #include "rigbake/bake/batch.hpp"
 
-#include "rigbake/bake/cache.hpp"
+#include "rigbake/bake/cache_entry.hpp"
+#include "rigbake/base/hash.hpp"
+#include "rigbake/base/staged_files.hpp"
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {
@@ -35,46 +37,122 @@ Notes start_run(const BatchOptions& options, const Plan& plan, BakeRun& run, Bat
     }
     batch.shared_sources = config.files;
     batch.shared_sources.insert(batch.shared_sources.end(), config.named_files.begin(), config.named_files.end());
-    for (const std::string& file : notes.consulted) batch.shared_sources.push_back(path_from_text(file));
-    for (const Path& file : batch.shared_sources) protect_file(run, file);
-    for (const Job& job : plan.jobs) protect_file(run, job.input);
-    for (const Path& file : options.extra_outputs) {
-        const bool is_output = std::any_of(plan.jobs.begin(), plan.jobs.end(), [&](const Job& job) {
-            return job.output.filename() == file.filename() && is_same_file(job.output, file);
-        });
-        if (is_output || !protect_file(run, file))
-            throw UsageError(fmt::format("{}: writing it would overwrite an input or an output; choose another name",
-                                         path_text(file)));
+    for (const std::string& file : notes.consulted) batch.shared_sources.push_back(path_from_bytes(file));
+    for (const Path& file : batch.shared_sources) run.guard.protect(file);
+    for (const Job& job : plan.jobs) run.guard.protect(job.input);
+    for (const Path& file : options.extra_outputs) run.guard.claim_report(file);
+    if (options.make_index && (plan.jobs.size() > 1 || !plan.names_file)) {
+        batch.index =
+            plan.folder / (options.shard_count > 1 ? fmt::format("index-{}.html", options.shard) : "index.html");
+        run.guard.claim_report(batch.index);
     }
     return notes;
 }
 
+/// Keeps the run off the files of an output that is up to date. False if an earlier input has taken one of them.
+bool claim_cached(BakeRun& run, const std::vector<FileResult*>& results, const Turn& turn) {
+    for (const FileResult* result : results) run.guard.protect_consulted(result->notes);
+    const auto writer = std::find_if(results.begin(), results.end(), [](const FileResult* r) { return !r->unmatched; });
+    if (writer == results.end()) return true;
+    turn.wait();
+    try {
+        for (const WrittenFile& file : (*writer)->written) run.guard.claim(file.path, (*writer)->job.input);
+    } catch (const UsageError&) {
+        return false;
+    }
+    return true;
+}
+
+/// A dry run reads nothing, but can tell that an input is not there.
+void fail_if_missing(FileResult& result) {
+    if (is_file(result.job.input)) return;
+    result.failure = Failure::file;
+    result.error = fmt::format("{}: there is no such file; check the path", path_text(result.job.input));
+}
+
 void bring_up_to_date(const BatchOptions& options, const Cache& cache, BakeRun& run,
-                      const std::vector<FileResult*>& results) {
+                      const std::vector<FileResult*>& results, Turn& turn) {
     CacheLookup lookup;
     if (options.use_cache) lookup = look_up(cache, run, results);
     if (options.force || !options.use_cache) lookup.reason = options.force ? "--force was given" : "the cache is off";
+    if (lookup.reason.empty() && !lookup.lacks_details && !claim_cached(run, results, turn))
+        lookup.reason = "one of its files is wanted for something else";
     for (FileResult* result : results) {
         if (!lookup.reason.empty()) *result = {result->job};
         result->reason = lookup.reason;
         result->cached = lookup.reason.empty();
+        if (options.dry_run) fail_if_missing(*result);
     }
-    if (lookup.reason.empty() && !lookup.lacks_details) {
-        for (const WrittenFile& file : results[0]->written) protect_file(run, file.path);
-    } else if (!options.dry_run) {
-        bake_output(run, results);
-        if (options.use_cache) remember(cache, lookup, results);
-    }
+    if (options.dry_run) return;
+    const bool bakes = !lookup.reason.empty() || lookup.lacks_details;
+    if (bakes) bake_output(run, results, turn);
+    if (options.use_cache && (bakes || lookup.input_moved)) remember(cache, lookup, results);
 }
 
-std::vector<std::string> idle_layer_warnings(const Config& config, const std::vector<FileResult>& results) {
+void bake_all(const BatchOptions& options, const Cache& cache, BakeRun& run, std::vector<FileResult>& all) {
+    const std::size_t merged = run.config.retarget.merge ? std::max<std::size_t>(all.size(), 1) : 1;
+    std::vector<Turn> turns(all.size() / merged);
+    std::map<Path, Turn*> last_of_group;
+    for (std::size_t i = 0; i < turns.size(); ++i)
+        turns[i].before = std::exchange(last_of_group[all[i].job.group], &turns[i]);
+    std::mutex announcing;
+    parallel_for(&run.spare_threads, turns.size(), [&](std::size_t index) {
+        std::vector<FileResult*> results;
+        for (std::size_t i = 0; i < merged; ++i) results.push_back(&all[index * merged + i]);
+        try {
+            bring_up_to_date(options, cache, run, results, turns[index]);
+        } catch (...) {
+            turns[index].pass();
+            throw;
+        }
+        turns[index].pass();
+        const std::lock_guard lock(announcing);
+        for (FileResult* result : results) {
+            if (options.on_result) options.on_result(*result);
+            result->clips = std::vector<ClipSummary>();
+            std::erase_if(result->notes.list, [](const Note& note) { return note.severity != Severity::warning; });
+            result->notes.list.shrink_to_fit();
+        }
+    });
+}
+
+/// Empty if any input has a clip that the patterns select. Other shards' inputs are read only until one has.
+std::string no_match_anywhere(const BatchOptions& options, const Plan& plan, const BakeRun& run,
+                              const std::vector<FileResult>& results) {
+    const auto is_unmatched = [](const FileResult& result) { return result.unmatched; };
+    if (run.clip_patterns.empty() || !std::all_of(results.begin(), results.end(), is_unmatched)) return "";
+    std::string error = results.empty() ? "" : results[0].error;
+    for (const Job& job : plan.jobs) {
+        if (shard_of(plan, job, options.shard_count) == options.shard) continue;
+        try {
+            Notes ignored;
+            const std::string own =
+                no_match_error(job.input, run.clip_patterns, read_source(job.input, run.config.source, ignored).clips);
+            if (own.empty()) return "";
+            if (error.empty()) error = own;
+        } catch (const std::exception&) {
+            continue;  // Its own shard reports it.
+        }
+    }
+    return error;
+}
+
+/// Whether some input used the layer or pattern at `index` of `used`, or failed and so might have.
+bool is_accounted_for(const std::vector<FileResult>& results, std::vector<bool> FileResult::*used, std::size_t index) {
+    return std::any_of(results.begin(), results.end(), [&](const FileResult& result) {
+        return result.failure != Failure::none || (index < (result.*used).size() && (result.*used)[index]);
+    });
+}
+
+std::vector<std::string> idle_pattern_warnings(const BakeRun& run, const std::vector<FileResult>& results) {
     std::vector<std::string> warnings;
-    for (std::size_t i = 0; i < config.layers.size(); ++i) {
-        const Layer& layer = config.layers[i];
-        const auto accounts_for_it = [&](const FileResult& result) {
-            return result.failure != Failure::none || (i < result.layers_used.size() && result.layers_used[i]);
-        };
-        if (layer.clips.empty() || std::any_of(results.begin(), results.end(), accounts_for_it)) continue;
+    for (std::size_t i = 0; i < run.clip_patterns.size(); ++i) {
+        if (!is_accounted_for(results, &FileResult::patterns_used, i))
+            warnings.push_back(fmt::format("no clip matches --clip \"{}\"", run.clip_patterns[i]));
+    }
+    for (std::size_t i = 0; i < run.config.layers.size(); ++i) {
+        const Layer& layer = run.config.layers[i];
+        if (layer.clips.empty() || is_accounted_for(results, &FileResult::layers_used, i)) continue;
         warnings.push_back(fmt::format("{}/clips: no clip or file name matches {}, so this layer did nothing",
                                        layer.place, quoted_list(layer.clips)));
     }
@@ -84,7 +162,10 @@ std::vector<std::string> idle_layer_warnings(const Config& config, const std::ve
 }  // namespace
 
 Batch run_batch(const BatchOptions& options) {
-    BakeRun run{settings_for(options), options.clips, options.measures || options.make_page, options.make_page};
+    if (options.prune && !options.use_cache)
+        throw UsageError("--prune knows what earlier bakes wrote from the cache; drop --no-cache");
+    const bool has_pages = options.make_page != nullptr;
+    BakeRun run{{settings_for(options), options.clips, options.measures || has_pages, has_pages}, options.make_page};
     const Config& config = run.config;
     const Plan plan = plan_jobs(options.inputs, options.output, config);
     if (!options.format.empty() && plan.jobs[0].format != config.output.format) {
@@ -94,7 +175,7 @@ Batch run_batch(const BatchOptions& options) {
     Batch batch{plan.folder};
     const Notes target_notes = start_run(options, plan, run, batch);
     const Cache cache = options.use_cache ? open_cache(plan.folder, run, target_notes.consulted) : Cache();
-    std::set<Path> folders{plan.folder / ".rigbake-cache"};
+    std::set<Path> folders{cache_folder(plan.folder)};
     for (const Job& job : plan.jobs) {
         if (shard_of(plan, job, options.shard_count) != options.shard) continue;
         batch.results.push_back({job});
@@ -104,21 +185,21 @@ Batch run_batch(const BatchOptions& options) {
     if (options.on_start) options.on_start(batch.results.size(), config.retarget.target.value_or(""), target_notes);
 
     run.spare_threads.count = (options.threads > 0 ? options.threads : core_count()) - 1;
-    const std::size_t group = config.retarget.merge ? std::max<std::size_t>(batch.results.size(), 1) : 1;
-    std::mutex announcing;
-    parallel_for(&run.spare_threads, batch.results.size() / group, [&](std::size_t index) {
-        std::vector<FileResult*> results;
-        for (std::size_t i = 0; i < group; ++i) results.push_back(&batch.results[index * group + i]);
-        bring_up_to_date(options, cache, run, results);
-        const std::lock_guard lock(announcing);
-        for (FileResult* result : results) {
-            if (options.on_result) options.on_result(*result);
-            result->clips = std::vector<ClipSummary>();
-            std::erase_if(result->notes.list, [](const Note& note) { return note.severity != Severity::warning; });
-            result->notes.list.shrink_to_fit();
-        }
-    });
-    if (options.shard_count == 1 && !options.dry_run) batch.warnings = idle_layer_warnings(config, batch.results);
+    bake_all(options, cache, run, batch.results);
+    if (!options.dry_run) batch.no_match = no_match_anywhere(options, plan, run, batch.results);
+    if (options.shard_count == 1 && !options.dry_run) batch.warnings = idle_pattern_warnings(run, batch.results);
+    // Only now are all side files known.
+    for (const Path& file : options.extra_outputs) run.guard.refuse_if_protected(file);
+    // A mistyped pattern must not make the whole library a leftover.
+    if (!batch.no_match.empty()) return batch;
+    if (options.use_cache) batch.leftovers = find_leftovers(plan, batch.results, run.guard);
+    if (options.dry_run) return batch;
+    if (options.prune) prune(batch.leftovers, plan.folder);
+    if (!batch.index.empty()) {
+        const std::string page = options.make_index(batch);
+        write_files({{batch.index, page}});
+        if (options.use_cache) remember_index(plan.folder, {batch.index, hash_bytes(page)});
+    }
     return batch;
 }
 

@@ -11,6 +11,7 @@ struct Cache {
     std::string program;  ///< Hashes of what all outputs depend on.
     std::string settings;
     std::string target;
+    std::vector<std::string> target_files;
 };
 
 /// `target_files` are those that reading the target consulted.
@@ -22,12 +23,20 @@ struct CacheLookup {
     std::filesystem::file_time_type started;
     std::string reason;          ///< Why it has to be baked; empty when it is up to date.
     bool lacks_details = false;  ///< It is up to date, but the run wants figures or pages that were not kept.
+    bool input_moved = false;    ///< It is up to date, but its entry has an input in another place.
 };
 
 /// When the output is up to date, and nothing is lacking, the results are filled in as they were when it was baked.
 [[nodiscard]] CacheLookup look_up(const Cache& cache, const BakeRun& run, const std::vector<FileResult*>& results);
 
-/// A cache that cannot be written is only a slower next run, so this does not throw.
+/// Also lists the files that the output had and no longer has. A cache that cannot be written is only a slower next
+/// run, so this does not throw.
 void remember(const Cache& cache, const CacheLookup& lookup, const std::vector<FileResult*>& results);
+
+/// Records an index of pages, so that it can be pruned with the last of them. It does not throw either.
+void remember_index(const Path& folder, const WrittenFile& index);
+
+/// Where an input is, whichever way it was named. A link to a file is an input of its own.
+[[nodiscard]] Path place_of(const Path& input);
 
 }  // namespace rigbake

@@ -40,25 +40,36 @@ std::vector<Input> expand_glob(const Path& pattern, const Path& skipped) {
     return found;
 }
 
+/// Adds the files below `folder`. `open` has the real paths of the folders that are being listed, this one last.
+void add_files_below(const Path& folder, std::vector<Path>& open, const Path& skipped, std::set<Path>& found) {
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+        const Path& path = entry->path();
+        if (path_text(path.filename()).starts_with('.')) continue;
+        if (std::error_code ignored; !entry->is_directory(ignored)) {
+            if (format_of(path)) found.insert(path);
+            continue;
+        }
+        // A link back to a folder above would lead round for ever.
+        const Path real = real_path(path);
+        const auto is_below_it = [&](const Path& listed) {
+            return std::mismatch(real.begin(), real.end(), listed.begin(), listed.end()).first == real.end();
+        };
+        if (real == skipped || std::any_of(open.begin(), open.end(), is_below_it)) continue;
+        open.push_back(real);
+        add_files_below(path, open, skipped, found);
+        open.pop_back();
+    }
+    if (error) fail("{}: cannot list it: {}", path_text(folder), error.message());
+}
+
 }  // namespace
 
 std::vector<Input> list_folder(const Path& folder, const Path& skipped) {
     std::set<Path> found;
-    std::error_code error;
-    const bool skips = !skipped.empty() && is_inside(skipped, folder) && !is_same_file(skipped, folder);
-    for (std::filesystem::recursive_directory_iterator entry(folder, std::filesystem::directory_options::none, error),
-         end;
-         !error && entry != end; entry.increment(error)) {
-        const Path& path = entry->path();
-        std::error_code ignored;
-        if (path_text(path.filename()).starts_with('.') ||
-            (skips && path.filename() == real_path(skipped).filename() && is_same_file(path, skipped))) {
-            entry.disable_recursion_pending();
-        } else if (format_of(path) && !entry->is_directory(ignored)) {
-            found.insert(path);
-        }
-    }
-    if (error) fail("{}: cannot list it: {}", path_text(folder), error.message());
+    std::vector<Path> open{real_path(folder)};
+    add_files_below(folder, open, skipped.empty() ? Path() : real_path(skipped), found);
     std::vector<Input> inputs;
     for (const Path& path : found) inputs.push_back({path, path.lexically_relative(folder)});
     return inputs;

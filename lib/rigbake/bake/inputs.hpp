@@ -9,8 +9,8 @@ struct Input {
     Path relative;  ///< To the folder that it was found in, or to the part of its glob before the first wildcard.
 };
 
-/// The files of known formats in a folder and below, in name order. Hidden ones are left out, and so is `skipped`, a
-/// folder that may lie inside.
+/// The files of known formats in a folder and below, in name order, following links. Hidden ones are left out, and so
+/// is `skipped`, a folder that may lie inside.
 [[nodiscard]] std::vector<Input> list_folder(const Path& folder, const Path& skipped = {});
 
 /// Expands folders and globs, and drops repeats. Throws a UsageError for one that gives no file.

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "rigbake/bake/inputs.hpp"
+#include "rigbake/bake/names.hpp"
 #include "rigbake/base/hash.hpp"
 #include "rigbake/base/text.hpp"
 
@@ -16,8 +17,9 @@ Job job_in_folder(const Input& input, const Path& folder, const Config& config) 
     const Format format = settings.format.value_or(is_writable(own) ? own.value_or(Format::glb) : Format::glb);
     const std::string extension = format == own ? extension_of(document) : fmt::format(".{}", format_name(format));
     std::string stem = path_text(input.path.stem());
-    if (settings.file_name && !settings.split_clips) stem = safe_file_name(fill_name(*settings.file_name, stem, ""));
-    return {input.path, folder / input.relative.parent_path() / path_from_text(stem + extension), format};
+    if (settings.file_name && !settings.split_clips)
+        stem = safe_file_name(fill_name(*settings.file_name, {stem, "", model_name(config, input.path)}));
+    return {input.path, folder / input.relative.parent_path() / path_from_bytes(stem + extension), format};
 }
 
 void refuse_collisions(const std::vector<Job>& jobs, const Config& config) {
@@ -39,20 +41,66 @@ void refuse_collisions(const std::vector<Job>& jobs, const Config& config) {
     }
 }
 
+constexpr const char* kSplitName = "{file}_{clip}";
+
+NameFields split_fields(const Config& config, const Job& job) {
+    return {path_text(job.output.stem()), "", model_name(config, job.input)};
+}
+
+/// Gives one group to all of `jobs` whose keys start with the same one of their keys.
+void group_by_prefix(std::vector<std::pair<std::string, Job*>> jobs) {
+    std::stable_sort(jobs.begin(), jobs.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+    for (std::size_t i = 0, leader = 0; i < jobs.size(); ++i) {
+        if (!jobs[i].first.starts_with(jobs[leader].first)) leader = i;
+        jobs[i].second->group = jobs[leader].second->output;
+    }
+}
+
+/// Clips' names are known only after a bake, but two inputs can give one file only when the text before the clip's name
+/// in one starts with that in the other; and likewise for the text after it.
+void group_rivals(std::vector<Job>& jobs, const Config& config) {
+    // {motion} starts with the file's name.
+    const std::string pattern = replace_all(config.output.file_name.value_or(kSplitName), "{motion}", "{file}{clip}");
+    const std::size_t clip = std::min(pattern.find("{clip}"), pattern.size());
+    const bool file_first = pattern.find("{file}") < clip || pattern.find("{file}") == std::string::npos;
+    const std::string fixed = file_first ? pattern.substr(0, clip) : pattern.substr(pattern.rfind("{clip}") + 6);
+    std::map<std::string, std::vector<std::pair<std::string, Job*>>> by_folder;
+    for (Job& job : jobs) {
+        // Padded, since a name's ends are treated differently from its middle.
+        std::string key = lower_case(safe_file_name('x' + fill_name(fixed, split_fields(config, job)) + 'x'));
+        key = key.substr(1, key.size() - 2);
+        if (!file_first) std::reverse(key.begin(), key.end());
+        by_folder[lower_case(path_text(job.output.parent_path()))].emplace_back(key, &job);
+    }
+    for (auto& [folder, members] : by_folder) group_by_prefix(std::move(members));
+}
+
+/// The folder that an input's relative path starts from.
+Path root_of(const Input& input) {
+    Path root = input.path;
+    for (auto depth = std::distance(input.relative.begin(), input.relative.end()); depth > 0; --depth)
+        root = root.parent_path();
+    return root;
+}
+
 }  // namespace
 
-std::string fill_name(const std::string& name_template, const std::string& file, const std::string& clip) {
-    std::string name;
-    for (std::string_view rest = name_template; !rest.empty();) {
-        const bool is_field = rest.starts_with("{file}") || rest.starts_with("{clip}");
-        name += is_field ? (rest[1] == 'f' ? file : clip) : std::string(1, rest[0]);
-        rest.remove_prefix(is_field ? 6 : 1);
-    }
-    return name;
+std::string model_name(const Config& config, const Path& input) {
+    return path_text(config.retarget.target.value_or(input).stem());
+}
+
+std::string split_name(const Config& config, const Job& job, const std::string& clip, bool is_only_clip) {
+    NameFields fields = split_fields(config, job);
+    fields.clip = clip.empty() ? "clip" : clip;
+    fields.is_only_clip = is_only_clip;
+    std::string pattern = config.output.file_name.value_or(kSplitName);
+    // Merged clips are already named after their files.
+    if (config.retarget.merge) pattern = replace_all(pattern, "{motion}", "{clip}");
+    return safe_file_name(fill_name(pattern, fields));
 }
 
 int shard_of(const Plan& plan, const Job& job, int count) {
-    return 1 + static_cast<int>(stable_number(path_text(job.output.lexically_proximate(plan.folder))) % count);
+    return 1 + static_cast<int>(stable_number(path_text(job.group.lexically_proximate(plan.folder))) % count);
 }
 
 Plan plan_jobs(const std::vector<Path>& inputs, const Path& output, const Config& config) {
@@ -79,21 +127,23 @@ Plan plan_jobs(const std::vector<Path>& inputs, const Path& output, const Config
                 fmt::format("{}: rigbake writes .glb, .gltf and .fbx; choose one of those", path_text(output)));
         for (const Input& input : found) jobs.push_back({input.path, output, *named});
         plan.folder = output.parent_path();
+        plan.names_file = true;
     } else {
         for (const Input& input : found) {
             jobs.push_back(job_in_folder(config.retarget.merge && target ? Input{*target, target->filename()} : input,
                                          output, config));
             jobs.back().input = input.path;
+            plan.input_roots.insert(root_of(input));
         }
     }
     refuse_collisions(jobs, config);
-    std::vector<std::string> merged;
+    DistinctNames merged;
     for (Job& job : jobs) {
-        job.page = job.output;
-        job.page += path_from_text(
-            config.retarget.merge ? fmt::format(".{}.html", claim_distinct_name(path_text(job.input.stem()), merged))
-                                  : ".html");
+        job.page = job.group = job.output;
+        job.page += path_from_bytes(
+            config.retarget.merge ? fmt::format(".{}.html", merged.claim(path_text(job.input.stem()))) : ".html");
     }
+    if (settings.split_clips && !config.retarget.merge) group_rivals(jobs, config);
     return plan;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rigbake/bake/bake.hpp"
+#include "rigbake/bake/pipeline.hpp"
 
 namespace rigbake {
 
@@ -8,10 +8,25 @@ namespace rigbake {
 struct Contribution {
     std::vector<BakedClip> clips;
     FileResult* result = nullptr;
-    std::string page;
 };
 
-/// Names the clips, and writes them in the subject's document to the output of the first contribution's job.
-void write_output(const Subject& subject, std::vector<Contribution> contributions, BakeRun& run);
+struct OutputPart {
+    Path path;
+    std::vector<Clip> clips;
+};
+
+/// One file with every clip, or one for each.
+struct Output {
+    Format format = Format::glb;
+    std::vector<OutputPart> parts;
+};
+
+/// Names the clips, and the files that they go in, after the first contribution's job.
+[[nodiscard]] Output arrange_output(const Pipeline& pipeline, const Subject& subject,
+                                    std::vector<Contribution> contributions);
+
+/// Puts each part in the subject's document, and hands over its bytes before the next is made. Nothing is written.
+void encode_output(const Config& config, const Subject& subject, Output output, SpareThreads* spare, Notes& notes,
+                   const std::function<void(OutputFile file, bool is_side_file)>& deliver);
 
 }  // namespace rigbake

@@ -33,7 +33,8 @@ struct ClipSummary {
 /// Names from files need not be valid UTF-8, and are mended here. An `indent` of -1 gives one line.
 [[nodiscard]] std::string json_text(const Json& json, int indent);
 
-enum class Failure { none, config, file };
+/// `held_back`: it was baked, but another input of its merge failed.
+enum class Failure { none, config, file, held_back };
 
 struct WrittenFile {
     Path path;
@@ -51,7 +52,8 @@ struct FileResult {
     std::vector<ClipSummary> clips;  ///< Empty when cached, and dropped once the result has been announced.
     std::string clips_text;          ///< The report's JSON for them, when one is asked for.
     std::vector<WrittenFile> written;
-    std::vector<bool> layers_used;  ///< One a layer of the config: whether any clip matched it.
+    std::vector<bool> layers_used;    ///< One a layer of the config: whether any clip matched it.
+    std::vector<bool> patterns_used;  ///< The same for each --clip.
     Notes notes;
 };
 

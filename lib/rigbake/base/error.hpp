@@ -45,7 +45,7 @@ struct Notes {
     }
     void append(const Notes& other) {
         for (const Note& note : other.list) add(note.severity, note.text);
-        for (const std::string& file : other.consulted) consult(path_from_text(file));
+        for (const std::string& file : other.consulted) consult(path_from_bytes(file));
     }
     [[nodiscard]] std::vector<std::string> warnings() const {
         std::vector<std::string> texts;

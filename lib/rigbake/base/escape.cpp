@@ -33,17 +33,4 @@ std::string shell_word(std::string_view text) {
     return fmt::format("'{}'", replace_all(printable(text), "'", "'\\''"));
 }
 
-std::string depfile_word(std::string_view path) {
-    if (printable(path) != path)
-        fail("{}: a depfile cannot hold a name with a line break or a tab; rename it", printable(path));
-    std::string out;
-    for (std::size_t i = 0; i < path.size(); ++i) {
-        const char c = path[i];
-        // The colon of a Windows drive is understood as it is.
-        if (c == ' ' || c == '#' || (c == ':' && i != 1)) out += '\\';
-        out.append(c == '$' ? 2 : 1, c);
-    }
-    return out;
-}
-
 }  // namespace rigbake

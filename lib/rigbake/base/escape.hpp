@@ -16,7 +16,4 @@ namespace rigbake {
 /// One argument to a POSIX shell.
 [[nodiscard]] std::string shell_word(std::string_view text);
 
-/// A path in a Make or Ninja depfile. Throws a FileError for a line break, which those cannot hold.
-[[nodiscard]] std::string depfile_word(std::string_view path);
-
 }  // namespace rigbake

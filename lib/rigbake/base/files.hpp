@@ -9,11 +9,15 @@ namespace rigbake {
 
 using Path = std::filesystem::path;
 
-/// A path from UTF-8 text, with backslashes taken as separators on every system.
+/// A path as a person or an exporter wrote it: a backslash is a separator on every system, except in text that is not
+/// UTF-8 where it is the second byte of a Shift-JIS character.
 [[nodiscard]] Path path_from_text(std::string_view text);
 
-/// A path as UTF-8 with forward slashes.
+/// A path's own bytes, which are UTF-8 on Windows, with forward slashes.
 [[nodiscard]] std::string path_text(const Path& path);
+
+/// The exact inverse of `path_text`.
+[[nodiscard]] Path path_from_bytes(std::string_view bytes);
 
 /// Lower case, with its dot.
 [[nodiscard]] std::string extension_of(const Path& path);
@@ -31,15 +35,16 @@ using Path = std::filesystem::path;
 /// Throws a FileError that names the path.
 [[nodiscard]] std::string read_file(const Path& path);
 
+/// The first `count` bytes of a file, or as many as can be read.
+[[nodiscard]] std::string read_start(const Path& path, std::size_t count);
+
 struct OutputFile {
     Path path;
     std::string bytes;
 };
 
-/// Writes every file under a temporary name, then renames them in order, so that none is ever seen half-written.
+/// Writes every file under a temporary name, then renames them in order, so that none is ever seen half-written. A
+/// pipe, a device or a link to standard output is written to instead.
 void write_files(const std::vector<OutputFile>& files);
-
-/// Removes what a killed run left under a temporary name, unless another run is writing to the folder.
-void remove_abandoned_files(const Path& folder);
 
 }  // namespace rigbake

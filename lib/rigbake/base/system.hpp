@@ -7,12 +7,19 @@
 
 namespace rigbake {
 
-// All that needs more than standard C++. Without POSIX, locks and signals do nothing and `run_isolated` runs in place.
+// All that needs more than standard C++, in system_posix.cpp and system_windows.cpp. On Windows, locks and signals do
+// nothing and `run_isolated` runs in place.
 
 [[nodiscard]] bool standard_error_is_terminal();
 
 /// The running program's file, where the system tells it.
 [[nodiscard]] std::optional<Path> program_path();
+
+/// Whether `path` is a pipe, a device or a link to standard output, which is written to and never replaced.
+[[nodiscard]] bool is_stream(const Path& path);
+
+/// Throws a FileError that names the path.
+void write_stream(const Path& path, std::string_view bytes);
 
 /// Makes Ctrl-C and `kill` wait for every InterruptHold, and a limit on file size an ordinary write error.
 void handle_signals();

@@ -1,6 +1,7 @@
 #include "rigbake/base/text.hpp"
 
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <charconv>
@@ -36,46 +37,18 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return cost[a.size()][b.size()];
 }
 
-void append_utf8(std::string& out, std::uint32_t code) {
-    if (code < 0x80) {
-        out += static_cast<char>(code);
-        return;
-    }
-    const unsigned trailing = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
-    out += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
-    for (unsigned i = trailing; i-- > 0;) out += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-}
-
-/// The length of the well-formed UTF-8 sequence that `text` starts with, or 0.
-std::size_t sequence_length(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) return 1;
-    const std::size_t length = lead < 0xE0 ? 2 : (lead < 0xF0 ? 3 : 4);
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-    std::uint32_t code = lead & (0x7FU >> length);
-    for (std::size_t i = 1; i < length; ++i) {
-        if (!is_continuation(text[i])) return 0;
-        code = (code << 6U) | (static_cast<unsigned char>(text[i]) & 0x3FU);
-    }
-    const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-    return overlong || (code >= 0xD800 && code < 0xE000) || code > 0x10FFFF ? 0 : length;
-}
-
 std::string decode_utf16(std::string_view bytes, bool big_endian) {
-    const auto unit = [&](std::size_t at) -> std::uint32_t {
-        const std::uint32_t first = static_cast<unsigned char>(bytes[at]);
-        const std::uint32_t second = static_cast<unsigned char>(bytes[at + 1]);
-        return big_endian ? (first << 8U) | second : (second << 8U) | first;
-    };
-    std::string out;
+    std::u16string units;
     for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-        std::uint32_t code = unit(at);
-        if (code >= 0xD800 && code < 0xDC00 && at + 3 < bytes.size()) {
-            at += 2;
-            code = 0x10000 + ((code - 0xD800) << 10U) + (unit(at) & 0x3FFU);
-        }
-        append_utf8(out, code);
+        const unsigned first = static_cast<unsigned char>(bytes[at]);
+        const unsigned second = static_cast<unsigned char>(bytes[at + 1]);
+        units += static_cast<char16_t>(big_endian ? (first << 8U) | second : (second << 8U) | first);
     }
+    // The unchecked form reads one unit past a surrogate that ends the text, and `valid_utf8` mends what it gives.
+    units += u' ';
+    std::string out;
+    utf8::unchecked::utf16to8(units.begin(), units.end(), std::back_inserter(out));
+    out.pop_back();
     return valid_utf8(out);
 }
 
@@ -106,7 +79,8 @@ bool matches_pattern(std::string_view pattern, std::string_view text) {
             resume = t;
         } else if (p < pattern.size() && pattern[p] == '?') {
             ++p;
-            t += std::max<std::size_t>(sequence_length(text.substr(t)), 1);
+            ++t;
+            while (t < text.size() && is_continuation(text[t])) ++t;
         } else if (p < pattern.size() && lower_char(pattern[p]) == lower_char(text[t])) {
             ++p;
             ++t;
@@ -157,16 +131,20 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
     return text;
 }
 
+bool is_utf8(std::string_view text) {
+    return utf8::is_valid(text.begin(), text.end());
+}
+
 std::string valid_utf8(std::string_view text) {
     std::string out;
     out.reserve(text.size());
-    while (!text.empty()) {
-        const std::size_t length = sequence_length(text);
-        if (length == 0) append_utf8(out, static_cast<unsigned char>(text[0]));
-        out += text.substr(0, length);
-        text.remove_prefix(std::max<std::size_t>(length, 1));
+    for (auto rest = text.begin();;) {
+        const auto invalid = utf8::find_invalid(rest, text.end());
+        out.append(rest, invalid);
+        if (invalid == text.end()) return out;
+        utf8::append(static_cast<unsigned char>(*invalid), std::back_inserter(out));
+        rest = invalid + 1;
     }
-    return out;
 }
 
 std::string decode_text_file(std::string_view bytes) {
@@ -249,6 +227,15 @@ std::string safe_file_name(std::string_view name) {
     const std::string stem = lower_case(out.substr(0, out.find('.')));
     const bool port = stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) && stem[3] <= '9';
     return port || stem == "con" || stem == "prn" || stem == "aux" || stem == "nul" ? '_' + out : out;
+}
+
+std::string DistinctNames::claim(const std::string& name) {
+    const auto [entry, is_new] = last_number_.try_emplace(lower_case(name), 1);
+    while (!is_new) {
+        std::string numbered = fmt::format("{}_{}", name, ++entry->second);
+        if (last_number_.try_emplace(lower_case(numbered), 1).second) return numbered;
+    }
+    return name;
 }
 
 std::string claim_distinct_name(const std::string& name, std::vector<std::string>& taken) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ namespace rigbake {
 
 [[nodiscard]] std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
+[[nodiscard]] bool is_utf8(std::string_view text);
+
 /// Valid UTF-8 is unchanged; any other byte is taken as Latin-1, which is what old exporters write.
 [[nodiscard]] std::string valid_utf8(std::string_view text);
 
@@ -37,6 +40,16 @@ namespace rigbake {
 
 /// A name that every system accepts for a file: no separators, reserved characters or device names.
 [[nodiscard]] std::string safe_file_name(std::string_view name);
+
+/// Hands out names that differ from each other in more than case.
+class DistinctNames {
+public:
+    /// `name`, or `name_2`, `name_3` and so on: the first that has not been handed out.
+    std::string claim(const std::string& name);
+
+private:
+    std::map<std::string, int> last_number_;  ///< By lower-case name: the highest suffix that has been tried on it.
+};
 
 /// `name`, or `name_2`, `name_3` and so on: the first not in `taken`, ignoring case. It is added to `taken`.
 std::string claim_distinct_name(const std::string& name, std::vector<std::string>& taken);

@@ -14,10 +14,10 @@ constexpr int kConfigVersion = 1;
 std::optional<std::string> read_template(const Field& field) {
     std::optional<std::string> text = field.text();
     if (!text) return std::nullopt;
-    if (text->empty() ||
-        replace_all(replace_all(*text, "{file}", ""), "{clip}", "").find_first_of("{}") != std::string::npos) {
-        field.error("a name takes text, {file} and {clip}, such as \"A_{file}_{clip}\"");
-    }
+    std::string rest = *text;
+    for (const char* known : {"{file}", "{clip}", "{model}", "{motion}"}) rest = replace_all(rest, known, "_");
+    if (rest.empty() || rest.find_first_of("{}") != std::string::npos)
+        field.error("a name takes text, {file} and {clip}, or {model} and {motion}, such as \"A_{file}_{clip}\"");
     return text;
 }
 

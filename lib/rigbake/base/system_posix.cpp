@@ -1,34 +1,6 @@
+#ifndef _WIN32
+
 #include "rigbake/base/system.hpp"
-
-#include "rigbake/base/bytes.hpp"
-#include "rigbake/base/error.hpp"
-
-#ifdef _WIN32
-
-#include <io.h>
-
-namespace rigbake {
-
-bool standard_error_is_terminal() {
-    return _isatty(2) != 0;
-}
-std::optional<Path> program_path() {
-    return std::nullopt;
-}
-void handle_signals() {}
-InterruptHold::InterruptHold() = default;
-InterruptHold::~InterruptHold() = default;
-FolderLock::FolderLock(const Path& /*folder*/, Mode /*mode*/) {}
-FolderLock::~FolderLock() = default;
-std::string run_isolated(const std::function<std::string()>& work, int /*seconds*/) {
-    return work();
-}
-
-void tune_allocator() {}
-
-}  // namespace rigbake
-
-#else
 
 #include <fcntl.h>
 #include <poll.h>
@@ -43,10 +15,12 @@ void tune_allocator() {}
 
 #include <array>
 #include <atomic>
+#include <charconv>
 #include <csignal>
 #include <cstdlib>
 #include <memory>
-#include <mutex>
+
+#include "rigbake/base/error.hpp"
 
 namespace rigbake {
 namespace {
@@ -65,6 +39,29 @@ void on_interrupt(int signal) {
     die_if_due();
 }
 
+bool write_all(int descriptor, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+        if (count < 0 && errno != EINTR) return false;
+        bytes.remove_prefix(std::max<ssize_t>(count, 0));
+    }
+    return true;
+}
+
+/// The open file of this process that `path` leads to, as /dev/stdout leads to /dev/fd/1.
+std::optional<int> descriptor_behind(Path path) {
+    constexpr int kMostLinks = 40;
+    std::error_code error;
+    for (int links = 0; links < kMostLinks && !error; ++links) {
+        const std::string name = path.filename();
+        int descriptor = 0;
+        const bool is_number = std::from_chars(name.data(), name.data() + name.size(), descriptor).ec == std::errc();
+        if (is_number && std::filesystem::equivalent(path.parent_path(), "/dev/fd", error)) return descriptor;
+        path = path.parent_path() / std::filesystem::read_symlink(path, error);
+    }
+    return std::nullopt;
+}
+
 [[noreturn]] void run_child(const std::function<std::string()>& work, int seconds, int pipe) {
     // Other threads' locks and pipes must not outlive them here.
     constexpr int kMostOpenFiles = 1024;
@@ -76,13 +73,7 @@ void on_interrupt(int signal) {
     setrlimit(RLIMIT_CPU, &time);
     setrlimit(RLIMIT_CORE, &no_core);
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_DFL);
-    const std::string answer = work();
-    for (std::string_view rest = answer; !rest.empty();) {
-        const ssize_t count = write(pipe, rest.data(), rest.size());
-        if (count < 0 && errno != EINTR) _exit(1);
-        rest.remove_prefix(std::max<ssize_t>(count, 0));
-    }
-    _exit(0);
+    _exit(write_all(pipe, work()) ? 0 : 1);
 }
 
 /// Nothing if the writer stays silent for `seconds`.
@@ -108,6 +99,20 @@ std::optional<Path> program_path() {
     std::error_code error;
     const Path path = std::filesystem::read_symlink("/proc/self/exe", error);
     return error ? std::nullopt : std::optional(path);
+}
+
+bool is_stream(const Path& path) {
+    std::error_code ignored;
+    return std::filesystem::is_other(path, ignored) || descriptor_behind(path);
+}
+
+void write_stream(const Path& path, std::string_view bytes) {
+    // Opening a redirected standard output again would write at another place in its file.
+    const std::optional<int> own = descriptor_behind(path);
+    const int descriptor = own ? *own : open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    const int error = descriptor >= 0 && write_all(descriptor, bytes) ? 0 : errno;
+    if (!own && descriptor >= 0) close(descriptor);
+    if (error != 0) fail("{}: cannot write it: {}", path_text(path), std::generic_category().message(error));
 }
 
 void handle_signals() {
