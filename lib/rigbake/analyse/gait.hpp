@@ -5,12 +5,6 @@
 
 namespace rigbake {
 
-/// World space, metres.
-struct Plane {
-    Vec3 point{0};
-    Vec3 normal = kUp;
-};
-
 /// Seconds from the clip's start.
 struct TimeSpan {
     double start = 0;

@@ -4,10 +4,6 @@
 
 namespace rigbake {
 
-enum class Phase { heel, flat, ball, toe };
-
-constexpr std::array<const char*, 4> kPhaseNames{"heel", "flat", "ball", "toe"};
-
 /// For each pose of a contact, the pitch that the toes should have: 0 while they lie on the ground, and below 0 while
 /// the foot stands on their tip. A foot with no toes has its own pitch.
 [[nodiscard]] std::vector<double> toe_pitches(const Gait& gait, const FootMotion& foot, Run contact);

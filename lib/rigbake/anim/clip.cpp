@@ -105,14 +105,19 @@ void set_scale(const Skeleton& skeleton, Clip& clip, int joint, int frame, const
 }
 
 Clip slice(const Clip& clip, int first, int count) {
-    Clip part = clip;
-    part.frames = count;
-    part.duration = clip.time(first + count - 1) - clip.time(first);
-    for_each_channel(part, [&](auto& channel) {
-        if (channel.values.size() < 2) return;
-        channel.values.resize(first + count);
-        channel.values.erase(channel.values.begin(), channel.values.begin() + first);
-    });
+    // Only the frames that are kept are copied, so that cutting a long clip into many takes linear time.
+    const auto cut = [&]<class T>(const Channel<T>& channel) {
+        if (channel.values.size() < 2) return channel;
+        return Channel<T>{{channel.values.begin() + first, channel.values.begin() + first + count}, channel.stepped};
+    };
+    Clip part{clip.name, clip.start, clip.time(first + count - 1) - clip.time(first), clip.fps, count, clip.origin};
+    for (const Track& track : clip.tracks)
+        part.tracks.push_back({cut(track.translation), cut(track.rotation), cut(track.scale)});
+    for (const Curve& curve : clip.curves) {
+        Curve& kept = part.curves.emplace_back(Curve{curve.morph_joint, curve.name, curve.target, {}});
+        for (const Channel<float>& component : curve.components) kept.components.push_back(cut(component));
+    }
+    part.contacts = slice_contacts(clip.contacts, {first, first + count - 1});
     return part;
 }
 
@@ -141,6 +146,8 @@ Clip resample(const Clip& clip, double fps, double duration, const std::function
         }
         channel.values = std::move(values);
     });
+    const double speed = duration > 0 ? (source_time(duration) - source_time(0)) / duration : 1;
+    result.contacts = resample_contacts(clip.contacts, positions, speed);
     return result;
 }
 

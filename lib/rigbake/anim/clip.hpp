@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "rigbake/anim/contact.hpp"
 #include "rigbake/anim/skeleton.hpp"
 
 namespace rigbake {
@@ -50,6 +51,7 @@ struct Clip {
     int origin = -1;            ///< The animation or take of the source file that this came from.
     std::vector<Track> tracks;  ///< One a joint.
     std::vector<Curve> curves;
+    Contacts contacts;  ///< Never written to a file. `slice` and `resample` carry them.
 
     [[nodiscard]] double time(int frame) const { return frame == frames - 1 ? duration : frame / fps; }
     /// A time as a frame number with a fraction, held inside the clip.

@@ -3,11 +3,6 @@
 namespace rigbake {
 namespace {
 
-/// Exporters leave noise in scales that are meant to be even. Taking their mean moves a child by micrometres.
-bool is_even_scale(const Vec3& scale) {
-    return std::abs(scale.x - scale.y) + std::abs(scale.x - scale.z) <= 1e-5 * std::abs(scale.x);
-}
-
 /// Whether two rotations differ by no more than storing them as floats does.
 bool is_same_rotation(const Quat& a, const Quat& b) {
     const Quat difference = glm::dot(a, b) < 0 ? a + b : a - b;

@@ -7,6 +7,11 @@
 
 namespace rigbake {
 
+/// Exporters leave noise in scales that are meant to be even. Taking their mean moves a child by micrometres.
+[[nodiscard]] inline bool is_even_scale(const Vec3& scale) {
+    return std::abs(scale.x - scale.y) + std::abs(scale.x - scale.z) <= 1e-5 * std::abs(scale.x);
+}
+
 /// Forward kinematics for one frame of a clip. Only the joints that are asked for, and their ancestors, are computed.
 /// Each query takes kNoJoint for the world itself.
 class Pose {
@@ -26,6 +31,8 @@ public:
     [[nodiscard]] Quat rotation(int joint) { return known(joint).rotation; }
     /// The length of the joint's axes, or their geometric mean.
     [[nodiscard]] double size(int joint) { return std::abs(known(joint).scale); }
+    /// The same, negative under a mirror.
+    [[nodiscard]] double scale(int joint) { return known(joint).scale; }
     /// Whether the joint's axes are at right angles and of one length, so that turning it changes no shape.
     [[nodiscard]] bool is_even(int joint) { return !known(joint).uneven; }
 

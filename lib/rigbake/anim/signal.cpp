@@ -3,6 +3,23 @@
 #include "rigbake/anim/maths.hpp"
 
 namespace rigbake {
+namespace {
+
+/// Filters values that repeat, by continuing them for `reach` frames at each end.
+template <class Filter>
+std::vector<double> across_seam(const std::vector<double>& values, int reach, Filter filter) {
+    const int period = static_cast<int>(values.size()) - 1;
+    if (period < 1) return values;
+    std::vector<double> wide;
+    for (int i = -reach; i <= period + reach; ++i) {
+        const int own = (i % period + period) % period;
+        wide.push_back(own == 0 ? std::max(values.front(), values.back()) : values[own]);
+    }
+    wide = filter(wide);
+    return {wide.begin() + reach, wide.end() - reach};
+}
+
+}  // namespace
 
 std::vector<double> moving_average(const std::vector<double>& values, double half_width) {
     const int count = static_cast<int>(values.size());
@@ -22,16 +39,27 @@ std::vector<double> moving_average(const std::vector<double>& values, double hal
     return result;
 }
 
-std::vector<double> upper_envelope(const std::vector<double>& values, int radius) {
+std::vector<double> running_maximum(const std::vector<double>& values, int radius, bool loops) {
+    if (loops) return across_seam(values, radius, [&](const auto& wide) { return running_maximum(wide, radius); });
+    // Each pass widens the window by as much as it already spans.
     const int count = static_cast<int>(values.size());
-    std::vector<double> widened(count);
-    for (int i = 0; i < count; ++i) {
-        widened[i] = *std::max_element(values.begin() + std::max(i - radius, 0),
-                                       values.begin() + std::min(i + radius + 1, count));
+    std::vector<double> result = values;
+    std::vector<double> before;
+    for (int reached = 0; reached < radius;) {
+        const int step = std::min(reached + 1, radius - reached);
+        before = result;
+        for (int i = step; i < count; ++i) result[i] = std::max(result[i], before[i - step]);
+        for (int i = 0; i + step < count; ++i) result[i] = std::max(result[i], before[i + step]);
+        reached += step;
     }
+    return result;
+}
+
+std::vector<double> upper_envelope(const std::vector<double>& values, int radius, bool loops) {
+    if (loops) return across_seam(values, 2 * radius, [&](const auto& wide) { return upper_envelope(wide, radius); });
     // The two averages together reach exactly `radius` frames, so each peak keeps its height.
     const int first = radius / 2;
-    return moving_average(moving_average(widened, first + 0.5), radius - first + 0.5);
+    return moving_average(moving_average(running_maximum(values, radius), first + 0.5), radius - first + 0.5);
 }
 
 double percentile(std::vector<double> values, double share) {

@@ -10,8 +10,11 @@ namespace rigbake {
 /// The mean over `half_width` frames to each side. The ends are mirrored.
 [[nodiscard]] std::vector<double> moving_average(const std::vector<double>& values, double half_width);
 
+/// The largest within `radius` frames. With `loops`, the last value repeats the first and the filter runs across.
+[[nodiscard]] std::vector<double> running_maximum(const std::vector<double>& values, int radius, bool loops = false);
+
 /// A smooth curve that is nowhere below `values`, no higher than their peaks, and reaches 2 x `radius` from each.
-[[nodiscard]] std::vector<double> upper_envelope(const std::vector<double>& values, int radius);
+[[nodiscard]] std::vector<double> upper_envelope(const std::vector<double>& values, int radius, bool loops = false);
 
 /// The value that `share` (0 to 1) of the others lie below. 0 when there are none.
 [[nodiscard]] double percentile(std::vector<double> values, double share);
@@ -38,6 +41,19 @@ template <class Predicate>
         runs.back().last = i;
     }
     return runs;
+}
+
+/// Sets each value for which `known` is false on the line between its known neighbours, or to the nearest one.
+template <class T, class Known>
+void interpolate_gaps(std::vector<T>& values, Known known) {
+    const int last = static_cast<int>(values.size()) - 1;
+    for (const Run& gap : find_runs({0, last}, [&](int i) { return !known(i); })) {
+        if (gap.length() > last) return;
+        const T before = values[gap.first > 0 ? gap.first - 1 : gap.last + 1];
+        const T after = gap.last < last ? values[gap.last + 1] : before;
+        for (int i = gap.first; i <= gap.last; ++i)
+            values[i] = before + (after - before) * ((i - gap.first + 1.0) / (gap.length() + 1));
+    }
 }
 
 }  // namespace rigbake
