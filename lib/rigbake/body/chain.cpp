@@ -1,0 +1,63 @@
+#include "rigbake/body/chain.hpp"
+
+namespace rigbake {
+namespace {
+
+/// A joint inside a limb that is bent less than this at rest only spreads twist.
+constexpr double kLeastFold = 12 * kDegree;
+/// Nor does a limb fold at a joint that is within this share of its length from the next.
+constexpr double kShortestSegment = 0.08;
+
+/// Appends the joints between two of a limb's roles at which it folds, then the second of them.
+void append_segments(const Character& character, int from, int to, double limb_length, std::vector<int>& joints) {
+    const auto at = [&](int joint) { return character.rest[joint].position; };
+    if (is_ancestor(character.skeleton, from, to)) {
+        for (const int joint : joints_between(character.skeleton, from, to)) {
+            const Vec3 before = at(joint) - at(joints.back());
+            const Vec3 after = at(to) - at(joint);
+            if (std::min(glm::length(before), glm::length(after)) < kShortestSegment * limb_length) continue;
+            if (angle_between(before, after) > kLeastFold) joints.push_back(joint);
+        }
+    }
+    joints.push_back(to);
+}
+
+}  // namespace
+
+std::optional<Chain> limb_chain(const Character& character, Part end) {
+    if (end.side == kNoSide) return std::nullopt;
+    const Side& side = character.rig.sides.at(end.side);
+    const bool hind = end.kind == PartKind::foot;
+    if (hind ? !side.has_leg() : (end.kind != PartKind::hand || !side.has_arm())) return std::nullopt;
+    const auto [upper, middle, last] = hind ? std::array{side.upper_leg, side.lower_leg, side.foot}
+                                            : std::array{side.upper_arm, side.lower_arm, side.hand};
+    Chain chain{hind ? ChainKind::leg : ChainKind::arm,       end, {upper}, middle, hind ? side.toes : kNoJoint,
+                hind ? character.forward : -character.forward};
+    const double length = glm::distance(character.rest[upper].position, character.rest[last].position);
+    append_segments(character, upper, middle, length, chain.joints);
+    append_segments(character, middle, last, length, chain.joints);
+    return chain;
+}
+
+std::vector<Chain> chains_of(const Character& character) {
+    std::vector<Chain> chains;
+    for (const PartKind kind : {PartKind::foot, PartKind::hand}) {
+        for (const int side : {0, 1}) {
+            if (std::optional<Chain> limb = limb_chain(character, {kind, side})) chains.push_back(std::move(*limb));
+        }
+    }
+    const Rig& rig = character.rig;
+    std::vector<int> neck = rig.neck;
+    if (rig.head != kNoJoint) neck.push_back(rig.head);
+    if (!rig.spine.empty()) chains.push_back({ChainKind::spine, {PartKind::trunk}, rig.spine});
+    if (!neck.empty()) chains.push_back({ChainKind::neck, {PartKind::head}, neck});
+    return chains;
+}
+
+std::vector<Chain> legs_of(const Character& character) {
+    std::vector<Chain> legs = chains_of(character);
+    std::erase_if(legs, [&](const Chain& chain) { return chain.kind != ChainKind::leg || !character.rig.has_legs(); });
+    return legs;
+}
+
+}  // namespace rigbake
