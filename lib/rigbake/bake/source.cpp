@@ -120,17 +120,6 @@ void add_root_if_needed(Subject& subject, const SourceSettings& settings, const 
     set_roles(character.rig, roles);
 }
 
-const Motion& MotionFiles::operator()(const Path& path) {
-    const std::lock_guard lock(mutex_);
-    if (const auto known = motions_.find(path); known != motions_.end()) return known->second;
-    ReadOptions options = options_;
-    options.fps.reset();
-    Asset asset = read_asset(path, options, unsaid_);
-    // A file with no clips stands for its node pose, so that a prop or a marker can be a target.
-    if (asset.clips.empty()) asset.clips.push_back(make_clip("", 0, 30, asset.skeleton.size()));
-    return motions_[path] = {path_text(path), std::move(asset.skeleton), std::move(asset.clips)};
-}
-
 Subject load_target(const Path& path, const Config& config, Notes& notes) {
     SourceSettings settings = config.retarget.character;
     settings.read.allow_outside_files = config.source.read.allow_outside_files;

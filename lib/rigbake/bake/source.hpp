@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mutex>
+#include "rigbake/bake/motion_files.hpp"
 #include "rigbake/config/config.hpp"
 
 namespace rigbake {
@@ -21,22 +21,6 @@ struct Subject {
 /// Gives a skeleton with no root joint one, if a layer is going to put travel on it.
 void add_root_if_needed(Subject& subject, const SourceSettings& settings, const std::vector<Layer>& layers,
                         Notes& notes);
-
-/// Reads the files that layers refer to, each once, from any thread.
-class MotionFiles {
-public:
-    explicit MotionFiles(const ReadOptions& options) : options_(options) {}
-
-    const Motion& operator()(const Path& path);
-    /// Only which files were consulted.
-    [[nodiscard]] Notes notes() const { return {{}, unsaid_.consulted}; }
-
-private:
-    ReadOptions options_;
-    std::mutex mutex_;
-    std::map<Path, Motion> motions_;
-    Notes unsaid_;
-};
 
 /// Reads the character that clips are retargeted onto.
 [[nodiscard]] Subject load_target(const Path& path, const Config& config, Notes& notes);

@@ -12,4 +12,22 @@ void reread_motion(const Character& character, BakedClip& baked) {
     baked.footsteps = list_footsteps(gait, read_phases(gait));
 }
 
+void report_miss(const MissedGoal& miss, std::string_view mend, LayerContext& context, BakedClip& baked) {
+    baked.misses.push_back(miss);
+    context.notes.warn("clip \"{}\": {} misses its goal for \"{}\" by {:.0f} {} at {:.2f} s; {}", baked.clip.name,
+                       miss.layer, miss.joint, miss.size, miss.unit, miss.time, mend);
+}
+
+void report_misses(const std::vector<Miss>& misses, const char* layer, std::string_view mend, LayerContext& context,
+                   BakedClip& baked) {
+    // For a standard leg. A limb that eases into full extension falls short by less than this.
+    constexpr double kVisibleM = 0.01;
+    for (const Miss& miss : misses) {
+        if (miss.distance <= kVisibleM * context.character.scale()) continue;
+        report_miss({layer, joint_label(context.character.skeleton, miss.joint), miss.distance * 1000, "mm",
+                     baked.clip.time(miss.frame)},
+                    mend, context, baked);
+    }
+}
+
 }  // namespace rigbake

@@ -4,6 +4,8 @@
 
 #include "rigbake/analyse/phases.hpp"
 #include "rigbake/base/files.hpp"
+#include "rigbake/solve/body_solve.hpp"
+#include "rigbake/world/ground.hpp"
 
 namespace rigbake {
 
@@ -15,6 +17,15 @@ struct AimResult {
     double worst_miss = 0;       ///< Radians between the face and the target, over the frames with full weight.
 };
 
+/// A goal that a layer could not meet, at its worst.
+struct MissedGoal {
+    std::string layer;  ///< Its type.
+    std::string joint;
+    double size = 0;
+    std::string unit;  ///< "mm" or "degrees".
+    double time = 0;   ///< Seconds from the start of the clip, as it was at that layer.
+};
+
 /// A clip on its way through the layers, with what they found.
 struct BakedClip {
     Clip clip;
@@ -23,6 +34,7 @@ struct BakedClip {
     std::optional<AimResult> aim;
     GaitHints inherited_feet;  ///< From the clip that this one was retargeted from.
     int source_clip = -1;      ///< The input's clip that it was made from.
+    std::vector<MissedGoal> misses;
 };
 
 /// Brings what was found up to date, after a layer has changed the clip's timing, side or travel.
@@ -33,6 +45,9 @@ struct Motion {
     std::string file;
     Skeleton skeleton;
     std::vector<Clip> clips;
+    // Worked out when first asked for.
+    std::function<const Character&()> character;
+    std::function<std::shared_ptr<const Terrain>()> terrain;
 };
 
 /// What a layer may use besides the clip that it changes.
@@ -43,5 +58,12 @@ struct LayerContext {
     Notes& notes;
     std::vector<BakedClip> added;  ///< Clips that a layer has made; they join the others after it.
 };
+
+/// Keeps a missed goal for the report, and warns of it. `mend` says what the user can do.
+void report_miss(const MissedGoal& miss, std::string_view mend, LayerContext& context, BakedClip& baked);
+
+/// The same for each of a solve's misses that is large enough to see.
+void report_misses(const std::vector<Miss>& misses, const char* layer, std::string_view mend, LayerContext& context,
+                   BakedClip& baked);
 
 }  // namespace rigbake

@@ -74,6 +74,12 @@ bool reads_other_clips(const Layer& layer) {
     return aim != nullptr && (!aim->poses.empty() || !aim->target.node_clip.name.empty());
 }
 
+std::optional<std::string> wanted_root(const Layer& layer) {
+    const RootMotion* motion = std::get_if<RootMotion>(&layer.settings);
+    if (motion == nullptr || motion->mode == RootMotion::Mode::in_place) return std::nullopt;
+    return motion->joint_name;
+}
+
 void check_layers(const std::vector<Layer>& layers, const Path& file, const std::vector<BakedClip>& clips,
                   LayerContext& context) {
     std::vector<std::string> errors;

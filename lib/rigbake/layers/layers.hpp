@@ -16,6 +16,7 @@
 namespace rigbake {
 
 /// Every kind of layer. Each has a `kType`, and overloads of `read_settings`, `check_layer` and `apply_layer`.
+/// It may also have the members `kAddsClips`, `reads_other_clips()` and `wanted_root()`.
 using LayerSettings = std::variant<Effector, FootRoll, Aim, AimOffsets, RootMotion, Mirror, Loop, Trim, Retime>;
 
 struct Layer {
@@ -41,6 +42,9 @@ void check_layers(const std::vector<Layer>& layers, const Path& file, const std:
 
 /// Whether the layer may look at `LayerContext::source_clips`.
 [[nodiscard]] bool reads_other_clips(const Layer& layer);
+
+/// The name for a root joint, if the layer puts travel on one and the skeleton should gain one that it lacks.
+[[nodiscard]] std::optional<std::string> wanted_root(const Layer& layer);
 
 /// Returns, for each layer, whether any clip matched it.
 std::vector<bool> apply_layers(const std::vector<Layer>& layers, const Path& file, std::vector<BakedClip>& clips,

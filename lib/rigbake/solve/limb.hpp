@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rigbake/anim/pose.hpp"
+#include "rigbake/body/chain.hpp"
 
 namespace rigbake {
 
@@ -9,13 +10,20 @@ struct Limb {
     int upper = kNoJoint;
     int lower = kNoJoint;
     int end = kNoJoint;
-    Vec3 hinge{0};  ///< The knee's or elbow's axis, in the axes of `upper`.
+    Vec3 hinge{0};           ///< The knee's or elbow's axis, in the axes of `upper`.
+    std::vector<int> folds;  ///< Any further joints at which it bends, such as a dog's hock.
 };
+
+/// From `upper` to `end`.
+[[nodiscard]] std::vector<int> joints_of(const Limb& limb);
 
 /// Learns the hinge from how the limb bends in `clip` and in `rest`. If it is straight in both, the middle joint
 /// moves towards `rest_bend_direction`.
 [[nodiscard]] Limb make_limb(const Skeleton& skeleton, const Clip& clip, const std::vector<Affine>& rest, int upper,
                              int lower, int end, const Vec3& rest_bend_direction);
+
+/// The same for a leg or an arm of the character.
+[[nodiscard]] Limb limb_of(const Character& character, const Clip& clip, const Chain& chain);
 
 /// A limb as it was animated on one frame, taken before the body moves.
 struct LimbStart {
@@ -23,7 +31,7 @@ struct LimbStart {
     Quat rotation = kNoRotation;
     Vec3 end_in_lower{0};  ///< Where the lower bone ends, in its own space.
     double extension = 0;  ///< From `upper` to `end`, metres.
-    double length = 0;     ///< Of both bones, metres.
+    double length = 0;     ///< Of all its bones, metres.
 };
 
 [[nodiscard]] LimbStart start_limb(Pose& pose, const Limb& limb);
@@ -34,7 +42,8 @@ struct LimbStart {
 /// Lengthens both bones by `factor`.
 void stretch_limb(PoseEditor& pose, const Limb& limb, LimbStart& start, double factor);
 
-/// Bends the limb so that its end is at `position`, or as near as it reaches, with the world rotation `rotation`.
-void place_limb(PoseEditor& pose, const Limb& limb, const LimbStart& start, const Vec3& position, const Quat& rotation);
+/// Bends the limb so that its end is at `position`, or as near as it reaches, with the world rotation `rotation`. Its
+/// folds open or close in proportion to its knee; the law of cosines then places the knee, in its animated plane.
+void place_limb(PoseEditor& pose, const Limb& limb, LimbStart start, const Vec3& position, const Quat& rotation);
 
 }  // namespace rigbake

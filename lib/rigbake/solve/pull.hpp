@@ -16,13 +16,13 @@ struct Tether {
 };
 
 /// A joint that may turn to help, by up to `limit` radians.
-struct Give {
+struct Yield {
     int joint = kNoJoint;
     double limit = 0;
 };
 
-/// Turns the `gives`, first to last, and moves `hips` (if it is a joint) until every tether is met or nothing more
+/// Turns the `yields`, first to last, and moves `hips` (if it is a joint) until every tether is met or nothing more
 /// helps. The body does not move when they are all met already.
-void pull_body(PoseEditor& pose, std::span<const Tether> tethers, std::span<const Give> gives, int hips);
+void pull_body(PoseEditor& pose, std::span<const Tether> tethers, std::span<const Yield> yields, int hips);
 
 }  // namespace rigbake

@@ -18,8 +18,8 @@ TwoBoneResult solve_two_bone(const TwoBone& limb) {
     const double old_radius = glm::length(offset);
     const Vec3 natural = unit_or(glm::cross(line, limb.hinge), unit_or(offset, any_perpendicular(line)));
     // New bend of a nearly straight limb goes the hinge's way, whatever noise or over-extension it started with.
-    const double doubt = upper > 0 ? 1 - smooth_step(2 * old_radius / (kClearBend * upper) - 1) : 1;
-    const Vec3 outward = unit_or(offset + natural * (4 * doubt * std::max(radius - old_radius, 0.0)), natural);
+    const double straightness = upper > 0 ? 1 - smooth_step(2 * old_radius / (kClearBend * upper) - 1) : 1;
+    const Vec3 outward = unit_or(offset + natural * (4 * straightness * std::max(radius - old_radius, 0.0)), natural);
     return {limb.root + goal_line * along + shortest_arc(line, goal_line) * outward * radius,
             limb.root + goal_line * distance};
 }

@@ -75,7 +75,7 @@ Driven& find_or_add(std::vector<Driven>& driven, const Character& character, con
 }
 
 /// The joints that give when `limb` pulls: a shoulder first, then the spine from the top down.
-void add_gives(const Character& character, const Limb& limb, std::vector<Give>& gives) {
+void add_gives(const Character& character, const Limb& limb, std::vector<Yield>& yields) {
     const Skeleton& skeleton = character.skeleton;
     const Rig& rig = character.rig;
     const auto add = [&](int joint, double limit) {
@@ -83,8 +83,8 @@ void add_gives(const Character& character, const Limb& limb, std::vector<Give>& 
             return is_ancestor(skeleton, joint, side.upper_leg);
         });
         const bool known =
-            std::any_of(gives.begin(), gives.end(), [&](const Give& give) { return give.joint == joint; });
-        if (is_ancestor(skeleton, joint, limb.upper) && !carries_leg && !known) gives.push_back({joint, limit});
+            std::any_of(yields.begin(), yields.end(), [&](const Yield& yield) { return yield.joint == joint; });
+        if (is_ancestor(skeleton, joint, limb.upper) && !carries_leg && !known) yields.push_back({joint, limit});
     };
     for (const Side& side : rig.sides) add(side.shoulder, kShoulderGive);
     for (auto joint = rig.spine.rbegin(); joint != rig.spine.rend(); ++joint)
@@ -167,12 +167,12 @@ void apply_layer(const std::vector<const Effector*>& effectors, LayerContext& co
     const Character& character = context.character;
     Clip& clip = baked.clip;
     std::vector<Driven> driven;
-    std::vector<Give> gives;
+    std::vector<Yield> yields;
     for (const Effector* effector : effectors) {
         Driven& limb = find_or_add(driven, character, clip, limb_joints(*effector, character));
         limb.hold_toes = limb.hold_toes || effector->hold_toes;
         apply_to_goals(*effector, character, baked, limb.limb.end, limb.goals);
-        add_gives(character, limb.limb, gives);
+        add_gives(character, limb.limb, yields);
     }
     for (const Side& side : character.rig.sides) {
         if (side.has_leg()) find_or_add(driven, character, clip, {side.upper_leg, side.lower_leg, side.foot});
@@ -204,7 +204,7 @@ void apply_layer(const std::vector<const Effector*>& effectors, LayerContext& co
         std::vector<Vec3> roots;
         roots.reserve(driven.size());
         for (const Driven& limb : driven) roots.push_back(pose.position(limb.limb.upper));
-        pull_body(pose, tethers, gives, body);
+        pull_body(pose, tethers, yields, body);
         for (std::size_t i = 0; i < driven.size(); ++i) {
             Driven& limb = driven[i];
             LimbGoal goal = limb.goals[f];

@@ -2,21 +2,11 @@
 
 #include "rigbake/analyse/planted.hpp"
 #include "rigbake/body/limbs.hpp"
+#include "rigbake/layers/ground_settings.hpp"
 #include "rigbake/layers/plant/foot_roll_plan.hpp"
 
 namespace rigbake {
 namespace {
-
-void read_ground(const Field& field, GaitHints& hints) {
-    const std::optional<double> height = field["height"].number();
-    const std::optional<Vec3> point = read_vector(field["point"]);
-    const std::optional<Vec3> normal = read_direction(field["normal"]);
-    if (height && point) field["point"].error("\"height\" already places the ground; give one of the two");
-    if (normal && normal->y < 0.5)
-        field["normal"].error("this is steeper than 60 degrees; the ground's normal points up, such as [0, 1, 0.2]");
-    if (height || point || normal) hints.ground = Plane{point.value_or(kUp * height.value_or(0)), normal.value_or(kUp)};
-    hints.ground_velocity = read_vector(field["velocity"]);
-}
 
 std::optional<std::vector<TimeSpan>> read_spans(const Field& field) {
     if (!field.present()) return std::nullopt;
@@ -55,7 +45,9 @@ void read_settings(const Field& field, FootRoll& settings) {
     assign(read_degrees(field["toe_off_deg"], {0, 70}), settings.toe_off);
     assign(field["blend_s"].number({0.05, 2}), settings.blend_s);
     settings.hints.points = {read_vector(field["heel"]), read_vector(field["toe_tip"])};
-    read_ground(field["ground"], settings.hints);
+    const GroundSettings ground = read_ground(field["ground"]);
+    settings.hints.ground = ground.plane;
+    settings.hints.ground_velocity = ground.velocity;
     for (std::size_t s = 0; s < kSideNames.size(); ++s)
         settings.hints.contacts[s] = read_spans(field["contacts"][kSideNames[s]]);
 }
