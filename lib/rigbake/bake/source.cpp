@@ -111,6 +111,13 @@ void add_root_if_needed(Subject& subject, const SourceSettings& settings, const 
     character.skeleton = asset.skeleton;
     const Affine above = asset.skeleton[top].parent == kNoJoint ? Affine() : character.rest[asset.skeleton[top].parent];
     character.rest.insert(character.rest.begin() + top, above * to_affine(asset.skeleton[top].rest));
+    Model skin = *character.skin;
+    for (Mesh& mesh : skin.meshes) {
+        mesh.joint += mesh.joint >= top ? 1 : 0;
+        for (SkinBone& bone : mesh.bones) bone.joint += bone.joint >= top ? 1 : 0;
+    }
+    character.skin = std::make_shared<const Model>(std::move(skin));
+    character.body_shape = {};
     RoleMap roles;
     for (Role& role : roles_of(character.rig)) {
         for (int& joint : role.joints) joint += joint >= top ? 1 : 0;

@@ -113,6 +113,7 @@ Character characterise(const CharacterSource& source, Notes& notes) {
     Character character;
     character.file = source.file;
     character.skeleton = source.skeleton;
+    character.skin = std::make_shared<const Model>(source.skins);
     const std::vector<Affine> node_pose = rest_world(source.skeleton);
     const std::optional<std::vector<Affine>> bind = bind_pose(source.skeleton, source.skins);
     character.rest = source.rest_pose != nullptr

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <optional>
 
 #include "rigbake/anim/clip.hpp"
@@ -10,6 +12,28 @@ namespace rigbake {
 
 /// Thresholds are written for a leg of this length, and scale with the character's.
 constexpr double kStandardLegM = 0.9;
+
+struct BodyShape;
+struct FileHierarchy;
+
+/// A value that is worked out on first use, by whichever thread asks first. Copies share it.
+template <class T>
+class Lazy {
+public:
+    /// `make` returns a `T`.
+    template <class Make>
+    [[nodiscard]] const T& get(Make make) const {
+        std::call_once(state_->once, [&] { state_->value = std::make_shared<const T>(make()); });
+        return *state_->value;
+    }
+
+private:
+    struct State {
+        std::once_flag once;
+        std::shared_ptr<const T> value;
+    };
+    std::shared_ptr<State> state_ = std::make_shared<State>();
+};
 
 /// What is known of a character apart from its motion.
 struct Character {
@@ -25,6 +49,13 @@ struct Character {
     double height = 0;                  ///< Metres: of the skin, else estimated from the joints.
     std::optional<double> ground;       ///< The skin's lowest point in the reference pose.
     std::array<std::optional<FootShape>, 2> skinned_feet;
+    /// Its meshes, with this skeleton's joint indices. Never null. A mesh with no bones goes rigidly with its joint.
+    std::shared_ptr<const Model> skin = std::make_shared<const Model>();
+    Lazy<BodyShape> body_shape;
+    /// The hips of each character in the file, this one first. Empty when it is the only one.
+    std::vector<std::string> characters_in_file;
+    /// Set when the file hangs its joints from other parents than `skeleton` does: see body/hierarchy.hpp.
+    std::shared_ptr<const FileHierarchy> file_hierarchy;
 
     /// What a length written for a standard leg is multiplied by.
     [[nodiscard]] double scale() const { return leg_length / kStandardLegM; }
@@ -46,6 +77,7 @@ struct CharacterSource {
     std::string rest_pose_place;                              ///< Where the config names it, for errors.
     const Character* rest_pose = nullptr;  ///< Another file's character, whose joints of the same name give the pose.
     std::optional<Vec3> forward;
+    std::optional<JointRef> character = std::nullopt;  ///< Any joint of the one that is meant, in a file with several.
 };
 
 /// Throws a UsageError when the config's rig names a joint that is not there, or one that cannot play its role.

@@ -29,14 +29,16 @@ struct Side {
     [[nodiscard]] bool has_arm() const { return std::min({upper_arm, lower_arm, hand}) != kNoJoint; }
 };
 
-/// The joint that plays each humanoid role.
+/// The joint that plays each role.
 struct Rig {
     int root = kNoJoint;  ///< On the ground, above the hips in the tree; it carries root motion.
     int hips = kNoJoint;
     std::vector<int> spine;  ///< From the hips up.
     std::vector<int> neck;
     int head = kNoJoint;
+    std::vector<int> tail;      ///< From the hips outwards.
     std::array<Side, 2> sides;  ///< Left, then right.
+    bool quadruped = false;     ///< It stands on its arms too: they are its front legs, and its hands their paws.
 
     [[nodiscard]] bool has_legs() const { return sides[0].has_leg() && sides[1].has_leg(); }
     [[nodiscard]] bool has_upper_arms() const { return std::min(sides[0].upper_arm, sides[1].upper_arm) != kNoJoint; }

@@ -10,6 +10,7 @@ namespace rigbake {
 struct SourceSettings {
     ReadOptions read;
     std::map<std::string, std::vector<JointRef>> rig;  ///< By role; an empty list says that nothing plays it.
+    std::optional<JointRef> character;                 ///< Any joint of the one that is meant, in a file with several.
     std::optional<Path> rest_pose;
     std::optional<int> rest_frame;  ///< Of the first clip.
     std::string rest_pose_place;
@@ -20,7 +21,7 @@ struct SourceSettings {
 
 struct RetargetSettings {
     std::optional<Path> target;
-    SourceSettings character;  ///< Only its rig and rest pose are set.
+    SourceSettings character;  ///< Only its character, rig and rest pose are set.
     TransferSettings transfer;
     bool keep_clips = false;  ///< The target's own.
     bool merge = false;       ///< Every input's clips go into one file.

@@ -10,12 +10,21 @@ struct JointOffset {
     Quat rotation = kNoRotation;
 };
 
+/// What `per_clip` changes for the clips that match one of its patterns.
+struct ClipAdjustment {
+    std::vector<std::string> clips;
+    std::optional<bool> match_source;
+    std::optional<double> hands;
+    std::optional<std::vector<JointOffset>> offsets;
+};
+
 /// How motion is carried from one character to another.
 struct TransferSettings {
     bool match_source = false;  ///< Keep the travel as it is, rather than scale it by the legs.
     double hands = 0;           ///< How far the hands go to the source's places, scaled by the arms.
     std::vector<std::pair<JointRef, JointRef>> map;  ///< Source and target joints that have no role.
     std::vector<JointOffset> offsets;
+    std::vector<ClipAdjustment> per_clip;  ///< Later entries override earlier ones.
 };
 
 struct Retargeted {
