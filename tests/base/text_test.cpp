@@ -25,9 +25,11 @@ TEST(Text, FileNamesAreSafeAndDistinct) {
     EXPECT_EQ(safe_file_name("../a|b: c?. "), "_._a_b_ c_");
     EXPECT_EQ(safe_file_name("NUL"), "_NUL");
     EXPECT_EQ(safe_file_name(".."), "unnamed");
-    std::vector<std::string> taken;
-    EXPECT_EQ(claim_distinct_name("Walk", taken), "Walk");
-    EXPECT_EQ(claim_distinct_name("walk", taken), "walk_2");
+    DistinctNames taken;
+    EXPECT_EQ(taken.claim("Walk"), "Walk");
+    EXPECT_EQ(taken.claim("walk_3"), "walk_3");
+    EXPECT_EQ(taken.claim("walk"), "walk_2");
+    EXPECT_EQ(taken.claim("walk"), "walk_4");
 }
 
 TEST(Text, DecodesWhatFilesHold) {

@@ -1,0 +1,272 @@
+// A user's files, and a library's outputs, under mistakes and changes.
+
+#include "cli/program.hpp"
+#include "rigbake/anim/reduce.hpp"
+#include "rigbake/base/staged_files.hpp"
+#include "rigbake/base/text.hpp"
+
+namespace rigbake {
+namespace {
+
+using testing::AllOf;
+using testing::Not;
+
+/// The names in a scratch folder and below, without hidden ones, a space after each.
+std::string listing(const std::string& folder) {
+    return shell("cd " + folder + " && find . -type f ! -path '*/.*' | LC_ALL=C sort | cut -c3- | tr '\\n' ' '").out;
+}
+
+/// A small file with a clip for each name.
+void write_clips(const std::string& file, const std::vector<std::string>& names) {
+    Loaded tall = load(sample("tall"));
+    const Clip run = tall.clip("run");
+    tall.asset.clips.assign(names.size(), run);
+    for (std::size_t i = 0; i < names.size(); ++i) tall.asset.clips[i].name = names[i];
+    write_scratch(file, read_file(save(tall.asset, false)));
+}
+
+/// in/a.gltf, with in/a.bin and the texture in/skin.png.
+void write_textured_gltf() {
+    ASSERT_EQ(run_rigbake("bake tall.glb --clip run -o in/a.gltf --no-cache").code, 0);
+    Json document = scratch_json("in/a.gltf");
+    document["images"] = {{{"uri", "skin.png"}}};
+    write_scratch("in/a.gltf", document.dump());
+    write_scratch("in/skin.png", "\x89PNG skin");
+}
+
+TEST(Guard, AReportNeverReplacesAModelOrASideFile) {
+    write_textured_gltf();
+    const std::string before = shell("cp tall.glb in/b.glb; cp tall.glb in/b.bak; cksum in/*").out;
+    expect_refusal("bake --report in/b.glb tall.glb -o out", 2, "in/b.glb: writing it would overwrite");
+    for (const std::string flag : {"--report", "--depfile"}) {
+        for (const char* file : {"in/a.bin", "in/skin.png", "in/b.bak"})
+            expect_refusal(fmt::format("bake in/a.gltf -o out {} {}", flag, file), 2, file);
+    }
+    expect_refusal("check in/a.gltf --junit in/skin.png", 2, "skin.png");
+    expect_refusal("bake tall.glb -o out --report r --depfile r", 2, "another output");
+    EXPECT_EQ(shell("cksum in/*").out, before);
+}
+
+TEST(Guard, AnOutputsBufferNeverReplacesALaterInputs) {
+    ASSERT_EQ(shell("rigbake bake tall.glb -o in/a.gltf --no-cache && mkdir in/z && mv in/a.* in/z && "
+                    "mv in/z/a.gltf in/z/b.gltf && cp tall.glb a.glb")
+                  .code,
+              0);
+    const std::string buffer = read_file(scratch("in/z/a.bin"));
+    write_scratch("c.json", R"({"output": {"split_clips": true, "file_name": "{clip}", "clip_name": "{file}"}})");
+    EXPECT_THAT(run_rigbake("bake a.glb in/z/b.gltf --clip run -c c.json --format gltf -o in/z -j 1").err,
+                HasSubstr("error: in/z/a.bin: writing it would overwrite"));
+    EXPECT_TRUE(read_file(scratch("in/z/a.bin")) == buffer);
+}
+
+TEST(Guard, APipeOrALinkToStandardOutputIsWrittenTo) {
+    EXPECT_THAT(shell("mkfifo pipe; timeout 20 cat pipe & rigbake bake tall.glb -o a.glb --report pipe; wait; test -p "
+                      "pipe && echo kept")
+                    .out,
+                AllOf(HasSubstr("\"version\": 1"), testing::EndsWith("kept\n")));
+    EXPECT_EQ(shell("ln -s /dev/stdout link; echo first; rigbake bake tall.glb -o a.glb --depfile link; test -L link "
+                    "&& echo kept")
+                  .out,
+              "first\na.glb: \\\n  tall.glb\nkept\n");
+}
+
+TEST(Merge, ABadInputKeepsTheOldOutputAndStaysInTheDepfile) {
+    write_clips("in/a.glb", {"run"});
+    write_clips("in/b.glb", {"run"});
+    write_scratch("c.json", R"({"retarget": {"merge": true}, "layers": []})");
+    const std::string command = "bake in --target tall.glb -c c.json -o all.glb --depfile all.d --report r.json";
+    ASSERT_EQ(run_rigbake(command).code, 0);
+    const std::string whole = read_file(scratch("all.glb"));
+    write_scratch("in/b.glb", "broken");
+    expect_refusal(command, 3, "all.glb: left as it was, since in/b.glb");
+    EXPECT_TRUE(read_file(scratch("all.glb")) == whole);
+    EXPECT_THAT(read_file(scratch("all.d")), AllOf(HasSubstr("in/a.glb"), HasSubstr("in/b.glb")));
+    EXPECT_EQ(scratch_json("r.json")["files"][0]["status"], "failed");
+}
+
+TEST(Prune, WarnsOfAndDeletesOnlyWhatTheInputsNoLongerGive) {
+    write_clips("in/a.glb", {"one", "two"});
+    for (const char* name : {"in/deep/gone.glb", "in/edited.glb", "in/fails.glb", "other/o.glb"})
+        write_clips(name, {"run"});
+    write_scratch("c.json", R"({"output": {"split_clips": true}})");
+    const std::string command = "bake in -c c.json -o out";
+    ASSERT_EQ(shell("rigbake bake other -o out && rigbake " + command).code, 0);
+    EXPECT_THAT(run_rigbake("bake in/a.glb -c c.json -o out --prune").err, Not(HasSubstr("deleted")));
+    write_clips("in/a.glb", {"one"});
+    shell("rm -r in/deep in/edited.glb; echo >>out/edited_run.glb; echo >in/fails.glb; cp tall.glb out/mine.glb");
+    const std::string all = listing("out");
+    for (int run = 0; run < 2; ++run)
+        EXPECT_THAT(run_rigbake(command).err, HasSubstr(R"(wrote "out/a_two.glb", "out/deep/gone_run.glb", which)"));
+    EXPECT_THAT(run_rigbake(command + " --prune --dry-run").out, HasSubstr("would delete out/a_two.glb\n"));
+    expect_refusal(command + " --prune --no-cache", 2, "drop --no-cache");
+    EXPECT_EQ(listing("out"), all);
+    EXPECT_THAT(run_rigbake(command + " --prune").err, HasSubstr("edited_run.glb: these inputs no longer give it"));
+    EXPECT_EQ(listing("out"), "a_one.glb edited_run.glb fails_run.glb mine.glb o.glb ");
+    EXPECT_FALSE(is_folder(scratch("out/deep")));
+    EXPECT_THAT(run_rigbake(command).err, Not(HasSubstr("warning")));
+    expect_refusal("bake in/a.glb -c c.json -o out --prune --clip oen", 2, "no clip matches");
+    EXPECT_TRUE(is_file(scratch("out/a_one.glb")));
+}
+
+TEST(Prune, AShardKeepsTheOthersOutputsAndAnotherFormatsGo) {
+    for (const char* name : {"in/0.glb", "in/1.glb", "in/2.glb", "in/3.glb"}) write_clips(name, {"run"});
+    ASSERT_EQ(shell("rigbake bake in -o out && rigbake bake in -o out --shard 1/2 --prune").code, 0);
+    EXPECT_EQ(listing("out"), "0.glb 1.glb 2.glb 3.glb ");
+    ASSERT_EQ(shell("for i in 1 2; do rigbake bake in -o out --format fbx --shard $i/2 --prune; done").code, 0);
+    EXPECT_EQ(listing("out"), "0.fbx 1.fbx 2.fbx 3.fbx ");
+}
+
+TEST(Prune, AStalePageGoes) {
+    write_clips("in/a.glb", {"run"});
+    BatchOptions options{{{scratch("in")}, scratch("out")}};
+    options.make_page = [](const BakedPair& /*pair*/) { return "page"; };
+    options.make_index = [](const Batch& /*batch*/) { return "index"; };
+    static_cast<void>(run_batch(options));
+    EXPECT_EQ(listing("out"), "a.glb a.glb.html index.html ");
+    ASSERT_EQ(run_rigbake("bake in -o out --fps 10 --prune").code, 0);
+    EXPECT_EQ(listing("out"), "a.glb ");
+}
+
+TEST(Cache, AMovedFolderMendsLinksToTexturesAndKeepsTheRest) {
+    write_textured_gltf();
+    ASSERT_EQ(shell("rigbake bake in -o out && rigbake bake in -o packed --format glb && mv in art").code, 0);
+    EXPECT_THAT(run_rigbake("bake art -o packed --format glb").err, HasSubstr("up to date"));
+    EXPECT_THAT(run_rigbake("bake art -o out").err, HasSubstr("baked art/a.gltf"));
+    EXPECT_EQ(scratch_json("out/a.gltf")["images"][0]["uri"], "../art/skin.png");
+    ASSERT_EQ(shell("mkdir deep; mv out deep; rigbake bake art -o deep/out").code, 0);
+    EXPECT_EQ(scratch_json("deep/out/a.gltf")["images"][0]["uri"], "../../art/skin.png");
+    EXPECT_THAT(shell("mkdir all; mv art deep all; rigbake bake all/art -o all/deep/out").err, HasSubstr("up to date"));
+}
+
+TEST(Batch, TheFirstOfTwoInputsGetsASharedFileWhateverTheThreadsAndShards) {
+    write_clips("in/a.glb", std::vector<std::string>{"1", "2", "3", "4", "5", "6", "b_run"});
+    write_clips("in/a_b.glb", {"run"});
+    write_scratch("c.json", R"({"output": {"split_clips": true}})");
+    const std::string refusal = "in/a.glb and in/a_b.glb would both be written to";
+    for (int run = 0; run < 2; ++run) expect_refusal("bake in -c c.json -o out -j 4", 3, refusal);
+    EXPECT_EQ(load(scratch("out/a_b_run.glb")).clip().name, "b_run");
+    for (int count = 2; count < 5; ++count) {
+        EXPECT_THAT(
+            shell(fmt::format("for i in $(seq {0}); do rigbake bake in -c c.json -o s{0} --shard $i/{0}; done", count))
+                .err,
+            HasSubstr(refusal));
+    }
+}
+
+TEST(Batch, LinkedFoldersAreFollowedButNotRoundInCircles) {
+    write_clips("elsewhere/a.glb", {"run"});
+    ASSERT_EQ(
+        shell("mkdir in; ln -s ../elsewhere in/linked; ln -s .. in/up; ln -s . in/self; rigbake bake in -o out").code,
+        0);
+    EXPECT_EQ(listing("out"), "linked/a.glb ");
+}
+
+TEST(Batch, NoMistakeEndsInSilence) {
+    write_clips("in/a.glb", {"run"});
+    write_clips("in/b.glb", {"swim"});
+    for (const std::string shard : {"1/3", "2/3", "3/3"}) {
+        expect_refusal("bake in -o out --clip rnu --shard " + shard, 2, "no clip matches");
+        EXPECT_EQ(run_rigbake("bake in -o out --clip run --shard " + shard).code, 0);
+    }
+    EXPECT_THAT(run_rigbake("bake in -o out --clip run --clip siwm").err,
+                HasSubstr("warning: no clip matches --clip \"siwm\""));
+    expect_refusal("bake none.glb -o out --dry-run", 3, "none.glb");
+    for (const std::string command : {"inspect tall.glb", "--version", "bake in -o new --dry-run"})
+        expect_refusal(command + " >/dev/full", 3, "could not be written");
+}
+
+TEST(Batch, FileNamesAreBytes) {
+    // Shift-JIS "so", whose second byte is a backslash; and a real backslash.
+    const std::string command = R"(rigbake bake in -o out --format fbx)";
+    ASSERT_EQ(
+        shell(R"sh(mkdir in; cp tall.glb "in/$(printf '\203\134').glb"; cp tall.glb 'in/a\b.glb'; )sh" + command).code,
+        0);
+    EXPECT_EQ(listing("out"), "a\\b.fbx \x83\\.fbx ");
+    EXPECT_THAT(shell(command).err, HasSubstr("2 cached"));
+    EXPECT_EQ(shell("rigbake inspect in/[!a]*.glb").code, 0);
+    ASSERT_EQ(shell("rm in/[!a]*; " + command + " --prune").code, 0);
+    EXPECT_EQ(listing("out"), "a\\b.fbx ");
+}
+
+/// Whether a build tool, after one bake, is content, and bakes again once the source has changed.
+bool follows_depfile(const std::string& tool, const std::string& source, const std::string& flags, std::string& log) {
+    write_files({{scratch("") / path_from_bytes(source), read_file(sample("tall"))}});
+    write_scratch("bake.sh", "rigbake bake src*.glb -o o.glb --no-cache --depfile o.d " + flags + " 2>log; echo BAKED");
+    write_scratch("Makefile", "o.glb:\n\t@sh bake.sh\n-include o.d\n");
+    write_scratch("build.ninja", "rule bake\n  command = sh bake.sh\n  depfile = o.d\nbuild o.glb: bake\n");
+    const std::string out = shell(fmt::format("rm -f o.*; touch -t 200001010000 src*; {0}; echo 1; {0}; echo 2; touch "
+                                              "-t 203001010000 src*; {0}; rm src*",
+                                              tool))
+                                .out;
+    log = read_file(scratch("log"));
+    const std::size_t first = out.find("\n1\n");
+    const std::size_t second = out.find("\n2\n");
+    return second != std::string::npos && out.find("BAKED", first) > second &&
+           out.find("BAKED", second) != std::string::npos;
+}
+
+TEST(Depfile, MakeAndNinjaFollowItOrAWarningSaysWhyNot) {
+    if (shell("make --version && ninja --version").code != 0) GTEST_SKIP() << "it needs Make and Ninja";
+    for (const char c : std::string("=;|:'&\"*? #$%[")) {
+        const std::string source = fmt::format("src{}a.glb", c);
+        std::string log;
+        EXPECT_TRUE(follows_depfile("make", source, "", log)) << c;
+        if (c == '=' || c == '[' || c == '&') {
+            EXPECT_TRUE(follows_depfile("make", source, "--depfile-style make", log)) << c;
+            EXPECT_THAT(log, Not(HasSubstr("warning")));
+        }
+        const bool followed = follows_depfile("ninja", source, "", log);
+        EXPECT_TRUE(followed || log.find("Ninja cannot read") != std::string::npos) << c;
+        EXPECT_TRUE(followed || std::string("=: #$%[").find(c) == std::string::npos) << c;
+    }
+}
+
+TEST(Files, StagedFilesWaitOnDiskAndAppearTogetherOrNotAtAll) {
+    for (const bool commits : {false, true}) {
+        StagedFiles staged;
+        for (const char* name : {"out/a", "out/b", "out/c"})
+            staged.add({scratch(name), std::string(20 << 20, name[4])});
+        remove_abandoned_files(scratch("out"));
+        EXPECT_EQ(shell("find out -type f | wc -l").out, "2\n");
+        EXPECT_EQ(listing("out"), "");
+        if (commits) staged.commit();
+    }
+    EXPECT_EQ(shell("ls -A out; head -c1 out/b").out, "a\nb\nc\nb");
+}
+
+TEST(Reduce, AVeryLongClipIsStillReducedWithinItsBound) {
+    const Skeleton skeleton{{{"a"}}};
+    Clip clip = make_clip("long", 4000, 30, 1);
+    for (int f = 0; f < clip.frames; ++f) set_translation(skeleton, clip, 0, f, {0.3 * std::sin(f / 100.0), 1, 0});
+    const std::vector<int> keys = reduce_keys(skeleton, clip, kMm)[0][0];
+    EXPECT_LT(keys.size(), clip.frames / 8);
+    const std::vector<Vec3f>& values = clip.tracks[0].translation.values;
+    double worst = 0;
+    for (std::size_t k = 0; k + 1 < keys.size(); ++k) {
+        for (int f = keys[k]; f < keys[k + 1]; ++f) {
+            const double u = static_cast<double>(f - keys[k]) / (keys[k + 1] - keys[k]);
+            worst = std::max(worst, std::abs(blend(values[keys[k]].x, values[keys[k + 1]].x, u) - values[f].x));
+        }
+    }
+    EXPECT_GT(worst, 0);
+    EXPECT_LE(worst, kMm);
+}
+
+TEST(Pipeline, RunsOnDataInMemory) {
+    const Loaded tall = load(sample("tall"));
+    Subject source{tall.asset, tall.character};
+    source.asset.path = "nowhere/hero.glb";
+    Pipeline pipeline;
+    pipeline.clip_patterns = {"walk"};
+    pipeline.config.layers = {{Mirror(), {"hero"}, "test"}};
+    Notes notes;
+    const BakedInput baked = run_pipeline(pipeline, source, {}, nullptr, notes);
+    ASSERT_EQ(baked.clips.size(), 1U);
+    const Vec3 left = tall.world("left_foot", 10, "walk").position;
+    Pose pose(source.asset.skeleton, baked.clips[0].clip);
+    pose.seek(10);
+    EXPECT_LT(glm::distance(pose.position(tall.joint("right_foot")), left * Vec3(-1, 1, 1)), kMm);
+}
+
+}  // namespace
+}  // namespace rigbake
