@@ -1,6 +1,7 @@
 #include "rigbake/bake/batch.hpp"
 
 #include "rigbake/bake/cache_entry.hpp"
+#include "rigbake/bake/for_engine.hpp"
 #include "rigbake/base/hash.hpp"
 #include "rigbake/base/staged_files.hpp"
 #include "rigbake/base/text.hpp"
@@ -22,7 +23,7 @@ Config settings_for(const BakeOptions& options) {
         config.source.read.fps = options.fps;
     }
     if (!options.target.empty()) config.retarget.target = options.target;
-    complete_config(config);
+    complete_config(config, format_of(options.output) && !is_folder(options.output));
     return config;
 }
 
@@ -32,7 +33,8 @@ Notes start_run(const BatchOptions& options, const Plan& plan, BakeRun& run, Bat
     Notes notes;
     if (config.retarget.target) {
         notes.consult(*config.retarget.target);
-        const Subject& target = run.target.emplace(load_target(*config.retarget.target, config, notes));
+        Subject& target = run.target.emplace(load_target(*config.retarget.target, config, notes));
+        add_root_to_name(config.output, config.retarget.character, target, notes);
         check_transfer({}, target.character, target.character);
     }
     batch.shared_sources = config.files;

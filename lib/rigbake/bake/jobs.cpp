@@ -6,9 +6,14 @@
 #include "rigbake/bake/names.hpp"
 #include "rigbake/base/hash.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/config/engine.hpp"
 
 namespace rigbake {
 namespace {
+
+std::string output_name(const Config& config, const std::string& text) {
+    return safe_file_name(engine_safe_name(config.output.engine, text));
+}
 
 Job job_in_folder(const Input& input, const Path& folder, const Config& config) {
     const OutputSettings& settings = config.output;
@@ -18,7 +23,8 @@ Job job_in_folder(const Input& input, const Path& folder, const Config& config) 
     const std::string extension = format == own ? extension_of(document) : fmt::format(".{}", format_name(format));
     std::string stem = path_text(input.path.stem());
     if (settings.file_name && !settings.split_clips)
-        stem = safe_file_name(fill_name(*settings.file_name, {stem, "", model_name(config, input.path)}));
+        stem = output_name(config, fill_name(*settings.file_name,
+                                             {file_field(config, input.path), "", model_name(config, input.path)}));
     return {input.path, folder / input.relative.parent_path() / path_from_bytes(stem + extension), format};
 }
 
@@ -44,7 +50,7 @@ void refuse_collisions(const std::vector<Job>& jobs, const Config& config) {
 constexpr const char* kSplitName = "{file}_{clip}";
 
 NameFields split_fields(const Config& config, const Job& job) {
-    return {path_text(job.output.stem()), "", model_name(config, job.input)};
+    return {file_field(config, job.output), "", model_name(config, job.input)};
 }
 
 /// Gives one group to all of `jobs` whose keys start with the same one of their keys.
@@ -67,7 +73,7 @@ void group_rivals(std::vector<Job>& jobs, const Config& config) {
     std::map<std::string, std::vector<std::pair<std::string, Job*>>> by_folder;
     for (Job& job : jobs) {
         // Padded, since a name's ends are treated differently from its middle.
-        std::string key = lower_case(safe_file_name('x' + fill_name(fixed, split_fields(config, job)) + 'x'));
+        std::string key = lower_case(output_name(config, 'x' + fill_name(fixed, split_fields(config, job)) + 'x'));
         key = key.substr(1, key.size() - 2);
         if (!file_first) std::reverse(key.begin(), key.end());
         by_folder[lower_case(path_text(job.output.parent_path()))].emplace_back(key, &job);
@@ -85,8 +91,15 @@ Path root_of(const Input& input) {
 
 }  // namespace
 
+// Unity's files are named model@animation, and an input may be one of them.
+std::string file_field(const Config& config, const Path& input) {
+    const std::string stem = path_text(input.stem());
+    return config.output.engine == Engine::unity ? stem.substr(stem.find('@') + 1) : stem;
+}
+
 std::string model_name(const Config& config, const Path& input) {
-    return path_text(config.retarget.target.value_or(input).stem());
+    const std::string stem = path_text(config.retarget.target.value_or(input).stem());
+    return config.output.engine == Engine::unity ? stem.substr(0, stem.find('@')) : stem;
 }
 
 std::string split_name(const Config& config, const Job& job, const std::string& clip, bool is_only_clip) {
@@ -96,7 +109,7 @@ std::string split_name(const Config& config, const Job& job, const std::string& 
     std::string pattern = config.output.file_name.value_or(kSplitName);
     // Merged clips are already named after their files.
     if (config.retarget.merge) pattern = replace_all(pattern, "{motion}", "{clip}");
-    return safe_file_name(fill_name(pattern, fields));
+    return output_name(config, fill_name(pattern, fields));
 }
 
 int shard_of(const Plan& plan, const Job& job, int count) {

@@ -30,6 +30,9 @@ struct Plan {
 /// Which of `count` shards, from 1, a job is in. It depends only on its group's path inside the plan's folder.
 [[nodiscard]] int shard_of(const Plan& plan, const Job& job, int count);
 
+/// {file}: the input's name.
+[[nodiscard]] std::string file_field(const Config& config, const Path& input);
+
 /// {model}: the target's name, or else the input's.
 [[nodiscard]] std::string model_name(const Config& config, const Path& input);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "rigbake/base/text.hpp"
 
@@ -26,15 +27,13 @@ std::string without_owner(const std::string& clip) {
 std::string as_words(const std::string& name) {
     std::string words = '_' + lower_case(name) + '_';
     std::replace_if(
-        words.begin(), words.end(), [](char c) { return c == ' ' || c == '-' || c == '.' || c == '@'; }, '_');
+        words.begin(), words.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80 && std::isalnum(c) == 0; },
+        '_');
     return words;
 }
 
 std::string motion_name(const NameFields& fields) {
-    const std::string clip = without_owner(fields.clip);
-    if (fields.file.empty()) return clip;
-    if (is_default_take_name(fields.clip)) return fields.file;
-    if (fields.is_only_clip && as_words(fields.file).find(as_words(clip)) != std::string::npos) return fields.file;
+    const std::string clip = plain_clip_name(fields);
     return as_words(clip).starts_with(as_words(fields.file)) ? clip : fields.file + '_' + clip;
 }
 
@@ -42,6 +41,12 @@ std::string motion_name(const NameFields& fields) {
 
 bool is_default_take_name(const std::string& name) {
     return means_nothing(without_owner(name)) || name.find("mixamo.com") != std::string::npos;
+}
+
+std::string plain_clip_name(const NameFields& fields) {
+    const std::string clip = without_owner(fields.clip);
+    const bool file_says_it = fields.is_only_clip && as_words(fields.file).find(as_words(clip)) != std::string::npos;
+    return file_says_it || is_default_take_name(fields.clip) ? fields.file : clip;
 }
 
 std::string fill_name(std::string_view name_template, const NameFields& fields) {

@@ -16,6 +16,9 @@ struct NameFields {
 /// {motion} is the file's name, followed by whatever the clip's name adds to it.
 [[nodiscard]] std::string fill_name(std::string_view name_template, const NameFields& fields);
 
+/// The clip's name without an exporter's "Armature|"; or the file's, where that says as much or more.
+[[nodiscard]] std::string plain_clip_name(const NameFields& fields);
+
 /// Whether this is what an exporter calls a take that nobody has named, such as "Take 001" or "mixamo.com".
 [[nodiscard]] bool is_default_take_name(const std::string& name);
 

@@ -1,22 +1,25 @@
 #include "rigbake/bake/output.hpp"
 
+#include "rigbake/bake/for_engine.hpp"
 #include "rigbake/bake/names.hpp"
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {
 namespace {
 
-/// The skeleton's root joint, or with none its topmost node.
-void rename_root(const Rig& rig, const std::string& name, Asset& asset) {
+/// Renames the skeleton's root joint, or with none its topmost node. An engine's default name gives way where a name
+/// that was asked for is an error.
+void rename_root(const Rig& rig, const OutputSettings& settings, const std::string& name, Asset& asset) {
     Skeleton& skeleton = asset.skeleton;
     int root = rig.root != kNoJoint ? rig.root : rig.hips;
     for (int j = 0; j < skeleton.size() && root == kNoJoint; ++j) root = skeleton[j].is_bone ? j : kNoJoint;
+    const int other = find_joint(skeleton, name);
+    if (!settings.given_keys.contains("root_name") && (root == kNoJoint || other != kNoJoint)) return;
     if (root == kNoJoint)
         fail("{}: it has no skeleton for output.root_name to name; remove that key", path_text(asset.path));
     while (rig.root == kNoJoint && skeleton[root].parent != kNoJoint) root = skeleton[root].parent;
-    if (const int other = find_joint(skeleton, name); other != kNoJoint && other != root) {
+    if (other != kNoJoint && other != root)
         fail("{}: another node is already called \"{}\"; choose another output.root_name", path_text(asset.path), name);
-    }
     skeleton.joints[root].name = name;
 }
 
@@ -44,8 +47,8 @@ void name_clips(const Pipeline& pipeline, Contribution& contribution, DistinctNa
         Clip& clip = contribution.clips[i].clip;
         const std::string name =
             fill_name(pipeline.config.output.clip_name,
-                      {path_text(result.job.input.stem()), clip.name, model_name(pipeline.config, result.job.input),
-                       contribution.clips.size() == 1});
+                      {file_field(pipeline.config, result.job.input), clip.name,
+                       model_name(pipeline.config, result.job.input), contribution.clips.size() == 1});
         const std::string distinct = taken.claim(name);
         // A file's own clips may share a name, or have none, and a conversion keeps that.
         if (pipeline.target || name != clip.name || clip.origin < 0) clip.name = distinct;
@@ -60,6 +63,13 @@ Output arrange_output(const Pipeline& pipeline, const Subject& subject, std::vec
     const Job& job = contributions[0].result->job;
     if (config.retarget.merge) name_after_files(contributions);
     std::vector<Clip> clips = pipeline.target && config.retarget.keep_clips ? subject.asset.clips : std::vector<Clip>();
+    for (Clip& clip : clips) {
+        if (!config.output.whole_frames) break;
+        const Timeline timeline = read_timeline(subject.character, clip);
+        BakedClip own{std::move(clip), timeline};
+        fit_to_whole_frames(subject.character, config.source.read.fps, own);
+        clip = std::move(own.clip);
+    }
     std::vector<ClipSummary*> summaries(clips.size(), nullptr);
     DistinctNames clip_names;
     for (const Clip& clip : clips) clip_names.claim(clip.name);
@@ -88,7 +98,7 @@ void encode_output(const Config& config, const Subject& subject, Output output, 
                    const std::function<void(OutputFile file, bool is_side_file)>& deliver) {
     std::optional<Asset> renamed;
     if (config.output.root_name)
-        rename_root(subject.character.rig, *config.output.root_name, renamed.emplace(subject.asset));
+        rename_root(subject.character.rig, config.output, *config.output.root_name, renamed.emplace(subject.asset));
     WriteOptions options = config.output.write;
     options.spare_threads = spare;
     options.format = output.format;

@@ -1,5 +1,6 @@
 #include "rigbake/bake/pipeline.hpp"
 
+#include "rigbake/bake/for_engine.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/retarget/morphs.hpp"
 
@@ -71,7 +72,9 @@ std::vector<bool> run_layers(const std::vector<Layer>& layers, const Path& file,
     return apply_layers(layers, file, clips, context, spare);
 }
 
-void finish_clip(const Pipeline& pipeline, const Character& character, const Path& file, Clip& clip) {
+void finish_clip(const Pipeline& pipeline, const Character& character, const Path& file, BakedClip& baked) {
+    Clip& clip = baked.clip;
+    if (pipeline.config.output.whole_frames) fit_to_whole_frames(character, pipeline.config.source.read.fps, baked);
     if (pipeline.target) follow_with_ik_joints(character, clip);
     tidy_channels(clip);
     const std::string place = find_non_finite(character.skeleton, clip);
@@ -97,6 +100,9 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
     const Config& config = pipeline.config;
     const Path& file = source.asset.path;
     if (!pipeline.target) add_root_if_needed(source, config.source, config.layers, notes);
+    if (!pipeline.target) add_root_to_name(config.output, config.source, source, notes);
+    std::vector<std::string> takes;
+    for (const Clip& clip : source.asset.clips) takes.push_back(clip.name);
     BakedInput made{select_clips(source.asset, pipeline), {}, {}};
     std::vector<BakedClip>& clips = made.clips;
     std::vector<std::optional<Verdict>> before(source.asset.clips.size());
@@ -116,11 +122,12 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
 
     made.summaries.resize(clips.size());
     parallel_for(spare, clips.size(), [&](std::size_t i) {
-        finish_clip(pipeline, subject.character, file, clips[i].clip);
+        finish_clip(pipeline, subject.character, file, clips[i]);
         ClipSummary& summary = made.summaries[i] = summarise(clips[i]);
         if (clips[i].source_clip >= 0) summary.before = before[clips[i].source_clip];
         if (pipeline.measures) summary.after = check_clip(config.check, subject.character, clips[i].clip, file);
     });
+    if (config.output.engine) name_for_engine(config, file, takes, clips);
     return made;
 }
 

@@ -13,6 +13,13 @@ Json span_json(Json object, const ClipSummary& clip, Run frames) {
     return object;
 }
 
+std::string part_name(Part part) {
+    constexpr std::array kKinds{"foot", "shin",      "thigh",   "hips", "trunk",
+                                "head", "upper_arm", "forearm", "hand", "tail"};
+    const char* kind = kKinds.at(static_cast<std::size_t>(part.kind));
+    return part.side == kNoSide ? kind : fmt::format("{}_{}", kSideNames.at(part.side), kind);
+}
+
 Json clip_json(const ClipSummary& clip) {
     Json json{{"name", clip.name},        {"frames", clip.frames},
               {"fps", rounded(clip.fps)}, {"duration", rounded(clip.duration)},
@@ -35,6 +42,18 @@ Json clip_json(const ClipSummary& clip) {
             json["contacts"].push_back(std::move(contact));
         }
     }
+    for (const BodyContact& contact : clip.body_contacts) {
+        json["body_contacts"].push_back(
+            span_json({{"part", part_name(contact.part)}, {"on", contact.on ? part_name(*contact.on) : "ground"}}, clip,
+                      contact.frames));
+    }
+    for (const MissedGoal& miss : clip.misses) {
+        json["missed_goals"].push_back({{"layer", miss.layer},
+                                        {"joint", miss.joint},
+                                        {"size", rounded(miss.size)},
+                                        {"unit", miss.unit},
+                                        {"time", rounded(miss.time)}});
+    }
     if (const std::optional<AimResult>& aim = clip.aim) {
         json["aim"] = {{"gaze_miss_deg", rounded(aim->worst_miss / kDegree)}};
         if (aim->first_target) json["aim"]["first_target"] = vector_json(*aim->first_target);
@@ -51,6 +70,12 @@ Json clip_json(const ClipSummary& clip) {
 
 ClipSummary summarise(const BakedClip& baked) {
     const Clip& clip = baked.clip;
+    std::vector<BodyContact> contacts;
+    for (const Contact& contact : clip.contacts.list) {
+        if (!contact.is_footstep()) contacts.push_back({contact.part, contact.on, contact.frames});
+    }
+    std::stable_sort(contacts.begin(), contacts.end(),
+                     [](const BodyContact& a, const BodyContact& b) { return a.frames.first < b.frames.first; });
     return {clip.name,
             clip.frames,
             clip.fps,
@@ -58,7 +83,9 @@ ClipSummary summarise(const BakedClip& baked) {
             baked.timeline.first > 0,
             baked.timeline.cycle.has_value(),
             baked.footsteps,
-            baked.aim};
+            baked.aim,
+            baked.misses,
+            std::move(contacts)};
 }
 
 Json clips_json(const std::vector<ClipSummary>& clips) {

@@ -4,6 +4,13 @@
 
 namespace rigbake {
 
+/// A contact that is no footstep, without its frame-by-frame data.
+struct BodyContact {
+    Part part;
+    std::optional<Part> on;  ///< By default the ground.
+    Run frames;
+};
+
 /// What a report says of one clip.
 struct ClipSummary {
     std::string name;
@@ -14,6 +21,8 @@ struct ClipSummary {
     bool loops = false;
     std::optional<Footsteps> footsteps;
     std::optional<AimResult> aim;
+    std::vector<MissedGoal> misses;
+    std::vector<BodyContact> body_contacts;
     Path output;  ///< Set when each clip has a file of its own.
     std::optional<Verdict> before;
     std::optional<Verdict> after;

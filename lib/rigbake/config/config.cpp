@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "rigbake/base/text.hpp"
+#include "rigbake/config/engine.hpp"
 #include "rigbake/config/json_text.hpp"
 
 namespace rigbake {
@@ -25,6 +26,13 @@ void read_output(const Field& field, Config& config) {
     OutputSettings& output = config.output;
     if (const auto format = field["format"].choice({"glb", "gltf", "fbx"}))
         output.format = static_cast<Format>(*format);
+    if (const auto engine = field["engine"].choice({"unreal", "unity", "godot"}))
+        output.engine = static_cast<Engine>(*engine);
+    for (const char* key : {"meshes", "split_clips", "whole_frames", "root_name", "clip_name"}) {
+        if (field.has(key)) output.given_keys.insert(key);
+    }
+    assign(field["whole_frames"].flag(), output.whole_frames);
+    assign(field["events"].flag(), output.events);
     assign(field["fps"].number(kFpsRange), config.source.read.fps);
     if (const std::optional<double> mm = field["tolerance_mm"].number({0, 1000}))
         output.write.tolerance_m = *mm > 0 ? std::optional(*mm / 1000) : std::nullopt;
@@ -88,7 +96,8 @@ void read_config(const Json& root, FieldLog& log, Config& config) {
     report_unknown_keys(log);
 }
 
-void complete_config(Config& config) {
+void complete_config(Config& config, bool names_file) {
+    apply_engine_defaults(config, names_file);
     if (config.retarget.merge && !config.retarget.target)
         throw UsageError(
             "retarget.merge gathers clips in a character's file; name it with --target or retarget.target");
