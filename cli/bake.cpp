@@ -105,6 +105,24 @@ ExitCode print_plan(const Batch& batch, const Arguments& arguments) {
     return missing > 0 ? kFileFailed : kDone;
 }
 
+/// Says what the bakes added to their sources. Returns whether any added a fault or missed a goal.
+bool log_flaws(const Batch& batch, bool strict) {
+    const auto log = [&](const FileResult& result, const std::string& line) {
+        const std::string text = fmt::format("{}: {}", path_text(result.job.input), line);
+        return strict ? log_error(printable(text)) : log_note(Severity::warning, text);
+    };
+    bool found = false;
+    for (const FileResult& result : batch.results) {
+        if (result.failure != Failure::none) continue;
+        for (const std::string& line : result.added_faults) log(result, line);
+        // Each miss has had a warning of its own.
+        if (strict && !result.clips_with_misses.empty())
+            log(result, "a goal is missed in " + quoted_list(result.clips_with_misses));
+        found = found || !result.added_faults.empty() || !result.clips_with_misses.empty();
+    }
+    return found;
+}
+
 void write_extras(const Arguments& arguments, const Batch& batch) {
     if (!arguments.report.empty()) write_files({{path_from_text(arguments.report), bake_report(batch.results)}});
     if (arguments.depfile.empty()) return;
@@ -161,7 +179,8 @@ ExitCode run_bake(const Arguments& arguments) {
             if (has_own_failure(result)) log_progress(fmt::format("failed: {}", path_text(result.job.input)));
         }
     }
-    if (failed == 0) return kDone;
+    const bool is_flawed = log_flaws(batch, arguments.strict);
+    if (failed == 0) return arguments.strict && is_flawed ? kFound : kDone;
     // A config that fits no input is wrong; one that fits all but some leaves those as failed files.
     return count([](const FileResult& result) { return result.failure == Failure::config; }) == total - unmatched
                ? kWrongUsage

@@ -24,10 +24,12 @@ struct Arguments {
     std::string depfile;
     std::string depfile_style;
     std::string junit;
+    std::string baseline;
     Tolerances tolerances;
     bool force = false;
     bool no_cache = false;
     bool dry_run = false;
+    bool strict = false;
     bool prune = false;
     bool preview = false;
     bool json = false;
@@ -60,7 +62,8 @@ inline void refuse_overwriting(const std::string& output, const Arguments& argum
     for (const Path& file : config.files) guard.protect(file);
     for (const Path& file : config.named_files) guard.protect(file);
     for (const Path& file : input_paths(arguments)) guard.protect(file);
-    for (const std::string& file : {arguments.file, arguments.before}) guard.protect(path_from_text(file));
+    for (const std::string& file : {arguments.file, arguments.before, arguments.baseline})
+        guard.protect(path_from_text(file));
     guard.claim_report(path_from_text(output));
 }
 

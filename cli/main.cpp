@@ -18,8 +18,8 @@ constexpr const char* kExamples = R"(Examples:
   rigbake diff golden/ out/
   rigbake preview walk.glb --before walk.fbx -o walk.html
 
-Exit codes: 0 done; 1 diff or check found something; 2 wrong usage or config;
-3 a file could not be read, baked or written.)";
+Exit codes: 0 done; 1 diff, check or bake --strict found something;
+2 wrong usage or config; 3 a file could not be read, baked or written.)";
 
 constexpr const char* kBakeExamples = R"(Examples:
   rigbake bake walk.fbx -o walk.glb                      convert, and change nothing else
@@ -65,6 +65,8 @@ void add_bake(CLI::App& app, Arguments& arguments) {
     add_text(command, "--report", arguments.report, "FILE",
              "Write a JSON report, with each clip's contacts and quality");
     command->add_flag("--preview", arguments.preview, "Write a page beside each output, and an index for a folder");
+    command->add_flag("--strict", arguments.strict,
+                      "Exit 1 when a bake adds a fault that its source did not have, or misses a goal");
     command->add_flag("--force", arguments.force, "Bake files that are up to date too");
     command->add_flag("--no-cache", arguments.no_cache, "Neither read nor write .rigbake-cache");
     command->add_flag("--dry-run", arguments.dry_run, "Say what would be baked and why, and write nothing");
@@ -91,21 +93,27 @@ void add_inspect_and_init(CLI::App& app, Arguments& arguments) {
     add_text(init, "-o,--output", arguments.output, "CONFIG", "A new file; by default, standard output");
 }
 
+void add_tolerances(CLI::App* command, Tolerances& tolerances) {
+    command->add_option("--position-mm", tolerances.position_mm, "How far a joint may move; by default 0.1")
+        ->type_name("X");
+    command->add_option("--rotation-deg", tolerances.rotation_deg, "How far it may turn; by default 0.05")
+        ->type_name("X");
+}
+
 void add_reviews(CLI::App& app, Arguments& arguments) {
     CLI::App* diff = app.add_subcommand("diff", "Compare two files or folders by their world poses");
     diff->footer(
         "Examples:\n  rigbake diff golden/ out/ --junit diff.xml\n  rigbake diff walk.glb walk.fbx --position-mm 1");
     diff->add_option("A", arguments.before, "The golden file or folder")->required();
     diff->add_option("B", arguments.file, "The new one")->required();
-    diff->add_option("--position-mm", arguments.tolerances.position_mm, "How far a joint may move; by default 0.1")
-        ->type_name("X");
-    diff->add_option("--rotation-deg", arguments.tolerances.rotation_deg, "How far it may turn; by default 0.05")
-        ->type_name("X");
+    add_tolerances(diff, arguments.tolerances);
 
     CLI::App* check = app.add_subcommand("check", "Judge clips for slide, pops, seams and other faults");
     check->footer("Examples:\n  rigbake check out/\n  rigbake check out/ -c limits.json --junit check.xml");
     check->add_option("INPUT", arguments.inputs, "Files, folders or globs")->required();
     add_text(check, "-c,--config", arguments.config, "CONFIG", "A config whose \"check\" sets the limits");
+    add_text(check, "--baseline", arguments.baseline, "FILE",
+             "An earlier --json result, whose findings are accepted unless they grow");
     for (CLI::App* command : {diff, check}) {
         command->add_flag("--json", arguments.json, "Print JSON");
         add_text(command, "--junit", arguments.junit, "FILE", "Write JUnit XML");
@@ -116,6 +124,7 @@ void add_reviews(CLI::App& app, Arguments& arguments) {
     preview->add_option("FILE", arguments.file, kAnyFile)->required();
     add_text(preview, "--before", arguments.before, "FILE", "Show this one beside it");
     add_text(preview, "-c,--config", arguments.config, "CONFIG", "For roles, check's limits and the aim target");
+    add_tolerances(preview, arguments.tolerances);
     add_text(preview, "-o,--output", arguments.output, "PAGE", "The .html file to write")->required();
 }
 
@@ -152,8 +161,8 @@ int run(int argc, char** argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-        if (error.get_exit_code() == 0) return app.exit(error);
         start_log(false, false);
+        if (error.get_exit_code() == 0) return app.exit(error);
         const std::vector<std::string> unknown = app.remaining(true);
         const std::string suggestion = unknown.empty() ? "" : did_you_mean(unknown[0], known_words(app));
         const std::string problem = unknown.empty() ? error.what() : fmt::format("unknown argument \"{}\"", unknown[0]);

@@ -74,6 +74,12 @@ bool hold_back_if_incomplete(const std::vector<FileResult*>& results) {
     return true;
 }
 
+void list_flaws(FileResult& result) {
+    for (const ClipSummary& clip : result.clips) {
+        if (!clip.misses.empty()) result.clips_with_misses.push_back(clip.name);
+    }
+}
+
 /// An output's files, on their way to the disk.
 struct Delivery {
     StagedFiles staged;
@@ -132,7 +138,7 @@ void bake_output(BakeRun& run, const std::vector<FileResult*>& results, Turn& tu
             contributions[i] = bake_input(run, source, result);
             if (!run.make_page || result.unmatched) return;
             std::string page =
-                run.make_page({source, run.target ? *run.target : source, contributions[i].clips, result});
+                run.make_page({source, run.target ? *run.target : source, contributions[i].clips, result, run.index});
             run.guard.claim(result.job.page, result.job.input);
             pages[i] = {result.job.page, hash_bytes(page)};
             delivery.staged.add({result.job.page, std::move(page)});
@@ -151,6 +157,7 @@ void bake_output(BakeRun& run, const std::vector<FileResult*>& results, Turn& tu
                      [](const WrittenFile& page) { return !page.path.empty(); });
         for (FileResult* result : baked) {
             result->written = delivery.written;
+            list_flaws(*result);
             if (run.measures) result->clips_text = json_text(clips_json(result->clips), -1);
         }
     });

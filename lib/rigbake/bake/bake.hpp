@@ -11,11 +11,13 @@ struct BakedPair {
     const Subject& subject;  ///< The source again, or the target.
     const std::vector<BakedClip>& clips;
     const FileResult& result;
+    Path index;  ///< The batch's index of pages, if it has one.
 };
 
 /// What the files of one run share.
 struct BakeRun : Pipeline {
     std::function<std::string(const BakedPair&)> make_page;
+    Path index;
     SpareThreads spare_threads;
     WriteGuard guard;
 };

@@ -46,7 +46,7 @@ Notes start_run(const BatchOptions& options, const Plan& plan, BakeRun& run, Bat
     if (options.make_index && (plan.jobs.size() > 1 || !plan.names_file)) {
         batch.index =
             plan.folder / (options.shard_count > 1 ? fmt::format("index-{}.html", options.shard) : "index.html");
-        run.guard.claim_report(batch.index);
+        run.guard.claim_report(run.index = batch.index);
     }
     return notes;
 }

@@ -92,6 +92,8 @@ void recall(const Json& record, const std::vector<WrittenFile>& outputs, FileRes
     result.error = record.at("error");
     result.clip_count = record.at("clip_count");
     result.clips_text = with_outputs_beside(record.at("clips"), result.job.output);
+    record.at("added_faults").get_to(result.added_faults);
+    record.at("clips_with_misses").get_to(result.clips_with_misses);
     result.patterns_used = record.at("patterns_used").get<std::vector<bool>>();
     result.layers_used = record.at("layers_used").get<std::vector<bool>>();
     for (const Json& warning : record.at("warnings")) result.notes.add(Severity::warning, warning);
@@ -113,6 +115,8 @@ Json make_record(const Cache& cache, const FileResult& result, const std::string
                 {"clips", result.clips_text},
                 {"layers_used", result.layers_used},
                 {"patterns_used", result.patterns_used},
+                {"added_faults", result.added_faults},
+                {"clips_with_misses", result.clips_with_misses},
                 {"warnings", result.notes.warnings()}};
     for (const std::string& file : result.notes.consulted) {
         const Path path = path_from_bytes(file);

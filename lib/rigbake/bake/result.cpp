@@ -63,6 +63,7 @@ Json clip_json(const ClipSummary& clip) {
     if (clip.before) json["quality"]["before"] = quality_json(clip.before->quality);
     if (clip.after) json["quality"]["after"] = quality_json(clip.after->quality);
     if (clip.after) json["findings"] = findings_json(clip.after->findings);
+    if (clip.after) json["added_faults"] = findings_json(clip.added_faults);
     return json;
 }
 

@@ -26,6 +26,7 @@ struct ClipSummary {
     Path output;  ///< Set when each clip has a file of its own.
     std::optional<Verdict> before;
     std::optional<Verdict> after;
+    std::vector<Finding> added_faults;  ///< Those of `after` that the source did not have.
 };
 
 [[nodiscard]] ClipSummary summarise(const BakedClip& baked);
@@ -61,8 +62,10 @@ struct FileResult {
     std::vector<ClipSummary> clips;  ///< Empty when cached, and dropped once the result has been announced.
     std::string clips_text;          ///< The report's JSON for them, when one is asked for.
     std::vector<WrittenFile> written;
-    std::vector<bool> layers_used;    ///< One a layer of the config: whether any clip matched it.
-    std::vector<bool> patterns_used;  ///< The same for each --clip.
+    std::vector<bool> layers_used;          ///< One a layer of the config: whether any clip matched it.
+    std::vector<bool> patterns_used;        ///< The same for each --clip.
+    std::vector<std::string> added_faults;  ///< A line for each clip that has any.
+    std::vector<std::string> clips_with_misses;
     Notes notes;
 };
 
