@@ -1,6 +1,10 @@
 #include "rigbake/bake/source.hpp"
 
+#include <utility>
+
 #include "rigbake/anim/pose.hpp"
+#include "rigbake/bake/upright.hpp"
+#include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/limbs.hpp"
 #include "rigbake/body/names.hpp"
 
@@ -11,7 +15,7 @@ Character characterise_with(const Asset& asset, const SourceSettings& settings, 
                             Notes& notes) {
     const Model skins = read_model(asset, ModelParts::skins, notes);
     return characterise({path_text(asset.path), asset.skeleton, asset.clips, skins, asset.declared_roles, settings.rig,
-                         settings.rest_pose_place, rest_pose, settings.forward},
+                         settings.rest_pose_place, rest_pose, settings.forward, settings.character},
                         notes);
 }
 
@@ -56,6 +60,7 @@ Asset read_source(const Path& path, const SourceSettings& settings, Notes& notes
         clip = slice(clip, settings.skip_frames, clip.frames - settings.skip_frames);
         if (settings.read.fps) clip = resample(clip, *settings.read.fps);
     }
+    if (asset.format == Format::bvh && !settings.read.up) stand_upright(asset, notes);
     if (asset.format != Format::bvh && (settings.read.unit_m || settings.read.up)) {
         notes.detail("source.unit and source.up are for BVH; this file declares its own");
     }
@@ -65,12 +70,12 @@ Asset read_source(const Path& path, const SourceSettings& settings, Notes& notes
 Character characterise_asset(Asset& asset, const SourceSettings& settings, Notes& notes) {
     std::optional<Character> rest_pose;
     if (settings.rest_pose) {
-        Notes unsaid;  // Of that file only the pose is used.
+        Notes ignored;  // Of that file only the pose is used.
         ReadOptions options = settings.read;
         options.fps.reset();
-        const Asset other = read_asset(*settings.rest_pose, options, unsaid);
-        rest_pose = characterise_with(other, {}, nullptr, unsaid);
-        notes.append({{}, unsaid.consulted});
+        const Asset other = read_asset(*settings.rest_pose, options, ignored);
+        rest_pose = characterise_with(other, {}, nullptr, ignored);
+        notes.append({{}, ignored.consulted});
     }
     if (settings.rest_frame) rest_pose = frame_as_rest_pose(asset, *settings.rest_frame);
     const Character* borrowed = rest_pose ? &*rest_pose : nullptr;
@@ -82,49 +87,64 @@ Character characterise_asset(Asset& asset, const SourceSettings& settings, Notes
     return characterise_with(asset, settings, borrowed, notes);
 }
 
-void add_root_if_needed(Subject& subject, const SourceSettings& settings, const std::vector<Layer>& layers,
-                        Notes& notes) {
+void add_root(Subject& subject, std::string name, Notes& notes) {
     Asset& asset = subject.asset;
     Character& character = subject.character;
-    const auto any_clip = [&](auto holds) { return std::any_of(asset.clips.begin(), asset.clips.end(), holds); };
-    const auto layer = std::find_if(layers.begin(), layers.end(), [&](const Layer& candidate) {
-        const RootMotion* motion = std::get_if<RootMotion>(&candidate.settings);
-        const bool applies = character.config_section != "source" ||
-                             any_clip([&](const Clip& clip) { return applies_to(candidate, clip, asset.path); });
-        return motion != nullptr && motion->mode != RootMotion::Mode::in_place && applies;
-    });
     const int root = character.rig.root;
     int top = body_joint(character);
-    if (layer == layers.end() || top == kNoJoint) return;
-    // A group node that nothing moves is no joint to an engine.
-    if (root != kNoJoint && (asset.skeleton[root].is_bone || settings.rig.contains("root") ||
-                             read_joint_name(asset.skeleton[root].name).suggests("root") ||
-                             any_clip([&](const Clip& clip) { return clip.tracks[root].varies(); })))
-        return;
+    if (top == kNoJoint) top = character.rig.hips;
+    if (top == kNoJoint) return;
     while (asset.skeleton[top].parent != root && asset.skeleton[top].parent != kNoJoint)
         top = asset.skeleton[top].parent;
-    std::string name = std::get<RootMotion>(layer->settings).joint_name;
     while (find_joint(asset.skeleton, name) != kNoJoint) name += "_motion";
+    std::vector<int> index(asset.skeleton.joints.size());
+    for (int j = 0; j < asset.skeleton.size(); ++j) index[j] = j + (j >= top ? 1 : 0);
     add_joint_above(asset, top, name);
     notes.note("it has no root joint, so \"{}\" is added above \"{}\"", name, asset.skeleton[top + 1].name);
 
     character.skeleton = asset.skeleton;
     const Affine above = asset.skeleton[top].parent == kNoJoint ? Affine() : character.rest[asset.skeleton[top].parent];
     character.rest.insert(character.rest.begin() + top, above * to_affine(asset.skeleton[top].rest));
-    Model skin = *character.skin;
-    for (Mesh& mesh : skin.meshes) {
-        mesh.joint += mesh.joint >= top ? 1 : 0;
-        for (SkinBone& bone : mesh.bones) bone.joint += bone.joint >= top ? 1 : 0;
-    }
-    character.skin = std::make_shared<const Model>(std::move(skin));
+    character.skin = std::make_shared<const Model>(renumbered(*character.skin, index));
     character.body_shape = {};
-    RoleMap roles;
-    for (Role& role : roles_of(character.rig)) {
-        for (int& joint : role.joints) joint += joint >= top ? 1 : 0;
-        roles[role.name] = role.joints;
+    character.rig = renumbered(character.rig, index);
+    character.rig.root = top;
+    if (!character.file_hierarchy) return;
+    std::vector<int> parents = anatomical_parents(character);
+    for (int& parent : parents) parent = parent == kNoJoint ? kNoJoint : index[parent];
+    const int above_root = std::exchange(parents[top], top);
+    parents.insert(parents.begin() + top, above_root);
+    set_anatomy(character, parents);
+}
+
+void add_root_if_needed(Subject& subject, const SourceSettings& settings, const std::vector<Layer>& layers,
+                        Notes& notes) {
+    const Asset& asset = subject.asset;
+    const auto any_clip = [&](auto holds) { return std::any_of(asset.clips.begin(), asset.clips.end(), holds); };
+    // A group node that nothing moves is no joint to an engine.
+    if (const int root = subject.character.rig.root;
+        root != kNoJoint && (asset.skeleton[root].is_bone || settings.rig.contains("root") ||
+                             read_joint_name(asset.skeleton[root].name).suggests("root") ||
+                             any_clip([&](const Clip& clip) { return clip.tracks[root].varies(); })))
+        return;
+    for (const Layer& layer : layers) {
+        const std::optional<std::string> name = wanted_root(layer);
+        if (name && (subject.character.config_section != "source" ||
+                     any_clip([&](const Clip& clip) { return applies_to(layer, clip, asset.path); }))) {
+            add_root(subject, *name, notes);
+            return;
+        }
     }
-    roles["root"] = {top};
-    set_roles(character.rig, roles);
+}
+
+void stand_for_retargeting(Subject& subject, const SourceSettings& settings, Notes& notes) {
+    const Character& character = subject.character;
+    if (subject.asset.format == Format::bvh ||
+        (character.rig.has_legs() && character.rest_is_neutral && character.rest_source == "node pose") ||
+        !stand_upright(subject.asset, notes))
+        return;
+    Notes repeated;
+    subject.character = characterise_asset(subject.asset, settings, repeated);
 }
 
 Subject load_target(const Path& path, const Config& config, Notes& notes) {
@@ -132,7 +152,9 @@ Subject load_target(const Path& path, const Config& config, Notes& notes) {
     settings.read.allow_outside_files = config.source.read.allow_outside_files;
     Subject target{read_source(path, settings, notes), {}};
     target.character = characterise_asset(target.asset, settings, notes);
+    stand_for_retargeting(target, settings, notes);
     target.character.config_section = "retarget";
+    if (target.character.file_hierarchy) set_anatomy(target.character, anatomical_parents(target.character));
     add_root_if_needed(target, settings, config.layers, notes);
     return target;
 }

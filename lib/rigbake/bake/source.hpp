@@ -18,6 +18,12 @@ struct Subject {
 /// the settings do not fit it.
 [[nodiscard]] Character characterise_asset(Asset& asset, const SourceSettings& settings, Notes& notes);
 
+/// Turns a file that declares +Y up and stands along another axis, such as a glTF that is Z-up throughout.
+void stand_for_retargeting(Subject& subject, const SourceSettings& settings, Notes& notes);
+
+/// Adds a root joint above the body, whatever is there. A name that is taken gets a suffix.
+void add_root(Subject& subject, std::string name, Notes& notes);
+
 /// Gives a skeleton with no root joint one, if a layer is going to put travel on it.
 void add_root_if_needed(Subject& subject, const SourceSettings& settings, const std::vector<Layer>& layers,
                         Notes& notes);

@@ -1,9 +1,13 @@
 #include "rigbake/body/character.hpp"
 
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/attachment.hpp"
 #include "rigbake/body/detect.hpp"
 #include "rigbake/body/detect_shape.hpp"
+#include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/mean_pose.hpp"
 #include "rigbake/body/rest_pose.hpp"
+#include "rigbake/body/several.hpp"
 
 namespace rigbake {
 namespace {
@@ -17,8 +21,9 @@ namespace {
 }
 
 /// A limb's lower joint must hang from its upper one, and its end must not carry it.
-void check_limbs(const CharacterSource& source, const Rig& rig) {
-    const Skeleton& skeleton = source.skeleton;
+void check_limbs(const CharacterSource& source, const Character& character) {
+    const Skeleton& skeleton = character.skeleton;
+    const Rig& rig = character.rig;
     for (const Side& side : rig.sides) {
         for (const auto& [upper, lower, end] :
              {std::array{side.upper_leg, side.lower_leg, side.foot}, {side.upper_arm, side.lower_arm, side.hand}}) {
@@ -50,6 +55,11 @@ void check_rest_pose(const Character& character, const Character& other, const s
 Vec3 find_forward(const Character& character) {
     const Rig& rig = character.rig;
     const auto at = [&](int joint) { return character.rest[joint].position; };
+    if (rig.quadruped && rig.has_legs() && rig.has_upper_arms()) {
+        const Vec3 trunk =
+            middle_of(character.rest, rig, &Side::upper_arm) - middle_of(character.rest, rig, &Side::upper_leg);
+        return unit_or(flattened(trunk), kForward);
+    }
     if (rig.has_legs())
         return unit_or(glm::cross(at(rig.sides[0].upper_leg) - at(rig.sides[1].upper_leg), kUp), kForward);
     if (rig.head == kNoJoint) return kForward;
@@ -101,33 +111,104 @@ void measure_size(const Model& skins, Character& character) {
     character.height = crown - bottom;
 }
 
-}  // namespace
-
-Character characterise(const CharacterSource& source, Notes& notes) {
+/// What detection is given apart from the character's skeleton, pose and skin.
+struct Hints {
+    const std::vector<Clip>& clips;
+    std::map<std::string, int> vrm_bones;
     RoleMap given;
-    for (const auto& [role, references] : source.rig) {
-        std::vector<int>& joints = given[role];
-        for (const JointRef& reference : references)
-            joints.push_back(resolve_node(source.skeleton, source.file, reference));
+    std::vector<int> others;  ///< The tops of the file's other characters.
+};
+
+void find_roles(Character& character, const Hints& hints, Notes& notes) {
+    const Skeleton alone = hints.others.empty() ? Skeleton() : without_branches(character.skeleton, hints.others);
+    character.rig = detect_rig({hints.others.empty() ? character.skeleton : alone, character.rest, hints.clips,
+                                *character.skin, hints.vrm_bones},
+                               hints.given, notes);
+}
+
+/// Of several characters, takes the one that the config names a joint of, or else the first.
+void choose_body(const CharacterSource& source, Character& character, Hints& hints, Notes& notes) {
+    const Skeleton& skeleton = source.skeleton;
+    int named = source.character ? resolve_node(skeleton, source.file, *source.character) : kNoJoint;
+    std::vector<BodyInFile> bodies = find_bodies({skeleton, character.rest, source.clips, source.skins, {}});
+    if (bodies.empty()) return;
+    for (const auto& [role, joints] : hints.given) {
+        if (named == kNoJoint && role != "root" && !joints.empty()) named = joints[0];
     }
-    Character character;
-    character.file = source.file;
-    character.skeleton = source.skeleton;
-    character.skin = std::make_shared<const Model>(source.skins);
-    const std::vector<Affine> node_pose = rest_world(source.skeleton);
-    const std::optional<std::vector<Affine>> bind = bind_pose(source.skeleton, source.skins);
-    character.rest = source.rest_pose != nullptr
-                         ? borrow_pose(source.skeleton, source.rest_pose->skeleton, source.rest_pose->rest)
-                         : node_pose;
-    character.rest_source = source.rest_pose != nullptr ? "source.rest_pose" : "node pose";
-    character.rig =
-        detect_rig({source.skeleton, character.rest, source.clips, source.skins, source.vrm_bones}, given, notes);
-    check_limbs(source, character.rig);
+    if (named == kNoJoint && source.vrm_bones.contains("hips")) named = source.vrm_bones.at("hips");
+    const auto chosen = std::ranges::find_if(
+        bodies, [&](const BodyInFile& body) { return body.top == named || is_ancestor(skeleton, body.top, named); });
+    if (chosen != bodies.end()) std::rotate(bodies.begin(), chosen, chosen + 1);
+    for (const BodyInFile& body : bodies) {
+        character.characters_in_file.push_back(joint_label(skeleton, body.hips));
+        if (body.top != bodies[0].top) hints.others.push_back(body.top);
+    }
+    const std::string list = quoted_list(character.characters_in_file, 8);
+    if (chosen == bodies.end() && source.character) {
+        throw UsageError(fmt::format("{}: \"{}\" is not a joint of one character of {}; name one of {}",
+                                     source.character->place, source.character->name, source.file, list));
+    }
+    if (chosen == bodies.end()) {
+        notes.note(
+            "it has {} characters, whose hips are {}; the first is used, and \"character\" in the config names another",
+            bodies.size(), list);
+    }
+    character.skin = std::make_shared<const Model>(without_meshes_under(source.skins, skeleton, hints.others));
+}
+
+/// A BVH's zero pose may be no body at all. If the motion shows one, its mean pose becomes the reference.
+void try_mean_pose(Character& character, const Hints& hints, Notes& notes) {
+    const auto is_unturned = [](const Joint& joint) {
+        return joint.parent == kNoJoint || joint.rest.rotation == kNoRotation;
+    };
+    if (hints.clips.empty() || !character.skin->meshes.empty() ||
+        !std::ranges::all_of(character.skeleton.joints, is_unturned) ||
+        (character.rig.has_legs() && is_neutral(character.rest, character.rig, 25 * kDegree)))
+        return;
+    Character posed = character;
+    posed.rest = mean_pose(character.skeleton, hints.clips[0]);
+    Notes posed_notes;
+    find_roles(posed, hints, posed_notes);
+    if (!posed.rig.has_legs()) return;
+    const Affine to_front{glm::mat3_cast(yaw_rotation(-heading_of(find_forward(posed)))), Vec3(0)};
+    for (Affine& joint : posed.rest) joint = to_front * joint;
+    posed.rest_source = "mean pose";
+    character = std::move(posed);
+    notes = std::move(posed_notes);
+}
+
+/// Finds the roles on the skinned bones as they touch each other, if that makes a body where the file's tree does not.
+/// Returns the anatomical parents then.
+std::vector<int> try_assembled(Character& character, const Hints& hints, Notes& notes) {
+    std::vector<int> parents = assemble_body(character);
+    if (parents.empty()) return {};
+    std::vector<int> order;
+    Character assembled = with_parents(character, parents, order);
+    const std::vector<int> index = inverse_order(order);
+    const std::vector<Clip> no_clips;
+    Hints moved{no_clips, hints.vrm_bones, hints.given, hints.others};
+    for (auto& bone : moved.vrm_bones) bone.second = index[bone.second];
+    for (int& top : moved.others) top = index[top];
+    for (auto& role : moved.given) {
+        for (int& joint : role.second) joint = index[joint];
+    }
+    Notes assembled_notes;
+    find_roles(assembled, moved, assembled_notes);
+    if (!is_whole_body(assembled)) return {};
+    character.rig = renumbered(assembled.rig, order);
+    notes = std::move(assembled_notes);
+    return parents;
+}
+
+/// Settles the reference pose, and takes the measures that depend on it.
+void measure(const CharacterSource& source, Character& character) {
+    const Rig& rig = character.rig;
     if (source.rest_pose != nullptr) check_rest_pose(character, *source.rest_pose, source.rest_pose_place);
-    character.rest_is_neutral = source.rest_pose != nullptr || is_neutral(node_pose, character.rig);
-    if (!character.rest_is_neutral && bind) {
-        const std::vector<Affine> stood = stand_like(*bind, node_pose, character.rig);
-        if (is_neutral(stood, character.rig)) {
+    character.rest_is_neutral = source.rest_pose != nullptr || is_neutral(character.rest, rig) ||
+                                (rig.quadruped && character.rest_source == "mean pose");
+    if (const auto bind = character.rest_is_neutral ? std::nullopt : bind_pose(character.skeleton, *character.skin)) {
+        const std::vector<Affine> stood = stand_like(*bind, character.rest, rig);
+        if (is_neutral(stood, rig)) {
             character.rest = stood;
             character.rest_source = "bind pose";
             character.rest_is_neutral = true;
@@ -136,12 +217,60 @@ Character characterise(const CharacterSource& source, Notes& notes) {
     const bool faces_as_borrowed = source.rest_pose != nullptr && source.rest_pose->rig.has_legs();
     character.forward = faces_as_borrowed ? source.rest_pose->forward : find_forward(character);
     if (source.forward) character.forward = unit_or(flattened(*source.forward), kForward);
-    measure_size(source.skins, character);
-    for (int s = 0; s < 2 && character.rig.has_legs() && character.rest_is_neutral; ++s) {
+    measure_size(*character.skin, character);
+    for (int s = 0; s < 2 && rig.has_legs() && character.rest_is_neutral; ++s) {
         character.skinned_feet[s] =
-            foot_from_mesh(source.skeleton, character.rest, source.skins, character.rig.sides[s], character.forward);
+            foot_from_mesh(character.skeleton, character.rest, *character.skin, rig.sides[s], character.forward);
     }
-    return character;
+}
+
+}  // namespace
+
+Character characterise(const CharacterSource& source, Notes& notes) {
+    Hints hints{source.clips, source.vrm_bones, {}, {}};
+    for (const auto& [role, references] : source.rig) {
+        std::vector<int>& joints = hints.given[role];
+        for (const JointRef& reference : references)
+            joints.push_back(resolve_node(source.skeleton, source.file, reference));
+    }
+    Character character;
+    character.file = source.file;
+    character.skeleton = source.skeleton;
+    character.skin = std::make_shared<const Model>(source.skins);
+    character.rest = source.rest_pose != nullptr
+                         ? borrow_pose(source.skeleton, source.rest_pose->skeleton, source.rest_pose->rest)
+                         : rest_world(source.skeleton);
+    character.rest_source = source.rest_pose != nullptr ? "source.rest_pose" : "node pose";
+    choose_body(source, character, hints, notes);
+
+    Notes role_notes;  // Of the attempt that is kept.
+    find_roles(character, hints, role_notes);
+    if (source.rest_pose == nullptr) try_mean_pose(character, hints, role_notes);
+    std::vector<int> parents =
+        is_whole_body(character) ? std::vector<int>() : try_assembled(character, hints, role_notes);
+    notes.append(role_notes);
+    if (parents.empty() && character.rig.has_legs() && character.rig.hips != kNoJoint)
+        parents = attach_strays(character);
+    if (parents.empty()) {
+        check_limbs(source, character);
+        measure(source, character);
+        return character;
+    }
+    notes.detail("some skinned bones do not hang from the part that they are attached to; they are moved with it");
+    std::vector<int> order;
+    Character body = with_parents(character, parents, order);
+    check_limbs(source, body);
+    measure(source, body);
+    // The file's view has the same measures, in its own order.
+    const std::vector<int> index = inverse_order(order);
+    Character in_file = body;
+    in_file.skeleton = character.skeleton;
+    in_file.rig = character.rig;
+    in_file.skin = character.skin;
+    in_file.body_shape = {};
+    for (std::size_t j = 0; j < index.size(); ++j) in_file.rest[j] = body.rest[index[j]];
+    in_file.file_hierarchy = std::make_shared<const FileHierarchy>(FileHierarchy{std::move(body), std::move(order)});
+    return in_file;
 }
 
 int resolve_node(const Skeleton& skeleton, const std::string& file, const JointRef& reference) {

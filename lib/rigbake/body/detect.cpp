@@ -4,6 +4,8 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/detect_shape.hpp"
 #include "rigbake/body/names.hpp"
+#include "rigbake/body/quadruped.hpp"
+#include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
 namespace {
@@ -11,17 +13,23 @@ namespace {
 struct Named {
     const Skeleton& skeleton;
     std::vector<NameReading> names;
+    SkinWeights weights;
 
-    /// Lower is better. A mesh is often named after the body part that it shows.
+    [[nodiscard]] bool moves_skin(int joint) const { return !weights.any || weights.below[joint] > 0; }
+    /// Lower is better. A mesh is often named after the body part that it shows, and a control after the one that it
+    /// drives.
     [[nodiscard]] int cost(int joint, const std::string& role) const {
-        return names[joint].ranks.at(role) + (skeleton[joint].is_bone ? 0 : (skeleton[joint].has_mesh ? 40 : 20));
+        return names[joint].ranks.at(role) + (skeleton[joint].is_bone ? 0 : (skeleton[joint].has_mesh ? 40 : 20)) +
+               (moves_skin(joint) ? 0 : 30);
     }
     [[nodiscard]] std::vector<int> candidates(const std::string& role, int side) const {
         constexpr std::size_t kMost = 24;  // Triples of them are tried.
         std::vector<int> found;
-        for (int j = 0; j < skeleton.size() && found.size() < kMost; ++j) {
+        for (int j = 0; j < skeleton.size(); ++j) {
             if (names[j].side == side && names[j].suggests(role)) found.push_back(j);
         }
+        std::stable_partition(found.begin(), found.end(), [&](int j) { return moves_skin(j); });
+        found.resize(std::min(found.size(), kMost));
         return found;
     }
     /// The best-named joint that `fits`; of equals, the first.
@@ -34,6 +42,39 @@ struct Named {
         return result;
     }
 };
+
+Named read_names(const RigEvidence& evidence) {
+    Named named{evidence.skeleton, {}, weigh_joints(evidence.skeleton, evidence.skins)};
+    for (const Joint& joint : evidence.skeleton.joints) named.names.push_back(read_joint_name(joint.name));
+    return named;
+}
+
+/// A hand or foot by its place: the first joint that moves skin about a bone's length beyond the elbow or knee, and
+/// does not just divide the bone before it.
+int end_by_place(const Named& named, const std::vector<Affine>& rest, int upper, int lower) {
+    const double bone = glm::distance(rest[upper].position, rest[lower].position);
+    for (int j = lower + 1; j < named.skeleton.size(); ++j) {
+        const NameReading& name = named.names[j];
+        if (named.skeleton[j].is_bone && named.moves_skin(j) && !name.is_helper && !name.suggests("lower_arm") &&
+            !name.suggests("lower_leg") && glm::distance(rest[j].position, rest[lower].position) > 0.6 * bone &&
+            is_ancestor(named.skeleton, lower, j))
+            return j;
+    }
+    return kNoJoint;
+}
+
+/// The first of the segments that a bone is divided into, such as "upper_arm" before "upper_arm.001".
+int first_segment(const Named& named, const std::vector<Affine>& rest, int joint, int end) {
+    for (int above = named.skeleton[joint].parent; above != kNoJoint; above = named.skeleton[joint].parent) {
+        const Vec3 before = rest[joint].position - rest[above].position;
+        if (named.names[above].ranks != named.names[joint].ranks ||
+            named.names[above].side != named.names[joint].side || glm::length(before) == 0 ||
+            angle_between(before, rest[end].position - rest[joint].position) > 2 * kDegree)
+            break;
+        joint = above;
+    }
+    return joint;
+}
 
 /// The best-named upper, lower and end joints that hang from each other. The end may be missing or hang elsewhere.
 std::array<int, 3> find_limb(const Named& named, const std::vector<Affine>& rest, int side,
@@ -64,6 +105,13 @@ std::array<int, 3> find_limb(const Named& named, const std::vector<Affine>& rest
             }
         }
     }
+    if (best[0] == kNoJoint) return best;
+    if (best[2] == kNoJoint || !named.moves_skin(best[2])) {
+        if (const int end = end_by_place(named, rest, best[0], best[1]); end != kNoJoint) best[2] = end;
+    }
+    if (best[2] != kNoJoint && named.names[best[0]].ranks != named.names[best[1]].ranks)
+        best[1] = first_segment(named, rest, best[1], best[2]);
+    best[0] = first_segment(named, rest, best[0], best[1]);
     return best;
 }
 
@@ -79,6 +127,12 @@ Rig limbs_from_names(const Named& named, const std::vector<Affine>& rest) {
     rig.head = named.best("head", kCentre, [&](int j) {
         return !rig.has_legs() || common_ancestor(named.skeleton, j, rig.sides[0].upper_leg) != kNoJoint;
     });
+    // A control called "head" gives way to the bone that moves the skull, which the shape finds.
+    if (rig.head != kNoJoint && !named.moves_skin(rig.head) && rig.has_upper_arms() && rig.has_legs()) {
+        const int chest = common_ancestor(named.skeleton, rig.sides[0].upper_arm, rig.sides[1].upper_arm);
+        if (chest != kNoJoint && named.weights.own[chest] > 0 && !is_ancestor(named.skeleton, chest, rig.head))
+            rig.head = kNoJoint;
+    }
     return rig;
 }
 
@@ -156,14 +210,17 @@ void complete_side(const Named& named, const std::vector<Affine>& rest, int head
 double facing_agreement(const RigEvidence& evidence, const Rig& rig) {
     const auto in_pose = [&](auto position) {
         const Vec3 left = position(rig.sides[0].upper_leg) - position(rig.sides[1].upper_leg);
-        double sum = 0;
+        double knees = 0;
+        double toes = 0;
         for (const Side& side : rig.sides) {
             const Vec3 leg = position(side.upper_leg) - position(side.foot);
             const Vec3 forward = unit_or(glm::cross(left, leg), Vec3(0)) / std::max(glm::length(leg), 1e-12);
-            sum += glm::dot(position(side.lower_leg) - position(side.foot), forward);
-            if (side.toes != kNoJoint) sum += glm::dot(position(side.toes) - position(side.foot), forward);
+            knees += glm::dot(position(side.lower_leg) - position(side.foot), forward);
+            if (side.toes != kNoJoint) toes += glm::dot(position(side.toes) - position(side.foot), forward);
         }
-        return sum / 2;
+        // Knees may be built to bend backwards, so toes that clearly point one way outvote them.
+        const bool toes_decide = std::abs(toes) > 0.12 && toes * knees < 0;
+        return (toes_decide && !evidence.skins.meshes.empty() ? toes : knees + toes) / 2;
     };
     double in_clips = 0;
     int samples = 0;
@@ -249,12 +306,23 @@ int find_root(const Named& named, const std::vector<Affine>& rest, const Rig& ri
 
 }  // namespace
 
+Rig find_limbs(const RigEvidence& evidence) {
+    const Named named = read_names(evidence);
+    Rig rig = limbs_from_names(named, evidence.rest);
+    if (!rig.has_legs()) complete_from_shape(evidence, named, rig);
+    return rig;
+}
+
 Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) {
-    Named named{evidence.skeleton, {}};
-    for (const Joint& joint : evidence.skeleton.joints) named.names.push_back(read_joint_name(joint.name));
+    const Named named = read_names(evidence);
     RoleMap fixed = given;
     fixed.merge(roles_from_vrm(evidence.vrm_bones));
 
+    if (std::optional<Rig> animal = evidence.vrm_bones.empty() ? find_quadruped(evidence, named.names) : std::nullopt) {
+        set_roles(*animal, fixed);
+        if (!fixed.contains("root")) animal->root = find_root(named, evidence.rest, *animal);
+        return *animal;
+    }
     Rig rig = limbs_from_names(named, evidence.rest);
     const bool by_name = rig.has_legs();
     if (evidence.vrm_bones.empty()) complete_from_shape(evidence, named, rig);

@@ -135,12 +135,29 @@ std::vector<int> count_vertices(const Skeleton& skeleton, const Model& skins) {
     return counts;
 }
 
+/// Whether a joint's own skin lies beyond it, as a skull does. An end marker's lies before it.
+bool carries_skin_beyond(const RigEvidence& evidence, int joint) {
+    const Vec3 at = evidence.rest[joint].position;
+    const Vec3 bone = at - evidence.rest[evidence.skeleton[joint].parent].position;
+    double sum = 0;
+    for (const Mesh& mesh : evidence.skins.meshes) {
+        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
+            if (mesh.bones[mesh.influences[v][0].bone].joint == joint)
+                sum += glm::dot(posed_vertex(mesh, v, evidence.rest) - at - bone / 2.0, bone);
+        }
+    }
+    return sum > 0;
+}
+
 /// Of a path from the neck up, the joint with most of the skin; its last stands for the face below it too. kNoJoint
 /// when none has any.
 int most_skinned(const RigEvidence& evidence, std::vector<int> path) {
     std::vector<int> counts = count_vertices(evidence.skeleton, evidence.skins);
     for (int j = 0; j < evidence.skeleton.size(); ++j)
         counts[path.back()] += is_ancestor(evidence.skeleton, path.back(), j) ? counts[j] : 0;
+    if (path.size() > 1 && counts[path.back()] >= counts[path[path.size() - 2]] &&
+        carries_skin_beyond(evidence, path.back()))
+        return path.back();
     // A head has several times the vertices of the neck below it. Automatic weights give an end marker some of them.
     if (const int before = evidence.skeleton[path.back()].parent;
         path.size() > 2 && 3 * counts[before] > counts[path.back()]) {

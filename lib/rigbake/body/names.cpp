@@ -16,6 +16,7 @@ struct Table {
     std::set<std::string> filler;
     std::set<std::string> helper;
     std::map<std::string, std::map<std::string, int>> ranks_by_stem;
+    std::vector<std::pair<std::string, std::string>> translations;
 };
 
 const Table& table() {
@@ -27,7 +28,8 @@ const Table& table() {
         Table result{{json["left"].get<Words>(), json["right"].get<Words>()},
                      json["filler"].get<Words>(),
                      json["helper"].get<Words>(),
-                     {}};
+                     {},
+                     json["translations"].get<std::vector<std::pair<std::string, std::string>>>()};
         for (const auto& role : json["roles"].items()) {
             int rank = 0;
             for (const Json& stem : role.value()) result.ranks_by_stem[stem.get<std::string>()][role.key()] = rank++;
@@ -45,6 +47,13 @@ bool is_upper(char c) {
 }
 bool is_lower(char c) {
     return c >= 'a' && c <= 'z';
+}
+
+/// Puts English words for Japanese ones, as MMD rigs have them. A longer word goes before one that it holds.
+std::string translated(std::string name) {
+    if (std::all_of(name.begin(), name.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80; })) return name;
+    for (const auto& [word, english] : table().translations) name = replace_all(name, word, ' ' + english + ' ');
+    return name;
 }
 
 /// "mixamorig:LeftUpLeg", "Bip01 L Thigh" and "thigh.L" split at punctuation, capitals and digits; in lower case.
@@ -83,7 +92,8 @@ void split_joined_side(std::vector<std::string>& words) {
 
 NameReading read_joint_name(std::string_view name) {
     constexpr std::size_t kLongest = 200;
-    std::vector<std::string> words = split_words(name.substr(name.size() - std::min(name.size(), kLongest)));
+    std::vector<std::string> words =
+        split_words(translated(std::string(name.substr(name.size() - std::min(name.size(), kLongest)))));
     split_joined_side(words);
     NameReading reading;
     std::vector<std::string> stem_words;

@@ -1,11 +1,19 @@
 #include "rigbake/body/rest_pose.hpp"
 
+#include <unordered_map>
+
+#include "rigbake/body/skin_weights.hpp"
+
 namespace rigbake {
 namespace {
 
 /// Without a namespace, which differs between a character and its clips more often than not.
 std::string_view bare_name(const Joint& joint) {
     return std::string_view(joint.name).substr(joint.name.rfind(':') + 1);
+}
+
+bool is_identity(const Affine& a) {
+    return glm::length(a.position) < 1e-9 && angle_between(orientation(a.basis), kNoRotation) < 1e-6;
 }
 
 }  // namespace
@@ -15,16 +23,34 @@ std::optional<std::vector<Affine>> bind_pose(const Skeleton& skeleton, const Mod
                                           [](const Mesh& a, const Mesh& b) { return a.bones.size() < b.bones.size(); });
     if (largest == model.meshes.end() || largest->bones.empty()) return std::nullopt;
     std::vector<std::optional<Affine>> bound(skeleton.joints.size());
-    for (const SkinBone& bone : largest->bones) bound[bone.joint] = inverse(bone.inverse_bind);
+    // Exporters leave an identity matrix on a joint that has no weights.
+    const SkinWeights weights = weigh_joints(skeleton, model);
+    const auto is_bound = [&](const SkinBone& bone) {
+        return weights.own[bone.joint] > 0 || !is_identity(bone.inverse_bind);
+    };
+    for (const SkinBone& bone : largest->bones) {
+        if (is_bound(bone)) bound[bone.joint] = inverse(bone.inverse_bind);
+    }
     // Other skins add their bones, through one that they share.
     for (const Mesh& mesh : model.meshes) {
         const auto shared = std::find_if(mesh.bones.begin(), mesh.bones.end(),
-                                         [&](const SkinBone& bone) { return bound[bone.joint].has_value(); });
+                                         [&](const SkinBone& bone) { return bound[bone.joint] && is_bound(bone); });
         const Affine to_common =
             shared == mesh.bones.end() ? Affine() : bound[shared->joint].value_or(Affine()) * shared->inverse_bind;
         for (const SkinBone& bone : mesh.bones) {
-            if (!bound[bone.joint]) bound[bone.joint] = to_common * inverse(bone.inverse_bind);
+            if (!bound[bone.joint] && is_bound(bone)) bound[bone.joint] = to_common * inverse(bone.inverse_bind);
         }
+    }
+    // An unbound bone lies where its bound child has it, if there is no bound one above to follow.
+    std::vector<bool> under_bound(bound.size(), false);
+    for (int j = 0; j < skeleton.size(); ++j) {
+        const int parent = skeleton[j].parent;
+        under_bound[j] = parent != kNoJoint && (under_bound[parent] || bound[parent]);
+    }
+    for (int j = skeleton.size(); j-- > 0;) {
+        const int parent = skeleton[j].parent;
+        if (parent != kNoJoint && !under_bound[j] && skeleton[parent].is_bone && bound[j])
+            bound[parent] = bound[j].value_or(Affine()) * inverse(to_affine(skeleton[j].rest));
     }
     std::vector<Affine> pose;
     for (int j = 0; j < skeleton.size(); ++j) {
@@ -54,6 +80,17 @@ std::vector<Affine> stand_like(std::vector<Affine> bind, const std::vector<Affin
     return bind;
 }
 
+std::vector<int> find_namesakes(const Skeleton& skeleton, const Skeleton& other) {
+    std::unordered_map<std::string_view, int> by_name;
+    for (int j = 0; j < other.size(); ++j) by_name.emplace(bare_name(other[j]), j);
+    std::vector<int> namesakes;
+    for (const Joint& joint : skeleton.joints) {
+        const auto found = by_name.find(bare_name(joint));
+        namesakes.push_back(joint.name.empty() || found == by_name.end() ? kNoJoint : found->second);
+    }
+    return namesakes;
+}
+
 int find_namesake(const Skeleton& skeleton, const Joint& joint) {
     const auto same = [&](const Joint& other) { return !joint.name.empty() && bare_name(other) == bare_name(joint); };
     const auto found = std::find_if(skeleton.joints.begin(), skeleton.joints.end(), same);
@@ -64,11 +101,12 @@ std::vector<Affine> borrow_pose(const Skeleton& skeleton, const Skeleton& other,
                                 const std::vector<Affine>& other_pose) {
     std::vector<Affine> pose;
     std::vector<bool> under_bone;
+    const std::vector<int> namesakes = find_namesakes(skeleton, other);
     for (const Joint& joint : skeleton.joints) {
         const bool top = joint.parent == kNoJoint;
         Affine world = (top ? Affine() : pose[joint.parent]) * to_affine(joint.rest);
         const bool first_bone = joint.is_bone && (top || !under_bone[joint.parent]);
-        if (const int namesake = find_namesake(other, joint); namesake != kNoJoint) {
+        if (const int namesake = namesakes[pose.size()]; namesake != kNoJoint) {
             const Affine& borrowed = other_pose[namesake];
             world.basis =
                 glm::mat3_cast(orientation(borrowed.basis) * glm::conjugate(orientation(world.basis))) * world.basis;
@@ -80,12 +118,12 @@ std::vector<Affine> borrow_pose(const Skeleton& skeleton, const Skeleton& other,
     return pose;
 }
 
-bool is_neutral(const std::vector<Affine>& pose, const Rig& rig) {
+bool is_neutral(const std::vector<Affine>& pose, const Rig& rig, double tolerance) {
     if (!rig.has_legs()) return true;
     const auto& [left, right] = rig.sides;
     const Vec3 across = unit_or(flattened(pose[left.upper_leg].position - pose[right.upper_leg].position), kLeft);
     const Vec3 leg = middle_of(pose, rig, &Side::upper_leg) - middle_of(pose, rig, &Side::foot);
-    if (angle_between(leg, kUp) > 20 * kDegree) return false;
+    if (angle_between(leg, kUp) > (rig.quadruped ? 30 : 15) * kDegree + tolerance) return false;
     for (const auto& [from, to] : {std::pair{&Side::upper_leg, &Side::lower_leg},
                                    {&Side::lower_leg, &Side::foot},
                                    {&Side::upper_arm, &Side::lower_arm},
@@ -93,7 +131,7 @@ bool is_neutral(const std::vector<Affine>& pose, const Rig& rig) {
         if (std::min({left.*from, left.*to, right.*from, right.*to}) == kNoJoint) continue;
         const Vec3 a = pose[left.*to].position - pose[left.*from].position;
         const Vec3 b = pose[right.*to].position - pose[right.*from].position;
-        if (angle_between(a - across * (2 * glm::dot(a, across)), b) > 5 * kDegree) return false;
+        if (angle_between(a - across * (2 * glm::dot(a, across)), b) > tolerance) return false;
     }
     return true;
 }

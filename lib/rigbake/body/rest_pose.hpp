@@ -17,7 +17,10 @@ namespace rigbake {
 [[nodiscard]] std::vector<Affine> stand_like(std::vector<Affine> bind, const std::vector<Affine>& posed,
                                              const Rig& rig);
 
-/// The joint with the same name, whatever namespace each is in, or kNoJoint.
+/// For each joint of `skeleton`, the first of `other` with the same name, whatever namespace each is in, or kNoJoint.
+[[nodiscard]] std::vector<int> find_namesakes(const Skeleton& skeleton, const Skeleton& other);
+
+/// The same for one joint, in `skeleton`.
 [[nodiscard]] int find_namesake(const Skeleton& skeleton, const Joint& joint);
 
 /// `skeleton` with its own bone lengths, and the world rotations of the joints of the same name in `other`.
@@ -25,6 +28,6 @@ namespace rigbake {
                                               const std::vector<Affine>& other_pose);
 
 /// Whether the pose stands upright with its left mirroring its right, as T, A and arms-down poses do.
-[[nodiscard]] bool is_neutral(const std::vector<Affine>& pose, const Rig& rig);
+[[nodiscard]] bool is_neutral(const std::vector<Affine>& pose, const Rig& rig, double tolerance = 5 * kDegree);
 
 }  // namespace rigbake

@@ -1,5 +1,6 @@
 #include "rigbake/config/source_settings.hpp"
 
+#include "rigbake/layers/layers.hpp"
 #include "rigbake/layers/values.hpp"
 
 namespace rigbake {
@@ -21,11 +22,31 @@ void read_rig(const Field& field, std::map<std::string, std::vector<JointRef>>& 
 
 void read_character(const Field& field, SourceSettings& settings) {
     read_rig(field["rig"], settings.rig);
+    assign(read_joint(field["character"]), settings.character);
     assign(field["rest_pose"].existing_file(), settings.rest_pose);
     if (field.has("rest_pose")) {
         settings.rest_pose_place = field["rest_pose"].place();
         settings.rest_frame.reset();
     }
+}
+
+std::vector<JointOffset> read_offsets(const Field& field) {
+    std::vector<JointOffset> offsets;
+    for (const Field& item : field.items()) {
+        const std::optional<JointRef> joint = read_joint(item["joint"].required("a joint of the target"));
+        const std::optional<Vec3> rotation = read_rotation(item);
+        if (joint && rotation) offsets.push_back({*joint, from_axis_angle(*rotation)});
+    }
+    return offsets;
+}
+
+ClipAdjustment read_adjustment(const Field& field) {
+    ClipAdjustment adjustment{read_patterns(field["clips"].required("the clips that it is for")),
+                              field["match_source"].flag(),
+                              field["hands"].number(kUnitRange),
+                              {}};
+    if (field["offsets"].present()) adjustment.offsets = read_offsets(field["offsets"]);
+    return adjustment;
 }
 
 }  // namespace
@@ -53,12 +74,9 @@ void read_retarget(const Field& field, RetargetSettings& retarget) {
         if (const std::optional<JointRef> joint = read_joint(partner))
             transfer.map.push_back({{name, partner.place()}, *joint});
     }
-    if (field["offsets"].present()) transfer.offsets.clear();
-    for (const Field& item : field["offsets"].items()) {
-        const std::optional<JointRef> joint = read_joint(item["joint"].required("a joint of the target"));
-        const std::optional<Vec3> rotation = read_rotation(item);
-        if (joint && rotation) transfer.offsets.push_back({*joint, from_axis_angle(*rotation)});
-    }
+    if (field["offsets"].present()) transfer.offsets = read_offsets(field["offsets"]);
+    if (field["per_clip"].present()) transfer.per_clip.clear();
+    for (const Field& item : field["per_clip"].items()) transfer.per_clip.push_back(read_adjustment(item));
     assign(field["keep_clips"].flag(), retarget.keep_clips);
     assign(field["merge"].flag(), retarget.merge);
 }

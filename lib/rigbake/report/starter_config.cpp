@@ -21,7 +21,7 @@ std::string rig_lines(const Character& character) {
             "    // That pose is a frame of motion. For an exact head and back, name a file in a neutral pose:\n    // "
             "\"rest_pose\": \"character.fbx\",\n";
     if (!character.rig.has_legs()) {
-        text += "    // No humanoid legs were found. Fill in the roles below.\n";
+        text += "    // No legs were found. Fill in the roles below.\n";
         for (const std::string& chain : describe_limb_chains(character.skeleton, character.rest))
             text += fmt::format("    // A limb could be {}\n", json_string(chain));
     }

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "rigbake/body/character.hpp"
+
+namespace rigbake {
+
+// What is attached to what in the reference pose, by the skin. Parents are returned one a joint.
+
+/// Whether the roles make a body in this hierarchy: legs and head that move skin, and all under hips that lie between
+/// the thighs.
+[[nodiscard]] bool is_whole_body(const Character& character);
+
+/// Parents that join all skinned bones into one tree, whatever the roles. Empty when they are one already.
+[[nodiscard]] std::vector<int> assemble_body(const Character& character);
+
+/// For a whole body: parents that hang skinned bones which the body would leave behind, such as a prop under the root,
+/// from the part that they touch. Empty when there are none.
+[[nodiscard]] std::vector<int> attach_strays(const Character& character);
+
+/// For each joint, whether it goes where the body goes.
+[[nodiscard]] std::vector<bool> carried_by_body(const Character& character);
+
+}  // namespace rigbake

@@ -1,0 +1,128 @@
+#include "rigbake/body/hierarchy.hpp"
+
+#include "rigbake/anim/pose.hpp"
+
+namespace rigbake {
+namespace {
+
+/// Empties a channel that never leaves the rest pose by more than conversions round it.
+template <class T, class IsAtRest>
+void drop_if_at_rest(Channel<T>& channel, IsAtRest is_at_rest) {
+    if (std::all_of(channel.values.begin(), channel.values.end(), is_at_rest)) channel.values.clear();
+}
+
+/// `order` has, for each joint of `to`, its index in `from`.
+Clip convert_clip(const Skeleton& from, Clip clip, const Skeleton& to, const std::vector<int>& order) {
+    const auto parent_in_from = [&](int j) { return to[j].parent == kNoJoint ? kNoJoint : order[to[j].parent]; };
+    std::vector<int> rehung;
+    for (int j = 0; j < to.size(); ++j) {
+        if (parent_in_from(j) != from[order[j]].parent) rehung.push_back(j);
+    }
+    std::vector<Track> tracks(order.size());
+    Pose pose(from, clip);
+    for (int frame = 0; frame < clip.frames; ++frame) {
+        pose.seek(frame);
+        for (const int j : rehung) {
+            const Transform local = decompose(inverse(pose.world(parent_in_from(j))) * pose.world(order[j]));
+            tracks[j].translation.values.emplace_back(local.translation);
+            tracks[j].rotation.values.emplace_back(local.rotation);
+            tracks[j].scale.values.emplace_back(local.scale);
+        }
+    }
+    for (int j = 0; j < to.size(); ++j) {
+        if (tracks[j].empty()) {
+            tracks[j] = std::move(clip.tracks[order[j]]);
+            continue;
+        }
+        const Transform& rest = to[j].rest;
+        const auto is_near = [](const Vec3& a, const Vec3& b) { return glm::distance(a, b) <= 1e-5 * glm::length(b); };
+        drop_if_at_rest(tracks[j].translation, [&](const Vec3f& t) { return is_near(t, rest.translation); });
+        drop_if_at_rest(tracks[j].scale, [&](const Vec3f& s) { return is_near(s, rest.scale); });
+    }
+    clip.tracks = std::move(tracks);
+    const std::vector<int> index = inverse_order(order);
+    for (Curve& curve : clip.curves) {
+        if (curve.morph_joint != kNoJoint) curve.morph_joint = index[curve.morph_joint];
+    }
+    tidy_channels(clip);
+    return clip;
+}
+
+}  // namespace
+
+const Character& anatomical(const Character& character) {
+    return character.file_hierarchy ? character.file_hierarchy->anatomical : character;
+}
+
+Clip to_anatomy(const Character& character, Clip clip) {
+    if (!character.file_hierarchy) return clip;
+    return convert_clip(character.skeleton, std::move(clip), anatomical(character).skeleton,
+                        character.file_hierarchy->file_joints);
+}
+
+Clip to_file_hierarchy(const Character& character, Clip clip) {
+    if (!character.file_hierarchy) return clip;
+    return convert_clip(anatomical(character).skeleton, std::move(clip), character.skeleton,
+                        inverse_order(character.file_hierarchy->file_joints));
+}
+
+Character with_parents(const Character& character, const std::vector<int>& parents, std::vector<int>& order) {
+    order = parents_first(parents);
+    const std::vector<int> index = inverse_order(order);
+    const std::vector<Affine> world = rest_world(character.skeleton);
+    Character result = character;
+    for (int j = 0; j < character.skeleton.size(); ++j) {
+        Joint& joint = result.skeleton.joints[index[j]] = character.skeleton[j];
+        if (parents[j] != joint.parent)
+            joint.rest = decompose(parents[j] == kNoJoint ? world[j] : inverse(world[parents[j]]) * world[j]);
+        joint.parent = parents[j] == kNoJoint ? kNoJoint : index[parents[j]];
+        result.rest[index[j]] = character.rest[j];
+    }
+    result.rig = renumbered(character.rig, index);
+    result.skin = std::make_shared<const Model>(renumbered(*character.skin, index));
+    result.body_shape = {};
+    result.file_hierarchy = nullptr;
+    return result;
+}
+
+void set_anatomy(Character& character, const std::vector<int>& parents) {
+    FileHierarchy hierarchy;
+    hierarchy.anatomical = with_parents(character, parents, hierarchy.file_joints);
+    character.file_hierarchy = std::make_shared<const FileHierarchy>(std::move(hierarchy));
+}
+
+std::vector<int> anatomical_parents(const Character& character) {
+    const Skeleton& skeleton = anatomical(character).skeleton;
+    const auto in_file = [&](int j) {
+        return character.file_hierarchy && j != kNoJoint ? character.file_hierarchy->file_joints[j] : j;
+    };
+    std::vector<int> parents(skeleton.joints.size());
+    for (int j = 0; j < skeleton.size(); ++j) parents[in_file(j)] = in_file(skeleton[j].parent);
+    return parents;
+}
+
+Rig renumbered(Rig rig, const std::vector<int>& index) {
+    RoleMap roles;
+    for (Role& role : roles_of(rig)) {
+        for (int& joint : role.joints) joint = index[joint];
+        roles[role.name] = role.joints;
+    }
+    set_roles(rig, roles);
+    return rig;
+}
+
+Model renumbered(Model skin, const std::vector<int>& index) {
+    for (Mesh& mesh : skin.meshes) {
+        if (mesh.joint != kNoJoint) mesh.joint = index[mesh.joint];
+        for (SkinBone& bone : mesh.bones) bone.joint = index[bone.joint];
+    }
+    return skin;
+}
+
+std::vector<int> inverse_order(const std::vector<int>& order) {
+    std::vector<int> index(order.size());
+    for (int i = 0; i < std::ssize(order); ++i) index[order[i]] = i;
+    return index;
+}
+
+}  // namespace rigbake

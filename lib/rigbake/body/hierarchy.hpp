@@ -1,0 +1,40 @@
+#pragma once
+
+#include "rigbake/body/character.hpp"
+
+namespace rigbake {
+
+// Layers and solvers take it that a shin hangs from its thigh, and that all of the skin hangs from the hips. A file
+// need not: its bones may hang from controls or from the root. Such a character is edited on a second skeleton, with
+// the same joints under their anatomical parents, and its clips are converted on the way in and out.
+
+struct FileHierarchy {
+    Character anatomical;
+    std::vector<int> file_joints;  ///< For each joint of `anatomical`, its index in the file.
+};
+
+/// The character that layers and retargeting work on: `character` itself, unless its hierarchy is not its anatomy.
+[[nodiscard]] const Character& anatomical(const Character& character);
+
+/// A clip of the file's skeleton on the anatomical one, and back. Every joint stays where it is in the world.
+[[nodiscard]] Clip to_anatomy(const Character& character, Clip clip);
+[[nodiscard]] Clip to_file_hierarchy(const Character& character, Clip clip);
+
+/// The character with each joint hung from `parents[joint]`, where it was. `order` receives each joint's old index.
+[[nodiscard]] Character with_parents(const Character& character, const std::vector<int>& parents,
+                                     std::vector<int>& order);
+
+/// Sets `file_hierarchy` to the character under `parents`.
+void set_anatomy(Character& character, const std::vector<int>& parents);
+
+/// Each joint's anatomical parent, by the file's indices.
+[[nodiscard]] std::vector<int> anatomical_parents(const Character& character);
+
+/// With every joint index `j` replaced by `index[j]`.
+[[nodiscard]] Rig renumbered(Rig rig, const std::vector<int>& index);
+[[nodiscard]] Model renumbered(Model skin, const std::vector<int>& index);
+
+/// Where each value of a permutation is in it.
+[[nodiscard]] std::vector<int> inverse_order(const std::vector<int>& order);
+
+}  // namespace rigbake

@@ -1,0 +1,27 @@
+#include "rigbake/body/skin_weights.hpp"
+
+namespace rigbake {
+
+SkinWeights weigh_joints(const Skeleton& skeleton, const Model& skin) {
+    constexpr float kLeastWeight = 0.01F;  // Less is an exporter's rounding.
+    constexpr int kFewestBones = 5;        // Fewer carry a prop or a marker.
+    SkinWeights weights{std::vector<double>(skeleton.joints.size(), 0), {}, false};
+    for (const Mesh& mesh : skin.meshes) {
+        for (const std::vector<Influence>& influences : mesh.influences) {
+            for (const Influence& influence : influences) {
+                if (influence.weight >= kLeastWeight) weights.own[mesh.bones[influence.bone].joint] += influence.weight;
+            }
+        }
+        int bone = mesh.bones.empty() ? mesh.joint : kNoJoint;
+        while (bone != kNoJoint && !skeleton[bone].is_bone) bone = skeleton[bone].parent;
+        if (bone != kNoJoint) weights.own[bone] += static_cast<double>(mesh.positions.size());
+    }
+    weights.below = weights.own;
+    for (int j = skeleton.size(); j-- > 0;) {
+        if (skeleton[j].parent != kNoJoint) weights.below[skeleton[j].parent] += weights.below[j];
+    }
+    weights.any = std::ranges::count_if(weights.own, [](double weight) { return weight > 0; }) >= kFewestBones;
+    return weights;
+}
+
+}  // namespace rigbake
