@@ -1,6 +1,6 @@
 #include "rigbake/analyse/foot.hpp"
 
-#include "rigbake/anim/pose.hpp"
+#include "rigbake/anim/poses.hpp"
 
 namespace rigbake {
 namespace {
@@ -12,15 +12,30 @@ constexpr double kBallHeightLegs = 0.02;
 constexpr double kHeelBehind = 0.35;
 constexpr double kTipAhead = 0.45;
 
-/// The frames on which the foot most likely lies flat: ankle and ball are both near their lowest.
-std::vector<const FootPose*> standing_poses(const std::vector<FootPose>& poses, double leg_length) {
+/// The poses in which the foot most likely lies flat: it is near its lowest, and turns least. Planting a foot moves it
+/// without turning it, so it hardly changes these.
+std::vector<const FootPose*> standing_poses(const std::vector<FootPose>& poses, double fps, double leg_length) {
+    constexpr double kLowLegs = 0.07;  // Of ankle and ball together.
+    constexpr double kSteadiestShare = 0.4;
+    constexpr double kTurnWindowS = 0.04;
     std::vector<double> heights;
     heights.reserve(poses.size());
     for (const FootPose& pose : poses) heights.push_back(pose.ankle.y + pose.ball.y);
-    const double limit = percentile(heights, 0.05) + 0.03 * leg_length;
+    const double limit = percentile(heights, 0.05) + kLowLegs * leg_length;
+    const int last = static_cast<int>(poses.size()) - 1;
+    const int reach = std::max(1, static_cast<int>(std::lround(kTurnWindowS * fps)));
+    std::vector<const FootPose*> low;
+    std::vector<double> turns;
+    for (int i = 0; i <= last; ++i) {
+        if (heights[i] > limit) continue;
+        low.push_back(&poses[i]);
+        turns.push_back(1 - std::abs(glm::dot(glm::normalize(poses[std::max(i - reach, 0)].foot),
+                                              glm::normalize(poses[std::min(i + reach, last)].foot))));
+    }
+    const double steady = percentile(turns, kSteadiestShare) + 1e-9;
     std::vector<const FootPose*> standing;
-    for (std::size_t i = 0; i < poses.size(); ++i) {
-        if (heights[i] <= limit) standing.push_back(&poses[i]);
+    for (std::size_t i = 0; i < low.size(); ++i) {
+        if (turns[i] <= steady) standing.push_back(low[i]);
     }
     return standing;
 }
@@ -77,7 +92,8 @@ FootShape shape_from_skeleton(const Character& character, const Side& side,
     return shape;
 }
 
-void apply_given_points(const FootPoints& points, int side, bool skinned, FootShape& shape) {
+void apply_given_points(const FootPoints& points, int side, FootShape& shape) {
+    const bool skinned = shape.skinned;
     const Vec3 mirror(side == 0 ? 1 : -1, 1, 1);
     if (points.heel) shape.heel = *points.heel * mirror;
     if (points.tip) shape.tip = *points.tip * mirror - shape.ball;
@@ -86,7 +102,84 @@ void apply_given_points(const FootPoints& points, int side, bool skinned, FootSh
     if (!skinned) set_plain_sole(shape);
 }
 
+/// The leg as the roles that a foot's shape is read from.
+Side as_side(const Chain& leg) {
+    Side side;
+    side.foot = leg.joints.back();
+    side.toes = leg.toes;
+    return side;
+}
+
+std::optional<FootShape> skinned_shape(const Character& character, const Chain& leg) {
+    if (leg.end.kind == PartKind::foot) return character.skinned_feet.at(leg.end.side);
+    if (!character.rest_is_neutral) return std::nullopt;
+    return foot_from_mesh(character.skeleton, character.rest, *character.skin, as_side(leg), character.forward);
+}
+
+/// The poses have their joints' own rotations, and not yet those of sole axes.
+std::vector<FootMotion> read_joints_of(const Character& character, const Clip& clip, const std::vector<Chain>& legs,
+                                       Run frames) {
+    std::vector<FootMotion> feet(legs.size());
+    std::vector<int> joints;
+    std::vector<double> rest_sizes;
+    for (std::size_t k = 0; k < legs.size(); ++k) {
+        feet[k].part = legs[k].end;
+        feet[k].poses.reserve(frames.length());
+        joints.insert(joints.end(), legs[k].joints.begin(), legs[k].joints.end());
+        joints.push_back(legs[k].toes);
+        rest_sizes.push_back(std::cbrt(std::abs(glm::determinant(character.rest[legs[k].joints.back()].basis))));
+    }
+    for_each_pose(character.skeleton, clip, joints, frames, [&](const PoseBlock& block, int lane, int /*frame*/) {
+        for (std::size_t k = 0; k < legs.size(); ++k) {
+            const std::vector<int>& chain = legs[k].joints;
+            const JointBlock& foot = block[chain.back()];
+            const JointBlock& toes = legs[k].toes != kNoJoint ? block[legs[k].toes] : foot;
+            FootPose& pose = feet[k].poses.emplace_back(FootPose{
+                block[chain.front()].position(lane), foot.position(lane), toes.position(lane), foot.rotation(lane),
+                toes.rotation(lane), rest_sizes[k] != 0 ? std::abs(foot.scale[lane]) / rest_sizes[k] : 1});
+            for (std::size_t n = 1; n < chain.size(); ++n)
+                pose.leg_length += glm::distance(block[chain[n - 1]].position(lane), block[chain[n]].position(lane));
+            pose.extension = glm::distance(pose.hip, pose.ankle);
+        }
+    });
+    return feet;
+}
+
+std::vector<FootMotion> read_legs(const Character& character, const Clip& clip, const std::vector<Chain>& legs,
+                                  Run frames, const FootPoints& points) {
+    std::vector<FootMotion> feet = read_joints_of(character, clip, legs, frames);
+    std::vector<std::optional<FootShape>> skinned;
+    std::vector<std::vector<const FootPose*>> standing(legs.size());
+    double ball_level = 0;
+    for (std::size_t k = 0; k < legs.size(); ++k) {
+        if (skinned.emplace_back(skinned_shape(character, legs[k]))) continue;
+        standing[k] = standing_poses(feet[k].poses, clip.fps, character.leg_length);
+        if (k < 2) ball_level += median_of(standing[k], [](const FootPose& pose) { return pose.ball.y; });
+    }
+    ball_level /= static_cast<double>(std::min<std::size_t>(legs.size(), 2));
+    // Toes that stand just above zero show how thick the sole is.
+    const bool over_zero = ball_level > -0.01 * character.leg_length && ball_level < 0.05 * character.leg_length;
+    const double ball_height = over_zero ? std::max(ball_level, 0.0) : kBallHeightLegs * character.leg_length;
+    for (std::size_t k = 0; k < legs.size(); ++k) {
+        FootShape& shape = feet[k].shape =
+            skinned[k] ? *skinned[k] : shape_from_skeleton(character, as_side(legs[k]), standing[k], ball_height);
+        apply_given_points(points, legs[k].end.side, shape);
+        for (FootPose& pose : feet[k].poses) {
+            pose.foot = renormalised(pose.foot * shape.foot_to_sole);
+            pose.toes = renormalised(pose.toes * shape.toes_to_sole);
+            if (!shape.has_toes) pose.ball = pose.ankle + pose.foot * shape.ball * pose.size;
+            pose.sole_depth = pose.ankle.y - lowest_height(shape, pose);
+        }
+    }
+    return feet;
+}
+
 }  // namespace
+
+Vec3 sole_point(const SolePoint& point, const FootPose& pose) {
+    return blend(pose.ankle + pose.foot * point.from_ankle * pose.size,
+                 pose.ball + pose.toes * point.from_ball * pose.size, point.toes_weight);
+}
 
 Vec3 pivot_point(const FootShape& shape, const FootPose& pose, Pivot pivot) {
     if (pivot == Pivot::heel) return pose.ankle + pose.foot * shape.heel * pose.size;
@@ -141,60 +234,12 @@ void move_foot(FootPose& pose, const Vec3& offset) {
     pose.ball += offset;
 }
 
-FootJoints read_foot_joints(const Character& character, const Clip& clip, Run frames) {
-    FootJoints joints;
-    Vec2 rest_sizes(0);
-    for (int s = 0; s < 2; ++s) {
-        joints[s].reserve(frames.length());
-        rest_sizes[s] = std::cbrt(std::abs(glm::determinant(character.rest[character.rig.sides[s].foot].basis)));
-    }
-    Pose pose(character.skeleton, clip);
-    for (int f = frames.first; f <= frames.last; ++f) {
-        pose.seek(f);
-        for (int s = 0; s < 2; ++s) {
-            const Side& side = character.rig.sides[s];
-            const int toes = side.toes != kNoJoint ? side.toes : side.foot;
-            const Vec3 ball = pose.position(toes);
-            const Vec3 ankle = pose.position(side.foot);
-            const Vec3 hip = pose.position(side.upper_leg);
-            const Vec3 knee = pose.position(side.lower_leg);
-            joints[s].push_back({hip, ankle, ball, pose.rotation(side.foot), pose.rotation(toes),
-                                 rest_sizes[s] != 0 ? pose.size(side.foot) / rest_sizes[s] : 1,
-                                 glm::distance(hip, knee) + glm::distance(knee, ankle)});
-        }
-    }
-    return joints;
+FootMotion read_foot(const Character& character, const Clip& clip, const Chain& leg, Run frames) {
+    return std::move(read_legs(character, clip, {leg}, frames, {})[0]);
 }
 
-std::array<FootMotion, 2> read_feet(const Character& character, FootJoints joints, const Quat& to_ground,
-                                    const FootPoints& points) {
-    std::array<FootMotion, 2> feet;
-    std::array<std::vector<const FootPose*>, 2> standing;
-    double ball_level = 0;
-    for (int s = 0; s < 2; ++s) {
-        feet[s].poses = std::move(joints[s]);
-        if (to_ground != kNoRotation) {
-            for (FootPose& pose : feet[s].poses) turn_foot_pose(pose, to_ground);
-        }
-        standing[s] = standing_poses(feet[s].poses, character.leg_length);
-        ball_level += median_of(standing[s], [](const FootPose& pose) { return pose.ball.y; }) / 2;
-    }
-    // Toes that stand just above zero show how thick the sole is.
-    const bool over_zero = ball_level > -0.01 * character.leg_length && ball_level < 0.05 * character.leg_length;
-    const double ball_height = over_zero ? std::max(ball_level, 0.0) : kBallHeightLegs * character.leg_length;
-    for (int s = 0; s < 2; ++s) {
-        const std::optional<FootShape>& skinned = character.skinned_feet[s];
-        FootShape& shape = feet[s].shape =
-            skinned ? *skinned : shape_from_skeleton(character, character.rig.sides[s], standing[s], ball_height);
-        apply_given_points(points, s, skinned.has_value(), shape);
-        for (FootPose& pose : feet[s].poses) {
-            pose.foot *= shape.foot_to_sole;
-            pose.toes *= shape.toes_to_sole;
-            if (!shape.has_toes) pose.ball = pose.ankle + pose.foot * shape.ball * pose.size;
-            pose.sole_depth = pose.ankle.y - lowest_height(shape, pose);
-        }
-    }
-    return feet;
+std::vector<FootMotion> read_feet(const Character& character, const Clip& clip, Run frames, const FootPoints& points) {
+    return read_legs(character, clip, legs_of(character), frames, points);
 }
 
 }  // namespace rigbake

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rigbake/anim/signal.hpp"
-#include "rigbake/body/character.hpp"
+#include "rigbake/body/chain.hpp"
 
 namespace rigbake {
 
@@ -13,13 +13,15 @@ struct FootPose {
     Quat foot = kNoRotation;  ///< Of its sole axes: no rotation is flat, pointing along +Z.
     Quat toes = kNoRotation;
     double size = 1;                   ///< Its scale against the reference pose.
-    double leg_length = 0;             ///< Of thigh and shin on this frame.
+    double leg_length = 0;             ///< Of all its bones on this frame.
+    double extension = 0;              ///< From hip to ankle, as animated.
     std::optional<double> sole_depth;  ///< Of its lowest point under the ankle. Kept until the foot is turned.
 };
 
 enum class Pivot { heel, ball, tip };
 
 [[nodiscard]] Vec3 pivot_point(const FootShape& shape, const FootPose& pose, Pivot pivot);
+[[nodiscard]] Vec3 sole_point(const SolePoint& point, const FootPose& pose);
 [[nodiscard]] double lowest_height(const FootShape& shape, const FootPose& pose);
 
 /// The level axis to the left of sole axes, which they pitch about.
@@ -42,19 +44,27 @@ struct FootPoints {
     std::optional<Vec3> tip;
 };
 
-struct FootMotion {
-    FootShape shape;
-    std::vector<FootPose> poses;
+/// The poses over which a foot rests on something.
+struct Footfall : Run {
+    bool given = false;  ///< By a config.
+    double height = 0;   ///< Of that something above the floor, metres.
+    Swing before;
+    Swing after;
 };
 
-/// Each foot's poses in the world, with its joints' own rotations rather than those of sole axes.
-using FootJoints = std::array<std::vector<FootPose>, 2>;
+struct FootMotion {
+    Part part;
+    FootShape shape;
+    std::vector<FootPose> poses;
+    std::vector<Footfall> contacts;  ///< In order.
+};
 
-[[nodiscard]] FootJoints read_foot_joints(const Character& character, const Clip& clip, Run frames);
+/// One foot in the world, without its contacts. With no skin it gets its shape from the skeleton's proportions, and
+/// what counts as flat from how it stands.
+[[nodiscard]] FootMotion read_foot(const Character& character, const Clip& clip, const Chain& leg, Run frames);
 
-/// Both feet, turned by `to_ground`. A foot with no skin gets its shape from the skeleton's proportions, and what
-/// counts as flat from how it stands.
-[[nodiscard]] std::array<FootMotion, 2> read_feet(const Character& character, FootJoints joints,
-                                                  const Quat& to_ground = kNoRotation, const FootPoints& points = {});
+/// The same for each of `legs_of` the character.
+[[nodiscard]] std::vector<FootMotion> read_feet(const Character& character, const Clip& clip, Run frames,
+                                                const FootPoints& points = {});
 
 }  // namespace rigbake

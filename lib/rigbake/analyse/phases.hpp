@@ -4,43 +4,17 @@
 
 namespace rigbake {
 
-/// For each pose of a contact, the pitch that the toes should have: 0 while they lie on the ground, and below 0 while
-/// the foot stands on their tip. A foot with no toes has its own pitch.
-[[nodiscard]] std::vector<double> toe_pitches(const Gait& gait, const FootMotion& foot, Run contact);
+/// Marks the values at which `sign * angle` is a clear roll: it passes `clear`, or is on the slope down from one.
+[[nodiscard]] std::vector<bool> find_rolls(const std::vector<double>& angles, double sign, double clear);
 
-/// The phase between each pose of a contact and the next.
-[[nodiscard]] std::vector<Phase> read_phases(const Gait& gait, const FootMotion& foot, Run contact,
-                                             const std::vector<double>& toe_pitch);
+/// A pitch this large is a roll, and no noise.
+constexpr double kClearRoll = 5 * kDegree;
+
+/// For each pose, what the foot turns about on its way to the next, should it be down. It is read from angles alone,
+/// so moving a foot does not change it.
+[[nodiscard]] std::vector<Phase> read_phases(const Gait& gait, const FootMotion& foot);
 
 /// The point that stays put in a phase.
 [[nodiscard]] Pivot pivot_of(Phase phase);
-
-struct PhaseSpan {
-    Phase phase = Phase::flat;
-    Run frames;  ///< A phase ends on the frame that the next starts on.
-};
-
-/// A foot's time on the ground, in the clip's own frames. One that crosses a loop's seam is listed as two.
-struct Footstep {
-    int side = 0;
-    Run frames;
-    std::vector<PhaseSpan> phases;
-    Vec3 position{0};  ///< Of the ball, in the world, when the step starts.
-};
-
-/// What a clip's feet do, for reports.
-struct Footsteps {
-    Plane ground;
-    Vec3 ground_velocity{0};
-    std::vector<Footstep> steps;  ///< By start time.
-};
-
-/// By side, then contact.
-using GaitPhases = std::array<std::vector<std::vector<Phase>>, 2>;
-
-/// Of the feet as they are.
-[[nodiscard]] GaitPhases read_phases(const Gait& gait);
-
-[[nodiscard]] Footsteps list_footsteps(const Gait& gait, const GaitPhases& phases);
 
 }  // namespace rigbake

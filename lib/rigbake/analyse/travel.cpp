@@ -77,7 +77,7 @@ std::vector<std::optional<Vec3>> ground_velocities(const Gait& gait) {
     // Contacts with ground that moves steadily are the better guide, since they leave out landing and lift-off.
     int covered = 0;
     for (int s = 0; s < 2 && gait.ground_velocity != Vec3(0); ++s) {
-        for (const Run& contact : gait.contacts[s]) {
+        for (const Run& contact : gait.feet[s].contacts) {
             for (int i = contact.first; i < contact.last; ++i, ++covered)
                 known[i] = (known[i].value_or(velocities[s][i] * gait.scale) + velocities[s][i] * gait.scale) / 2.0;
         }

@@ -62,6 +62,26 @@ std::vector<double> upper_envelope(const std::vector<double>& values, int radius
     return moving_average(moving_average(running_maximum(values, radius), first + 0.5), radius - first + 0.5);
 }
 
+std::vector<double> smooth_keeping_slope(const std::vector<double>& values, double half_width) {
+    const int last = static_cast<int>(values.size()) - 1;
+    const int pad = std::min(2 * static_cast<int>(std::ceil(half_width)), last);
+    if (last < 2) return values;
+    std::vector<double> wide;
+    for (int i = pad; i > 0; --i) wide.push_back(2 * values.front() - values[i]);
+    wide.insert(wide.end(), values.begin(), values.end());
+    for (int i = 1; i <= pad; ++i) wide.push_back(2 * values.back() - values[last - i]);
+    wide = moving_average(moving_average(wide, half_width), half_width);
+    return {wide.begin() + pad, wide.end() - pad};
+}
+
+void limit_rate(std::vector<double>& values, double most) {
+    const auto follow = [&](std::size_t from, std::size_t to) {
+        values[to] = std::clamp(values[to], std::min(values[from], 0.0) - most, std::max(values[from], 0.0) + most);
+    };
+    for (std::size_t i = 1; i < values.size(); ++i) follow(i - 1, i);
+    for (std::size_t i = values.size(); i-- > 1;) follow(i, i - 1);
+}
+
 double percentile(std::vector<double> values, double share) {
     if (values.empty()) return 0;
     const auto nth = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));

@@ -16,6 +16,12 @@ namespace rigbake {
 /// A smooth curve that is nowhere below `values`, no higher than their peaks, and reaches 2 x `radius` from each.
 [[nodiscard]] std::vector<double> upper_envelope(const std::vector<double>& values, int radius, bool loops = false);
 
+/// Two moving averages. Past its ends a list goes on at its slope there, so that a steady rise is kept as it is.
+[[nodiscard]] std::vector<double> smooth_keeping_slope(const std::vector<double>& values, double half_width);
+
+/// Draws values towards zero, as little as will make none differ from its neighbour by more than `most`.
+void limit_rate(std::vector<double>& values, double most);
+
 /// The value that `share` (0 to 1) of the others lie below. 0 when there are none.
 [[nodiscard]] double percentile(std::vector<double> values, double share);
 

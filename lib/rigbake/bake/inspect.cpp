@@ -16,8 +16,8 @@ Inspection inspect_file(const Path& path, const Config& config, Notes& notes) {
         });
         const GaitHints hints = layer != config.layers.end() ? std::get<FootRoll>(layer->settings).hints : GaitHints();
         if (character.rig.has_legs()) {
-            const Gait gait = read_gait(character, baked.clip, baked.timeline, hints);
-            baked.footsteps = list_footsteps(gait, read_phases(gait));
+            find_footsteps(character, baked.clip, baked.timeline, hints);
+            baked.footsteps = list_footsteps(character, baked.clip);
         }
         inspection.clips.push_back(summarise(baked));
     }

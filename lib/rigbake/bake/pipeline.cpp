@@ -41,10 +41,9 @@ void retarget_clips(const TransferSettings& settings, const Subject& from, const
     for (BakedClip& baked : clips)
         baked.clip.curves = carry_morphs(baked.clip.curves, source_model, target_model, target.skeleton, lost);
     parallel_for(spare, clips.size(), [&](std::size_t i) {
-        Retargeted retargeted = retarget(settings, source, clips[i].clip, target);
-        retargeted.clip.curves = std::move(clips[i].clip.curves);
-        clips[i].clip = std::move(retargeted.clip);
-        clips[i].inherited_feet = std::move(retargeted.feet);
+        Clip retargeted = retarget(settings, source, clips[i].clip, target);
+        retargeted.curves = std::move(clips[i].clip.curves);
+        clips[i].clip = std::move(retargeted);
     });
     if (!lost.empty())
         notes.warn("these curves drive nothing on the target, and are not retargeted: {}", quoted_list(lost, 6));

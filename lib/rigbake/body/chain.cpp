@@ -16,7 +16,8 @@ void append_segments(const Character& character, int from, int to, double limb_l
             const Vec3 before = at(joint) - at(joints.back());
             const Vec3 after = at(to) - at(joint);
             if (std::min(glm::length(before), glm::length(after)) < kShortestSegment * limb_length) continue;
-            if (angle_between(before, after) > kLeastFold) joints.push_back(joint);
+            // A horse's front leg is straight at rest, and has no twist joints.
+            if (character.rig.quadruped || angle_between(before, after) > kLeastFold) joints.push_back(joint);
         }
     }
     joints.push_back(to);
@@ -31,7 +32,11 @@ std::optional<Chain> limb_chain(const Character& character, Part end) {
     if (hind ? !side.has_leg() : (end.kind != PartKind::hand || !side.has_arm())) return std::nullopt;
     const auto [upper, middle, last] = hind ? std::array{side.upper_leg, side.lower_leg, side.foot}
                                             : std::array{side.upper_arm, side.lower_arm, side.hand};
-    Chain chain{hind ? ChainKind::leg : ChainKind::arm,       end, {upper}, middle, hind ? side.toes : kNoJoint,
+    Chain chain{hind || character.rig.quadruped ? ChainKind::leg : ChainKind::arm,
+                end,
+                {upper},
+                middle,
+                hind ? side.toes : kNoJoint,
                 hind ? character.forward : -character.forward};
     const double length = glm::distance(character.rest[upper].position, character.rest[last].position);
     append_segments(character, upper, middle, length, chain.joints);
@@ -51,6 +56,7 @@ std::vector<Chain> chains_of(const Character& character) {
     if (rig.head != kNoJoint) neck.push_back(rig.head);
     if (!rig.spine.empty()) chains.push_back({ChainKind::spine, {PartKind::trunk}, rig.spine});
     if (!neck.empty()) chains.push_back({ChainKind::neck, {PartKind::head}, neck});
+    if (!rig.tail.empty()) chains.push_back({ChainKind::tail, {PartKind::tail}, rig.tail});
     return chains;
 }
 

@@ -60,6 +60,7 @@ std::optional<FootShape> foot_from_mesh(const Skeleton& skeleton, const std::vec
                                         const Side& side, const Vec3& forward) {
     FootShape shape;
     shape.has_toes = side.toes != kNoJoint;
+    shape.skinned = true;
     const Vec3 to_toes = shape.has_toes ? rest[side.toes].position - rest[side.foot].position : Vec3(0);
     const Quat axes = sole_axes(glm::length(flattened(to_toes)) > 0.2 * glm::length(to_toes) ? to_toes : forward, kUp);
     shape.foot_to_sole = glm::conjugate(orientation(rest[side.foot].basis)) * axes;

@@ -23,6 +23,7 @@ struct FootShape {
     Vec3 tip{0};                      ///< From the ball.
     std::vector<SolePoint> sole;      ///< Every point that can be the lowest.
     bool has_toes = false;
+    bool skinned = false;  ///< It was read from the skin, and not guessed from the skeleton.
 };
 
 /// Sole axes in the world for a foot whose toes point along `direction` on ground with the normal `up`.

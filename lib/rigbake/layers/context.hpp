@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "rigbake/analyse/phases.hpp"
+#include "rigbake/analyse/footsteps.hpp"
 #include "rigbake/base/files.hpp"
 #include "rigbake/solve/body_solve.hpp"
 #include "rigbake/world/ground.hpp"
@@ -32,12 +32,12 @@ struct BakedClip {
     Timeline timeline;
     std::optional<Footsteps> footsteps;
     std::optional<AimResult> aim;
-    GaitHints inherited_feet;  ///< From the clip that this one was retargeted from.
-    int source_clip = -1;      ///< The input's clip that it was made from.
+    int source_clip = -1;  ///< The input's clip that it was made from.
     std::vector<MissedGoal> misses;
 };
 
-/// Brings what was found up to date, after a layer has changed the clip's timing, side or travel.
+/// Brings the timeline and the list of footsteps up to date, after a layer has changed the clip's timing, side or
+/// travel.
 void reread_motion(const Character& character, BakedClip& baked);
 
 /// Another file's skeleton and clips.

@@ -101,7 +101,7 @@ std::vector<Stride> planted_strides(const std::vector<Stride>& strides, double p
 
 Quality measure_feet(const Character& character, const Clip& clip, const Timeline& timeline,
                      std::optional<double> ground_m) {
-    const Gait gait = read_gait(character, clip, timeline, {.as_animated = true});
+    const Gait gait = read_gait(character, clip, timeline);
     const int skip = std::max(static_cast<int>(std::lround(gait.fps / 30)), 1);
     std::vector<Stride> strides = read_strides(gait, skip);
     const Vec3 ground_velocity = ground_under(gait, strides);
@@ -112,9 +112,7 @@ Quality measure_feet(const Character& character, const Clip& clip, const Timelin
         const FootPose& pose = gait.feet[stride.side].poses[stride.index];
         return stride.flat && pose.hip.y - pose.ankle.y > 0.7 * pose.leg_length;
     };
-    if (gait.contacts[0].empty() && gait.contacts[1].empty() &&
-        std::count_if(strides.begin(), strides.end(), stands_flat) < 8)
-        return quality;
+    if (!gait.has_contacts() && std::count_if(strides.begin(), strides.end(), stands_flat) < 8) return quality;
     const auto add = [&](Fault fault, double size, int side, int index) {
         quality.figures.push_back({fault, std::max(size, 0.0),
                                    joint_label(character.skeleton, character.rig.sides[side].foot), gait.times[index]});
@@ -157,7 +155,7 @@ Quality measure_feet(const Character& character, const Clip& clip, const Timelin
             highest = std::min(highest, {height_mm(s, i, -doubt), s, i});
     }
     for (int s = 0; s < 2; ++s) {
-        for (const Run& contact : gait.contacts[s]) {
+        for (const Run& contact : gait.feet[s].contacts) {
             std::tuple lowest{1e30, s, 0};
             for (int i = std::max(contact.first, gait.own.first); i <= std::min(contact.last, gait.own.last); ++i)
                 lowest = std::min(lowest, {height_mm(s, i, -doubt), s, i});

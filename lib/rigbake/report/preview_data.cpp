@@ -155,11 +155,11 @@ Json take_json(const Character& character, const Clip& clip, ClipSummary summary
     Json feet = Json::array();
     if (character.rig.has_legs()) {
         if (!summary.footsteps) {
-            const Gait gait = read_gait(character, clip, timeline, {});
-            summary.footsteps = list_footsteps(gait, read_phases(gait));
+            Clip analysed = clip;
+            find_footsteps(character, analysed, timeline);
+            summary.footsteps = list_footsteps(character, analysed);
         }
-        feet =
-            feet_json(character, clip, read_gait(character, clip, timeline, {.as_animated = true}), *summary.footsteps);
+        feet = feet_json(character, clip, read_gait(character, clip, timeline), *summary.footsteps);
     }
     Json take = clips_json({summary})[0];
     take["feet"] = std::move(feet);

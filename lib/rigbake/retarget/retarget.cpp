@@ -199,19 +199,14 @@ void copy_motion(const TransferSettings& settings, const Character& source, cons
     }
 }
 
-GaitHints hints_for(const Transfer& transfer, const Gait& gait) {
-    GaitHints hints;
-    hints.ground = Plane{kUp * transfer.target_ground, kUp};
-    hints.ground_velocity = transfer.turn * flattened(gait.ground_velocity) * transfer.travel;
-    hints.roll_share = transfer.roll_share;
-    for (std::size_t s = 0; s < hints.contacts.size(); ++s) {
-        std::vector<TimeSpan>& spans = hints.contacts[s].emplace();
-        for (const Run& contact : gait.contacts[s]) {
-            if (contact.last >= gait.own.first && contact.first <= gait.own.last)
-                spans.push_back({gait.times[contact.first], gait.times[contact.last]});
-        }
-    }
-    return hints;
+/// The source's contacts, on the target's floor.
+Contacts contacts_for(const Transfer& transfer, const Contacts& source) {
+    const Affine to_target{
+        glm::mat3_cast(transfer.turn) * Mat3(transfer.travel, 0, 0, 0, transfer.scale, 0, 0, 0, transfer.travel),
+        kUp * (transfer.target_ground - transfer.source_ground * transfer.scale)};
+    Contacts contacts = carry_contacts(source, to_target);
+    contacts.roll_share = transfer.roll_share;
+    return contacts;
 }
 
 }  // namespace
@@ -233,18 +228,15 @@ void check_transfer(const TransferSettings& settings, const Character& source, c
     for (const JointOffset& offset : settings.offsets) static_cast<void>(resolve_joint(target, offset.joint));
 }
 
-Retargeted retarget(const TransferSettings& settings, const Character& source, const Clip& clip,
-                    const Character& target) {
+Clip retarget(const TransferSettings& settings, const Character& source, const Clip& clip, const Character& target) {
     const Gait gait = read_gait(source, clip, read_timeline(source, clip), {});
     const Clip standing = rest_clip(target);
-    const std::array<FootMotion, 2> target_feet = read_feet(target, read_foot_joints(target, standing, {0, 0}));
+    const std::vector<FootMotion> target_feet = read_feet(target, standing, {0, 0});
     Transfer transfer{source, target};
     transfer.source_feet = {gait.feet[0].shape, gait.feet[1].shape};
     transfer.target_feet = {target_feet[0].shape, target_feet[1].shape};
-    const bool stands = !gait.contacts[0].empty() || !gait.contacts[1].empty();
-    transfer.source_ground = stands
-                                 ? gait.to_world(flattened(gait.feet[0].poses[gait.own.first].ankle), gait.own.first).y
-                                 : source.ground.value_or(0);
+    transfer.source_ground = gait.has_contacts() ? (gait.tilt * flattened(gait.hips(gait.own.first)) + gait.origin).y
+                                                 : source.ground.value_or(0);
     transfer.target_ground =
         target.ground.value_or(std::min(lowest_height(target_feet[0].shape, target_feet[0].poses[0]),
                                         lowest_height(target_feet[1].shape, target_feet[1].poses[0])));
@@ -275,7 +267,10 @@ Retargeted retarget(const TransferSettings& settings, const Character& source, c
         apply_offsets(pose, target, offsets);
         attach_ends(target, pose);
     }
-    return {std::move(result), hints_for(transfer, gait)};
+    result.contacts = clip.contacts;
+    store_footsteps(gait, source.leg_length, result);
+    result.contacts = contacts_for(transfer, result.contacts);
+    return result;
 }
 
 }  // namespace rigbake

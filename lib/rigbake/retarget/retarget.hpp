@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rigbake/analyse/gait.hpp"
+#include "rigbake/analyse/footsteps.hpp"
 
 namespace rigbake {
 
@@ -27,17 +27,12 @@ struct TransferSettings {
     std::vector<ClipAdjustment> per_clip;  ///< Later entries override earlier ones.
 };
 
-struct Retargeted {
-    Clip clip;
-    GaitHints feet;  ///< The source's contacts, and the target's ground.
-};
-
 /// Throws a UsageError unless both are humanoids and have the joints that the settings name.
 void check_transfer(const TransferSettings& settings, const Character& source, const Character& target);
 
-/// The clip on the target's skeleton. Its feet are not yet planted: `foot_roll` does that.
-[[nodiscard]] Retargeted retarget(const TransferSettings& settings, const Character& source, const Clip& clip,
-                                  const Character& target);
+/// The clip on the target's skeleton, with the source's contacts. Its feet are not yet planted: `foot_roll` does that.
+[[nodiscard]] Clip retarget(const TransferSettings& settings, const Character& source, const Clip& clip,
+                            const Character& target);
 
 /// Puts Unreal's ik_foot_* and ik_hand_* joints on their limbs, once those have stopped moving.
 void follow_with_ik_joints(const Character& character, Clip& clip);

@@ -30,8 +30,7 @@ Reflection read_reflection(const Character& character, const Clip& clip) {
     }
     if (character.rest_is_neutral) return reflection;
     // A frame of motion is not symmetric, but shows each bone's axes well enough to round to quarter turns.
-    const std::array<FootMotion, 2> feet =
-        read_feet(character, read_foot_joints(character, clip, {0, clip.frames - 1}));
+    const std::vector<FootMotion> feet = read_feet(character, clip, {0, clip.frames - 1});
     const Anatomy anatomy = read_anatomy(character, clip, {feet[0].shape, feet[1].shape}, false);
     for (int j = 0; j < skeleton.size(); ++j) {
         const int partner = reflection.partner[j];

@@ -104,10 +104,8 @@ void apply_layer(const RootMotion& settings, LayerContext& context, BakedClip& b
             [&](int /*frame*/, const Affine& /*now*/) { return rest; }, undo);
     }
     const std::optional<AimResult> aim = settings.mode == RootMotion::Mode::extract ? baked.aim : std::nullopt;
-    const GaitHints feet = baked.inherited_feet;
     reread_motion(character, baked);
     baked.aim = aim;
-    if (settings.mode == RootMotion::Mode::extract) baked.inherited_feet = feet;
 }
 
 }  // namespace rigbake

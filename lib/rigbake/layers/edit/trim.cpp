@@ -45,7 +45,6 @@ BakedClip cut_range(const TrimRange& range, LayerContext& context, const BakedCl
     part.clip.name = replace_all(range.name, "{clip}", clip.name);
     if (part.clip.name != clip.name) part.clip.origin = -1;
     part.footsteps = whole.footsteps;
-    part.inherited_feet = whole.inherited_feet;
     part.source_clip = whole.source_clip;
     reread_motion(context.character, part);
     return part;

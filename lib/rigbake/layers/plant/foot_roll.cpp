@@ -1,12 +1,23 @@
 #include "rigbake/layers/plant/foot_roll.hpp"
 
-#include "rigbake/analyse/planted.hpp"
+#include "rigbake/analyse/floor.hpp"
+#include "rigbake/analyse/footfalls.hpp"
 #include "rigbake/body/limbs.hpp"
-#include "rigbake/layers/ground_settings.hpp"
-#include "rigbake/layers/plant/foot_roll_plan.hpp"
+#include "rigbake/layers/plant/onto_ground.hpp"
+#include "rigbake/layers/plant/plant.hpp"
 
 namespace rigbake {
 namespace {
+
+constexpr std::array<const char*, 4> kContactKeys{"left", "right", "front_left", "front_right"};
+
+// How far the body may come down, in leg lengths. A clip's own contacts are worth no limp; a retargeted clip's, or
+// those on new ground, may need much more.
+constexpr double kDeepestOwnDrop = 0.028;
+constexpr double kDeepestDrop = 0.25;
+constexpr double kDeepestTerrainDrop = 0.5;
+/// A leg stops pulling the body down over this long after it has left the ground.
+constexpr double kLetGoS = 0.1;
 
 std::optional<std::vector<TimeSpan>> read_spans(const Field& field) {
     if (!field.present()) return std::nullopt;
@@ -19,22 +30,73 @@ std::optional<std::vector<TimeSpan>> read_spans(const Field& field) {
     return spans;
 }
 
-/// What the config leaves open is taken from the clip that this one was retargeted from.
-FootRoll with_inherited(FootRoll settings, const GaitHints& inherited) {
-    GaitHints& hints = settings.hints;
-    if (!hints.ground) hints.ground = inherited.ground;
-    if (!hints.ground_velocity) hints.ground_velocity = inherited.ground_velocity;
-    for (std::size_t s = 0; s < hints.contacts.size(); ++s) {
-        if (!hints.contacts[s]) hints.contacts[s] = inherited.contacts[s];
+/// For each of the gait's own poses: 1 where only feet bear the body, and 0 where another part rests on the ground.
+std::vector<double> on_feet_alone(const Gait& gait, const Contacts& contacts) {
+    constexpr double kFadeS = 0.1;
+    std::vector<double> resting(gait.own.length(), 0);
+    for (const Contact& contact : contacts.list) {
+        const PartKind kind = contact.part.kind;
+        if (contact.is_footstep() || contact.on || kind == PartKind::foot || kind == PartKind::hand) continue;
+        for (int f = std::max(contact.frames.first, gait.first_frame); f <= contact.frames.last; ++f) {
+            const double weight = contact.touches.empty() ? 1 : contact.touches[f - contact.frames.first].weight;
+            resting[f - gait.first_frame] = std::max(resting[f - gait.first_frame], weight);
+        }
     }
-    for (double* roll : {&settings.heel_strike, &settings.toe_off})
-        *roll = std::asin(inherited.roll_share * std::sin(*roll));
-    return settings;
+    resting = upper_envelope(resting, gait.frames_in(kFadeS), gait.loops);
+    for (double& share : resting) share = std::clamp(1 - share, 0.0, 1.0);
+    return resting;
 }
 
-/// Within a hundred-thousandth of a radian.
-bool is_unchanged(const Quat& a, const Quat& b) {
-    return std::abs(glm::dot(a, b)) > (1 - 1.25e-11) * glm::length(a) * glm::length(b);
+/// How far the planted soles are above their surfaces, on the whole. A transfer leaves them a little high or low.
+double usual_gap(const Gait& gait) {
+    std::vector<double> gaps;
+    for (const FootMotion& foot : gait.feet) {
+        for (const Footfall& contact : foot.contacts) {
+            for (int i = contact.first; i <= contact.last; ++i)
+                gaps.push_back(lowest_height(foot.shape, foot.poses[i]) - contact.height);
+        }
+    }
+    return percentile(std::move(gaps), 0.5);
+}
+
+/// Planting changes where a foot is slow and low, so contacts that were found are found again in the result, and it is
+/// planted until they agree. That is what makes a second run change nothing.
+void plant_until_settled(const FootRoll& settings, Gait& gait) {
+    constexpr int kMostRounds = 4;
+    for (int round = 1; round <= kMostRounds; ++round) {
+        if (!plant(settings, gait) || gait.carried || round == kMostRounds) return;
+        bool same = true;
+        for (std::size_t k = 0; k < gait.feet.size(); ++k) {
+            if (!settings.hints.contacts.at(k)) same = !refind_footfalls(gait, gait.feet[k]) && same;
+        }
+        if (same) return;
+    }
+}
+
+/// The goals of one leg, on the clip's own frames, `weights` of the way from its animated pose.
+LimbGoals leg_goals(const Character& character, const Clip& clip, const Chain& leg, const Gait& gait,
+                    const FootMotion& foot, const std::vector<double>& weights, const std::vector<double>& free_hips) {
+    const Run frames{gait.first_frame, clip.frames - 1};
+    const Limb limb = limb_of(character, clip, leg);
+    const bool blends = std::any_of(weights.begin(), weights.end(), [](double weight) { return weight < 1; });
+    LimbGoals result = blends ? animated_goals(character.skeleton, clip, limb, frames, leg.toes)
+                              : LimbGoals{limb, std::vector<Goal>(frames.length()), leg.toes};
+    const std::vector<double> near = nearness(gait, foot.contacts, kLetGoS);
+    const Quat from_foot_sole = glm::conjugate(foot.shape.foot_to_sole);
+    const Quat from_toes_sole = glm::conjugate(foot.shape.toes_to_sole);
+    for (int f = 0, i = gait.own.first; i <= gait.own.last; ++i, ++f) {
+        const FootPose& pose = foot.poses[i];
+        Goal planted{gait.to_world(pose.ankle, i), gait.tilt * pose.foot * from_foot_sole,
+                     gait.tilt * pose.toes * from_toes_sole};
+        Goal& goal = result.goals[f];
+        if (weights[f] < 1) {
+            planted = {blend(goal.position, planted.position, weights[f]),
+                       blend(goal.rotation, planted.rotation, weights[f]), blend(goal.toes, planted.toes, weights[f])};
+        }
+        goal = planted;
+        goal.pull = near[i] * free_hips[f];
+    }
+    return result;
 }
 
 }  // namespace
@@ -44,68 +106,82 @@ void read_settings(const Field& field, FootRoll& settings) {
     assign(read_degrees(field["heel_strike_deg"], {0, 45}), settings.heel_strike);
     assign(read_degrees(field["toe_off_deg"], {0, 70}), settings.toe_off);
     assign(field["blend_s"].number({0.05, 2}), settings.blend_s);
+    if (const std::optional<double> mm = field["clearance_mm"].number({0, 300})) settings.clearance_m = *mm / 1000;
     settings.hints.points = {read_vector(field["heel"]), read_vector(field["toe_tip"])};
-    const GroundSettings ground = read_ground(field["ground"]);
-    settings.hints.ground = ground.plane;
-    settings.hints.ground_velocity = ground.velocity;
-    for (std::size_t s = 0; s < kSideNames.size(); ++s)
-        settings.hints.contacts[s] = read_spans(field["contacts"][kSideNames[s]]);
+    settings.ground = read_ground(field["ground"]);
+    settings.hints.ground_velocity = settings.ground.velocity;
+    for (std::size_t k = 0; k < kContactKeys.size(); ++k)
+        settings.hints.contacts[k] = read_spans(field["contacts"][kContactKeys[k]]);
 }
 
-void check_layer(const FootRoll& /*settings*/, const std::string& place, LayerContext& context) {
+void check_layer(const FootRoll& settings, const std::string& place, LayerContext& context) {
     require_roles(context.character,
                   {"left_upper_leg", "left_lower_leg", "left_foot", "right_upper_leg", "right_lower_leg", "right_foot"},
                   place);
+    if ((settings.hints.contacts[2] || settings.hints.contacts[3]) && legs_of(context.character).size() < 4) {
+        throw UsageError(fmt::format(R"({}/contacts: {} has no front legs; give only "left" and "right")", place,
+                                     context.character.file));
+    }
+    static_cast<void>(ground_of(settings.ground, {}, context));
 }
 
-void apply_layer(const FootRoll& given, LayerContext& context, BakedClip& baked) {
-    const FootRoll settings = with_inherited(given, baked.inherited_feet);
+void apply_layer(const FootRoll& settings, LayerContext& context, BakedClip& baked) {
+    plant_feet(settings, read_gait(context.character, baked.clip, baked.timeline, settings.hints), context, baked);
+}
+
+void plant_feet(const FootRoll& given, Gait gait, LayerContext& context, BakedClip& baked) {
     const Character& character = context.character;
     Clip& clip = baked.clip;
-    Gait gait = read_gait(character, clip, baked.timeline, settings.hints);
-    if (gait.contacts[0].empty() && gait.contacts[1].empty()) {
+    if (!gait.has_contacts()) {
         context.notes.detail("clip \"{}\": no foot is planted, so foot_roll leaves it alone", clip.name);
-        baked.footsteps = list_footsteps(gait, {});
+        store_footsteps(gait, character.leg_length, clip);
+        baked.footsteps = list_footsteps(character, clip);
         return;
     }
-    // Planting them again would only trade one guess at the sole, and at each contact's edges, for another.
-    if (is_already_planted(gait, settings.hints, character.skinned_feet[0] ? 0.002 : 0.03) &&
-        !lacks_roll(settings, gait)) {
-        context.notes.detail("clip \"{}\": its feet are already planted, so foot_roll leaves it alone", clip.name);
-        baked.footsteps = list_footsteps(gait, read_phases(gait));
-        return;
-    }
-    const FootRollPlan plan = plan_foot_roll(settings, gait);
-    baked.footsteps = list_footsteps(gait, plan.phases);
+    FootRoll settings = given;
+    for (double* roll : {&settings.heel_strike, &settings.toe_off})
+        *roll = std::asin(clip.contacts.roll_share * std::sin(*roll));
+    std::vector<double> weights;
+    for (int i = gait.own.first; i <= gait.own.last; ++i) weights.push_back(value_at(settings.weight, gait.times[i]));
+    const std::vector<double> free_hips = on_feet_alone(gait, clip.contacts);
 
-    const std::array legs{leg_of(character, clip, character.rig.sides[0]),
-                          leg_of(character, clip, character.rig.sides[1])};
-    const int body = body_joint(character);
-    PoseEditor pose(character.skeleton, clip);
-    for (int i = gait.own.first; i <= gait.own.last; ++i) {
-        const double weight = value_at(settings.weight, gait.times[i]);
-        const double rise = body == kNoJoint ? 0 : (gait.hips_rise[i] - plan.hips_drop[i]) * weight;
-        const bool moves_hips = std::abs(rise) > 1e-6 * character.leg_length;
-        pose.seek(gait.first_frame + i - gait.own.first);
-        const std::array starts{start_limb(pose, legs[0]), start_limb(pose, legs[1])};
-        if (moves_hips) pose.move_to(body, pose.position(body) + kUp * rise);
-        for (int s = 0; s < 2 && weight > 0; ++s) {
-            const FootMotion& foot = gait.feet[s];
-            const FootPose& goal = foot.poses[i];
-            const int toes = character.rig.sides[s].toes;
-            const Vec3 ankle_goal = gait.to_world(goal.ankle, i);
-            const Quat foot_goal = gait.tilt * goal.foot * glm::conjugate(foot.shape.foot_to_sole);
-            const Quat toes_goal = gait.tilt * goal.toes * glm::conjugate(foot.shape.toes_to_sole);
-            const Quat toes_rotation = weight < 1 || !moves_hips ? pose.rotation(toes) : toes_goal;
-            if (!moves_hips && glm::distance(ankle_goal, starts[s].position) < 1e-6 * goal.leg_length &&
-                is_unchanged(foot_goal, starts[s].rotation) &&
-                (toes == kNoJoint || is_unchanged(toes_goal, toes_rotation)))
-                continue;
-            place_limb(pose, legs[s], starts[s], blend(starts[s].position, ankle_goal, weight),
-                       blend(starts[s].rotation, foot_goal, weight));
-            if (toes != kNoJoint) pose.orient(toes, blend(toes_rotation, toes_goal, weight));
-        }
+    // The body goes with its feet when they are lowered onto the floor, or the floor's drift is taken out.
+    const double gap = gait.carried && !clip.contacts.has_body ? usual_gap(gait) : 0;
+    const Vec3 origin = gait.origin;
+    shift_floor(gap, Vec3(0), gait);
+    std::vector<Vec3> shift;
+    for (int i = 0; i < gait.size(); ++i) shift.push_back(origin - gait.origin - kUp * gait.drift_at(i));
+    gait.origin = origin;
+    gait.drift.clear();
+
+    plant_until_settled(settings, gait);
+    for (FootMotion& foot : gait.feet) {
+        // The swings now have their clearance.
+        for (Footfall& contact : foot.contacts) contact.before.clearance_legs = contact.after.clearance_legs = 0;
     }
+    store_footsteps(gait, character.leg_length, clip);
+    const bool new_ground = settings.ground.plane || settings.ground.mesh;
+    if (new_ground) put_on_ground(settings, context, gait, clip, shift);
+
+    const bool found_here = !gait.carried && !new_ground &&
+                            std::none_of(settings.hints.contacts.begin(), settings.hints.contacts.end(),
+                                         [](const auto& spans) { return spans.has_value(); });
+    BodySolve solve{
+        {gait.first_frame, clip.frames - 1}, gait.loops && !settings.ground.mesh, {}, body_joint(character)};
+    solve.deepest_drop = character.leg_length *
+                         (found_here ? kDeepestOwnDrop : (settings.ground.mesh ? kDeepestTerrainDrop : kDeepestDrop));
+    for (int i = gait.own.first; i <= gait.own.last; ++i)
+        solve.body_shift.push_back(shift[i] * weights[i - gait.own.first]);
+    const std::vector<Chain> legs = legs_of(character);
+    for (std::size_t k = 0; k < legs.size(); ++k) {
+        solve.limbs.push_back(leg_goals(character, clip, legs[k], gait, gait.feet[k], weights, free_hips));
+        gait.feet[k] = FootMotion();  // A long clip's poses are not held twice.
+    }
+    report_misses(solve_body(character.skeleton, clip, solve), FootRoll::kType,
+                  "the leg is too short for that step; shorten the stride with a warp layer, or give \"contacts\"",
+                  context, baked);
+    if (settings.ground.mesh) baked.timeline = read_timeline(character, clip);
+    baked.footsteps = list_footsteps(character, clip);
 }
 
 }  // namespace rigbake

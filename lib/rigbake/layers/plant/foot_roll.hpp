@@ -1,7 +1,6 @@
 #pragma once
 
-#include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
+#include "rigbake/layers/ground_settings.hpp"
 
 namespace rigbake {
 
@@ -13,11 +12,16 @@ struct FootRoll {
     double heel_strike = 12 * kDegree;  ///< The least pitch with which a forward walking step lands,
     double toe_off = 25 * kDegree;      ///< and with which it leaves.
     double blend_s = 0.25;              ///< How far a contact's correction reaches into the swing.
+    double clearance_m = 0.01;          ///< The least height of a sole in mid-swing, for a standard leg.
+    GroundSettings ground;
     GaitHints hints;
 };
 
 void read_settings(const Field& field, FootRoll& settings);
 void check_layer(const FootRoll& settings, const std::string& place, LayerContext& context);
 void apply_layer(const FootRoll& settings, LayerContext& context, BakedClip& baked);
+
+/// Plants the foot poses that `gait` holds, which need not be where the clip has them, and solves the clip for them.
+void plant_feet(const FootRoll& settings, Gait gait, LayerContext& context, BakedClip& baked);
 
 }  // namespace rigbake

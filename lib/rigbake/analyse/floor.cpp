@@ -1,0 +1,328 @@
+#include "rigbake/analyse/floor.hpp"
+
+#include <glm/mat2x2.hpp>
+
+namespace rigbake {
+namespace {
+
+double sole_at(const FootMotion& foot, int i) {
+    return lowest_height(foot.shape, foot.poses[i]);
+}
+
+/// The median height of the sole over some poses.
+double level_of(const FootMotion& foot, Run poses) {
+    std::vector<double> heights;
+    heights.reserve(poses.length());
+    for (int i = poses.first; i <= poses.last; ++i) heights.push_back(sole_at(foot, i));
+    return percentile(std::move(heights), 0.5);
+}
+
+/// The level velocities of one foot while it is down: in its given contacts, else when it is near its lowest.
+std::vector<Vec3> low_velocities(const Gait& gait, const FootMotion& foot, std::optional<double> rest_ground,
+                                 const FloorRules& rules) {
+    const std::vector<FootPose>& poses = foot.poses;
+    const auto pivot = [&](int i) {
+        return foot.shape.has_toes ? Pivot::ball : (pitch_of(poses[i].foot) > 0 ? Pivot::heel : Pivot::tip);
+    };
+    const auto height = [&](int i) {
+        return foot.shape.has_toes ? poses[i].ball.y + foot.shape.tip.y : sole_at(foot, i);
+    };
+    std::vector<double> heights;
+    for (int i = gait.own.first; i <= gait.own.last; ++i) heights.push_back(height(i));
+    const double low =
+        std::max(percentile(std::move(heights), 0.1), rest_ground.value_or(-1e30)) + rules.low_foot * gait.scale;
+    std::vector<Vec3> velocities;
+    for (int i = gait.own.first; i < gait.own.last; ++i) {
+        const auto covers = [&](const Run& contact) { return contact.first <= i && i < contact.last; };
+        if (foot.contacts.empty() ? std::max(height(i), height(i + 1)) >= low
+                                  : std::none_of(foot.contacts.begin(), foot.contacts.end(), covers))
+            continue;
+        const Vec3 move = pivot_point(foot.shape, poses[i + 1], pivot(i)) - pivot_point(foot.shape, poses[i], pivot(i));
+        velocities.push_back(flattened(move) / (gait.times[i + 1] - gait.times[i]));
+    }
+    return velocities;
+}
+
+/// The velocity with the most others within `radius(velocity)` of it, and those others.
+template <class Radius>
+std::vector<Vec3> largest_group(const std::vector<Vec3>& velocities, Radius radius) {
+    constexpr std::size_t kMostCandidates = 64;
+    std::vector<Vec3> best;
+    std::vector<Vec3> group;
+    for (std::size_t i = 0; i < velocities.size(); i += velocities.size() / kMostCandidates + 1) {
+        const double reach = radius(velocities[i]);
+        group.clear();
+        for (const Vec3& other : velocities) {
+            if (glm::dot(other - velocities[i], other - velocities[i]) <= reach * reach) group.push_back(other);
+        }
+        if (group.size() > best.size()) best.swap(group);
+    }
+    return best;
+}
+
+Vec3 median_velocity(const std::vector<Vec3>& velocities) {
+    Vec3 median(0);
+    for (const int axis : {0, 2}) {
+        std::vector<double> values;
+        values.reserve(velocities.size());
+        for (const Vec3& velocity : velocities) values.push_back(velocity[axis]);
+        median[axis] = percentile(std::move(values), 0.5);
+    }
+    return median;
+}
+
+/// A foot that is held still while another is lower all the while is in the air.
+void drop_raised_feet(Gait& gait, const FloorRules& rules) {
+    std::vector<double> lowest(gait.size(), 1e30);
+    for (const FootMotion& foot : gait.feet) {
+        for (int i = 0; i < gait.size(); ++i) lowest[i] = std::min(lowest[i], sole_at(foot, i));
+    }
+    for (FootMotion& foot : gait.feet) {
+        std::erase_if(foot.contacts, [&](const Footfall& contact) {
+            for (int i = contact.first; i <= contact.last; ++i) {
+                if (sole_at(foot, i) < lowest[i] + rules.unevenness * gait.scale) return false;
+            }
+            return !contact.given;
+        });
+    }
+}
+
+/// A contact, with where it is.
+struct Support {
+    const FootMotion* foot = nullptr;
+    Footfall* contact = nullptr;
+    double level = 0;
+};
+
+/// By start. Only those that last, unless none does.
+std::vector<Support> list_supports(Gait& gait, const FloorRules& rules) {
+    std::vector<Support> supports;
+    for (FootMotion& foot : gait.feet) {
+        for (Footfall& contact : foot.contacts) supports.push_back({&foot, &contact, level_of(foot, contact)});
+    }
+    const auto is_brief = [&](const Support& s) { return s.contact->length() - 1 < gait.frames_in(rules.lasting_s); };
+    if (!std::all_of(supports.begin(), supports.end(), is_brief)) std::erase_if(supports, is_brief);
+    std::stable_sort(supports.begin(), supports.end(),
+                     [](const Support& a, const Support& b) { return a.contact->first < b.contact->first; });
+    return supports;
+}
+
+/// The normal of a slope that all the contacts lie on.
+std::optional<Vec3> fit_slope(const Gait& gait, const std::vector<Support>& supports, const FloorRules& rules) {
+    // Keeps the plane level across a straight walk, whose contacts say nothing of that direction.
+    constexpr double kRidgeM = 0.02;
+    if (supports.size() < 3 || gait.ground_velocity != Vec3(0)) return std::nullopt;
+    const auto count = static_cast<double>(supports.size());
+    std::vector<Vec3> points;
+    Vec3 mean(0);
+    Vec3 sole_normal(0);
+    for (const Support& support : supports) {
+        const FootPose& pose = support.foot->poses[(support.contact->first + support.contact->last) / 2];
+        points.push_back(pose.ball + pose.toes * kUp * support.foot->shape.tip.y);
+        mean += points.back() / count;
+        sole_normal += pose.toes * kUp;
+    }
+    glm::dmat2 spread(count * std::pow(kRidgeM * gait.scale, 2));
+    Vec2 rise(0);
+    for (Vec3& point : points) {
+        point -= mean;
+        spread += glm::outerProduct(Vec2(point.x, point.z), Vec2(point.x, point.z));
+        rise += Vec2(point.x, point.z) * point.y;
+    }
+    const Vec2 slope = glm::inverse(spread) * rise;
+    double level_error = 0;
+    double error = 0;
+    for (const Vec3& point : points) {
+        level_error += point.y * point.y / count;
+        error += std::pow(point.y - glm::dot(slope, Vec2(point.x, point.z)), 2) / count;
+    }
+    const Vec3 normal = glm::normalize(Vec3(-slope.x, 1, -slope.y));
+    const double angle = angle_between(normal, kUp);
+    const bool lies_along = angle_between(sole_normal, normal) < angle_between(sole_normal, kUp);
+    const bool fits = error < std::pow(rules.slope_fit * gait.scale, 2) &&
+                      level_error > std::pow(rules.unevenness / 2 * gait.scale, 2);
+    const bool shown = lies_along || (angle < rules.least_stairs && !supports[0].foot->shape.skinned);
+    return fits && shown && angle > rules.least_slope ? std::optional(normal) : std::nullopt;
+}
+
+/// Whether the feet go up or down between contacts by more than a floor can drift.
+bool climbs(const Gait& gait, const std::vector<Support>& supports, const FloorRules& rules) {
+    const int window = gait.frames_in(rules.lasting_s);
+    for (std::size_t i = 1; i < supports.size(); ++i) {
+        const Run& before = *supports[i - 1].contact;
+        const Run& after = *supports[i].contact;
+        const int handover = std::min(before.last, after.first);
+        const double from = level_of(*supports[i - 1].foot, {std::max(handover - 2 * window, before.first), handover});
+        const double to = level_of(*supports[i].foot, {after.first, std::min(after.first + 2 * window, after.last)});
+        const double seconds = gait.times[after.first] - gait.times[handover];
+        if (std::abs(to - from) > (rules.unevenness * 1.25 + rules.fastest_drift * seconds) * gait.scale) return true;
+    }
+    return false;
+}
+
+/// The slow part of the height of whichever foot bears the body; nothing when it hardly changes.
+std::vector<double> floor_heights(const Gait& gait, const std::vector<Support>& supports, const FloorRules& rules) {
+    std::vector<double> heights(gait.size(), 0);
+    std::vector<int> counts(gait.size(), 0);
+    const int part = gait.frames_in(rules.drift_window_s);
+    for (const Support& support : supports) {
+        const int pieces = support.contact->length() / part + 1;
+        for (int piece = 0; piece < pieces; ++piece) {
+            const Run run{support.contact->first + support.contact->length() * piece / pieces,
+                          support.contact->first + support.contact->length() * (piece + 1) / pieces - 1};
+            const double level = level_of(*support.foot, run);
+            for (int i = run.first; i <= run.last; ++i) heights[i] += (level - heights[i]) / ++counts[i];
+        }
+    }
+    interpolate_gaps(heights, [&](int i) { return counts[i] > 0; });
+    const double half_width = rules.drift_window_s * gait.fps / 2;
+    heights = moving_average(moving_average(heights, half_width), half_width / 2);
+    const auto [lowest, highest] = std::minmax_element(heights.begin(), heights.end());
+    return *highest - *lowest > rules.least_drift * gait.scale ? heights : std::vector<double>();
+}
+
+bool bears_weight(const Gait& gait, bool must_be_flat, const FloorRules& rules) {
+    const double least_upness = std::cos(must_be_flat ? rules.flat_tilt : rules.standing_tilt);
+    for (const FootMotion& foot : gait.feet) {
+        for (const Footfall& contact : foot.contacts) {
+            for (int i = contact.first; i <= contact.last; ++i) {
+                const double toes = must_be_flat ? -1 : (foot.poses[i].toes * kUp).y;
+                if (contact.given || std::max((foot.poses[i].foot * kUp).y, toes) > least_upness) return true;
+            }
+        }
+    }
+    return false;
+}
+
+double lowest_sole(const Gait& gait) {
+    double lowest = 1e30;
+    for (const FootMotion& foot : gait.feet) {
+        for (int i = gait.own.first; i <= gait.own.last; ++i) lowest = std::min(lowest, sole_at(foot, i));
+    }
+    return lowest;
+}
+
+/// The median, over time, of the levels of the supports that are no higher than `ceiling`.
+double usual_level(const std::vector<Support>& supports, double ceiling) {
+    std::vector<double> levels;
+    for (const Support& support : supports) {
+        if (support.level <= ceiling) levels.insert(levels.end(), support.contact->length(), support.level);
+    }
+    return percentile(std::move(levels), 0.5);
+}
+
+}  // namespace
+
+void shift_floor(double height, const Vec3& velocity, Gait& gait) {
+    if (height == 0 && velocity == Vec3(0)) return;
+    for (FootMotion& foot : gait.feet) {
+        for (int i = 0; i < gait.size(); ++i) {
+            const Vec3 offset = -(kUp * height + velocity * gait.times[i]);
+            move_foot(foot.poses[i], offset);
+            foot.poses[i].hip += offset;
+        }
+    }
+    gait.origin += gait.tilt * kUp * height;
+    gait.ground_velocity += gait.tilt * velocity;
+}
+
+void tilt_floor(const Vec3& normal, Gait& gait) {
+    if (normal == kUp) return;
+    gait.tilt = shortest_arc(kUp, normal);
+    for (FootMotion& foot : gait.feet) {
+        for (FootPose& pose : foot.poses) {
+            turn_foot_pose(pose, glm::conjugate(gait.tilt));
+            pose.sole_depth = pose.ankle.y - lowest_height(foot.shape, pose);
+        }
+    }
+}
+
+void set_drift(std::vector<double> drift, Gait& gait) {
+    gait.drift = std::move(drift);
+    const Vec3 down = glm::conjugate(gait.tilt) * -kUp;
+    for (FootMotion& foot : gait.feet) {
+        for (std::size_t i = 0; i < gait.drift.size(); ++i) {
+            move_foot(foot.poses[i], down * gait.drift[i]);
+            foot.poses[i].hip += down * gait.drift[i];
+        }
+    }
+}
+
+Vec3 estimate_ground_velocity(const Gait& gait, std::optional<double> rest_ground, const FloorRules& rules) {
+    // A clip is in place when its hips end within this of their start: metres a second, and at least and at most.
+    constexpr double kSwaySpeed = 0.05;
+    constexpr double kLeastSway = 0.15;
+    constexpr double kMostSway = 0.3;
+    constexpr double kAgreeingShare = 0.2;    // Of a speed.
+    constexpr double kExactShare = 0.002;     // Likewise, for keyed feet.
+    constexpr double kFeetDifferShare = 0.3;  // Further from their mean, one slides over what the other stands on.
+    const Run own = gait.own;
+    const double sway = std::clamp(kSwaySpeed * (gait.times[own.last] - gait.times[own.first]), kLeastSway, kMostSway);
+    if (own.length() < 3 || glm::length(flattened(gait.hips(own.last) - gait.hips(own.first))) > sway * gait.scale)
+        return Vec3(0);
+    const double slowest = rules.slowest_ground * gait.scale;
+    std::vector<Vec3> medians;
+    std::vector<Vec3> agreeing;
+    Vec3 mean(0);
+    for (const FootMotion& foot : gait.feet) {
+        const std::vector<Vec3> all = low_velocities(gait, foot, rest_ground, rules);
+        const std::vector<Vec3> group =
+            largest_group(all, [&](const Vec3& v) { return std::max(kAgreeingShare * glm::length(v), slowest / 2); });
+        medians.push_back(3 * group.size() >= all.size() ? median_velocity(group) : Vec3(0));
+        mean += medians.back() / static_cast<double>(gait.feet.size());
+        agreeing.insert(agreeing.end(), group.begin(), group.end());
+    }
+    const auto agrees = [&](const Vec3& v) { return glm::distance(v, mean) < kFeetDifferShare * glm::length(mean); };
+    const auto count = std::count_if(medians.begin(), medians.end(), agrees);
+    if (glm::length(mean) <= slowest || 4 * count < 3 * std::ssize(medians)) return Vec3(0);
+    const std::vector<Vec3> exact =
+        largest_group(agreeing, [&](const Vec3& v) { return kExactShare * glm::length(v); });
+    return exact.size() > 1 && 3 * exact.size() >= agreeing.size() ? median_velocity(exact) : mean;
+}
+
+void find_floor(const Character& character, Gait& gait, const FloorRules& rules) {
+    const double uneven = rules.unevenness * gait.scale;
+    drop_raised_feet(gait, rules);
+    std::vector<Support> supports = list_supports(gait, rules);
+    if (const std::optional<Vec3> normal = fit_slope(gait, supports, rules)) {
+        tilt_floor(*normal, gait);
+        supports = list_supports(gait, rules);
+    }
+    const std::optional<double> rest_ground = gait.tilt == kNoRotation ? character.ground : std::nullopt;
+    bool stairs = climbs(gait, supports, rules);
+    double lowest = 1e30;
+    for (const Support& support : supports) lowest = std::min(lowest, support.level);
+    double level = usual_level(supports, stairs ? lowest + uneven : 1e30);
+    // Feet that rest only on a chair's rung, and pass over the floor, show where the floor is as they pass.
+    if (rest_ground && lowest > *rest_ground + uneven && lowest_sole(gait) < lowest - 2 * uneven) {
+        stairs = true;
+        level = *rest_ground;
+    }
+    std::vector<double> drift =
+        stairs || gait.loops || supports.empty() ? std::vector<double>() : floor_heights(gait, supports, rules);
+    // A floor that wanders is put back where the capture began, or on the world's own if it began near that.
+    const double meant = rest_ground.value_or(0);
+    if (!drift.empty()) level = std::abs(drift.front() - meant) < character.leg_length / 3 ? meant : drift.front();
+    const bool is_far = rest_ground && std::abs(level - *rest_ground) > rules.far_from_rest * gait.scale;
+    if (!bears_weight(gait, is_far, rules)) {
+        for (FootMotion& foot : gait.feet) foot.contacts.clear();
+        shift_floor(meant, Vec3(0), gait);
+        return;
+    }
+    if (rest_ground && std::abs(level - *rest_ground) < rules.meant_as_rest * gait.scale) level = *rest_ground;
+    shift_floor(level, Vec3(0), gait);
+    for (double& height : drift) height -= level;
+    set_drift(std::move(drift), gait);
+    for (FootMotion& foot : gait.feet) {
+        for (Footfall& contact : foot.contacts) {
+            const double height = level_of(foot, contact);
+            contact.height = height > uneven && (stairs || !contact.given) ? height : 0;
+        }
+        std::erase_if(foot.contacts, [&](const Footfall& contact) {
+            return contact.height > 0 && !contact.given &&
+                   (!stairs || contact.length() - 1 < gait.frames_in(rules.lasting_s));
+        });
+    }
+}
+
+}  // namespace rigbake

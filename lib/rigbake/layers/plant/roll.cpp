@@ -1,0 +1,227 @@
+#include "rigbake/layers/plant/roll.hpp"
+
+#include "rigbake/solve/pivot.hpp"
+#include "rigbake/solve/two_bone.hpp"
+
+namespace rigbake {
+namespace {
+
+/// Lengths and speeds are for a standard leg.
+struct RollRules {
+    double most_toe_bend = 60 * kDegree;
+    double fastest_turn =
+        135 * kDegree;  ///< A second, on average: anything added to a foot or toes that is faster snaps.
+    double lifted_toes = 10 * kDegree;  ///< Toes that are further up than this were put there.
+    double forefoot = 4 * kDegree;      ///< A foot that lands this far down has no heel strike.
+    double shortest_stance_s = 0.15;
+    double heel_share = 0.25;  ///< Of a stance: how long the heel strike takes, and at most,
+    double heel_s = 0.13;
+    double toe_share = 0.4;  ///< and the toe-off.
+    double toe_s = 0.27;
+    double swing_s = 0.2;    ///< An added roll fades over this much of the swing.
+    double tip_share = 0.3;  ///< Of an added toe-off: how far the toes follow it, over its last quarter.
+    double slowest_step = 0.35;
+    double shortest_step = 0.35;
+    double most_aside = 40 * kDegree;  ///< A step further from where the foot points is not forward.
+    double most_heel_rise = 25 * kDegree;
+    double heel_rise_lead_s = 0.08;
+};
+constexpr RollRules kRoll;
+
+bool is_down(const std::vector<Footfall>& contacts, int index) {
+    const auto found =
+        std::lower_bound(contacts.begin(), contacts.end(), index, [](const Run& run, int i) { return run.last < i; });
+    return found != contacts.end() && found->first <= index;
+}
+
+/// The foot swings the way that it points, at a walk, while the other one carries the body.
+bool is_forward_walking(const Gait& gait, std::size_t leg, const Edge& edge) {
+    constexpr double kLookS = 0.3;
+    constexpr double kLeastLookS = 0.1;
+    const FootMotion& foot = gait.feet[leg];
+    const int frames = std::min(edge.swing, gait.frames_in(kLookS));
+    if (frames < gait.frames_in(kLeastLookS)) return false;
+    const FootPose& planted = foot.poses[edge.index];
+    const Vec3 travel = flattened(foot.poses[edge.index + edge.direction * frames].ankle - planted.ankle) *
+                        static_cast<double>(edge.direction);
+    const double speed = glm::length(travel) * gait.fps / frames / gait.scale;
+    if (speed < kRoll.slowest_step ||
+        angle_between(travel, glm::cross(pitch_axis(planted.foot), kUp)) > kRoll.most_aside)
+        return false;
+    const int far_end = edge.index + edge.direction * edge.swing;
+    if (is_down(foot.contacts, far_end) &&
+        glm::distance(foot.poses[far_end].ankle, planted.ankle) < kRoll.shortest_step * gait.scale)
+        return false;
+    const auto is_carried_at = [&](double seconds) {
+        return is_down(gait.feet[1 - leg].contacts,
+                       edge.index + edge.direction * std::min(frames, gait.frames_in(seconds)));
+    };
+    return is_carried_at(kLeastLookS / 2.5) && is_carried_at(kLookS / 2);
+}
+
+/// Raises the peak of `sign * pitch` around an edge to `least`, over `inside` frames of the contact. Returns what it
+/// added.
+double add_roll(const Gait& gait, const Edge& edge, int inside, double sign, double least,
+                std::vector<FootPose>& poses) {
+    constexpr double kPeakInsideS = 0.07;
+    constexpr double kPeakOutsideS = 0.12;
+    const int outside = std::min(gait.frames_in(kRoll.swing_s), std::max(edge.swing / 2, 1));
+    least = std::min(least, kRoll.fastest_turn * std::min(inside, 2 * outside) / gait.fps);
+    const auto share = [&](int step) {  // Steps count away from the contact.
+        if (step >= 0) return 1 - smooth_step(static_cast<double>(step) / outside);
+        const double u = 1 + static_cast<double>(step) / inside;
+        return u * u * (1.5 - 0.5 * u);
+    };
+    double added = 1e30;
+    for (int step = -std::min(inside - 1, gait.frames_in(kPeakInsideS));
+         step < std::min(outside, gait.frames_in(kPeakOutsideS)) && step <= edge.swing; ++step) {
+        added =
+            std::min(added, (least - sign * pitch_of(poses[edge.index + edge.direction * step].foot)) / share(step));
+    }
+    if (added < 0.05 * kDegree) return 0;
+    for (int step = 1 - inside; step < outside && step <= edge.swing; ++step)
+        pitch_foot(poses[edge.index + edge.direction * step], sign * added * share(step));
+    return added;
+}
+
+/// `toe_pitch` is what the toes will be given, one a pose.
+void add_rolls(const FootRoll& settings, Gait& gait, std::size_t leg, std::vector<double>& toe_pitch) {
+    FootMotion& foot = gait.feet[leg];
+    for (std::size_t k = 0; k < foot.contacts.size(); ++k) {
+        const Footfall& contact = foot.contacts[k];
+        const auto [landing, lift_off] = edges_of(foot, k);
+        const int steps = contact.length() - 1;
+        if (steps < gait.frames_in(kRoll.shortest_stance_s) || contact.height > 0) continue;
+        // A large roll takes longer than usual, rather than snap.
+        const auto frames_for = [&](double angle, double share, double seconds) {
+            const int needed = static_cast<int>(std::ceil(angle / kRoll.fastest_turn * gait.fps));
+            const int usual = std::min(static_cast<int>(steps * share), gait.frames_in(seconds));
+            return std::max({1, usual, std::min(needed, static_cast<int>(steps * share * 1.4))});
+        };
+        const bool on_forefoot = pitch_of(foot.poses[contact.first].foot) < -kRoll.forefoot;
+        if (settings.heel_strike > 0 && !on_forefoot && !contact.before.slides &&
+            is_forward_walking(gait, leg, landing)) {
+            add_roll(gait, landing, frames_for(settings.heel_strike, kRoll.heel_share, kRoll.heel_s), 1,
+                     settings.heel_strike, foot.poses);
+        }
+        if (settings.toe_off <= 0 || contact.after.slides || !is_forward_walking(gait, leg, lift_off)) continue;
+        const int inside = frames_for(settings.toe_off, kRoll.toe_share, kRoll.toe_s);
+        const double added = add_roll(gait, lift_off, inside, -1, settings.toe_off, foot.poses);
+        const int on_tip = std::max(inside / 4, 1);
+        for (int i = 1; i <= on_tip && inside > 1; ++i)
+            toe_pitch[contact.last - on_tip + i] -=
+                kRoll.tip_share * added * std::pow(static_cast<double>(i) / on_tip, 2);
+    }
+}
+
+/// For each pose of a contact, the pitch of toes whose tip is on the ground: 0, or less where the ball has clearly
+/// risen. The ball's rise sets it, since captured toes are noisy and many rigs never bend theirs.
+std::vector<double> grounded_toe_pitches(const Gait& gait, const FootMotion& foot) {
+    std::vector<double> pitches(gait.size(), 0);
+    for (const Run& contact : foot.contacts) {
+        std::vector<double> soles;
+        for (int i = contact.first; i <= contact.last; ++i) soles.push_back(lowest_height(foot.shape, foot.poses[i]));
+        // Toes that go through the ground put the sole too low, so its level is read from its higher poses.
+        const double level = percentile(std::move(soles), 0.75);
+        for (int i = contact.first; i <= contact.last; ++i) {
+            const FootPose& pose = foot.poses[i];
+            const Vec3 tip = foot.shape.tip * pose.size;
+            const double sine = std::clamp((pose.ball.y - level) / (glm::length(tip) + 1e-30), -1.0, 1.0);
+            const double touching = -std::asin(sine) - elevation_of(tip);
+            if (touching < 0 && pitch_of(pose.foot) < 0) pitches[i] = std::clamp(pitch_of(pose.toes), touching, 0.0);
+        }
+    }
+    const std::vector<bool> raised = find_rolls(pitches, -1, kClearRoll / 2);
+    for (int i = 0; i < gait.size(); ++i) pitches[i] = raised[i] ? pitches[i] : 0;
+    return pitches;
+}
+
+void settle_toes(const Gait& gait, const std::vector<double>& toe_pitch, FootMotion& foot) {
+    constexpr double kFadeS = 0.15;
+    std::vector<double> own(gait.size(), 0);
+    for (const Run& contact : foot.contacts) {
+        for (int i = contact.first; i <= contact.last; ++i) own[i] = pitch_of(foot.poses[i].toes);
+    }
+    const std::vector<bool> lifted = find_rolls(own, 1, kRoll.lifted_toes);
+    std::vector<double> change(gait.size(), 0);
+    for (const Run& contact : foot.contacts) {
+        for (int i = contact.first; i <= contact.last; ++i) {
+            const double foot_pitch = pitch_of(foot.poses[i].foot);
+            // On the heel the toes go up with the foot. They may bend up further, but never curl down.
+            const double wanted = foot_pitch > 0
+                                      ? std::clamp(own[i], foot_pitch, 3 * foot_pitch)
+                                      : std::min(toe_pitch[i], std::max(foot_pitch + kRoll.most_toe_bend, own[i]));
+            change[i] = lifted[i] && own[i] > wanted ? 0 : wanted - own[i];
+        }
+    }
+    fade_into_gaps(change, foot.contacts, gait.frames_in(kFadeS));
+    limit_rate(change, 2 * kRoll.fastest_turn / gait.fps);
+    for (int i = 0; i < gait.size(); ++i) pitch_toes(foot.poses[i], change[i]);
+}
+
+/// The point that a heel rises about.
+Vec3 heel_rise_pivot(const FootMotion& foot, const FootPose& pose) {
+    return pivot_point(foot.shape, pose, foot.shape.has_toes ? Pivot::ball : Pivot::tip);
+}
+
+}  // namespace
+
+double reach_of(const FootPose& pose) {
+    return allowed_extension(pose.extension, pose.leg_length, 0).free;
+}
+
+void roll_foot(const FootRoll& settings, Gait& gait, std::size_t leg) {
+    FootMotion& foot = gait.feet[leg];
+    std::vector<double> toe_pitch =
+        foot.shape.has_toes ? grounded_toe_pitches(gait, foot) : std::vector<double>(gait.size(), 0);
+    if (gait.feet.size() == 2) add_rolls(settings, gait, leg, toe_pitch);
+    if (foot.shape.has_toes) settle_toes(gait, toe_pitch, foot);
+}
+
+bool raise_heels(const Gait& gait, FootMotion& foot) {
+    constexpr double kNegligibleM = 1e-4;
+    std::vector<double> rise(gait.size(), 0);
+    std::vector<double> allowed(gait.size(), 0);
+    bool needed = false;
+    for (const Run& contact : foot.contacts) {
+        for (int i = contact.first; i <= contact.last; ++i) {
+            const FootPose& pose = foot.poses[i];
+            const Vec3 axis = pitch_axis(pose.foot);
+            // Only a foot behind its hip pushes off, and one that is on its heel or upright has nothing to give.
+            const double behind = glm::dot(pose.hip - pose.ankle, glm::cross(axis, kUp)) / pose.leg_length;
+            if (behind <= 0) continue;
+            const double pitch = pitch_of(pose.foot);
+            allowed[i] = std::min(kRoll.most_heel_rise, std::max(kRoll.most_toe_bend + pitch, 0.0)) *
+                         smooth_step(behind / 0.2) * (1 - smooth_step(pitch / kClearRoll));
+            const Vec3 pivot = heel_rise_pivot(foot, pose);
+            const auto excess = [&](double angle) {
+                return glm::distance(pose.hip, resolve({pose.ankle, pivot, rotation_about(axis, angle)})) -
+                       reach_of(pose);
+            };
+            if (excess(0) < kNegligibleM * gait.scale || excess(allowed[i]) >= excess(0)) continue;
+            double low = 0;
+            double high = allowed[i];
+            for (int step = 0; step < 10; ++step) (excess((low + high) / 2) > 0 ? low : high) = (low + high) / 2;
+            rise[i] = high;
+            needed = true;
+        }
+    }
+    if (!needed) return false;
+    rise = upper_envelope(rise, gait.frames_in(kRoll.heel_rise_lead_s));
+    std::vector<double> added(gait.size(), 0);
+    for (int i = 0; i < gait.size(); ++i) added[i] = std::min(rise[i], allowed[i]);
+    fade_into_gaps(added, foot.contacts, gait.frames_in(kRoll.swing_s));
+    limit_rate(added, kRoll.fastest_turn / gait.fps);
+    const std::vector<double> near = nearness(gait, foot.contacts, kRoll.swing_s);
+    for (int i = 0; i < gait.size(); ++i) {
+        if (added[i] == 0) continue;
+        FootPose& pose = foot.poses[i];
+        const Vec3 pivot = heel_rise_pivot(foot, pose);
+        pitch_foot(pose, -added[i]);
+        if (foot.shape.has_toes) pitch_toes(pose, added[i] * near[i]);
+        move_foot(pose, pivot - heel_rise_pivot(foot, pose));
+    }
+    return true;
+}
+
+}  // namespace rigbake
