@@ -2,147 +2,160 @@
 
 #include "rigbake/body/limbs.hpp"
 #include "rigbake/layers/effector/effector_goal.hpp"
-#include "rigbake/solve/pull.hpp"
-#include "rigbake/solve/two_bone.hpp"
 
 namespace rigbake {
 namespace {
 
-constexpr double kShoulderGive = 22 * kDegree;
-constexpr double kSpineGive = 45 * kDegree;  ///< Shared among its joints.
+constexpr double kShoulderYield = 22 * kDegree;
+constexpr double kSpineYield = 45 * kDegree;  ///< Shared among its joints.
+// A foot holds its place until it is this far above its lowest, in leg lengths, and lets go over this much more.
+constexpr double kHoldsUpTo = 0.15;
+constexpr double kLetsGoOver = 0.2;
+/// An effector holds its limb fully from this reach on.
+constexpr double kFullyEngaged = 0.1;
 
-std::optional<PivotRef> read_pivot(const Field& field) {
-    if (field.is_text()) return PivotRef{Vec3(0), read_joint(field)};
-    const std::optional<Vec3> point = read_vector(field);
-    return point ? std::optional(PivotRef{*point, std::nullopt}) : std::nullopt;
+NodeRef read_node(const Field& field) {
+    NodeRef node;
+    assign(read_joint(field["node"].required("the name of the node to follow")), node.node);
+    node.clip = {field["file"].existing_file(), field["clip"].text().value_or(""), field.place()};
+    assign(read_vector(field["offset"]), node.offset);
+    return node;
 }
 
-/// The upper, lower and end joints: those given, else the leg or arm that ends there, else the two joints above it.
-std::array<int, 3> limb_joints(const Effector& effector, const Character& character) {
+bool is_node(const Field& field) {
+    return field.has("node") || field.has("file") || field.has("clip");
+}
+
+std::optional<PivotRef> read_pivot(const Field& field) {
+    if (field.is_text()) return PivotRef{Vec3(0), read_joint(field), std::nullopt};
+    if (is_node(field)) return PivotRef{Vec3(0), std::nullopt, read_node(field)};
+    const std::optional<Vec3> point = read_vector(field);
+    return point ? std::optional(PivotRef{*point, std::nullopt, std::nullopt}) : std::nullopt;
+}
+
+/// The limb that is given, else the leg or arm that ends at the joint, else the two joints above it.
+Chain chain_for(const Effector& effector, const Character& character) {
     const Skeleton& skeleton = character.skeleton;
     const int end = resolve_joint(character, effector.joint);
-    if (effector.limb.size() == 2) {
-        const int upper = resolve_joint(character, effector.limb[0]);
-        const int lower = resolve_joint(character, effector.limb[1]);
-        if (is_ancestor(skeleton, upper, lower) && end != lower && !is_ancestor(skeleton, end, lower))
-            return {upper, lower, end};
-        throw UsageError(
-            fmt::format("{}: list the limb's upper joint, then the lower one that hangs from it and leads to \"{}\"",
-                        effector.limb[1].place, effector.joint.name));
+    Chain chain{ChainKind::arm, {PartKind::tail}, {}, kNoJoint, kNoJoint, -character.forward};
+    for (const Chain& own : chains_of(character)) {
+        if (own.middle != kNoJoint && own.joints.back() == end) chain = own;
     }
-    for (const Side& side : character.rig.sides) {
-        if (side.has_leg() && side.foot == end) return {side.upper_leg, side.lower_leg, end};
-        if (side.has_arm() && side.hand == end) return {side.upper_arm, side.lower_arm, end};
+    if (!effector.limb.empty()) {
+        chain.joints.clear();
+        for (const JointRef& reference : effector.limb) {
+            const int joint = resolve_joint(character, reference);
+            if ((!chain.joints.empty() && !is_ancestor(skeleton, chain.joints.back(), joint)) || end == joint ||
+                is_ancestor(skeleton, end, joint)) {
+                throw UsageError(fmt::format(
+                    "{}: list the limb's upper joint, then the lower ones that hang from it and lead to \"{}\"",
+                    reference.place, effector.joint.name));
+            }
+            chain.joints.push_back(joint);
+        }
+        chain.middle = chain.joints[chain.joints.size() / 2];
+        chain.joints.push_back(end);
     }
-    const int lower = skeleton[end].parent;
-    if (lower == kNoJoint || skeleton[lower].parent == kNoJoint) {
+    if (!chain.joints.empty()) return chain;
+    chain.middle = skeleton[end].parent;
+    if (chain.middle == kNoJoint || skeleton[chain.middle].parent == kNoJoint) {
         throw UsageError(
             fmt::format("{}: \"{}\" has no two joints above it to bend; name a foot or a hand, or give \"limb\"",
                         effector.joint.place, effector.joint.name));
     }
-    return {skeleton[lower].parent, lower, end};
+    chain.joints = {skeleton[chain.middle].parent, chain.middle, end};
+    return chain;
 }
 
 /// A limb that is solved: one with effectors, or a leg that holds its place while they pull.
 struct Driven {
-    Limb limb;
-    std::vector<LimbGoal> goals;
-    bool is_leg = false;
+    Chain chain;
+    LimbGoals limb;
+    std::vector<Goal> animated;
     bool hold_toes = false;
-    double lowest = 0;         ///< Of its end over the clip.
-    Quat swing = kNoRotation;  ///< The frame before's turn of the whole limb.
-    bool swing_lags = false;
 };
 
-Driven& find_or_add(std::vector<Driven>& driven, const Character& character, const Clip& clip,
-                    const std::array<int, 3>& joints) {
-    const auto [upper, lower, end] = joints;
+Driven& find_or_add(std::vector<Driven>& driven, const Character& character, const Clip& clip, const Chain& chain) {
     for (Driven& known : driven) {
-        if (known.limb.end == end) return known;
+        if (known.chain.joints.back() == chain.joints.back()) return known;
     }
-    Driven& added = driven.emplace_back();
-    added.is_leg = foot_side(character.rig, end) >= 0;
-    added.limb = make_limb(character.skeleton, clip, character.rest, upper, lower, end,
-                           added.is_leg ? character.forward : -character.forward);
-    added.lowest = 1e30;
-    Pose pose(character.skeleton, clip);
-    for (int f = 0; f < clip.frames; ++f) {
-        pose.seek(f);
-        added.goals.push_back({pose.position(end), pose.rotation(end)});
-        added.lowest = std::min(added.lowest, added.goals.back().position.y);
-    }
-    return added;
+    LimbGoals limb =
+        animated_goals(character.skeleton, clip, limb_of(character, clip, chain), {0, clip.frames - 1}, chain.toes);
+    for (Goal& goal : limb.goals) goal.hold = 0;
+    return driven.emplace_back(Driven{chain, limb, limb.goals});
 }
 
-/// The joints that give when `limb` pulls: a shoulder first, then the spine from the top down.
-void add_gives(const Character& character, const Limb& limb, std::vector<Yield>& yields) {
+/// The joints that turn when `limb` pulls: a shoulder first, then the spine from the top down.
+void add_yields(const Character& character, const Limb& limb, std::vector<Yield>& yields) {
     const Skeleton& skeleton = character.skeleton;
     const Rig& rig = character.rig;
     const auto add = [&](int joint, double limit) {
         const bool carries_leg = std::any_of(rig.sides.begin(), rig.sides.end(), [&](const Side& side) {
             return is_ancestor(skeleton, joint, side.upper_leg);
         });
-        const bool known =
-            std::any_of(yields.begin(), yields.end(), [&](const Yield& yield) { return yield.joint == joint; });
+        const bool known = std::any_of(yields.begin(), yields.end(), [&](const Yield& y) { return y.joint == joint; });
         if (is_ancestor(skeleton, joint, limb.upper) && !carries_leg && !known) yields.push_back({joint, limit});
     };
-    for (const Side& side : rig.sides) add(side.shoulder, kShoulderGive);
+    for (const Side& side : rig.sides) add(side.shoulder, kShoulderYield);
     for (auto joint = rig.spine.rbegin(); joint != rig.spine.rend(); ++joint)
-        add(*joint, kSpineGive / static_cast<double>(rig.spine.size()));
+        add(*joint, kSpineYield / static_cast<double>(rig.spine.size()));
 }
 
-Extension extension_of(const LimbStart& start, const LimbGoal& goal) {
-    const Extension plain = allowed_extension(start.extension, start.length, goal.resist);
-    return {plain.free * (1 + goal.stretch), plain.limit * (1 + goal.stretch)};
+/// Turns the effectors' reach, which `hold` has gathered, into how firmly the end keeps its goal.
+LimbGoals finish_goals(Driven driven, double leg_length) {
+    double lowest = 1e30;
+    for (const Goal& goal : driven.animated) lowest = std::min(lowest, goal.position.y);
+    for (std::size_t f = 0; f < driven.animated.size(); ++f) {
+        Goal& goal = driven.limb.goals[f];
+        const Goal& animated = driven.animated[f];
+        const double grounded =
+            1 - smooth_step(((animated.position.y - lowest) / leg_length - kHoldsUpTo) / kLetsGoOver);
+        if (goal.hold == 0) goal.pull = 0;
+        goal.hold =
+            std::max(smooth_step(goal.hold / kFullyEngaged), driven.chain.kind == ChainKind::leg ? grounded : 0);
+        // Held toes take only the part of the foot's turn that is about the vertical.
+        const Quat turn = goal.rotation * glm::conjugate(animated.rotation);
+        if (driven.hold_toes) goal.toes = glm::normalize(Quat(turn.w, 0, turn.y, 0)) * animated.toes;
+    }
+    if (!driven.hold_toes) driven.limb.toes = kNoJoint;
+    return std::move(driven.limb);
 }
 
-/// Turning a limb the short way spins it as its goal passes opposite its animated direction, as a hand's does
-/// overhead. There it is turned ahead of the solve, by no faster a twist than `most`.
-void steady_swing(PoseEditor& pose, Driven& driven, const LimbStart& start, const Vec3& goal, double most) {
-    const Vec3 root = pose.position(driven.limb.upper);
-    const Vec3 line = limb_tip(pose, driven.limb, start) - root;
-    const Quat direct = shortest_arc(line, goal - root);
-    const Quat continued = shortest_arc(driven.swing * line, goal - root) * driven.swing;
-    const double twist = angle_between(direct, continued);
-    driven.swing_lags =
-        pose.frame() > 0 && twist > most && (driven.swing_lags || angle_between(line, goal - root) > 120 * kDegree);
-    driven.swing = driven.swing_lags ? blend(continued, direct, most / twist) : direct;
-    if (driven.swing_lags) pose.turn(driven.limb.upper, driven.swing);
-}
-
-void reach_goal(PoseEditor& pose, const Character& character, Driven& driven, LimbStart start, const LimbGoal& goal,
-                double fps) {
-    const Vec3 root = pose.position(driven.limb.upper);
-    const double distance = glm::distance(root, goal.position);
-    const double unstretched = allowed_extension(start.extension, start.length, goal.resist).free;
-    const Extension extension = extension_of(start, goal);
-    const double eased = soft_limit(distance, extension.free, extension.limit);
-    const Vec3 position = root + unit_or(goal.position - root, kUp) * eased;
-    if (goal.stretch > 0 && distance > unstretched && unstretched > 0)
-        stretch_limb(pose, driven.limb, start, std::min(distance / unstretched, 1 + goal.stretch));
-    steady_swing(pose, driven, start, position, kPi / fps);
-
-    const int side = foot_side(character.rig, driven.limb.end);
-    const int toes = driven.hold_toes && side >= 0 ? character.rig.sides[side].toes : kNoJoint;
-    const Quat toes_local =
-        toes != kNoJoint ? glm::conjugate(pose.rotation(driven.limb.end)) * pose.rotation(toes) : kNoRotation;
-    place_limb(pose, driven.limb, start, position, goal.rotation);
-    if (toes == kNoJoint) return;
-    // The toes take only the part of the foot's turn that is about the vertical.
-    const Quat animated = start.rotation;
-    const Quat turn = goal.rotation * glm::conjugate(animated);
-    pose.orient(toes, glm::normalize(Quat(turn.w, 0, turn.y, 0)) * animated * toes_local);
+/// Whether the goals are as far from the animated pose on the last frame as on the first.
+bool keeps_seam(const Driven& driven, const Timeline& timeline, const Affine& cycle, double scale) {
+    constexpr double kSeamM = 0.002;
+    constexpr double kSeamAngle = 0.5 * kDegree;
+    const std::array<std::size_t, 2> ends{static_cast<std::size_t>(timeline.first), driven.animated.size() - 1};
+    const auto move = [&](std::size_t f) { return driven.limb.goals[f].position - driven.animated[f].position; };
+    const auto turn = [&](std::size_t f) {
+        return glm::conjugate(driven.animated[f].rotation) * driven.limb.goals[f].rotation;
+    };
+    return glm::distance(cycle.basis * move(ends[0]), move(ends[1])) < kSeamM * scale &&
+           angle_between(turn(ends[0]), turn(ends[1])) < kSeamAngle;
 }
 
 }  // namespace
 
+bool Effector::reads_other_clips() const {
+    const auto in_own_file = [](const std::optional<NodeRef>& node) {
+        return node && !node->clip.file && !node->clip.name.empty();
+    };
+    return in_own_file(followed) || (pivot && std::any_of(pivot->keys.begin(), pivot->keys.end(), [&](const auto& key) {
+                                         return in_own_file(key.value.node);
+                                     }));
+}
+
 void read_settings(const Field& field, Effector& settings) {
     assign(read_joint(field["joint"].required("a role such as \"left_foot\", or a node's name")), settings.joint);
     settings.limb = read_joints(field["limb"]);
-    if (field["limb"].present() && field["limb"].one_or_more().size() != 2)
-        field["limb"].error("give two joints: the limb's upper one and its lower one");
+    if (field["limb"].present() && field["limb"].one_or_more().size() < 2)
+        field["limb"].error("give at least two joints: the limb's upper one, then its lower ones");
     settings.space = read_point_space(field);
-    settings.position = read_keyed<Vec3>(field["position"], read_vector);
+    if (is_node(field["position"])) {
+        settings.followed = read_node(field["position"]);
+    } else {
+        settings.position = read_keyed<Vec3>(field["position"], read_vector);
+    }
     assign(read_keyed<Vec3>(field["offset"], read_vector), settings.offset);
     settings.pivot = read_keyed<PivotRef>(field["pivot"], read_pivot);
     assign(read_keyed<Vec3>(field["rotation"], read_rotation), settings.rotation);
@@ -160,62 +173,32 @@ void read_settings(const Field& field, Effector& settings) {
 }
 
 void check_layer(const Effector& settings, const std::string& /*place*/, LayerContext& context) {
-    check_pivots(settings, context.character, limb_joints(settings, context.character)[2]);
+    check_references(settings, context, chain_for(settings, context.character));
 }
 
 void apply_layer(const std::vector<const Effector*>& effectors, LayerContext& context, BakedClip& baked) {
     const Character& character = context.character;
     Clip& clip = baked.clip;
     std::vector<Driven> driven;
-    std::vector<Yield> yields;
+    BodySolve solve{{0, clip.frames - 1}, false, {}, character.rig.has_legs() ? body_joint(character) : kNoJoint};
     for (const Effector* effector : effectors) {
-        Driven& limb = find_or_add(driven, character, clip, limb_joints(*effector, character));
+        Driven& limb = find_or_add(driven, character, clip, chain_for(*effector, character));
         limb.hold_toes = limb.hold_toes || effector->hold_toes;
-        apply_to_goals(*effector, character, baked, limb.limb.end, limb.goals);
-        add_gives(character, limb.limb, yields);
+        apply_to_goals(*effector, context, baked, limb.chain, limb.limb.goals);
+        add_yields(character, limb.limb.limb, solve.yields);
     }
-    for (const Side& side : character.rig.sides) {
-        if (side.has_leg()) find_or_add(driven, character, clip, {side.upper_leg, side.lower_leg, side.foot});
+    const std::optional<Affine> cycle = baked.timeline.cycle;
+    for (const Driven& limb : driven) {
+        if (!cycle || keeps_seam(limb, baked.timeline, *cycle, character.scale())) continue;
+        context.notes.warn(
+            "clip \"{}\" loops, but the effector on \"{}\" differs between its start and its end at {:.2f} s, which "
+            "opens the seam; end the keys where they start, within the clip",
+            clip.name, joint_label(character.skeleton, limb.chain.joints.back()), clip.duration);
     }
-    // A limb is solved before any that hangs from it.
-    std::stable_sort(driven.begin(), driven.end(),
-                     [](const Driven& a, const Driven& b) { return a.limb.upper < b.limb.upper; });
-    const int body = character.rig.has_legs() ? body_joint(character) : kNoJoint;
-
-    PoseEditor pose(character.skeleton, clip);
-    for (int f = 0; f < clip.frames; ++f) {
-        pose.seek(f);
-        std::vector<LimbStart> starts;
-        std::vector<Tether> tethers;
-        std::vector<double> held;  // How firmly each end keeps its goal against the body's move.
-        for (const Driven& limb : driven) {
-            const LimbGoal& goal = limb.goals[f];
-            const LimbStart& start = starts.emplace_back(start_limb(pose, limb.limb));
-            const double grounded =
-                1 - smooth_step(((start.position.y - limb.lowest) / character.leg_length - 0.15) / 0.2);
-            held.push_back(std::max(smooth_step(goal.engaged / 0.1), limb.is_leg ? grounded : 0));
-            const double distance = glm::distance(pose.position(limb.limb.upper), goal.position);
-            const double free = extension_of(start, goal).free;
-            const double radius =
-                free + (1 - goal.pull) * std::max(distance - free, 0.0) +
-                (1 - held.back()) * character.leg_length * (goal.engaged > 0 && goal.pull > 0 ? 0 : 1);
-            tethers.push_back({limb.limb.upper, goal.position, radius, goal.pull == 0 || goal.engaged == 0});
-        }
-        std::vector<Vec3> roots;
-        roots.reserve(driven.size());
-        for (const Driven& limb : driven) roots.push_back(pose.position(limb.limb.upper));
-        pull_body(pose, tethers, yields, body);
-        for (std::size_t i = 0; i < driven.size(); ++i) {
-            Driven& limb = driven[i];
-            LimbGoal goal = limb.goals[f];
-            const bool at_goal =
-                goal.position == starts[i].position && angle_between(goal.rotation, starts[i].rotation) < 1e-9;
-            if (at_goal && pose.position(limb.limb.upper) == roots[i]) continue;
-            // An end that is not held goes along with the body.
-            goal.position += (limb_tip(pose, limb.limb, starts[i]) - starts[i].position) * (1 - held[i]);
-            reach_goal(pose, character, limb, starts[i], goal, clip.fps);
-        }
-    }
+    for (const Chain& leg : legs_of(character)) find_or_add(driven, character, clip, leg);
+    for (Driven& limb : driven) solve.limbs.push_back(finish_goals(std::move(limb), character.leg_length));
+    report_misses(solve_body(character.skeleton, clip, solve), Effector::kType,
+                  R"(bring the goal nearer, or raise "pull" or "stretch")", context, baked);
 }
 
 }  // namespace rigbake

@@ -1,14 +1,21 @@
 #pragma once
 
-#include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
+#include "rigbake/layers/aim/aim_target.hpp"
 
 namespace rigbake {
 
-/// A point, or a name: a joint, or on a foot "heel", "ball" or "toe".
+/// A point that goes with a node, such as a prop's handle.
+struct NodeRef {
+    JointRef node;
+    ClipRef clip;    ///< By default the one being baked.
+    Vec3 offset{0};  ///< Metres along the node's own axes.
+};
+
+/// A point, a node to follow, or a name: a joint, or a pivot of the foot or hand.
 struct PivotRef {
     Vec3 point{0};
     std::optional<JointRef> name;
+    std::optional<NodeRef> node;
 };
 
 /// Moves a limb's end to a goal, turning it about a pivot. Rotations are an axis times an angle, so that keys may
@@ -17,10 +24,11 @@ struct Effector {
     static constexpr const char* kType = "effector";
 
     JointRef joint;
-    std::vector<JointRef> limb;  ///< The upper and lower joints; empty to find them.
+    std::vector<JointRef> limb;  ///< Its joints from the top down, without the end; empty to find them.
     PointSpace space;
     std::optional<Keyed<Vec3>> position;
-    Keyed<Vec3> offset{Vec3(0)};  ///< Added to the position.
+    std::optional<NodeRef> followed;  ///< In place of the position.
+    Keyed<Vec3> offset{Vec3(0)};      ///< Added to the position.
     std::optional<Keyed<PivotRef>> pivot;
     Keyed<Vec3> rotation{Vec3(0)};
     bool rotation_is_absolute = false;  ///< It was given as `orientation`, from the rest pose.
@@ -31,6 +39,8 @@ struct Effector {
     Keyed<double> stretch{0};  ///< The share by which the bones may lengthen.
     Keyed<double> weight{1};
     bool hold_toes = false;  ///< The toes keep their animated slope while the foot turns.
+
+    [[nodiscard]] bool reads_other_clips() const;
 };
 
 void read_settings(const Field& field, Effector& settings);
