@@ -12,10 +12,13 @@ if(IS_DIRECTORY ${conda_prefix}/conda-meta AND EXISTS ${conda_prefix}/lib/libstd
 endif()
 
 # These have no CMake package on some systems.
-foreach(name IN ITEMS deflate xxhash)
+foreach(name IN ITEMS deflate draco pugixml xxhash)
     if(NOT TARGET rigbake::${name})
-        find_path(RIGBAKE_${name}_INCLUDE_DIR NAMES ${name}.h lib${name}.h REQUIRED)
-        find_library(RIGBAKE_${name}_LIBRARY NAMES ${name} lib${name} REQUIRED)
+        find_path(RIGBAKE_${name}_INCLUDE_DIR NAMES ${name}.h lib${name}.h ${name}.hpp ${name}/core/${name}_version.h
+            REQUIRED)
+        # Draco is linked in where it can be, since loading it would slow every start.
+        string(REGEX MATCH "^libdraco.a$" archive lib${name}.a)
+        find_library(RIGBAKE_${name}_LIBRARY NAMES ${archive} ${name} lib${name} REQUIRED)
         add_library(rigbake::${name} UNKNOWN IMPORTED GLOBAL)
         set_target_properties(rigbake::${name} PROPERTIES IMPORTED_LOCATION ${RIGBAKE_${name}_LIBRARY}
             INTERFACE_INCLUDE_DIRECTORIES ${RIGBAKE_${name}_INCLUDE_DIR})

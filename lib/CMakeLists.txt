@@ -15,8 +15,14 @@ target_link_libraries(rigbake_internals INTERFACE fmt::fmt glm::glm nlohmann_jso
 # GLM's operators are a few instructions each, but in a large unit GCC runs out of inlining budget before it gets to them.
 target_compile_definitions(rigbake_lib PRIVATE RIGBAKE_VERSION="${PROJECT_VERSION}" $<$<CONFIG:Release>:GLM_FORCE_INLINE>)
 target_link_libraries(rigbake_lib PRIVATE $<BUILD_INTERFACE:rigbake_internals>
-    assimp::assimp fmt::fmt meshoptimizer::meshoptimizer rigbake::deflate rigbake::xxhash simdjson::simdjson
-    Threads::Threads)
+    assimp::assimp fmt::fmt meshoptimizer::meshoptimizer rigbake::deflate rigbake::draco rigbake::pugixml
+    rigbake::xxhash simdjson::simdjson Threads::Threads)
+
+# These are only headers, which some systems keep in a folder of their own.
+find_path(RIGBAKE_stb_INCLUDE_DIR NAMES stb/stb_image.h stb_image.h REQUIRED)
+find_path(RIGBAKE_utfcpp_INCLUDE_DIR utf8.h)
+find_path(RIGBAKE_utfcpp_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+target_include_directories(rigbake_lib SYSTEM PRIVATE ${RIGBAKE_stb_INCLUDE_DIR} ${RIGBAKE_utfcpp_INCLUDE_DIR})
 target_precompile_headers(rigbake_lib PRIVATE
     <fmt/format.h> <glm/gtc/quaternion.hpp> <nlohmann/json.hpp> <filesystem> <map> <optional> <variant>)
 rigbake_set_options(rigbake_lib)
