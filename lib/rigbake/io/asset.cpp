@@ -1,10 +1,14 @@
 #include "rigbake/io/asset.hpp"
 
+#include <set>
+
 #include "rigbake/base/limits.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/assimp/import.hpp"
+#include "rigbake/io/bvh/bvh.hpp"
 #include "rigbake/io/fbx/fbx.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
+#include "rigbake/io/gltf/vrm.hpp"
 
 namespace rigbake {
 namespace {
@@ -15,9 +19,15 @@ Format detect_format(const Path& path, std::string_view bytes) {
     if (bytes.starts_with("version https://git-lfs")) fail("this is a Git LFS pointer; run `git lfs pull`");
     if (bytes.starts_with("glTF")) return Format::glb;
     if (bytes.starts_with("Kaydara FBX Binary")) return Format::fbx;
+    const std::string extension = extension_of(path);
+    if (extension == ".obj" || extension == ".ply" || extension == ".stl") return Format::terrain;
     const std::optional<Format> named = format_of(path);
-    if (!named) fail("not a format that rigbake reads; use .fbx, .glb, .gltf, .vrm, .vrma, .bvh or .dae");
-    return *named == Format::glb ? Format::gltf : *named;
+    if (!named) {
+        fail(
+            "not a format that rigbake reads; use .fbx, .glb, .gltf, .vrm, .vrma, .bvh, .dae, .x, .md5mesh, .smd or "
+            ".iqm");
+    }
+    return named == Format::glb || named == Format::vrma ? Format::gltf : *named;
 }
 
 void require_sound(const Asset& asset, bool keys_too) {
@@ -52,13 +62,14 @@ auto naming_file(const Path& path, Work work) {
 /// For a document built anew, which has only the meshes in `model` and nothing else that a curve could drive.
 std::vector<Clip> without_lost_curves(std::vector<Clip> clips, const Model& model, Notes& notes) {
     std::vector<std::string> lost;
+    std::set<std::string> seen;
     for (Clip& clip : clips) {
         clip.origin = -1;
         std::erase_if(clip.curves, [&](const Curve& curve) {
             const bool carried = std::any_of(model.meshes.begin(), model.meshes.end(), [&](const Mesh& mesh) {
                 return mesh.joint == curve.morph_joint && mesh.morphs.size() == curve.components.size();
             });
-            if (!carried && std::find(lost.begin(), lost.end(), curve.name) == lost.end()) lost.push_back(curve.name);
+            if (!carried && seen.insert(curve.name).second) lost.push_back(curve.name);
             return !carried;
         });
     }
@@ -80,17 +91,32 @@ std::string_view format_name(Format format) {
         case Format::fbx: return "fbx";
         case Format::bvh: return "bvh";
         case Format::collada: return "dae";
+        case Format::vrma: return "vrma";
+        case Format::x: return "x";
+        case Format::md5: return "md5mesh";
+        case Format::smd: return "smd";
+        case Format::iqm: return "iqm";
+        case Format::terrain: return "terrain";
     }
     return {};
 }
 
 std::optional<Format> format_of(const Path& path) {
     const std::string extension = extension_of(path);
-    if (extension == ".vrm" || extension == ".vrma") return Format::glb;
-    for (const Format format : {Format::glb, Format::gltf, Format::fbx, Format::bvh, Format::collada}) {
+    if (extension == ".vrm") return Format::glb;
+    for (const Format format : {Format::glb, Format::gltf, Format::fbx, Format::bvh, Format::collada, Format::vrma,
+                                Format::x, Format::md5, Format::smd, Format::iqm}) {
         if (extension == fmt::format(".{}", format_name(format))) return format;
     }
     return std::nullopt;
+}
+
+bool is_writable(std::optional<Format> format) {
+    return format == Format::glb || format == Format::gltf || format == Format::fbx || format == Format::vrma;
+}
+
+Format default_output_format(std::optional<Format> own) {
+    return own && is_writable(own) && own != Format::bvh ? *own : Format::glb;
 }
 
 void require_node_count(std::size_t count) {
@@ -120,8 +146,8 @@ Asset decode_asset(std::string bytes, const Path& path, const ReadOptions& optio
             case Format::glb:
             case Format::gltf: gltf::read(std::move(bytes), options, asset, notes); break;
             case Format::fbx: fbx::read(std::move(bytes), options, asset, notes); break;
-            case Format::bvh:
-            case Format::collada: read_through_assimp(bytes, options, asset, notes); break;
+            case Format::bvh: bvh::read(bytes, options, asset, notes); break;
+            default: read_through_assimp(bytes, options, asset, notes); break;
         }
         require_sound(asset, !options.keep_non_finite);
         for (Clip& clip : asset.clips) tidy_channels(clip);
@@ -157,7 +183,23 @@ std::vector<OutputFile> encode_asset(const Asset& asset, std::vector<Clip> clips
         files.push_back({path, std::move(bytes)});
         return files;
     };
-    if (options.meshes && !to_fbx && asset.gltf) {
+    if (options.format == Format::bvh) {
+        const std::vector<Clip> carried = without_lost_curves(std::move(clips), {}, notes);
+        return only(naming_file(asset.path, [&] { return bvh::write(asset.skeleton, carried, notes); }));
+    }
+    if (extension_of(path) == ".vrm" && !(options.meshes && asset.gltf && gltf::is_vrm_character(*asset.gltf))) {
+        fail(
+            "{}: a .vrm must hold a VRM character with its meshes, and {} gives none; write .glb or .vrma, or set "
+            "--target to a VRM",
+            path_text(path), path_text(asset.path));
+    }
+    const auto has_mesh = [&] {
+        return std::any_of(asset.skeleton.joints.begin(), asset.skeleton.joints.end(), std::mem_fn(&Joint::has_mesh));
+    };
+    const bool keeps_vrma = asset.gltf && gltf::is_vrm_animation(*asset.gltf) && (options.meshes || !has_mesh());
+    if (options.format == Format::vrma && !keeps_vrma)
+        return gltf::write_vrm_animation(asset, std::move(clips), path, options, notes);
+    if ((options.meshes || keeps_vrma) && !to_fbx && asset.gltf) {
         return naming_file(asset.path, [&] {
             return gltf::write(*asset.gltf, asset.skeleton, std::move(clips), path, options, notes);
         });

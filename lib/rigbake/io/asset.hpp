@@ -14,6 +14,8 @@
 
 namespace rigbake {
 
+struct Character;
+
 namespace gltf {
 struct Document;
 }
@@ -21,16 +23,18 @@ namespace fbx {
 struct Document;
 }
 
-enum class Format { glb, gltf, fbx, bvh, collada };
+/// `terrain` is any format that holds only static meshes.
+enum class Format { glb, gltf, fbx, bvh, collada, vrma, x, md5, smd, iqm, terrain };
 
 [[nodiscard]] std::string_view format_name(Format format);
 
-/// The format that a file name promises, if it is one that rigbake reads.
+/// The format that a file name promises, if it is one that rigbake reads clips from.
 [[nodiscard]] std::optional<Format> format_of(const Path& path);
 
-[[nodiscard]] inline bool is_writable(std::optional<Format> format) {
-    return format == Format::glb || format == Format::gltf || format == Format::fbx;
-}
+[[nodiscard]] bool is_writable(std::optional<Format> format);
+
+/// What a file is baked to when no format is asked for: its own, if that holds all that it had.
+[[nodiscard]] Format default_output_format(std::optional<Format> own);
 
 /// A loaded file: its node tree and clips in metres with +Y up, and the document that they came from.
 struct Asset {
@@ -75,8 +79,16 @@ void add_joint_above(Asset& asset, int joint, const std::string& name);
 
 enum class ModelParts { skins, everything };
 
-/// The asset's meshes. With `skins`: only skinned ones, with only their positions and weights.
+/// The asset's meshes. With `skins`: only those that are skinned or hang from a bone, with only their positions,
+/// weights and triangles.
 [[nodiscard]] Model read_model(const Asset& asset, ModelParts parts, Notes& notes);
+
+/// What is written beside a clip's motion, for an engine to import.
+struct ClipEvents {
+    int joint = 0;  ///< In FBX, the curves are custom properties of this joint.
+    std::vector<std::pair<std::string, Channel<float>>> curves;
+    std::string extras;  ///< In glTF, a JSON object whose members join the animation's `extras`. May be empty.
+};
 
 struct WriteOptions {
     Format format = Format::glb;
@@ -86,6 +98,8 @@ struct WriteOptions {
     std::optional<Vec3> fbx_up;
     std::optional<double> tolerance_m;  ///< Keys are dropped as far as this allows.
     SpareThreads* spare_threads = nullptr;
+    std::vector<ClipEvents> events;        ///< None, or one for each clip.
+    const Character* character = nullptr;  ///< The asset's, for a VRM animation. Without it, roles are detected.
 };
 
 /// The bytes of `path` and of any file beside it, with `path` last. Nothing is written yet.

@@ -1,5 +1,7 @@
 #include "rigbake/io/textures.hpp"
 
+#include "rigbake/base/text.hpp"
+
 namespace rigbake {
 
 std::string_view image_mime_type(std::string_view bytes) {
@@ -13,7 +15,7 @@ std::optional<Image> find_texture(const std::vector<std::string>& recorded, cons
     for (const std::string& text : recorded) {
         if (text.empty()) continue;
         const Path path = path_from_text(text);
-        if (shown.empty()) shown = path_text(path);
+        if (shown.empty()) shown = valid_utf8(path_text(path));
         const Path name = path.filename();
         for (const Path& relative : {path, name, "textures" / name, "Textures" / name}) {
             // On Windows, merely looking at //host/share contacts that host.
@@ -21,7 +23,7 @@ std::optional<Image> find_texture(const std::vector<std::string>& recorded, cons
             const Path candidate = rule.folder / relative;
             notes.consult(candidate);
             if (!is_file(candidate)) continue;
-            if (rule.allows(candidate)) return Image{path_text(name), read_file(candidate)};
+            if (rule.allows(candidate)) return Image{valid_utf8(path_text(name)), read_file(candidate)};
             refused = true;
         }
     }

@@ -21,6 +21,9 @@ struct SideFileRule {
 /// "image/png" or "image/jpeg" by the file's signature; empty for anything else.
 [[nodiscard]] std::string_view image_mime_type(std::string_view bytes);
 
+/// A TGA or BMP image as a PNG; empty when it is neither, or is damaged.
+[[nodiscard]] std::string convert_to_png(std::string_view bytes);
+
 /// Loads a texture by the paths that an exporter recorded, which are often those of the artist's own machine: each is
 /// tried as written, then by its file name beside the input. Warns and gives nothing when it is not found.
 [[nodiscard]] std::optional<Image> find_texture(const std::vector<std::string>& recorded, const SideFileRule& rule,

@@ -1,117 +1,100 @@
-// Collada, with its meshes and materials.
+// Collada. The document is first put in a form that Assimp reads rightly: see also collada_keys.hpp.
 
 #include <assimp/config.h>
-#include <assimp/postprocess.h>
 #include <assimp/Importer.hpp>
 
-#include <span>
+#include <set>
+#include <sstream>
 
+#include "rigbake/io/assimp/collada_keys.hpp"
 #include "rigbake/io/assimp/convert.hpp"
 #include "rigbake/io/assimp/import.hpp"
-#include "rigbake/io/textures.hpp"
 
 namespace rigbake {
 namespace {
 
-Material import_material(const aiScene& scene, const aiMaterial& source, const SideFileRule& rule, Model& model,
-                         Notes& notes) {
-    const auto texture = [&](aiTextureType type) {
-        aiString path;
-        if (source.GetTexture(type, 0, &path) != AI_SUCCESS) return -1;
-        const aiTexture* embedded = scene.GetEmbeddedTexture(path.C_Str());
-        if (embedded != nullptr && embedded->mHeight == 0) {
-            return add_image(model, {fmt::format("image_{}.{}", model.images.size(), embedded->achFormatHint),
-                                     std::string(reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth)});
-        }
-        const std::optional<Image> image = find_texture({to_text(path)}, rule, notes);
-        return image ? add_image(model, *image) : -1;
-    };
-    Material material;
-    material.name = to_text(source.GetName());
-    material.colour_texture = texture(aiTextureType_DIFFUSE);
-    material.normal_texture = texture(aiTextureType_NORMALS);
-    material.emissive_texture = texture(aiTextureType_EMISSIVE);
-    aiColor4D c(1, 1, 1, 1);
-    if (material.colour_texture < 0) source.Get(AI_MATKEY_COLOR_DIFFUSE, c);
-    material.colour = {c.r, c.g, c.b, c.a};
-    c = material.emissive_texture < 0 ? aiColor4D(0, 0, 0, 1) : aiColor4D(1, 1, 1, 1);
-    if (material.emissive_texture < 0) source.Get(AI_MATKEY_COLOR_EMISSIVE, c);
-    material.emissive = {c.r, c.g, c.b};
-    return material;
+/// Assimp ties keys and skins to nodes by name. Returns the real name for each one that is given in its place.
+std::map<std::string, std::string> make_names_distinct(pugi::xml_node collada) {
+    std::set<std::string> seen;
+    std::map<std::string, std::string> real_names;
+    for (const pugi::xpath_node& found : collada.select_nodes("*//node[@name] | */visual_scene[@name]")) {
+        pugi::xml_attribute name = found.node().attribute("name");
+        if (seen.insert(name.value()).second) continue;
+        const std::string given = fmt::format("repeated name {}", real_names.size());
+        real_names[given] = valid_utf8(name.value());
+        name = given.c_str();
+    }
+    return real_names;
 }
 
-/// Assimp splits a mesh by material; this joins one part back on.
-void append_part(const aiMesh& part, Skeleton& skeleton, Mesh& mesh) {
-    const std::size_t first = mesh.positions.size();
-    const std::size_t count = first + part.mNumVertices;
-    mesh.uv_sets.resize(std::max<std::size_t>(mesh.uv_sets.size(), part.GetNumUVChannels()));
-    mesh.morphs.resize(std::max<std::size_t>(mesh.morphs.size(), part.mNumAnimMeshes));
-    for (std::vector<Vec2f>& uvs : mesh.uv_sets) uvs.resize(count, Vec2f(0));
-    for (MorphTarget& morph : mesh.morphs) morph.offsets.resize(count, Vec3f(0));
-    if (part.HasVertexColors(0) || !mesh.colours.empty()) mesh.colours.resize(count, Vec4f(1));
-    for (unsigned v = 0; v < part.mNumVertices; ++v) {
-        mesh.positions.push_back(to_vector(part.mVertices[v]));
-        mesh.normals.push_back(part.HasNormals() ? to_vector(part.mNormals[v]) : Vec3f(kUp));
-        if (const aiColor4D* c = part.mColors[0]) mesh.colours[first + v] = {c[v].r, c[v].g, c[v].b, c[v].a};
-        for (unsigned set = 0; part.HasTextureCoords(set); ++set)
-            mesh.uv_sets[set][first + v] = to_vector(part.mTextureCoords[set][v]);
-        for (unsigned m = 0; m < part.mNumAnimMeshes; ++m) {
-            const aiAnimMesh& shape = *part.mAnimMeshes[m];
-            if (v == 0) mesh.morphs[m].name = to_text(shape.mName);
-            if (shape.HasPositions() && v < shape.mNumVertices)
-                mesh.morphs[m].offsets[first + v] = to_vector(shape.mVertices[v] - part.mVertices[v]);
-        }
+void remove_all(pugi::xml_node parent, const char* path) {
+    for (const pugi::xpath_node& found : parent.select_nodes(path)) found.parent().remove_child(found.node());
+}
+
+const aiScene& import_document(Assimp::Importer& importer, const pugi::xml_document& document) {
+    std::ostringstream text;
+    document.save(text, "", pugi::format_raw);
+    importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
+    return import_scene(importer, text.view(), "dae");
+}
+
+/// Assimp ignores a clip's range, and mixes clips up. So each is read from a copy that has only its own channels.
+std::optional<Clip> read_collada_clip(const pugi::xml_document& bare, pugi::xml_node entry, const Skeleton& skeleton,
+                                      double fps) {
+    pugi::xml_document own;
+    own.reset(bare);
+    std::set<std::string> urls;
+    for (const pugi::xml_node instance : entry.children("instance_animation"))
+        urls.insert(instance.attribute("url").value());
+    for (const pugi::xpath_node& channel : own.select_nodes("*/library_animations//channel")) {
+        bool listed = urls.empty();
+        for (pugi::xml_node above = channel.parent(); !above.empty(); above = above.parent())
+            listed = listed || urls.contains(fmt::format("#{}", above.attribute("id").value()));
+        if (!listed) channel.parent().remove_child(channel.node());
     }
-    for (const aiFace& face : std::span(part.mFaces, part.mNumFaces)) {
-        if (face.mNumIndices != 3) continue;
-        for (const unsigned index : std::span(face.mIndices, 3))
-            mesh.corners.push_back(static_cast<std::uint32_t>(first) + index);
-        mesh.triangle_materials.push_back(static_cast<int>(part.mMaterialIndex));
-    }
-    mesh.influences.resize(count);
-    for (const aiBone* bone : std::span(part.mBones, part.mNumBones)) {
-        const int joint = find_joint(skeleton, to_text(bone->mName));
-        if (joint == kNoJoint) continue;
-        skeleton.joints[joint].is_bone = true;
-        const auto known =
-            std::find_if(mesh.bones.begin(), mesh.bones.end(), [&](const SkinBone& b) { return b.joint == joint; });
-        const auto index = static_cast<int>(known - mesh.bones.begin());
-        if (known == mesh.bones.end()) mesh.bones.push_back({joint, to_affine(bone->mOffsetMatrix)});
-        for (const aiVertexWeight& w : std::span(bone->mWeights, bone->mNumWeights))
-            mesh.influences.at(first + w.mVertexId).push_back({index, w.mWeight});
-    }
+    Assimp::Importer importer;
+    std::optional<Clip> clip =
+        import_clip(import_document(importer, own), skeleton, fps, entry.attribute("start").as_double(-HUGE_VAL),
+                    entry.attribute("end").as_double(HUGE_VAL));
+    if (clip) clip->name = valid_utf8(entry.attribute("name").as_string(entry.attribute("id").value()));
+    return clip;
 }
 
 }  // namespace
 
-void read_collada(const ReadOptions& options, Asset& asset, Notes& notes) {
-    Assimp::Importer importer;
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
-    constexpr unsigned kSteps = aiProcess_Triangulate | aiProcess_GenSmoothNormals | aiProcess_FlipUVs;
-    const aiScene* scene = importer.ReadFile(path_text(asset.path), kSteps);
-    if (scene == nullptr || scene->mRootNode == nullptr)
-        fail("not valid Collada ({}); export it again", importer.GetErrorString());
-    import_motion(*scene, options, asset, notes);
+void read_collada(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
+    pugi::xml_document document;
+    if (const pugi::xml_parse_result parsed = document.load_buffer(bytes.data(), bytes.size()); !parsed)
+        fail("byte {}: not valid Collada ({}); export it again", parsed.offset, parsed.description());
+    const pugi::xml_node collada = document.document_element();
+    const std::map<std::string, std::string> real_names = make_names_distinct(collada);
+    const ColladaKeys keys = sample_collada_keys(collada, options.fps, notes);
+    pugi::xml_document clips;
+    for (const pugi::xpath_node& clip : collada.select_nodes("library_animation_clips/animation_clip"))
+        clips.append_copy(clip.node());
+    remove_all(collada, "library_animation_clips");
 
-    Model model;
-    const SideFileRule rule{asset.path.parent_path(), options.allow_outside_files};
-    for (const aiMaterial* material : std::span(scene->mMaterials, scene->mNumMaterials)) {
-        model.materials.push_back(import_material(*scene, *material, rule, model, notes));
+    Assimp::Importer importer;
+    const aiScene& scene = import_document(importer, document);
+    import_motion(scene, keys.fps, asset, notes);
+    import_model(scene, options, asset, notes);
+    if (!clips.first_child().empty()) asset.clips.clear();
+    remove_all(collada, "library_geometries | library_controllers | *//instance_geometry | *//instance_controller");
+    std::size_t poses = 0;
+    for (const pugi::xml_node entry : clips.children()) {
+        if (std::optional<Clip> clip = read_collada_clip(document, entry, asset.skeleton, keys.fps)) {
+            count_poses(asset.clips.emplace_back(std::move(*clip)), poses);
+        } else {
+            notes.note("clip \"{}\" moves no node and is skipped", valid_utf8(entry.attribute("id").value()));
+        }
     }
-    const std::vector<const aiNode*> nodes = nodes_in_order(*scene);
-    for (int j = 0; j < std::ssize(nodes); ++j) {
-        Mesh mesh;
-        mesh.name = asset.skeleton[j].name;
-        mesh.joint = j;
-        for (const unsigned part : std::span(nodes[j]->mMeshes, nodes[j]->mNumMeshes))
-            append_part(*scene->mMeshes[part], asset.skeleton, mesh);
-        if (!mesh.corners.empty()) model.meshes.push_back(std::move(mesh));
+
+    for (Clip& clip : asset.clips) {
+        for (Track& track : clip.tracks)
+            track.translation.stepped = track.rotation.stepped = track.scale.stepped = keys.all_stepped;
     }
-    // With no skin to tell, every node under the scene's own is taken for a bone.
-    for (int j = 1; model.meshes.empty() && j < asset.skeleton.size(); ++j) asset.skeleton.joints[j].is_bone = true;
-    if (scene->HasCameras() || scene->HasLights()) notes.warn("cameras and lights are not carried from Collada");
-    asset.imported = std::make_shared<Model>(std::move(model));
+    const auto restore = [&](std::string& name) { name = real_names.contains(name) ? real_names.at(name) : name; };
+    for (Joint& joint : asset.skeleton.joints) restore(joint.name);
 }
 
 }  // namespace rigbake

@@ -3,6 +3,9 @@
 #include "rigbake/io/asset.hpp"
 
 struct aiScene;
+namespace Assimp {
+class Importer;
+}
 
 namespace rigbake {
 
@@ -11,10 +14,23 @@ namespace rigbake {
 /// Runs one of the two below in a process of its own.
 void read_through_assimp(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
 
-void read_bvh(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
-void read_collada(const ReadOptions& options, Asset& asset, Notes& notes);
+void read_collada(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
+
+/// The formats that Assimp needs no help with.
+void read_other_format(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
+
+/// Parses a file's bytes, by its `extension` with no dot. No other file is opened. The scene belongs to `importer`.
+[[nodiscard]] const aiScene& import_scene(Assimp::Importer& importer, std::string_view bytes,
+                                          const std::string& extension);
 
 /// The scene's nodes as a skeleton, and its animations as clips, in the scene's own unit and axes.
-void import_motion(const aiScene& scene, const ReadOptions& options, Asset& asset, Notes& notes);
+void import_motion(const aiScene& scene, std::optional<double> fps, Asset& asset, Notes& notes);
+
+/// All the scene's animations as one clip, over as much of `start` to `end` seconds as is finite.
+[[nodiscard]] std::optional<Clip> import_clip(const aiScene& scene, const Skeleton& skeleton, std::optional<double> fps,
+                                              double start, double end);
+
+/// Its meshes, once `asset` has its skeleton.
+void import_model(const aiScene& scene, const ReadOptions& options, Asset& asset, Notes& notes);
 
 }  // namespace rigbake

@@ -27,7 +27,8 @@ auto members_of(Clip& x) {
     return std::tie(x.name, x.start, x.duration, x.fps, x.frames, x.tracks);
 }
 auto members_of(Track& x) {
-    return std::tie(x.translation.values, x.rotation.values, x.scale.values);
+    return std::tie(x.translation.values, x.rotation.values, x.scale.values, x.translation.stepped, x.rotation.stepped,
+                    x.scale.stepped);
 }
 auto members_of(Mesh& x) {
     return std::tie(x.name, x.joint, x.positions, x.normals, x.colours, x.uv_sets, x.corners, x.triangle_materials,
@@ -70,11 +71,7 @@ std::string import_and_pack(std::string_view bytes, const ReadOptions& options, 
     Imported imported;
     try {
         Notes notes;
-        if (asset.format == Format::bvh) {
-            read_bvh(bytes, options, asset, notes);
-        } else {
-            read_collada(options, asset, notes);
-        }
+        (asset.format == Format::collada ? read_collada : read_other_format)(bytes, options, asset, notes);
         imported = {"",
                     std::move(asset.skeleton),
                     std::move(asset.clips),

@@ -32,7 +32,19 @@ NodeKeys read_keys(const aiNodeAnim& channel, double ticks_per_second, const Ske
     return keys;
 }
 
-Clip sample_clip(const std::string& name, const std::vector<NodeKeys>& nodes, const ReadOptions& options, int joints) {
+std::vector<NodeKeys> read_animation(const aiAnimation& animation, const Skeleton& skeleton) {
+    const double rate = animation.mTicksPerSecond > 0 ? animation.mTicksPerSecond : 25;  // Assimp's own default.
+    std::vector<NodeKeys> nodes;
+    for (const aiNodeAnim* channel : std::span(animation.mChannels, animation.mNumChannels)) {
+        NodeKeys keys = read_keys(*channel, rate, skeleton);
+        if (keys.joint != kNoJoint && channel->mNumPositionKeys + channel->mNumRotationKeys > 0)
+            nodes.push_back(std::move(keys));
+    }
+    return nodes;
+}
+
+Clip sample_clip(const std::string& name, const std::vector<NodeKeys>& nodes, std::optional<double> fps, int joints,
+                 double from = -HUGE_VAL, double to = HUGE_VAL) {
     std::vector<std::span<const float>> all_times;
     double start = 1e30;
     double end = -1e30;
@@ -44,7 +56,10 @@ Clip sample_clip(const std::string& name, const std::vector<NodeKeys>& nodes, co
             end = std::max<double>(end, times.back());
         }
     }
-    Clip clip = make_clip(name, end - start, options.fps.value_or(infer_rate(all_times, start, 30)), joints);
+    const double rate = fps ? *fps : infer_rate(all_times, start, 30);
+    start = std::isfinite(from) ? from : start;
+    end = std::isfinite(to) && to > start ? to : end;
+    Clip clip = make_clip(name, end - start, rate, joints);
     clip.start = start;
     for (const NodeKeys& node : nodes) {
         Track& track = clip.tracks[node.joint];
@@ -57,13 +72,25 @@ Clip sample_clip(const std::string& name, const std::vector<NodeKeys>& nodes, co
 
 }  // namespace
 
-void import_motion(const aiScene& scene, const ReadOptions& options, Asset& asset, Notes& notes) {
+std::optional<Clip> import_clip(const aiScene& scene, const Skeleton& skeleton, std::optional<double> fps, double start,
+                                double end) {
+    std::vector<NodeKeys> nodes;
+    for (const aiAnimation* animation : std::span(scene.mAnimations, scene.mNumAnimations)) {
+        for (NodeKeys& keys : read_animation(*animation, skeleton)) nodes.push_back(std::move(keys));
+    }
+    if (nodes.empty()) return std::nullopt;
+    return sample_clip("", nodes, fps, skeleton.size(), start, end);
+}
+
+void import_motion(const aiScene& scene, std::optional<double> fps, Asset& asset, Notes& notes) {
     std::map<const aiNode*, int> joint_of{{nullptr, kNoJoint}};
     for (const aiNode* node : nodes_in_order(scene)) {
         joint_of[node] = asset.skeleton.size();
         asset.skeleton.joints.push_back({to_text(node->mName), joint_of.at(node->mParent),
                                          decompose(to_affine(node->mTransformation)), false, node->mNumMeshes > 0});
     }
+    // Some readers name the top node after the file, which Assimp knows only by a name of its own.
+    if (std::string& top = asset.skeleton.joints[0].name; top.starts_with("$$$___magic")) top = "scene";
     require_node_count(asset.skeleton.joints.size());
     std::vector<std::pair<std::string, std::vector<NodeKeys>>> animations;
     std::set<int> animated;
@@ -71,26 +98,19 @@ void import_motion(const aiScene& scene, const ReadOptions& options, Asset& asse
     for (const aiAnimation* animation : std::span(scene.mAnimations, scene.mNumAnimations)) {
         if (animation->mNumMorphMeshChannels > 0)
             notes.warn("morph weight animation is not read from this format; export FBX or glTF");
-        std::vector<NodeKeys> nodes;
-        // A BVH gives its frame time in few digits: 0.008333 means 120 fps.
-        const double rate = animation->mTicksPerSecond > 0 ? snap_rate(animation->mTicksPerSecond, 5e-4) : 25;
-        for (const aiNodeAnim* channel : std::span(animation->mChannels, animation->mNumChannels)) {
-            NodeKeys keys = read_keys(*channel, rate, asset.skeleton);
-            if (keys.joint == kNoJoint || channel->mNumPositionKeys + channel->mNumRotationKeys == 0) continue;
-            overlap = !animated.insert(keys.joint).second || overlap;
-            nodes.push_back(std::move(keys));
-        }
+        std::vector<NodeKeys> nodes = read_animation(*animation, asset.skeleton);
+        for (const NodeKeys& keys : nodes) overlap = !animated.insert(keys.joint).second || overlap;
         if (!nodes.empty()) animations.emplace_back(to_text(animation->mName), std::move(nodes));
     }
     // Collada often has an animation for each node, which together are one clip.
-    for (; !overlap && animations.size() > 1; animations.pop_back()) {
+    for (; asset.format == Format::collada && !overlap && animations.size() > 1; animations.pop_back()) {
         std::move(animations.back().second.begin(), animations.back().second.end(),
                   std::back_inserter(animations[0].second));
     }
     std::size_t poses = 0;
     for (const auto& [name, nodes] : animations) {
-        const std::string clip_name = animations.size() > 1 ? name : path_text(asset.path.stem());
-        asset.clips.push_back(sample_clip(clip_name, nodes, options, asset.skeleton.size()));
+        const std::string clip_name = animations.size() > 1 ? name : valid_utf8(path_text(asset.path.stem()));
+        asset.clips.push_back(sample_clip(clip_name, nodes, fps, asset.skeleton.size()));
         count_poses(asset.clips.back(), poses);
     }
 }

@@ -2,8 +2,33 @@
 
 #include "rigbake/io/fbx/document.hpp"
 #include "rigbake/io/fbx/fbx.hpp"
+#include "rigbake/io/fbx/write_mesh.hpp"
 
 namespace rigbake::fbx {
+namespace {
+
+/// A bind pose is valid only if it lists its nodes' ancestors. The new node is where its parent is: at `parent_world`,
+/// unless the pose says otherwise.
+void add_to_bind_poses(File& file, std::int64_t id, std::int64_t child, std::int64_t parent,
+                       const Value& parent_world) {
+    for (Record& pose : file.root.child("Objects").children) {
+        if (pose.name != "Pose") continue;
+        const auto entry = [&](std::int64_t node) {
+            return std::find_if(pose.children.begin(), pose.children.end(), [&](const Record& record) {
+                return record.name == "PoseNode" && record["Node"].value(0).integer == node;
+            });
+        };
+        if (entry(child) == pose.children.end()) continue;
+        const Value matrix = entry(parent) != pose.children.end() ? (*entry(parent))["Matrix"].value(0) : parent_world;
+        Record& added = pose.add("PoseNode");
+        added.add("Node", {id});
+        added.add("Matrix", {matrix});
+        const auto count = static_cast<std::int32_t>(pose["NbPoseNodes"].value(0).integer + 1);
+        pose.child("NbPoseNodes").values = {count};
+    }
+}
+
+}  // namespace
 
 std::shared_ptr<const Document> with_joint_above(const Document& source, int joint, const std::string& name) {
     auto document = std::make_shared<Document>();
@@ -35,6 +60,11 @@ std::shared_ptr<const Document> with_joint_above(const Document& source, int joi
     }
     builder.connect(builder.last_id(), id);
     builder.connect(child.id, id);
+    const Axes& axes = source.tree.axes;
+    const Affine from_y_up{glm::mat3_cast(glm::conjugate(axes.rotation)) * axes.handedness, Vec3(0)};
+    const Affine world =
+        child.parent < 0 ? Affine() : from_y_up * rest_world(source.skeleton)[nodes[child.parent].joint];
+    add_to_bind_poses(document->file, id, child.id, parent, matrix_value(world, axes.unit_m));
     builder.count_definitions();
     document->scene = index_scene(document->file);
 
@@ -47,7 +77,6 @@ std::shared_ptr<const Document> with_joint_above(const Document& source, int joi
     insert_joint_above(document->skeleton = source.skeleton, joint, name);
     // The new node's own pose is nothing, as its record says. At the top it is what carries the change of axes.
     if (child.parent < 0) {
-        const Axes& axes = source.tree.axes;
         Transform& rest = document->skeleton.joints[joint + 1].rest;
         const Quat to_file = glm::conjugate(axes.rotation);
         document->skeleton.joints[joint].rest = {Vec3(0), axes.rotation, Vec3(axes.handedness)};

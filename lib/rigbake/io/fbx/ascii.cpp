@@ -104,11 +104,7 @@ Value parse_array(Scanner& in, std::string_view name) {
     if (name == "KeyTime") return parse_elements<std::int64_t>(in);
     if (is_one_of(name, {"KeyValueFloat", "KeyAttrDataFloat"})) return parse_elements<float>(in);
     if (is_one_of(name, {"Visibility", "Hole"})) return parse_elements<std::uint8_t>(in);
-    const bool integral =
-        name.ends_with("Index") ||
-        is_one_of(name, {"Edges", "Indexes", "Materials", "Smoothing", "KeyAttrFlags", "KeyAttrRefCount", "TextureId",
-                         "PolygonGroup", "MultiplicityU", "MultiplicityV"});
-    return integral ? parse_elements<std::int32_t>(in) : parse_elements<double>(in);
+    return holds_integers(name) ? parse_elements<std::int32_t>(in) : parse_elements<double>(in);
 }
 
 Value parse_value(Scanner& in, std::string_view name) {
@@ -125,21 +121,6 @@ Value parse_value(Scanner& in, std::string_view name) {
     if (word.empty()) in.expected("a value");
     const Value number = parse_number(word);
     return number.type != 0 ? number : flag_value(word[0]);
-}
-
-/// The binary type of the numbers in a record, or 0 to go by how they are written.
-char number_type(const Record& record) {
-    if (record.name == "P") {
-        const std::string type = lower_case(record.text(1));
-        if (is_one_of(type, {"int", "integer", "enum", "bool", "visibility inheritance", "blob"})) return 'I';
-        if (is_one_of(type, {"ktime", "ulonglong", "longlong"})) return 'L';
-        return type == "short" ? 'Y' : (type == "float" ? 'F' : 'D');
-    }
-    if (is_one_of(record.name, {"C", "Document", "RootNode", "Node", "LocalTime", "ReferenceTime"})) return 'L';
-    return is_one_of(record.name, {"Default", "DeformPercent", "Link_DeformAcuracy", "Position", "Up", "LookAt",
-                                   "AudioColor", "CameraOrthoZoom", "ModelUVTranslation", "ModelUVScaling", "Alphas"})
-               ? 'D'
-               : 0;
 }
 
 /// "Class::name" becomes "name\0\1Class".
@@ -191,6 +172,26 @@ void parse_children(Scanner& in, int depth, Record& parent) {
 }
 
 }  // namespace
+
+char number_type(const Record& record) {
+    if (record.name == "P") {
+        const std::string type = lower_case(record.text(1));
+        if (is_one_of(type, {"int", "integer", "enum", "bool", "visibility inheritance", "blob"})) return 'I';
+        if (is_one_of(type, {"ktime", "ulonglong", "longlong"})) return 'L';
+        return type == "short" ? 'Y' : (type == "float" ? 'F' : 'D');
+    }
+    if (is_one_of(record.name, {"C", "Document", "RootNode", "Node", "LocalTime", "ReferenceTime"})) return 'L';
+    return is_one_of(record.name, {"Default", "DeformPercent", "Link_DeformAcuracy", "Position", "Up", "LookAt",
+                                   "AudioColor", "CameraOrthoZoom", "ModelUVTranslation", "ModelUVScaling", "Alphas"})
+               ? 'D'
+               : 0;
+}
+
+bool holds_integers(std::string_view name) {
+    return name.ends_with("Index") ||
+           is_one_of(name, {"Edges", "Indexes", "Materials", "Smoothing", "KeyAttrFlags", "KeyAttrRefCount",
+                            "TextureId", "PolygonGroup", "MultiplicityU", "MultiplicityV"});
+}
 
 File parse_ascii(std::string_view text) {
     Scanner in{text};

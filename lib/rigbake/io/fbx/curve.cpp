@@ -8,16 +8,6 @@
 namespace rigbake::fbx {
 namespace {
 
-constexpr std::int32_t kCubicKey = 0x8;
-constexpr std::int32_t kHoldNext = 0x100;  // On a constant key.
-constexpr std::int32_t kTangentTcb = 0x200;
-constexpr std::int32_t kTangentUser = 0x400;
-constexpr std::int32_t kClamp = 0x1000;
-constexpr std::int32_t kTimeIndependent = 0x2000;
-constexpr std::int32_t kClampProgressive = 0x4000;
-constexpr std::int32_t kWeightedOut = 0x1000000;
-constexpr std::int32_t kWeightedNextIn = 0x2000000;
-
 /// Seconds. Frame times and key times are rounded differently.
 constexpr double kOnKey = 1e-7;
 
@@ -90,17 +80,14 @@ double automatic_slope(const Key& previous, const Key& key, const Key& next, Att
     return slope;
 }
 
-/// Kochanek-Bartels tangents: the key's numbers are its tension, continuity and bias.
+/// Kochanek-Bartels tangents: the key's numbers are its tension, continuity and bias. As in Autodesk's SDK, they mix
+/// the slopes of the two segments, and an end key has its one segment's share in full.
 void set_tcb_slopes(const Key& previous, Key& key, const Key& next, const float* data) {
-    const double span = next.time - previous.time;
-    if (span <= 0) return;
-    const bool inner = &previous != &key && &next != &key;
-    const double scale = (1 - data[0]) * (inner ? 1 : 2) / span;
-    const double first = next.value - previous.value;
-    const double rise_in = (inner ? key.value - previous.value : first / 2) * (1 + data[2]) * scale;
-    const double rise_out = (inner ? next.value - key.value : first / 2) * (1 - data[2]) * scale;
-    key.slope_in = static_cast<float>(rise_in * (1 - data[1]) + rise_out * (1 + data[1]));
-    key.slope_out = static_cast<float>(rise_in * (1 + data[1]) + rise_out * (1 - data[1]));
+    const double scale = (1.0 - data[0]) * (&previous != &key && &next != &key ? 0.5 : 1);
+    const double before = secant(previous, key) * (1 + data[2]) * scale;
+    const double after = secant(key, next) * (1 - data[2]) * scale;
+    key.slope_in = static_cast<float>(before * (1 - data[1]) + after * (1 + data[1]));
+    key.slope_out = static_cast<float>(before * (1 + data[1]) + after * (1 - data[1]));
 }
 
 void set_tangents(std::vector<Key>& keys, const std::vector<Attributes>& attributes) {
@@ -123,7 +110,6 @@ void set_tangents(std::vector<Key>& keys, const std::vector<Attributes>& attribu
         if (own.has(kWeightedNextIn) && has_next) next.weight_in = static_cast<float>(weights >> 16U) / 9999;
         if (own.has(kTangentTcb)) {
             set_tcb_slopes(previous, key, next, own.data);
-            if (has_next) next.slope_in = 0;
             continue;
         }
         if (own.has(kTangentUser)) {
@@ -135,6 +121,13 @@ void set_tangents(std::vector<Key>& keys, const std::vector<Attributes>& attribu
             key.slope_in = static_cast<float>(automatic_slope(previous, key, next, own, bias_in));
         }
         if (has_next) next.slope_in = own.data[1];
+    }
+    // A TCB key has no room for the next key's slope, which then comes in as it goes out.
+    const auto is_tcb = [&](std::size_t i) {
+        return keys[i].shape == Key::Shape::cubic && attributes[i].has(kTangentTcb);
+    };
+    for (std::size_t i = 1; i < keys.size(); ++i) {
+        if (is_tcb(i - 1) && !is_tcb(i)) keys[i].slope_in = keys[i].slope_out;
     }
 }
 
@@ -219,11 +212,14 @@ double evaluate(const KeyCurve& curve, double time, std::size_t& hint) {
     if ((rule.mode != 'R' && rule.mode != 'M' && rule.mode != 'A') || period <= 0 || rule.repeats == 0)
         return edge.value;
 
-    double cycles = std::abs(time - edge.time) / period;
-    if (rule.repeats > 0) cycles = std::min(cycles, static_cast<double>(rule.repeats));
-    // Which repetition this is, from 1, and how far into it, going away from the keys.
-    const double repetition = std::max(std::ceil(cycles - kOnKey / period), 1.0);
-    double share = std::min(cycles - (repetition - 1), 1.0);
+    // Which repetition this is, from 1, and how far into it, going away from the keys. A seam belongs to the outer one.
+    const double cycles = std::abs(time - edge.time) / period;
+    double repetition = std::floor(cycles + kOnKey / period) + 1;
+    double share = std::max(cycles - (repetition - 1), 0.0);
+    if (rule.repeats > 0 && repetition > static_cast<double>(rule.repeats)) {
+        repetition = static_cast<double>(rule.repeats);
+        share = 1;
+    }
     if (early != (rule.mode == 'M' && std::fmod(repetition, 2) == 1)) share = 1 - share;
     const double gained = rule.mode == 'A' ? (early ? -repetition : repetition) * (last.value - first.value) : 0;
     return evaluate_inside(curve.keys, first.time + share * period, hint) + gained;

@@ -8,6 +8,17 @@ namespace rigbake::fbx {
 // Bits of KeyAttrFlags.
 constexpr std::int32_t kConstantKey = 0x2;
 constexpr std::int32_t kLinearKey = 0x4;
+constexpr std::int32_t kCubicKey = 0x8;
+constexpr std::int32_t kHoldNext = 0x100;  // On a constant key.
+constexpr std::int32_t kTangentAuto = 0x100;
+constexpr std::int32_t kTangentTcb = 0x200;
+constexpr std::int32_t kTangentUser = 0x400;
+constexpr std::int32_t kTangentBroken = 0x800;
+constexpr std::int32_t kClamp = 0x1000;
+constexpr std::int32_t kTimeIndependent = 0x2000;
+constexpr std::int32_t kClampProgressive = 0x4000;
+constexpr std::int32_t kWeightedOut = 0x1000000;
+constexpr std::int32_t kWeightedNextIn = 0x2000000;
 
 /// When the keys of a curve are. The curves of a baked take all share one of these.
 struct KeyTimes {

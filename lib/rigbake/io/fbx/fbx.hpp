@@ -2,7 +2,7 @@
 
 #include "rigbake/io/asset.hpp"
 
-/// FBX 7.1 to 7.7. Binary and ASCII are read; binary is written, since not every importer takes ASCII.
+/// FBX 6.1 to 7.7. Binary and ASCII are read; binary is written, since not every importer takes ASCII.
 namespace rigbake::fbx {
 
 /// Fills in `asset`, whose path is set.

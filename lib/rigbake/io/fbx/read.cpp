@@ -3,9 +3,17 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/fbx/document.hpp"
 #include "rigbake/io/fbx/fbx.hpp"
+#include "rigbake/io/fbx/upgrade.hpp"
 
 namespace rigbake::fbx {
 namespace {
+
+/// Names are bytes in the exporter's own code page, so text is decoded only where a byte order mark asks for it.
+File parse_file(std::string_view bytes) {
+    if (bytes.starts_with("Kaydara FBX Binary")) return parse_binary(bytes);
+    const bool plain = bytes.size() > 1 && bytes[0] > 0 && bytes[0] < 0x7F && bytes[1] != 0;
+    return plain ? parse_ascii(bytes) : parse_ascii(decode_text_file(bytes));
+}
 
 Axes read_axes(const Scene& scene, Notes& notes) {
     Axes axes;
@@ -160,9 +168,10 @@ void drop_keys(File& file) {
 
 void read(std::string bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
     auto document = std::make_shared<Document>();
-    document->file =
-        bytes.starts_with("Kaydara FBX Binary") ? parse_binary(bytes) : parse_ascii(decode_text_file(bytes));
+    document->file = parse_file(bytes);
     std::string().swap(bytes);
+    upgrade_version6(document->file);
+    lift_inline_shapes(document->file);
     document->scene = index_scene(document->file);
     document->side_files = {asset.path.parent_path(), options.allow_outside_files};
     Tree& tree = document->tree;

@@ -8,8 +8,12 @@ namespace {
 
 int read_texture(const Document& document, const Object& texture, Model& model, Notes& notes) {
     const Record& record = *texture.record;
-    std::vector<std::string> paths{valid_utf8(record["RelativeFilename"].text()),
-                                   valid_utf8(record["FileName"].text())};
+    std::vector<std::string> paths;
+    // The file may have kept the bytes of its name, or been renamed to the same letters in UTF-8.
+    for (const char* key : {"RelativeFilename", "FileName"}) {
+        paths.push_back(record[key].text());
+        if (!is_utf8(paths.back())) paths.push_back(valid_utf8(paths.back()));
+    }
     if (vector_property(texture, "Translation", Vec3(0)) != Vec3(0) ||
         vector_property(texture, "Rotation", Vec3(0)) != Vec3(0) ||
         Vec2(vector_property(texture, "Scaling", Vec3(1))) != Vec2(1)) {
@@ -24,7 +28,7 @@ int read_texture(const Document& document, const Object& texture, Model& model, 
                 continue;
             const std::string& content = (*other.record)["Content"].text();
             if (!content.empty())
-                return add_image(model, {path_text(path_from_text(valid_utf8(file)).filename()), content});
+                return add_image(model, {valid_utf8(path_text(path_from_text(file).filename())), content});
         }
     }
     const std::optional<Image> image = find_texture(paths, document.side_files, notes);

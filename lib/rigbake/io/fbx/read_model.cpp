@@ -6,6 +6,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/fbx/document.hpp"
 #include "rigbake/io/fbx/fbx.hpp"
+#include "rigbake/io/rigid_parts.hpp"
 #include "rigbake/io/triangulate.hpp"
 
 namespace rigbake::fbx {
@@ -176,6 +177,19 @@ void read_surface(const Record& geometry, const Affine& to_node, const std::vect
     for (MorphTarget& morph : mesh.morphs) spread(morph.offsets, point_of_vertex);
 }
 
+/// Each polygon as a fan over the control points, which is enough for the body's shape.
+void read_fans(const Record& geometry, Mesh& mesh) {
+    std::vector<std::uint32_t> polygon;
+    for (const std::int32_t stored : read_array<std::int32_t>(geometry["PolygonVertexIndex"])) {
+        const auto point = static_cast<std::uint32_t>(stored < 0 ? ~stored : stored);
+        if (point < mesh.positions.size()) polygon.push_back(point);
+        if (stored >= 0) continue;
+        for (std::size_t i = 2; i < polygon.size(); ++i)
+            mesh.corners.insert(mesh.corners.end(), {polygon[0], polygon[i - 1], polygon[i]});
+        polygon.clear();
+    }
+}
+
 void warn_of_the_rest(const Document& document, Notes& notes) {
     std::set<std::string> lost;
     for (const Object& object : document.scene.objects) {
@@ -200,11 +214,13 @@ Model read_model(const Document& document, ModelParts parts, Notes& notes) {
     for (const Node& node : document.tree.nodes) joint_of[&document.model(node)] = node.joint;
     std::map<const Object*, int> material_of;
     Model model;
-    Notes unsaid;  // Nothing is lost when only the skins are read.
+    const std::vector<bool> rigid = holds_rigid_part(document.skeleton);
+    Notes ignored;  // Nothing is lost when only the skins are read.
     for (const Node& node : document.tree.nodes) {
         const Object& source = document.model(node);
         const std::vector<const Object*> geometries = linked(source.children, "Geometry", "Mesh");
-        if (geometries.empty() || (!everything && linked(geometries[0]->children, "Deformer", "Skin").empty()))
+        if (geometries.empty() ||
+            (!everything && !rigid[node.joint] && linked(geometries[0]->children, "Deformer", "Skin").empty()))
             continue;
         Mesh& mesh = model.meshes.emplace_back();
         mesh.name = source.name;
@@ -213,8 +229,11 @@ Model read_model(const Document& document, ModelParts parts, Notes& notes) {
         const auto points = read_array<double>((*geometries[0]->record)["Vertices"]);
         for (std::size_t i = 0; i + 2 < points.size(); i += 3)
             mesh.positions.emplace_back(to_node * Vec3(points[i], points[i + 1], points[i + 2]));
-        read_skin(document, *geometries[0], joint_of, mesh, everything ? notes : unsaid);
-        if (!everything) continue;
+        read_skin(document, *geometries[0], joint_of, mesh, everything ? notes : ignored);
+        if (!everything) {
+            read_fans(*geometries[0]->record, mesh);
+            continue;
+        }
 
         std::vector<int> materials;
         for (const Object* material : linked(source.children, "Material")) {

@@ -9,6 +9,7 @@
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/base/error.hpp"
 #include "rigbake/base/limits.hpp"
+#include "rigbake/base/text.hpp"
 
 namespace rigbake::fbx {
 namespace {
@@ -148,6 +149,11 @@ std::string object_name(std::string_view name, std::string_view kind) {
     return std::string(name) + '\0' + '\1' + std::string(kind);
 }
 
+std::string stored_name(const Record& object, const std::string& name) {
+    std::string bytes = object.text(1).substr(0, object.text(1).find('\0'));
+    return valid_utf8(bytes) == name ? bytes : name;
+}
+
 void set_property(Record& object, const std::string& name, const char* type, const char* label, const char* flags,
                   const std::vector<Value>& values) {
     Record& list = object.child("Properties70");
@@ -159,9 +165,9 @@ void set_property(Record& object, const std::string& name, const char* type, con
 }
 
 void require_supported(int version) {
-    if (version < 7000) {
+    if (version < 6000) {
         fail(
-            "this is FBX {}.{}, and rigbake reads 7.1 and later; open it in Maya, MotionBuilder or Autodesk's FBX "
+            "this is FBX {}.{}, and rigbake reads 6.1 and later; open it in Maya, MotionBuilder or Autodesk's FBX "
             "Converter and re-export it as FBX 2013 or newer",
             version / 1000, version / 100 % 10);
     }

@@ -64,6 +64,9 @@ void deflate(Value& value);
 /// The "name\0\1Class" form in which objects are named.
 [[nodiscard]] std::string object_name(std::string_view name, std::string_view kind);
 
+/// The bytes of an object's name, if `name` is what they were read as; otherwise `name`.
+[[nodiscard]] std::string stored_name(const Record& object, const std::string& name);
+
 /// Sets `P: name, type, label, flags, values...` in an object's Properties70, keeping the flags of one that exists.
 void set_property(Record& object, const std::string& name, const char* type, const char* label, const char* flags,
                   const std::vector<Value>& values);
@@ -79,9 +82,15 @@ struct File {
 /// Gives each value the type that it has in a binary file.
 [[nodiscard]] File parse_ascii(std::string_view text);
 
+/// The binary type of the numbers in a record of FBX 7, or 0 where any will do.
+[[nodiscard]] char number_type(const Record& record);
+
+/// Whether an array of this name holds integers.
+[[nodiscard]] bool holds_integers(std::string_view name);
+
 [[nodiscard]] std::string write_binary(File file);
 
-/// Throws, saying how to export again, unless this is FBX 7.
+/// Throws, saying how to export again, unless this is FBX 6 or 7.
 void require_supported(int version);
 
 }  // namespace rigbake::fbx

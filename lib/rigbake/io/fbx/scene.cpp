@@ -26,8 +26,12 @@ const Record* find_property(const Record* owner, std::string_view name) {
 
 double ticks_per_second(const File& file) {
     // 7.7 brought in a coarser tick, and marks files that keep the old one with 127.
-    const Record& definition = file.root["FBXHeaderExtension"]["OtherFlags"]["TCDefinition"];
-    return definition.exists() && definition.value(0).integer != 127 ? 141'120'000 : 46'186'158'000;
+    const Record& header = file.root["FBXHeaderExtension"];
+    const Record& definition = header["OtherFlags"]["TCDefinition"];
+    return header["FBXHeaderVersion"].value(0).integer >= 1004 && definition.exists() &&
+                   definition.value(0).integer != 127
+               ? 141'120'000
+               : 46'186'158'000;
 }
 
 Scene index_scene(const File& file) {

@@ -18,7 +18,7 @@ struct Link {
 /// An entry of the file's Objects, with its connections in file order.
 struct Object {
     std::int64_t id = 0;
-    std::string name;
+    std::string name;  ///< As UTF-8.
     const Record* record = nullptr;
     const Record* defaults = nullptr;  ///< The property template of its kind.
     std::vector<Link> children;

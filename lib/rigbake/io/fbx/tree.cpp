@@ -153,8 +153,14 @@ void for_each_node_poses(const Tree& tree, const Skeleton& joints, const Clip& c
                         pose.scale * tree.axes.handedness};
             } else if (!plain) {
                 const Vec3& parent = at(scales.total[node.parent], f);
-                if (node.has_helper) pose.translation *= reciprocal(parent);
-                if (!node.has_helper) pose.scale *= reciprocal(diagonal(undo_in_child_axes(parent, pose.rotation)));
+                if (node.has_helper) {
+                    // What the helper leaves of the parent's scale is even: the resizing of the whole character.
+                    const Vec3 undo = local_at(joints, clip, node.joint - 1, f).scale;
+                    pose.translation *= undo;
+                    if (is_even(undo * parent)) pose.scale *= undo * parent;
+                } else {
+                    pose.scale *= reciprocal(diagonal(undo_in_child_axes(parent, pose.rotation)));
+                }
                 pose.scale *= reciprocal(at(scales.taken[n], f));
             }
             scales.total[n].push_back(pose.scale * at(scales.taken[n], f));

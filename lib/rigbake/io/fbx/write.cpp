@@ -17,7 +17,10 @@ void apply_edits(const Document& document, const Skeleton& skeleton, Tree& tree,
         const Joint& now = skeleton[node.joint];
         const Joint& before = document.skeleton[node.joint];
         if (now.name != before.name) model.values.at(1) = object_name(now.name, "Model");
-        if (now.rest != before.rest) place_node(model, node.settings, poses[0], tree.axes.unit_m);
+        // A node that does not inherit its parent's scale has to follow a change to it by itself.
+        const Vec3& scale = node.settings.values[kScaling];
+        if (now.rest != before.rest || glm::distance(poses[0].scale, scale) > 1e-4 * glm::length(scale))
+            place_node(model, node.settings, poses[0], tree.axes.unit_m);
     });
 }
 

@@ -16,10 +16,6 @@ Value flat_array(const std::vector<T>& items) {
     return array_value(numbers);
 }
 
-Value matrix_value(const Affine& a, double unit_m) {
-    return flat_array<glm::dvec4>({{a.basis[0], 0}, {a.basis[1], 0}, {a.basis[2], 0}, {a.position / unit_m, 1}});
-}
-
 std::int64_t add_texture(Builder& builder, const Image& image, const std::string& file) {
     Record& video = builder.add("Video", file, "Video", "Clip");
     const std::int64_t video_id = builder.last_id();
@@ -155,9 +151,10 @@ void add_morphs(Builder& builder, const Mesh& mesh, const Affine& to_file, std::
     }
 }
 
-/// `to_node` takes the mesh's points to its node's space, and `node_world` on to the file's world; both in metres.
+/// `to_node` takes the mesh's points to its node's space, and `rest` each node's on to the file's world; in metres.
 void add_skin(Builder& builder, const Tree& tree, const Skeleton& skeleton, const Mesh& mesh, const Affine& to_node,
-              const Affine& node_world, std::int64_t geometry, std::map<int, Affine>& bind_pose) {
+              const std::vector<Affine>& rest, std::int64_t geometry, std::map<int, Affine>& bind_pose) {
+    const Affine& node_world = rest[mesh.joint];
     Record& skin = builder.add("Deformer", mesh.name, "Deformer", "Skin");
     const std::int64_t skin_id = builder.last_id();
     skin.add("Version", {101});
@@ -185,6 +182,12 @@ void add_skin(Builder& builder, const Tree& tree, const Skeleton& skeleton, cons
         }
         cluster.add("Transform", {matrix_value(node_to_bone, tree.axes.unit_m)});
         cluster.add("TransformLink", {matrix_value(bind_pose[joint], tree.axes.unit_m)});
+        // Blender takes the node above the top bone for the armature, and its place at binding from this.
+        int armature = skeleton[joint].parent;
+        for (int above = armature; above != kNoJoint; above = skeleton[above].parent)
+            armature = skeleton[above].is_bone ? skeleton[above].parent : armature;
+        cluster.add("TransformAssociateModel",
+                    {matrix_value(armature == kNoJoint ? Affine() : rest[armature], tree.axes.unit_m)});
         builder.connect(builder.last_id(), skin_id);
         builder.connect(tree.nodes[joint].id, builder.last_id());
     }
@@ -211,14 +214,17 @@ void add_bind_pose(Builder& builder, const Tree& tree, const std::vector<Affine>
 
 }  // namespace
 
+Value matrix_value(const Affine& a, double unit_m) {
+    return flat_array<glm::dvec4>({{a.basis[0], 0}, {a.basis[1], 0}, {a.basis[2], 0}, {a.position / unit_m, 1}});
+}
+
 void add_model(Builder& builder, const Tree& tree, const Skeleton& skeleton, const Model& model) {
     std::vector<std::int64_t> textures;
-    std::vector<std::string> taken;
+    DistinctNames taken;
     for (const Image& image : model.images) {
         // Importers unpack embedded textures by name.
         const Path name = path_from_text(safe_file_name(image.name));
-        textures.push_back(
-            add_texture(builder, image, claim_distinct_name(path_text(name.stem()), taken) + extension_of(name)));
+        textures.push_back(add_texture(builder, image, taken.claim(path_text(name.stem())) + extension_of(name)));
     }
     std::map<int, std::int64_t> materials;
     std::vector<Affine> rest = rest_world(skeleton);
@@ -251,8 +257,7 @@ void add_model(Builder& builder, const Tree& tree, const Skeleton& skeleton, con
         const std::int64_t geometry = add_geometry(builder, mesh, to_file, slots);
         builder.connect(geometry, node);
         add_morphs(builder, mesh, to_file, geometry);
-        if (!mesh.bones.empty())
-            add_skin(builder, tree, skeleton, mesh, to_node, rest[mesh.joint], geometry, bind_pose);
+        if (!mesh.bones.empty()) add_skin(builder, tree, skeleton, mesh, to_node, rest, geometry, bind_pose);
     }
     add_bind_pose(builder, tree, rest, std::move(bind_pose));
 }

@@ -98,7 +98,12 @@ std::string write_new(const Skeleton& skeleton, const Model& model, const std::v
     if (z_up) tree.axes.rotation = shortest_arc(kForward, kUp);
     File file = empty_file(tree.axes.unit_m, z_up);
     Builder builder(file);
-    add_nodes(builder, tree, skeleton, model);
+    Skeleton named = skeleton;
+    for (std::size_t n = 0; source != nullptr && n < source->tree.nodes.size(); ++n) {
+        const Node& node = source->tree.nodes[n];
+        named.joints[node.joint].name = stored_name(*source->model(node).record, skeleton[node.joint].name);
+    }
+    add_nodes(builder, tree, named, model);
     add_model(builder, tree, skeleton, model);
     write_takes(file, tree, skeleton, clips, options);
     return write_binary(std::move(file));

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <map>
+#include <set>
 #include <unordered_set>
 
 #include "rigbake/base/text.hpp"
@@ -9,6 +10,7 @@
 #include "rigbake/io/fbx/document.hpp"
 #include "rigbake/io/fbx/node_curves.hpp"
 #include "rigbake/io/fbx/node_limits.hpp"
+#include "rigbake/io/resample.hpp"
 
 namespace rigbake::fbx {
 namespace {
@@ -44,19 +46,24 @@ struct TakeWriter {
     bool wrote_curve = false;
 };
 
-void add_curve(TakeWriter& out, std::vector<float> values, bool stepped, const std::vector<int>& frames) {
+/// A constant curve has one key, or one at each end if it `spans` the take.
+void add_curve(TakeWriter& out, std::vector<float> values, bool stepped, const std::vector<int>& frames, bool spans) {
     // A third, in ten-thousandths, for both tangent weights.
     const auto default_weights = std::bit_cast<float>(3333U | (3333U << 16U));
-    constexpr std::int32_t kAutomaticTangents = 0x6100;
+    constexpr std::int32_t kAutomaticTangents = kTangentAuto | kTimeIndependent | kClampProgressive;
     if (std::equal(values.begin() + 1, values.end(), values.begin())) values.resize(1);
-    if (values.size() == 1 && std::exchange(out.needs_span, false)) values.resize(out.times.size(), float{values[0]});
+    const bool holds = values.size() == 1;
+    if (holds && (std::exchange(out.needs_span, false) || spans))
+        values.resize(std::min<std::size_t>(2, out.times.size()), float{values[0]});
     out.wrote_curve = true;
+    const std::vector ends{0, static_cast<int>(out.times.size()) - 1};
     Record& curve = out.builder.add("AnimationCurve", "", "AnimCurve", "");
     curve.add("Default", {double{values[0]}});
     curve.add("KeyVer", {4008});
-    curve.add("KeyTime", {values.size() == out.times.size()
-                              ? out.every_frame
-                              : array_value(on_frames(out.times, values.size() == 1 ? std::vector{0} : frames))});
+    curve.add("KeyTime",
+              {values.size() == out.times.size()
+                   ? out.every_frame
+                   : array_value(on_frames(out.times, values.size() == 1 ? std::vector{0} : (holds ? ends : frames)))});
     curve.add("KeyValueFloat", {array_value(values)});
     curve.add("KeyAttrFlags", {array_value<std::int32_t>({stepped ? kConstantKey : kLinearKey | kAutomaticTangents})});
     curve.add("KeyAttrDataFloat", {array_value<float>({0, 0, default_weights, 0})});
@@ -72,8 +79,11 @@ void add_curve_node(TakeWriter& out, const std::string& name, const CurveTarget&
     }
     out.builder.connect(id, out.layer);
     out.builder.connect(id, target.object, target.property);
+    // Autodesk's SDK takes a property's range from its first curve.
+    const bool moves =
+        std::any_of(components.begin(), components.end(), [](const auto& c) { return c.values.size() > 1; });
     for (std::size_t c = 0; c < components.size(); ++c) {
-        add_curve(out, on_frames(components[c].values, frames), components[c].stepped, frames);
+        add_curve(out, on_frames(components[c].values, frames), components[c].stepped, frames, moves && c == 0);
         out.builder.connect(out.builder.last_id(), id, target.channels[c]);
     }
 }
@@ -98,12 +108,35 @@ MorphIds find_morph_ids(const Scene& scene, const Tree& tree) {
     return ids;
 }
 
-void add_other_curves(TakeWriter& out, const Clip& clip, const MorphIds& morph_ids) {
+const Node& node_of(const Tree& tree, int joint) {
+    return *std::find_if(tree.nodes.begin(), tree.nodes.end(), [&](const Node& node) { return node.joint >= joint; });
+}
+
+/// Gives each event curve the custom property that it drives.
+void declare_events(File& file, const Scene& scene, const Tree& tree, const std::vector<ClipEvents>& events) {
+    std::vector<Record>& records = file.root.child("Objects").children;
+    for (const ClipEvents& clip : events) {
+        for (const auto& curve : clip.curves) {
+            Record& model = records[scene.by_id.at(node_of(tree, clip.joint).id) - scene.objects.data()];
+            set_property(model, curve.first, "Number", "", "A+U", {0.0});
+        }
+    }
+}
+
+void add_other_curves(TakeWriter& out, const Tree& tree, const Clip& clip, const ClipEvents& events,
+                      const MorphIds& morph_ids) {
+    std::set<std::pair<std::int64_t, std::string>> replaced;
+    for (const auto& [name, channel] : events.curves) {
+        const std::int64_t id = node_of(tree, events.joint).id;
+        add_curve_node(out, name, {id, name, {"d|" + name}}, {channel});
+        replaced.emplace(id, name);
+    }
     std::unordered_set<std::int64_t> written;  // Instances of one mesh share their channels.
     for (const Curve& curve : clip.curves) {
         if (curve.morph_joint == kNoJoint) {
             const CurveTarget target = curve_target_from(curve.target);
-            add_curve_node(out, target.property, target, curve.components);
+            if (!replaced.contains({target.object, target.property}))
+                add_curve_node(out, target.property, target, curve.components);
             continue;
         }
         for (std::size_t c = 0; c < curve.components.size(); ++c) {
@@ -180,20 +213,27 @@ std::vector<std::string> write_takes(File& file, const Tree& tree, const Skeleto
     parallel_for(options.spare_threads, clips.size(),
                  [&](std::size_t c) { solved[c] = solve_node_curves(tree, skeleton, clips[c], options.tolerance_m); });
     std::vector<std::string> unlimited = lift_limits(file, scene, tree, solved);
+    declare_events(file, scene, tree, options.events);
     Builder builder(file);
-    std::vector<std::string> taken;
+    DistinctNames taken;
     std::vector<std::string> names;
     for (const Clip& clip : clips) {
         const std::vector<NodeCurves> curves = std::move(solved[names.size()]);
-        const std::string& name =
-            names.emplace_back(claim_distinct_name(clip.name.empty() ? "Take" : clip.name, taken));
-        // Times that came from floats are moved back onto the frames that they were meant for.
-        const auto ticks = [&](double seconds) -> std::int64_t {
-            const double frame = std::round(seconds * clip.fps);
-            return std::llround((std::abs(seconds * clip.fps - frame) < 0.02 ? frame / clip.fps : seconds) * tick_rate);
+        const std::string wanted = clip.origin >= 0 ? stored_name(old_stacks[clip.origin], clip.name) : clip.name;
+        const std::string& name = names.emplace_back(taken.claim(wanted.empty() ? "Take" : wanted));
+        // Keys go on the frames of the rate that readers will take, so 23.976 is 24000 / 1001. A start that came from a
+        // float is moved back onto its frame, and the clip with it; its length changes by no more than a float's
+        // rounding.
+        const double rate = snap_rate(clip.fps, 1e-5);
+        const auto onto_frame = [&](double seconds, double tolerance) {
+            const double nearest = std::round(seconds * rate) / rate;
+            return std::abs(seconds - nearest) < tolerance ? nearest : seconds;
         };
+        const double start = onto_frame(clip.start, 0.02 / rate);
+        const double duration = onto_frame(clip.duration, 2e-6 + 1e-6 * (std::abs(start) + clip.duration));
         std::vector<std::int64_t> times(clip.frames);
-        for (int frame = 0; frame < clip.frames; ++frame) times[frame] = ticks(clip.start + clip.time(frame));
+        for (int frame = 0; frame < clip.frames; ++frame)
+            times[frame] = std::llround((start + (frame + 1 < clip.frames ? frame / rate : duration)) * tick_rate);
 
         Record& stack = builder.add("AnimationStack", name, "AnimStack", "");
         const std::int64_t stack_id = builder.last_id();
@@ -215,7 +255,8 @@ std::vector<std::string> write_takes(File& file, const Tree& tree, const Skeleto
             add_node_curves(out, tree.nodes[n], curves[n],
                             n + 1 == curves.size() && !out.wrote_curve && clip.curves.empty());
         }
-        add_other_curves(out, clip, morph_ids);
+        add_other_curves(out, tree, clip, options.events.empty() ? ClipEvents() : options.events.at(names.size() - 1),
+                         morph_ids);
     }
     update_settings(file, names, old_rate, clips, options.tolerance_m.has_value());
     builder.count_definitions();

@@ -127,6 +127,12 @@ std::string_view AccessorReader::view_bytes(const Json& index) {
 template <class T>
 std::vector<T> AccessorReader::read(const Json& index, int width) {
     const Json& accessor = element(document_.json, "accessors", index);
+    if (const auto found = supplied_.find(index.get<std::size_t>()); found != supplied_.end()) {
+        std::vector<T> values;
+        for (const double number : found->second)
+            values.push_back(static_cast<T>(std::is_integral_v<T> && !(number >= 0 && number < 4e9) ? 4e9 : number));
+        return values;
+    }
     return at_place(
         [&] { return fmt::format("/accessors/{}", index.get<std::size_t>()); },
         [&] {
@@ -171,6 +177,10 @@ std::vector<T> AccessorReader::read(const Json& index, int width) {
             }
             return values;
         });
+}
+
+void AccessorReader::supply(const Json& index, std::vector<double> numbers) {
+    supplied_[checked_index(document_.json, "accessors", index)] = std::move(numbers);
 }
 
 std::vector<float> AccessorReader::floats(const Json& index, int width) {

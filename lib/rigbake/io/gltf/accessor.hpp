@@ -34,12 +34,19 @@ public:
     [[nodiscard]] std::vector<std::uint32_t> integers(const Json& index, int width);
     [[nodiscard]] std::string_view view_bytes(const Json& index);
 
+    /// Makes an accessor read as numbers that were decoded from elsewhere.
+    void supply(const Json& index, std::vector<double> numbers);
+
 private:
     template <class T>
     std::vector<T> read(const Json& index, int width);
 
     const Document& document_;
     std::map<std::size_t, std::string> decompressed_;
+    std::map<std::size_t, std::vector<double>> supplied_;
 };
+
+/// Supplies `reader` with the attributes and indices of a Draco-compressed primitive, and returns its vertex count.
+std::size_t decode_draco(const Document& document, const Json& primitive, AccessorReader& reader);
 
 }  // namespace rigbake::gltf

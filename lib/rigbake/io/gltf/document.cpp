@@ -121,7 +121,7 @@ std::optional<Path> local_file(const std::string& uri, const Path& folder) {
     if (uri.starts_with("data:") || text.starts_with("//") || text.find("://") != std::string::npos)
         return std::nullopt;
     // Some exporters write a name with a percent sign as it is.
-    const Path decoded = folder / path_from_text(text);
+    const Path decoded = folder / path_from_text(decode_percent(uri));
     return !is_file(decoded) && is_file(folder / path_from_text(uri)) ? folder / path_from_text(uri) : decoded;
 }
 
@@ -135,6 +135,25 @@ std::string data_uri_bytes(const std::string& uri) {
     }
     if (!bytes) fail("its data URI is damaged; export the file again");
     return *bytes;
+}
+
+bool is_known_extension(std::string_view name) {
+    constexpr std::array kPrefixes{"KHR_materials_",
+                                   "KHR_texture_",
+                                   "EXT_texture_",
+                                   "KHR_lights_",
+                                   "VRM",
+                                   "KHR_draco_mesh_compression",
+                                   "KHR_mesh_quantization",
+                                   "EXT_mesh_gpu_instancing",
+                                   "EXT_meshopt_compression",
+                                   "KHR_meshopt_compression",
+                                   "KHR_animation_pointer",
+                                   "KHR_node_visibility",
+                                   "KHR_xmp",
+                                   "MSFT_texture_dds"};
+    return std::any_of(kPrefixes.begin(), kPrefixes.end(),
+                       [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
 const char* meshopt_extension(const Json& view) {

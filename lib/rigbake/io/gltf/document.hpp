@@ -50,6 +50,9 @@ struct Document {
 [[nodiscard]] std::optional<Path> local_file(const std::string& uri, const Path& folder);
 [[nodiscard]] std::string data_uri_bytes(const std::string& uri);
 
+/// Whether rigbake knows all the places where this extension refers to accessors and buffer views.
+[[nodiscard]] bool is_known_extension(std::string_view name);
+
 /// The key under which a buffer view is meshopt-compressed, or null.
 [[nodiscard]] const char* meshopt_extension(const Json& view);
 

@@ -27,6 +27,9 @@ std::size_t add_view(Draft& draft, std::string_view bytes, int target = 0);
 /// Writes a node's pose as translation, rotation and scale, in place of any matrix.
 void set_node_transform(Json& node, const Transform& transform);
 
+/// A document with a node for each joint, and no animation yet.
+[[nodiscard]] Draft new_draft(const Skeleton& skeleton, const Model& model, Notes& notes);
+
 /// The document without its animations, or any data that only they used. Everything else keeps its bytes.
 [[nodiscard]] Draft without_animation(const Document& document);
 

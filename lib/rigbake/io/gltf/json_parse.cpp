@@ -1,5 +1,4 @@
-// A character with many clips has megabytes of JSON. simdjson reads it several times as fast as nlohmann's parser,
-// which is kept for text in other encodings, and for saying what is wrong.
+// A character with many clips has megabytes of JSON, which simdjson reads several times as fast as nlohmann.
 
 #include "rigbake/io/gltf/json_parse.hpp"
 
@@ -13,24 +12,6 @@
 
 namespace rigbake::gltf {
 namespace {
-
-/// Copying and printing JSON recurse, so its depth is bounded before it is parsed.
-void require_shallow(std::string_view text) {
-    int depth = 0;
-    bool in_string = false;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const char c = text[i];
-        if (c == '"') {
-            in_string = !in_string;
-        } else if (in_string) {
-            if (c == '\\') ++i;
-        } else if (c == ']' || c == '}') {
-            --depth;
-        } else if ((c == '[' || c == '{') && ++depth > limits::kNesting) {
-            fail("byte {}: nested deeper than the limit of {}; export the file again", i, limits::kNesting);
-        }
-    }
-}
 
 Json to_json(simdjson::dom::element element);
 
@@ -93,8 +74,13 @@ std::string_view text_of(const simdjson::dom::key_value_pair& field) {
     return field.value.get_string().value_unsafe();
 }
 
+void read_addition(const simdjson::dom::key_value_pair& field, Json& additions) {
+    if (field.key == "extras" || field.key == "extensions") additions[std::string(field.key)] = to_json(field.value);
+}
+
 void read_sampler(simdjson::dom::element element, StoredSampler& sampler) {
     for (const auto field : object_of(element, "a sampler")) {
+        read_addition(field, sampler.additions);
         if (field.key == "input") sampler.input = to_json(field.value);
         if (field.key == "output") sampler.output = to_json(field.value);
         if (field.key == "interpolation") sampler.interpolation = text_of(field);
@@ -103,6 +89,7 @@ void read_sampler(simdjson::dom::element element, StoredSampler& sampler) {
 
 void read_stored_channel(simdjson::dom::element element, StoredChannel& channel) {
     for (const auto field : object_of(element, "a channel")) {
+        read_addition(field, channel.additions);
         if (field.key == "sampler") channel.sampler = to_json(field.value);
         if (field.key != "target") continue;
         const simdjson::dom::object target = object_of(field.value, "a target");
@@ -142,15 +129,17 @@ Json lift_animations(simdjson::dom::array list, std::vector<StoredAnimation>& an
 Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations) {
     simdjson::dom::parser parser;
     simdjson::dom::element root;
-    const auto parses = [&](std::string_view text) {
-        return parser.allocate(text.size(), limits::kNesting + 1) == simdjson::SUCCESS &&
-               parser.parse(text.data(), text.size()).get(root) == simdjson::SUCCESS;
-    };
-    if (!parses(bytes)) {
-        std::string text = decode_text_file(bytes);
-        while (text.ends_with('\0')) text.pop_back();
-        require_shallow(text);
-        if (!parses(Json::parse(text).dump())) fail("it is too large to parse; split the file");
+    std::string text = decode_text_file(bytes);
+    text.erase(text.find_last_not_of('\0') + 1);  // Some exporters pad a GLB's chunk with zeros.
+    // Copying and printing JSON recurse, so its depth is bounded.
+    simdjson::error_code error = parser.allocate(text.size(), limits::kNesting + 1);
+    if (error == simdjson::SUCCESS) error = parser.parse(text).get(root);
+    if (error == simdjson::DEPTH_ERROR)
+        fail("nested deeper than the limit of {}; export the file again", limits::kNesting);
+    if (error != simdjson::SUCCESS) {
+        // simdjson cannot say where the fault is. nlohmann throws with its line and column.
+        std::ignore = Json::parse(text);
+        fail("{}; export the file again", simdjson::error_message(error));
     }
     if (animations == nullptr || !root.is_object()) return to_json(root);
     return to_object(root.get_object().value_unsafe(), [&](const auto& field) {

@@ -15,6 +15,7 @@ struct StoredSampler {
     Json input;
     Json output;
     std::string interpolation = "LINEAR";
+    Json additions;  ///< Its extras and extensions, if it has any.
 };
 
 struct StoredChannel {  // NOLINT(bugprone-exception-escape): making a null Json never throws
@@ -22,6 +23,7 @@ struct StoredChannel {  // NOLINT(bugprone-exception-escape): making a null Json
     Json node;
     std::string path;
     Json target;  ///< The whole of it, unless it is just a node's translation, rotation or scale.
+    Json additions;
 };
 
 struct StoredAnimation {

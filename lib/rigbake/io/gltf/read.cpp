@@ -5,6 +5,7 @@
 #include "rigbake/io/gltf/accessor.hpp"
 #include "rigbake/io/gltf/draft.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
+#include "rigbake/io/gltf/vrm.hpp"
 #include "rigbake/io/resample.hpp"
 
 namespace rigbake::gltf {
@@ -64,22 +65,6 @@ void read_nodes(Document& document) {
     });
 }
 
-std::map<std::string, int> read_vrm_roles(const Document& document) {
-    std::map<std::string, int> roles;
-    for (const char* extension : {"VRM", "VRMC_vrm", "VRMC_vrm_animation"}) {
-        const Json& humanoid = member(member(member(document.json, "extensions"), extension), "humanoid");
-        for (const auto& item : member(humanoid, "humanBones").items()) {
-            // VRM 0 has a list of {bone, node}; VRM 1 has {bone: {node}}.
-            const Json& node = member(item.value(), "node");
-            const Json& bone = member(item.value(), "bone");
-            if (!node.is_number_unsigned() || node.get<std::size_t>() >= document.joint_of_node.size()) continue;
-            roles[bone.is_string() ? bone.get<std::string>() : item.key()] =
-                document.joint_of_node[node.get<std::size_t>()];
-        }
-    }
-    return roles;
-}
-
 struct Target {
     int joint = kNoJoint;
     std::string property;
@@ -121,8 +106,19 @@ std::vector<float> read_times(AccessorReader& reader, const Json& input) {
 /// Key times by input accessor.
 using KeyTimes = std::map<std::size_t, std::vector<float>>;
 
+/// A key of no length is no rotation, so it becomes NaN and is reported as one. `check` also hears of a key that is far
+/// from unit length, which some engines play as a scale.
+void mark_invalid_rotations(Keys& keys, bool needs_unit_length) {
+    const std::size_t stride = keys.mode == KeyMode::cubic ? 12 : 4;
+    for (std::size_t at = keys.mode == KeyMode::cubic ? 4 : 0; at < keys.values.size(); at += stride) {
+        float* q = &keys.values[at];
+        const float square = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3];
+        if (square < 1e-12F || (needs_unit_length && std::abs(square - 1) > 0.1F)) q[0] = NAN;
+    }
+}
+
 void read_channel(const Document& document, AccessorReader& reader, const StoredChannel& channel,
-                  const StoredSampler& sampler, const KeyTimes& times, Clip& clip) {
+                  const StoredSampler& sampler, const KeyTimes& times, const ReadOptions& options, Clip& clip) {
     const Target target = read_target(document, channel);
     const std::string_view mode = sampler.interpolation;
     Keys keys;
@@ -139,6 +135,7 @@ void read_channel(const Document& document, AccessorReader& reader, const Stored
              keys.values.size());
     }
     if (width == 4) {
+        mark_invalid_rotations(keys, options.keep_non_finite);
         clip.tracks[target.joint].rotation = sample_rotations(keys, clip);
     } else if (width == 3) {
         Track& track = clip.tracks[target.joint];
@@ -214,7 +211,7 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
         count_poses(clip, poses);
         at_place(place(i), [&] {
             for (const StoredChannel& channel : document.animations[i].channels) {
-                read_channel(document, reader, channel, sampler_of(i, channel), timing.times, clip);
+                read_channel(document, reader, channel, sampler_of(i, channel), timing.times, options, clip);
             }
         });
         clips.push_back(std::move(clip));
@@ -224,12 +221,29 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
 
 }  // namespace
 
+std::map<std::string, int> read_vrm_roles(const Document& document) {
+    std::map<std::string, int> roles;
+    for (const char* extension : {"VRM", "VRMC_vrm", "VRMC_vrm_animation"}) {
+        const Json& humanoid = member(member(member(document.json, "extensions"), extension), "humanoid");
+        for (const auto& item : member(humanoid, "humanBones").items()) {
+            // VRM 0 has a list of {bone, node}; VRM 1 has {bone: {node}}.
+            const Json& node = member(item.value(), "node");
+            const Json& bone = member(item.value(), "bone");
+            if (!node.is_number_unsigned() || node.get<std::size_t>() >= document.joint_of_node.size()) continue;
+            roles[bone.is_string() ? bone.get<std::string>() : item.key()] =
+                document.joint_of_node[node.get<std::size_t>()];
+        }
+    }
+    return roles;
+}
+
 void read(std::string bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
     const SideFileRule rule{asset.path.parent_path(), options.allow_outside_files};
     auto document = std::make_shared<Document>(load_document(std::move(bytes), rule, notes));
     read_nodes(*document);
     asset.skeleton = document->skeleton;
     asset.clips = read_clips(*document, options, notes);
+    for (Clip& clip : asset.clips) lift_vrm_curves(*document, clip);
     asset.declared_roles = read_vrm_roles(*document);
     at_place("its animations", [&] { drop_keys(*document); });
     asset.gltf = std::move(document);

@@ -5,6 +5,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/gltf/accessor.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
+#include "rigbake/io/rigid_parts.hpp"
 
 namespace rigbake::gltf {
 namespace {
@@ -115,20 +116,18 @@ Mesh read_mesh(const Document& document, AccessorReader& reader, const Json& nod
         const Json& position = member(primitive.at("attributes"), "POSITION");
         if (position.is_null()) continue;
         const Json& accessor = element(document.json, "accessors", position);
-        if (member(primitive, "extensions").contains("KHR_draco_mesh_compression") &&
-            !accessor.contains("bufferView")) {
-            if (everything)
-                notes.warn("mesh \"{}\" is Draco-compressed and is not carried; decompress it first", mesh.name);
-            continue;
-        }
         if (size_member(primitive, "mode", kTriangles) < kTriangles) {
             if (everything) notes.warn("mesh \"{}\": its points and lines are not carried", mesh.name);
             continue;
         }
         const std::size_t first = mesh.positions.size();
-        append_attribute(reader, position, first, size_member(accessor, "count"), Vec3f(0), mesh.positions);
+        const bool packed =
+            member(primitive, "extensions").contains("KHR_draco_mesh_compression") && !accessor.contains("bufferView");
+        const std::size_t count = packed ? decode_draco(document, primitive, reader) : size_member(accessor, "count");
+        append_attribute(reader, position, first, count, Vec3f(0), mesh.positions);
         if (!mesh.bones.empty()) append_influences(reader, primitive["attributes"], first, mesh);
         if (everything) append_surface(document, reader, primitive, first, mesh);
+        if (!everything) append_triangles(reader, primitive, first, -1, mesh);
     }
     fill_gaps(mesh);
     const Json& names = member(member(source, "extras"), "targetNames");
@@ -173,6 +172,7 @@ Material read_material(const Document& document, AccessorReader& reader, const J
     for (int c = 0; c < 4 && pbr.contains("baseColorFactor"); ++c) material.colour[c] = pbr["baseColorFactor"].at(c);
     for (int c = 0; c < 3 && source.contains("emissiveFactor"); ++c)
         material.emissive[c] = source["emissiveFactor"].at(c);
+    if (member(source, "alphaMode") != "BLEND") material.colour.a = 1;
     material.metallic = number(member(pbr, "metallicFactor"), 1);
     material.roughness = number(member(pbr, "roughnessFactor"), 1);
     material.colour_texture = read_texture(document, reader, member(pbr, "baseColorTexture"), model, notes);
@@ -185,6 +185,28 @@ Material read_material(const Document& document, AccessorReader& reader, const J
     if (!lost.empty())
         notes.warn("material \"{}\": not carried to another format: {}", material.name, quoted_list(lost));
     return material;
+}
+
+/// For each joint. A file whose scene names no nodes shows them all.
+std::vector<bool> in_default_scene(const Document& document) {
+    const Json& scenes = member(document.json, "scenes");
+    const std::size_t index = size_member(document.json, "scene");
+    const Json& tops = member(scenes.is_array() && index < scenes.size() ? scenes[index] : scenes, "nodes");
+    std::vector<bool> shown(document.skeleton.joints.size(), tops.empty());
+    for (const Json& node : tops) shown[document.joint_of_node[checked_index(document.json, "nodes", node)]] = true;
+    for (int j = 0; j < document.skeleton.size(); ++j) {
+        if (const int parent = document.skeleton[j].parent; parent != kNoJoint && shown[parent]) shown[j] = true;
+    }
+    return shown;
+}
+
+/// A file cannot be shown without the extensions that it requires. One that is not known may hold the meshes.
+void require_known_extensions(const Document& document) {
+    for (const Json& item : member(document.json, "extensionsRequired")) {
+        if (item.is_string() && is_known_extension(item.get<std::string>())) continue;
+        fail("it requires the extension {}, which rigbake cannot read; bake it to glTF, or set output.meshes to false",
+             item.dump());
+    }
 }
 
 void warn_of_the_rest(const Document& document, Notes& notes) {
@@ -201,11 +223,18 @@ void warn_of_the_rest(const Document& document, Notes& notes) {
 }  // namespace
 
 Model read_model(const Document& document, ModelParts parts, Notes& notes) {
+    if (parts == ModelParts::everything) require_known_extensions(document);
     AccessorReader reader(document);
     Model model;
+    const std::vector<bool> rigid = holds_rigid_part(document.skeleton);
+    const std::vector<bool> shown = in_default_scene(document);
     for (int joint = 0; joint < document.skeleton.size(); ++joint) {
         const Json& node = document.json["nodes"][document.node_of_joint[joint]];
-        if (!node.contains("mesh") || (parts == ModelParts::skins && !node.contains("skin"))) continue;
+        if (!node.contains("mesh") || (parts == ModelParts::skins && !node.contains("skin") && !rigid[joint])) continue;
+        if (!shown[joint]) {
+            if (parts == ModelParts::everything) notes.note("meshes outside the default scene are not carried");
+            continue;
+        }
         Mesh mesh = at_place(fmt::format("the mesh of /nodes/{}", document.node_of_joint[joint]),
                              [&] { return read_mesh(document, reader, node, parts, notes); });
         mesh.joint = joint;

@@ -14,21 +14,23 @@ namespace {
 /// Whether every extension is one whose references to accessors and views are all visited below.
 bool references_are_known(const Json& root) {
     const Json& used = member(root, "extensionsUsed");
-    return std::all_of(used.begin(), used.end(), [](const Json& item) {
-        const auto& name = item.get_ref<const std::string&>();
-        constexpr std::array kKnown{"KHR_materials_",
-                                    "KHR_texture_",
-                                    "EXT_texture_",
-                                    "KHR_lights_",
-                                    "VRM",
-                                    "KHR_draco_mesh_compression",
-                                    "KHR_mesh_quantization",
-                                    "EXT_mesh_gpu_instancing",
-                                    "EXT_meshopt_compression",
-                                    "KHR_meshopt_compression",
-                                    "KHR_animation_pointer"};
-        return std::any_of(kKnown.begin(), kKnown.end(), [&](const char* prefix) { return name.starts_with(prefix); });
-    });
+    return std::all_of(used.begin(), used.end(),
+                       [](const Json& item) { return is_known_extension(item.get_ref<const std::string&>()); });
+}
+
+/// Any whole number inside an unknown extension may be the index of an accessor, which then has to stay.
+void keep_named_accessors(const Json& value, bool in_unknown, std::vector<bool>& dead) {
+    if (in_unknown && value.is_number_unsigned() && value.get<std::size_t>() < dead.size())
+        dead[value.get<std::size_t>()] = false;
+    if (!value.is_structured()) return;
+    for (const auto& item : value.items()) {
+        if (item.key() != "extensions" || !item.value().is_object()) {
+            keep_named_accessors(item.value(), in_unknown, dead);
+            continue;
+        }
+        for (const auto& extension : item.value().items())
+            keep_named_accessors(extension.value(), !is_known_extension(extension.key()), dead);
+    }
 }
 
 /// Calls `visit` on each value at `path`, where "*" stands for every element or member.
@@ -165,6 +167,20 @@ void pack_views(const Document& document, const std::set<std::size_t>& shared, D
     }
 }
 
+/// The extras and extensions of each channel and its sampler, by the text of the channel's target.
+Json channel_additions(const StoredAnimation& animation) {
+    Json additions = Json::object();
+    for (const StoredChannel& channel : animation.channels) {
+        const Json& sampler =
+            animation.samplers[index_below(animation.samplers.size(), "samplers", channel.sampler)].additions;
+        if (channel.additions.is_null() && sampler.is_null()) continue;
+        const Json target =
+            channel.node.is_null() ? channel.target : Json{{"node", channel.node}, {"path", channel.path}};
+        additions[target.dump()] = {{"channel", channel.additions}, {"sampler", sampler}};
+    }
+    return additions;
+}
+
 }  // namespace
 
 Draft without_animation(const Document& document) {
@@ -188,6 +204,10 @@ Draft without_animation(const Document& document) {
     }
     visit_paths(root, kAccessorReferences,
                 [&](Json& i) { dead_accessors[checked_index(source, "accessors", i)] = false; });
+    if (!renumber) {
+        keep_named_accessors(root, false, dead_accessors);
+        keep_named_accessors(member(source, "animations"), false, dead_accessors);
+    }
     const auto accessors = copy_live(source, root, "accessors", dead_accessors, renumber,
                                      {{"componentType", kFloat}, {"count", 1}, {"type", "SCALAR"}});
     visit_paths(root, kAccessorReferences, [&](Json& i) { i = accessors[i.get<std::size_t>()]; });
@@ -221,8 +241,9 @@ Draft without_animation(const Document& document) {
 void drop_keys(Document& document) {
     if (member(document.json, "animations").empty()) return;
     Draft draft = without_animation(document);
-    for (Json& animation : document.json["animations"]) {
-        Json kept = Json::object();
+    for (std::size_t i = 0; i < document.animations.size(); ++i) {
+        Json& animation = document.json["animations"][i];
+        Json kept{{"channels", channel_additions(document.animations[i])}};
         for (const char* key : {"extensions", "extras"}) {
             if (animation.contains(key)) kept[key] = std::move(animation[key]);
         }

@@ -3,6 +3,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/gltf/draft.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
+#include "rigbake/io/gltf/vrm.hpp"
 
 namespace rigbake::gltf {
 namespace {
@@ -18,7 +19,7 @@ void relink_images(Draft& draft, const SideFileRule& rule, const Path& path, For
             notes.warn("texture \"{}\" was not found; the output refers to it by the same path", decode_percent(uri));
             continue;
         }
-        const std::string bytes = format == Format::glb && rule.allows(*file) ? read_file(*file) : "";
+        const std::string bytes = format != Format::gltf && rule.allows(*file) ? read_file(*file) : "";
         if (const std::string_view type = image_mime_type(bytes); !type.empty()) {
             const std::size_t view = add_view(draft, bytes);
             Json& image = draft.json["images"][i];
@@ -44,6 +45,7 @@ std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton
             if (skeleton[joint].rest != document.skeleton[joint].rest) set_node_transform(node, skeleton[joint].rest);
         }
         relink_images(draft, document.side_files, path, options.format, notes);
+        for (Clip& clip : clips) place_vrm_curves(document, skeleton, clip, notes);
         add_animations(draft, skeleton, std::move(clips), member(document.json, "animations"), options);
         return finish(std::move(draft), path, options.format, notes);
     });

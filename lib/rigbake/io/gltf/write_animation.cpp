@@ -156,8 +156,16 @@ void hold_over_all_frames(const Clip& clip, Output& output) {
     for (std::size_t i = width; i < output.numbers.size(); ++i) output.numbers[i] = output.numbers[i - width];
 }
 
-/// The members "channels" and "samplers".
-std::string animation_text(KeyStore& store, const Skeleton& skeleton, Clip& clip, const std::vector<KeptFrames>& kept) {
+/// Adds an object's members to the one that `text` ends with.
+void add_members(std::string& text, const Json& object) {
+    if (object.empty()) return;
+    text.back() = ',';
+    text += object.dump().substr(1);
+}
+
+/// The members "channels" and "samplers". `additions` are as `drop_keys` leaves them.
+std::string animation_text(KeyStore& store, const Skeleton& skeleton, Clip& clip, const std::vector<KeptFrames>& kept,
+                           const Json& additions) {
     std::vector<float> times(clip.frames);
     for (int frame = 0; frame < clip.frames; ++frame) times[frame] = static_cast<float>(clip.start + clip.time(frame));
     if (std::adjacent_find(times.begin(), times.end()) != times.end()) {
@@ -177,6 +185,9 @@ std::string animation_text(KeyStore& store, const Skeleton& skeleton, Clip& clip
         fmt::format_to(next_element(samplers), FMT_COMPILE(R"({{"input":{},"output":{},"interpolation":"{}"}})"),
                        input->second, store_keys(store, output), output.stepped ? "STEP" : "LINEAR");
         fmt::format_to(next_element(channels), FMT_COMPILE(R"({{"sampler":{},"target":{}}})"), count++, output.target);
+        const Json& own = member(additions, output.target);
+        add_members(samplers, member(own, "sampler"));
+        add_members(channels, member(own, "channel"));
     });
     return R"("channels":[)" + channels + R"(],"samplers":[)" + samplers + ']';
 }
@@ -222,10 +233,15 @@ void add_animations(Draft& draft, const Skeleton& skeleton, std::vector<Clip> cl
         std::string& text = draft.animations;
         *next_element(text) = '{';
         if (!clip.name.empty()) text += fmt::format(R"("name":{},)", Json(clip.name).dump());
-        text += animation_text(store, skeleton, clip, kept[c]);
+        Json own = clip.origin >= 0 && !originals.empty() ? originals[clip.origin] : Json::object();
+        text += animation_text(store, skeleton, clip, kept[c], member(own, "channels"));
+        if (!options.events.empty() && !options.events.at(c).extras.empty()) {
+            // Extras that are not an object cannot take members, so they become one.
+            if (own.contains("extras") && !own["extras"].is_object()) own["extras"] = {{"original", own["extras"]}};
+            own["extras"].update(parse_json(options.events[c].extras));
+        }
         for (const char* key : {"extensions", "extras"}) {
-            if (clip.origin >= 0 && !originals.empty() && originals[clip.origin].contains(key))
-                text += fmt::format(R"(,"{}":{})", key, originals[clip.origin][key].dump());
+            if (own.contains(key)) text += fmt::format(R"(,"{}":{})", key, own[key].dump());
         }
         text += '}';
     }

@@ -144,10 +144,11 @@ void add_mesh(Draft& draft, const Mesh& mesh, const Model& model, Notes& notes) 
 void add_materials(Draft& draft, const Model& model, Notes& notes) {
     std::map<int, std::size_t> texture_of_image;
     for (int i = 0; i < std::ssize(model.images); ++i) {
-        const Image& image = model.images[i];
+        Image image = model.images[i];
+        if (image_mime_type(image.bytes).empty()) image.bytes = convert_to_png(image.bytes);
         const std::string_view type = image_mime_type(image.bytes);
         if (type.empty()) {
-            notes.warn("texture \"{}\" is not carried: glTF takes only PNG and JPEG; convert it", image.name);
+            notes.warn("texture \"{}\" is not carried: it is no PNG, JPEG, TGA or BMP; convert it", image.name);
             continue;
         }
         const std::size_t view = add_view(draft, image.bytes);
@@ -197,8 +198,7 @@ bool needs_common_root(const Skeleton& skeleton, const Model& model) {
 
 }  // namespace
 
-std::vector<OutputFile> write_new(const Skeleton& skeleton, const Model& model, std::vector<Clip> clips,
-                                  const Path& path, const WriteOptions& options, Notes& notes) {
+Draft new_draft(const Skeleton& skeleton, const Model& model, Notes& notes) {
     Draft draft;
     draft.json["asset"] = {{"version", "2.0"}, {"generator", "rigbake"}};
     draft.node_of_joint.resize(skeleton.joints.size());
@@ -217,6 +217,12 @@ std::vector<OutputFile> write_new(const Skeleton& skeleton, const Model& model, 
     add_materials(draft, model, notes);
     for (const Mesh& mesh : model.meshes) add_mesh(draft, mesh, model, notes);
     if (!draft.json.contains("skins")) add_bare_skins(draft, skeleton);
+    return draft;
+}
+
+std::vector<OutputFile> write_new(const Skeleton& skeleton, const Model& model, std::vector<Clip> clips,
+                                  const Path& path, const WriteOptions& options, Notes& notes) {
+    Draft draft = new_draft(skeleton, model, notes);
     add_animations(draft, skeleton, std::move(clips), {}, options);
     return finish(std::move(draft), path, options.format, notes);
 }

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "rigbake/io/asset.hpp"
+
+/// Biovision hierarchy files.
+namespace rigbake::bvh {
+
+/// An End Site becomes a joint with this before its parent's name.
+constexpr std::string_view kEndSitePrefix = "EndSite_";
+
+/// Fills in `asset`, whose path is set.
+void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
+
+/// The bones and at most one clip, in centimetres with +Y up. The rest pose becomes the zero pose.
+[[nodiscard]] std::string write(const Skeleton& skeleton, const std::vector<Clip>& clips, Notes& notes);
+
+}  // namespace rigbake::bvh
