@@ -24,10 +24,17 @@ def bone_positions(frame):
     return numpy.array([a.matrix_world @ bone.head for a in armatures for bone in a.pose.bones]).reshape(-1, 3)
 
 
+def skin_bounds() -> list[float]:
+    """The corners of the box around all skinned vertices on the first frame."""
+    bpy.context.scene.frame_set(int(min((action.frame_range[0] for action in bpy.data.actions), default=0)))
+    graph = bpy.context.evaluated_depsgraph_get()
+    skinned = [item.evaluated_get(graph) for item in bpy.data.objects if item.type == "MESH" and item.find_armature()]
+    points = numpy.array([item.matrix_world @ v.co for item in skinned for v in item.data.vertices]).reshape(-1, 3)
+    return [*points.min(axis=0), *points.max(axis=0)] if len(points) else []
+
+
 for file in sys.argv[sys.argv.index("--") + 1 :]:
     import_file(file)
     moved = float(numpy.abs(bone_positions(8) - bone_positions(2)).max(initial=0))
-    print(
-        "RESULT",
-        json.dumps({"file": file, "moved": moved, "meshes": len(bpy.data.meshes), "actions": len(bpy.data.actions)}),
-    )
+    counts = {"meshes": len(bpy.data.meshes), "actions": len(bpy.data.actions)}
+    print("RESULT", json.dumps({"file": file, "moved": moved, "skin": skin_bounds(), **counts}))

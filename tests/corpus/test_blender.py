@@ -6,7 +6,8 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import CORPUS, PROJECT, Case, Scene, corpus_files, skip_unless
+import numpy as np
+from harness import CORPUS, PROJECT, SHARED, Case, Scene, corpus_files, skip_unless
 
 skip_unless(shutil.which("blender"), "Blender is not installed; scripts/test installs it")
 
@@ -41,6 +42,16 @@ class Blender(Case):
         self.assertEqual([result["actions"] for result in results], [1, 76, 3])
         for result in results:
             self.assertGreater(result["moved"], 0.01)
+
+    def test_fbx_shows_the_same_skin_as_gltf(self):
+        sources = (SHARED / "cases/formats/rotated_parent.glb", PROJECT / "samples/stocky.glb", CORPUS / "kaykit/knight.glb")
+        clips = [("--clip", Scene(source).clips[-1]) for source in sources]
+        files = [self.bake(f, None, *clip, suffix=s) for f, clip in zip(sources, clips) for s in (".glb", ".fbx")]
+        results = self.open_in_blender(files)
+        for source, glb, fbx in zip(sources, results[::2], results[1::2]):
+            with self.subTest(source.name):
+                self.assertEqual(len(glb["skin"]), 6)
+                np.testing.assert_allclose(fbx["skin"], glb["skin"], atol=0.001)
 
     def test_every_file_opens_as_fbx(self):
         expected, files = [], []

@@ -25,6 +25,9 @@ class Conformance(Case):
     def test_extended(self):
         self.check("extended", 22)
 
+    def test_version6(self):
+        self.check("version6", 19)
+
 
 if __name__ == "__main__":
     unittest.main()

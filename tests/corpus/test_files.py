@@ -5,7 +5,7 @@ import subprocess
 import unittest
 
 import numpy as np
-from harness import CORPUS, Case, Scene, corpus_files, measure, skip_unless, validator_errors
+from harness import CORPUS, SHARED, Case, Scene, corpus_files, measure, skip_unless, validator_errors
 
 skip_unless(shutil.which("gltfpack"), "gltfpack is not installed; scripts/test installs it")
 
@@ -18,6 +18,20 @@ def comparable(scene, clip):
     if clip is None:
         return measure.Clip(scene, scene.world(None, np.zeros(1)), {}, 30)
     return measure.Clip(scene, scene.world(clip[0], scene.times(clip[0])[0] + clip[1]), {}, 30)
+
+
+def depth_first_numbers(scene):
+    """For each node, its place in the order in which rigbake lists them."""
+    children = {child for node in scene.nodes for child in node.get("children", [])}
+    order, pending = [], [i for i in range(len(scene.nodes)) if i not in children]
+    while pending:
+        order.append(pending.pop(0))
+        pending[:0] = sorted(scene.nodes[order[-1]].get("children", []))
+    return [order.index(i) for i in range(len(scene.nodes))]
+
+
+def has_skin(scene):
+    return any("skin" in node and "mesh" in node for node in scene.nodes)
 
 
 def fixed_bytes(scene):
@@ -48,10 +62,11 @@ class Files(Case):
         # FBX2glTF leaves out a take in which nothing moves.
         b = comparable(theirs, (name or index, times) if theirs.clips else None)
         b.world = np.broadcast_to(b.world, (len(a.world), *b.world.shape[1:])).copy()
-        if len(set(a.scene.names) & set(b.scene.names)) == 0:
-            # With no names, the order of the nodes is all that there is: the skin still has to match.
-            a.scene.names[0] = b.scene.names[0] = "first"
-            b.world[:, 0] = a.world[:, 0]
+        if not set(a.scene.names) & set(b.scene.names):
+            # FBX gives a node that has no name the name of its index.
+            a.scene.names[:] = [f"node_{i}" for i in depth_first_numbers(scene)]
+            if other.suffix != ".fbx":
+                b.scene.names[:] = a.scene.names
         result = measure.same(a, b)
         rest = scene.world(None, np.zeros(1))[0]
         size = max(1, np.ptp(np.r_[rest[:, 1, 3], scene.skinned_vertices(rest)[:, 1]]) / 1.8)
@@ -59,8 +74,9 @@ class Files(Case):
         self.assertLess(result["rotation_deg"], 0.05)
         # FBX2glTF keeps four weights a vertex.
         many_weights = any("JOINTS_1" in p["attributes"] for m in scene.doc.get("meshes", []) for p in m["primitives"])
-        if with_skin and not (many_weights and scene.clips):
-            self.assertLess(result.get("skin_mm", 0), size)
+        self.assertEqual(has_skin(scene), has_skin(theirs))
+        if with_skin and has_skin(scene) and not (many_weights and scene.clips):
+            self.assertLess(result["skin_mm"], size)
 
     def test_every_file_in_each_direction(self):
         for file, _ in corpus_files():
@@ -75,6 +91,14 @@ class Files(Case):
                 self.assert_same(
                     glb, self.bake(file, suffix=".fbx"), "ACCESSOR_WEIGHTS_NON_NORMALIZED" not in known_errors
                 )
+
+    def test_version6_keeps_meshes_and_skins(self):
+        sausages = (SHARED / "fbx-conformance/version6").glob("maya_game_sausage_*.fbx")
+        for file in (CORPUS / "ufbx/maya_human_ik_6100_ascii.fbx", *sorted(sausages)):
+            with self.subTest(file=file.name):
+                glb = self.bake(file)
+                self.assert_same(glb, file)
+                self.assert_same(glb, self.bake(file, suffix=".fbx"))
 
     def test_gltf_keeps_all_but_its_animation(self):
         for file in (f for f, _ in corpus_files() if f.suffix in (".glb", ".gltf", ".vrma")):

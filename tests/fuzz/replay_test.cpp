@@ -9,7 +9,7 @@ TEST(Fuzz, TheSeedsAreSound) {
         for (const std::string& seed : fuzz::make_seeds(target, scratch("")))
             EXPECT_EQ(fuzz::run_target(target, seed, scratch("")), "") << target;
     }
-    for (const char* name : {"features.fbx", "features.gltf"})
+    for (const char* name : {"features.fbx", "features.gltf", "version6.fbx"})
         EXPECT_FALSE(bake(source_file("tests/fuzz") / name).asset.clips.empty());
 }
 

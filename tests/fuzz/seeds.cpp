@@ -4,6 +4,7 @@
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/base/json.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/io/bvh/bvh.hpp"
 #include "rigbake/io/fbx/fbx.hpp"
 #include "rigbake/io/fbx/record.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
@@ -76,6 +77,11 @@ std::vector<std::string> make_seeds(std::string_view target, const Path& folder)
         return {glb, glb.substr(20, json_bytes) + '\0' + glb.substr(28 + json_bytes),
                 read_file(source / "tests/fuzz/features.gltf")};
     }
+    if (target == "bvh") {
+        Notes notes;
+        const Asset asset = read_asset(small_sample(folder, "seed.glb"), {}, notes);
+        return {bvh::write(asset.skeleton, asset.clips, notes)};
+    }
     if (target == "config") {
         std::vector<std::string> seeds;
         for (const char* name : {"aim_offsets", "cigarette", "door", "heel_tap", "look_around", "walk_and_look"})
@@ -95,8 +101,10 @@ std::vector<std::string> make_seeds(std::string_view target, const Path& folder)
     }
     const std::string binary = read_file(small_sample(folder, "seed.fbx"));
     const std::string features = read_file(source / "tests/fuzz/features.fbx");
-    if (target == "fbx_binary") return {binary, fbx::write_binary(fbx::parse_ascii(features))};
-    return {ascii_records(fbx::parse_binary(binary).root), features};
+    const std::string old = read_file(source / "tests/fuzz/version6.fbx");
+    if (target == "fbx_binary")
+        return {binary, fbx::write_binary(fbx::parse_ascii(features)), fbx::write_binary(fbx::parse_ascii(old))};
+    return {ascii_records(fbx::parse_binary(binary).root), features, old};
 }
 
 }  // namespace rigbake::fuzz

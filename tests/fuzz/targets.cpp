@@ -76,7 +76,7 @@ std::string run_target(std::string_view target, std::string_view bytes, const Pa
         return bake_and_judge(input, config, output).problem;
     }
     if (target == "fbx_binary" && !bytes.starts_with("Kaydara FBX Binary")) return "";
-    const Path input = folder / (target == "gltf" ? "in.glb" : "in.fbx");
+    const Path input = folder / (target == "gltf" ? "in.glb" : (target == "bvh" ? "in.bvh" : "in.fbx"));
     write_files({{input, target == "gltf" ? as_glb(bytes) : std::string(bytes)}, {config, kLayers}});
     const Verdict layered = bake_and_judge(input, config, output);
     // What is no humanoid is converted instead.

@@ -11,7 +11,7 @@ namespace rigbake::fuzz {
 
 /// One for each parser. An input of `gltf` is a GLB, or JSON that a zero byte parts from its binary chunk, so that a
 /// fuzzer can change the JSON's length.
-constexpr std::array kTargets{"fbx_binary", "fbx_ascii", "gltf", "config"};
+constexpr std::array kTargets{"fbx_binary", "fbx_ascii", "gltf", "bvh", "config"};
 
 /// Bakes `bytes` in `folder`. Returns what is wrong with the outcome, or nothing when that is a sound output or a
 /// refusal that names its cause.

@@ -4,74 +4,6 @@
 namespace rigbake {
 namespace {
 
-/// A stick figure in centimetres, 220 from toe to crown. The chest has position channels; `up` places a height.
-std::string stick_figure(const std::function<std::string(int)>& up, int chest_channel) {
-    return fmt::format(R"(HIERARCHY
-ROOT hips
-{{
-    OFFSET 0 0 0
-    CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation
-    JOINT leg
-    {{
-        OFFSET {0}
-        CHANNELS 3 Zrotation Xrotation Yrotation
-        End Site
-        {{
-            OFFSET {0}
-        }}
-    }}
-    JOINT chest
-    {{
-        OFFSET {1}
-        CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation
-        End Site
-        {{
-            OFFSET {1}
-        }}
-    }}
-}}
-MOTION
-Frames: 2
-Frame Time: 0.008333
-{2} 0 0 0 0 0 0 {3} 0 0 0
-{2} 0 0 0 0 0 0 {3} 90 90 0
-)",
-                       up(-50), up(60), up(100), up(chest_channel));
-}
-
-std::string y_up(int height) {
-    return fmt::format("0 {} 0", height);
-}
-
-TEST(Bvh, InfersUnitUpAxisAndWhatPositionsMean) {
-    const auto z_up = [](int height) { return fmt::format("0 0 {}", height); };
-    for (const std::string& text :
-         {stick_figure(y_up, 60), stick_figure(y_up, 0), replace_all(stick_figure(z_up, 60), "\n", "\r\n")}) {
-        for (const char* extension : {".glb", ".fbx"}) {
-            const Baked baked = bake(write_scratch("stick.bvh", text), "{}", extension);
-            EXPECT_EQ(baked.clip().name, "stick");
-            EXPECT_EQ(baked.clip().fps, 120);
-            EXPECT_LT(glm::distance(baked.position("chest", 0), Vec3(0, 1.6, 0)), 1e-6);
-            EXPECT_THAT(all_notes(baked.result.notes), HasSubstr("a unit of 0.01 m"));
-            EXPECT_TRUE(std::none_of(baked.asset.skeleton.joints.begin(), baked.asset.skeleton.joints.end(),
-                                     [](const Joint& j) { return j.has_mesh; }));
-        }
-    }
-}
-
-TEST(Bvh, AppliesRotationsInChannelOrderAndObeysTheConfig) {
-    const Path file = write_scratch("stick.bvh", stick_figure(y_up, 60));
-    EXPECT_LT(glm::distance(load(file).world("chest", 1).basis * kUp, kForward), 1e-6);
-    const Baked baked = bake(file, R"({"source": {"unit": "mm", "up": "z", "bvh_positions": "add"}})");
-    EXPECT_LT(glm::distance(baked.position("chest", 0), Vec3(0, 0, -0.22)), 1e-6);
-}
-
-TEST(Bvh, RefusesMoreFramesThanItHolds) {
-    const Path file =
-        write_scratch("stick.bvh", replace_all(stick_figure(y_up, 60), "Frames: 2", "Frames: 2000000000"));
-    EXPECT_THAT(try_bake(file, "{}", scratch("out.glb")).error, HasSubstr("truncated"));
-}
-
 TEST(Collada, ReadsUnitAxesAndKeys) {
     const Path file = write_scratch("slide.dae", R"(<?xml version="1.0" encoding="utf-8"?>
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
@@ -90,6 +22,70 @@ TEST(Collada, ReadsUnitAxesAndKeys) {
   <scene><instance_visual_scene url="#scene"/></scene>
 </COLLADA>)");
     EXPECT_LT(glm::distance(bake(file).position("bone", 15), Vec3(1, 1, 0)), 1e-5);
+}
+
+/// One node whose X goes from 0 to 1 in a second, with handles at a half and at the whole of it.
+Path collada_slide(const std::string& mode) {
+    std::string sources;
+    std::string inputs;
+    for (const auto& [semantic, numbers, stride] : {std::tuple{"INPUT", "0 1", 1},
+                                                    {"OUTPUT", "0 1", 1},
+                                                    {"IN_TANGENT", "0 0 0.6666667 1", 2},
+                                                    {"OUT_TANGENT", "0.3333333 0 1 1", 2}}) {
+        sources +=
+            fmt::format(R"(<source id="{0}"><float_array id="{0}a" count="{2}">{1}</float_array><technique_common>
+            <accessor source="#{0}a" count="2" stride="{3}"><param type="float"/></accessor></technique_common></source>)",
+                        semantic, numbers, 2 * stride, stride);
+        inputs += fmt::format(R"(<input semantic="{0}" source="#{0}"/>)", semantic);
+    }
+    return write_scratch("slide.dae", fmt::format(R"(<COLLADA version="1.4.1"><library_animations><animation id="a">{}
+        <source id="i"><Name_array id="ia" count="2">{} LINEAR</Name_array></source>
+        <sampler id="s">{}<input semantic="INTERPOLATION" source="#i"/></sampler><channel source="#s" target="b/t.X"/>
+        </animation></library_animations><library_visual_scenes><visual_scene id="S">
+        <node id="b" name="bone" type="JOINT"><translate sid="t">0 0 0</translate></node></visual_scene></library_visual_scenes>
+        <scene><instance_visual_scene url="#S"/></scene></COLLADA>)",
+                                                  sources, mode, inputs));
+}
+
+TEST(Collada, EvaluatesInterpolationOrSaysSo) {
+    EXPECT_NEAR(load(collada_slide("BEZIER")).position("bone", 6).x, 0.104, 1e-5);
+    EXPECT_EQ(load(collada_slide("STEP")).position("bone", 29).x, 0);
+    EXPECT_THAT(all_notes(load(collada_slide("BSPLINE")).notes), HasSubstr("BSPLINE keys are not evaluated"));
+}
+
+TEST(Md5, TakesTheClipBesideItsMesh) {
+    write_scratch(
+        "arm.md5anim",
+        "MD5Version 10\ncommandline \"\"\nnumFrames 2\nnumJoints 1\nframeRate 24\nnumAnimatedComponents 1\n"
+        "hierarchy {\n\"bone\" -1 1 0\n}\nbaseframe {\n( 0 0 0 ) ( 0 0 0 )\n}\nframe 0 {\n0\n}\nframe 1 {\n2\n}\n");
+    const Baked baked = bake(write_scratch("arm.md5mesh",
+                                           "MD5Version 10\ncommandline \"\"\nnumJoints 1\nnumMeshes 1\n"
+                                           "joints {\n\"bone\" -1 ( 0 0 0 ) ( 0 0 0 )\n}\nmesh {\nnumverts 3\nvert 0 ( "
+                                           "0 0 ) 0 1\nvert 1 ( 0 0 ) 1 1\nvert 2 ( 0 0 ) 2 1\n"
+                                           "numtris 1\ntri 0 0 1 2\nnumweights 3\nweight 0 0 1 ( 0 0 0 )\nweight 1 0 1 "
+                                           "( 1 0 0 )\nweight 2 0 1 ( 0 0 1 )\n}\n"));
+    EXPECT_NEAR(baked.position("bone", baked.frames() - 1).x, 2, 1e-6);
+    EXPECT_NEAR(baked.clip().duration, 1.0 / 24, 1e-6);
+    Notes notes;
+    EXPECT_EQ(read_model(baked.asset, ModelParts::skins, notes).meshes.at(0).bones.size(), 1);
+}
+
+TEST(Terrain, GivesTrianglesButIsNoClip) {
+    for (const auto& [name, text] :
+         {std::pair{"t.obj", "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 2 1\nf 1 2 3\n"},
+          {"t.stl",
+           "solid t\nfacet normal 0 1 0\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 2 "
+           "1\nendloop\nendfacet\nendsolid t\n"},
+          {"t.ply",
+           "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+           "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 2 1\n3 0 1 2\n"}}) {
+        Notes notes;
+        const Mesh mesh =
+            read_model(read_asset(write_scratch(name, text), {}, notes), ModelParts::everything, notes).meshes.at(0);
+        ASSERT_EQ(mesh.corners.size(), 3) << name;
+        EXPECT_EQ(mesh.positions[mesh.corners[2]], Vec3f(0, 2, 1)) << name;
+        EXPECT_FALSE(format_of(name));
+    }
 }
 
 }  // namespace

@@ -83,6 +83,44 @@ TEST(Fbx, TurnsAboutThePivotAfterThePreRotation) {
     EXPECT_LT(glm::distance(loaded.position("child", 6), Vec3(0.5, 0.5, 0)), 1e-6);
 }
 
+TEST(Fbx, AShapeInsideItsGeometryIsAMorphTarget) {
+    Fbx fbx;
+    fbx.objects = R"(Geometry: 3, "Geometry::", "Mesh" { Properties70: { P: "smile", "Shape", "", "A+",0 }
+        Vertices: *9 { a: 0,0,0,100,0,0,0,100,0 } PolygonVertexIndex: *3 { a: 0,1,-3 }
+        Shape: "smile" { Indexes: *1 { a: 1 } Vertices: *3 { a: 0,0,50 } } }
+        )";
+    fbx.connections = "C: \"OO\",3,2\n";
+    fbx.animate(3, "smile", "smile", two_keys(0, 60));
+    for (const char* extension : {".glb", ".fbx"}) {
+        Baked baked = bake(fbx.file(), "{}", extension);
+        const MorphTarget morph =
+            read_model(baked.asset, ModelParts::everything, baked.notes).meshes.at(0).morphs.at(0);
+        EXPECT_EQ(morph.name, "smile");
+        EXPECT_EQ(morph.offsets.at(1), Vec3f(0, 0, 0.5));
+        EXPECT_NEAR(baked.clip().curves.at(0).components.at(0).at(15), 0.3, 1e-6);
+    }
+}
+
+TEST(Fbx, NamesKeepTheirBytes) {
+    const std::string shift_jis = "\x95\x5C\x8F\xEE";
+    const Path file = write_scratch("sjis.fbx", replace_all(pivoted().text(), "Model::child", "Model::" + shift_jis));
+    for (const char* config : {"{}", R"({"output": {"meshes": false}})"})
+        EXPECT_THAT(read_file(bake(file, config, ".fbx").asset.path), HasSubstr(fbx::object_name(shift_jis, "Model")));
+}
+
+TEST(Fbx, EventsBecomeCustomPropertiesOnce) {
+    Asset asset = load(pivoted().file()).asset;
+    Notes notes;
+    WriteOptions options{.format = Format::fbx};
+    for (const float speed : {1.0F, 2.0F}) {
+        options.events = {{0, {{"speed", {{speed}}}}, ""}};
+        asset = decode_asset(encode_asset(asset, asset.clips, "a.fbx", options, notes)[0].bytes, "a.fbx", {}, notes);
+        ASSERT_EQ(asset.clips[0].curves.size(), 2);
+        EXPECT_EQ(asset.clips[0].curves[1].name, "parent.speed");
+        EXPECT_EQ(asset.clips[0].curves[1].components[0].at(0), speed);
+    }
+}
+
 TEST(Fbx, EvaluatesKeyShapesAndExtrapolation) {
     const auto x_at = [](const std::string& keys, int frame) {
         Fbx fbx;
@@ -209,7 +247,7 @@ TEST(Fbx, SaysWhatItSkipsOrCannotEvaluate) {
 
 TEST(Fbx, BadFilesGetTheirCauseAndLeaveNoOutput) {
     const std::string text = pivoted().text();
-    EXPECT_THAT(error_of(replace_all(text, "7100", "6100")), HasSubstr("re-export it as FBX 2013"));
+    EXPECT_THAT(error_of(replace_all(text, "7100", "5800")), HasSubstr("re-export it as FBX 2013"));
     EXPECT_THAT(error_of(text.substr(0, text.size() / 2)), HasSubstr("truncated"));
     EXPECT_THAT(error_of(replace_all(text, "\"OO\",1,0", "\"OO\",1,2")), HasSubstr("cycle"));
     EXPECT_THAT(error_of(replace_all(text, "0,450", "0,nan")), HasSubstr("node \"parent\": a key is NaN"));
