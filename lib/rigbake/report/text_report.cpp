@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "rigbake/base/text.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -53,13 +55,16 @@ std::string inspection_text(const Inspection& inspection, bool detailed) {
     std::string text = fmt::format("{}: {}, {} nodes\n", path_text(inspection.file), format_name(inspection.format),
                                    character.skeleton.size());
     if (character.rig.has_legs()) {
-        text += fmt::format(
-            "Humanoid, {:.2f} m tall with legs of {:.2f} m, facing {:.0f} degrees from +Z in its {}{}\n",
-            character.height, character.leg_length, std::round(heading_of(character.forward) / kDegree) + 0.0,
-            character.rest_source, character.rest_is_neutral ? "" : ", which is not neutral");
+        text += fmt::format("{}, {:.2f} m tall with legs of {:.2f} m, facing {:.0f} degrees from +Z in its {}{}\n",
+                            character.rig.quadruped ? "Quadruped" : "Humanoid", character.height, character.leg_length,
+                            std::round(heading_of(character.forward) / kDegree) + 0.0, character.rest_source,
+                            character.rest_is_neutral ? "" : ", which is not neutral");
     } else {
-        text += "No humanoid legs were found; source.rig can name them\n";
+        text += "No legs were found; source.rig can name them\n";
     }
+    if (!character.characters_in_file.empty())
+        text += fmt::format("Characters, by their hips: {}; the first is shown\n",
+                            quoted_list(character.characters_in_file, 64));
     text += "\nRoles\n" + roles_text(character);
     if (detailed) text += "\nJoints\n" + tree_text(character.skeleton);
     text += fmt::format("\nClips ({})\n", inspection.clips.size());
