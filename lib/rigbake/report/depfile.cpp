@@ -44,7 +44,7 @@ std::string escaped(char c, bool is_target, DepfileStyle style) {
     if (c == ' ' || c == '#' || c == ':') return {'\\', c};
     if (style == DepfileStyle::ninja) return {c};
     // Make removes a level of backslashes each time that it looks for a recipe in the line.
-    if (c == ';') return is_target ? "\\;" : R"(\\\;)";
+    if (c == ';') return R"(\\\;)";
     if (c == '*' || c == '?' || (c == '|' && !is_target)) return {'\\', c};
     if (style == DepfileStyle::both) return {c};
     if (c == '=') return "$(strip =)";
