@@ -153,10 +153,11 @@ void bake_output(BakeRun& run, const std::vector<FileResult*>& results, Turn& tu
     catch_failure(baked, [&] {
         write_models(run.target ? *run.target : only_source, std::move(contributions), run, turn, delivery);
         delivery.staged.commit();
-        std::copy_if(pages.begin(), pages.end(), std::back_inserter(delivery.written),
-                     [](const WrittenFile& page) { return !page.path.empty(); });
-        for (FileResult* result : baked) {
+        for (std::size_t i = 0; i < results.size(); ++i) {
+            FileResult* result = results[i];
+            if (result->unmatched) continue;
             result->written = delivery.written;
+            if (run.make_page) result->written.push_back(pages[i]);
             list_flaws(*result);
             if (run.measures) result->clips_text = json_text(clips_json(result->clips), -1);
         }

@@ -99,7 +99,11 @@ void recall(const Json& record, const std::vector<WrittenFile>& outputs, FileRes
     for (const Json& warning : record.at("warnings")) result.notes.add(Severity::warning, warning);
     for (const auto& item : record.at("side_files").items())
         result.notes.consult(restored_path(item.key(), result.job.input.parent_path()));
-    if (!result.unmatched) result.written = outputs;
+    for (const WrittenFile& file : outputs) {
+        const bool is_anothers_page =
+            file.path.extension() == ".html" && file.path.filename() != result.job.page.filename();
+        if (!result.unmatched && !is_anothers_page) result.written.push_back(file);
+    }
 }
 
 /// Null if a side file changed during the bake, when nobody knows which contents were used.
@@ -194,7 +198,11 @@ void remember(const Cache& cache, const CacheLookup& lookup, const std::vector<F
     if (std::any_of(results.begin(), results.end(), [](const FileResult* r) { return r->failure != Failure::none; }))
         return;
     const auto writer = std::find_if(results.begin(), results.end(), [](const FileResult* r) { return !r->unmatched; });
-    const std::vector<WrittenFile> outputs = writer == results.end() ? std::vector<WrittenFile>() : (*writer)->written;
+    // Merged inputs share their model files, and each has its own page after those.
+    std::vector<WrittenFile> outputs = writer == results.end() ? std::vector<WrittenFile>() : (*writer)->written;
+    for (const FileResult* result : results) {
+        if (!result->written.empty() && result != *writer) outputs.push_back(result->written.back());
+    }
     if (outputs.empty() && !is_folder(cache.folder)) return;
     const bool has_links = !outputs.empty() && links_to_other_files(cache, **writer);
     Json entry = make_entry(cache.folder, outputs);
