@@ -20,8 +20,8 @@ std::vector<Stance> travel_path(const Character& character, const BakedClip& bak
 MotionEvents find_events(const Character& character, BakedClip& baked) {
     const Clip& clip = baked.clip;
     if (!baked.footsteps && character.rig.has_legs()) {
-        const Gait gait = read_gait(character, clip, baked.timeline, {});
-        baked.footsteps = list_footsteps(gait, read_phases(gait));
+        find_footsteps(character, baked.clip, read_timeline(character, baked.clip));
+        baked.footsteps = list_footsteps(character, baked.clip);
     }
     MotionEvents events;
     Vec3 ground_velocity(0);
