@@ -49,7 +49,7 @@ void add_bake(CLI::App& app, Arguments& arguments) {
     add_text(command, "--target", arguments.target, "CHARACTER", "Retarget the clips onto this character");
     add_text(command, "--format", arguments.format, "",
              "The format for a folder of outputs; by default each input's own, or the target's")
-        ->transform(CLI::IsMember({"glb", "gltf", "fbx"}, CLI::ignore_case));
+        ->transform(CLI::IsMember({"glb", "gltf", "fbx", "bvh", "vrma"}, CLI::ignore_case));
     command
         ->add_option("--clip", arguments.clips,
                      "Keep only the clips that match; * and ? are wildcards. May be repeated")

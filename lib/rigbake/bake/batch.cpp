@@ -14,7 +14,7 @@ Config settings_for(const BakeOptions& options) {
     Config config = options.config.empty() ? Config() : load_config(options.config);
     if (!options.format.empty()) config.output.format = format_of("a." + options.format);
     if (!options.format.empty() && !is_writable(config.output.format))
-        throw UsageError(fmt::format("\"{}\" is no output format; use glb, gltf or fbx", options.format));
+        throw UsageError(fmt::format("\"{}\" is no output format; use glb, gltf, fbx, bvh or vrma", options.format));
     if (options.fps) {
         if (!(*options.fps >= kFpsRange.low && *options.fps <= kFpsRange.high)) {
             throw UsageError(fmt::format("--fps {:g} is out of range; use {:g} to {:g}", *options.fps, kFpsRange.low,

@@ -19,7 +19,7 @@ Job job_in_folder(const Input& input, const Path& folder, const Config& config) 
     const OutputSettings& settings = config.output;
     const Path document = config.retarget.target.value_or(input.path);
     const std::optional<Format> own = format_of(document);
-    const Format format = settings.format.value_or(is_writable(own) ? own.value_or(Format::glb) : Format::glb);
+    const Format format = settings.format.value_or(default_output_format(own));
     const std::string extension = format == own ? extension_of(document) : fmt::format(".{}", format_name(format));
     std::string stem = path_text(input.path.stem());
     if (settings.file_name && !settings.split_clips)
@@ -136,8 +136,8 @@ Plan plan_jobs(const std::vector<Path>& inputs, const Path& output, const Config
     const std::optional<Format> named = is_folder(output) ? std::nullopt : format_of(output);
     if (named && (found.size() == 1 || config.retarget.merge)) {
         if (!is_writable(named))
-            throw UsageError(
-                fmt::format("{}: rigbake writes .glb, .gltf and .fbx; choose one of those", path_text(output)));
+            throw UsageError(fmt::format("{}: rigbake writes .glb, .gltf, .fbx, .bvh and .vrma; choose one of those",
+                                         path_text(output)));
         for (const Input& input : found) jobs.push_back({input.path, output, *named});
         plan.folder = output.parent_path();
         plan.names_file = true;

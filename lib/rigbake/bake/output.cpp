@@ -102,6 +102,7 @@ void encode_output(const Config& config, const Subject& subject, Output output, 
     WriteOptions options = config.output.write;
     options.spare_threads = spare;
     options.format = output.format;
+    options.character = &subject.character;
     for (OutputPart& part : output.parts) {
         for (OutputFile& file :
              encode_asset(renamed ? *renamed : subject.asset, std::move(part.clips), part.path, options, notes)) {

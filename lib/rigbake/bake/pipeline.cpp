@@ -2,6 +2,7 @@
 
 #include "rigbake/bake/for_engine.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/io/gltf/vrm.hpp"
 #include "rigbake/retarget/morphs.hpp"
 
 namespace rigbake {
@@ -38,8 +39,14 @@ void retarget_clips(const TransferSettings& settings, const Subject& from, const
     const Model source_model = has_morphs ? read_model(from.asset, ModelParts::everything, ignored) : Model();
     const Model target_model = has_morphs ? read_model(onto.asset, ModelParts::everything, ignored) : Model();
     std::vector<std::string> lost;
-    for (BakedClip& baked : clips)
-        baked.clip.curves = carry_morphs(baked.clip.curves, source_model, target_model, target.skeleton, lost);
+    for (BakedClip& baked : clips) {
+        // VRM expressions and gaze mean the same on any character; the writer finds what they drive.
+        std::vector<Curve>& curves = baked.clip.curves;
+        const auto others = std::stable_partition(curves.begin(), curves.end(), gltf::is_vrm_curve);
+        const std::vector<Curve> morphs =
+            carry_morphs({others, curves.end()}, source_model, target_model, target.skeleton, lost);
+        curves.insert(curves.erase(others, curves.end()), morphs.begin(), morphs.end());
+    }
     parallel_for(spare, clips.size(), [&](std::size_t i) {
         Clip retargeted = retarget(settings, source, clips[i].clip, target);
         retargeted.curves = std::move(clips[i].clip.curves);

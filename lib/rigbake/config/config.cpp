@@ -24,8 +24,8 @@ std::optional<std::string> read_template(const Field& field) {
 
 void read_output(const Field& field, Config& config) {
     OutputSettings& output = config.output;
-    if (const auto format = field["format"].choice({"glb", "gltf", "fbx"}))
-        output.format = static_cast<Format>(*format);
+    if (const auto format = field["format"].choice({"glb", "gltf", "fbx", "bvh", "vrma"}))
+        output.format = std::array{Format::glb, Format::gltf, Format::fbx, Format::bvh, Format::vrma}.at(*format);
     if (const auto engine = field["engine"].choice({"unreal", "unity", "godot"}))
         output.engine = static_cast<Engine>(*engine);
     for (const char* key : {"meshes", "split_clips", "whole_frames", "root_name", "clip_name"}) {

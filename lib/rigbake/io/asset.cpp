@@ -112,7 +112,8 @@ std::optional<Format> format_of(const Path& path) {
 }
 
 bool is_writable(std::optional<Format> format) {
-    return format == Format::glb || format == Format::gltf || format == Format::fbx || format == Format::vrma;
+    return format == Format::glb || format == Format::gltf || format == Format::fbx || format == Format::bvh ||
+           format == Format::vrma;
 }
 
 Format default_output_format(std::optional<Format> own) {
