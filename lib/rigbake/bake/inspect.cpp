@@ -1,15 +1,16 @@
 #include "rigbake/bake/inspect.hpp"
 
 #include "rigbake/bake/source.hpp"
+#include "rigbake/body/hierarchy.hpp"
 
 namespace rigbake {
 
 Inspection inspect_file(const Path& path, const Config& config, Notes& notes) {
     Asset asset = read_source(path, config.source, notes);
     Inspection inspection{path, asset.format, characterise_asset(asset, config.source, notes), {}};
-    const Character& character = inspection.character;
+    const Character& character = anatomical(inspection.character);
     for (Clip& clip : asset.clips) {
-        BakedClip baked{std::move(clip), {}, {}, {}};
+        BakedClip baked{to_anatomy(inspection.character, std::move(clip)), {}, {}, {}};
         baked.timeline = read_timeline(character, baked.clip);
         const auto layer = std::find_if(config.layers.begin(), config.layers.end(), [&](const Layer& candidate) {
             return std::holds_alternative<FootRoll>(candidate.settings) && applies_to(candidate, baked.clip, path);

@@ -50,7 +50,8 @@ std::string starter_config(const Character& source, const Character* target, con
     const bool has_legs = (target != nullptr ? *target : source).rig.has_legs();
     return text + fmt::format(R"(  // Applied in order.
   "layers": [
-    {}{{ "type": "foot_roll" }},
+    {0}{{ "type": "body_contact" }},
+    {0}{{ "type": "foot_roll" }},
     // {{ "type": "aim", "target": {{ "yaw": 30, "pitch": 10 }} }},
   ],
 }}

@@ -1,5 +1,6 @@
 #include "rigbake/retarget/anatomy.hpp"
 
+#include "rigbake/retarget/leg_fold.hpp"
 #include "rigbake/solve/limb.hpp"
 
 namespace rigbake {
@@ -105,7 +106,7 @@ double facing_of(const Character& character) {
     return character.rest_is_neutral && std::abs(heading - nearest) > 5 * kDegree ? heading : nearest;
 }
 
-Anatomy read_anatomy(const Character& character, const Clip& clip, const std::array<FootShape, 2>& feet,
+Anatomy read_anatomy(const Character& character, const Clip& clip, const std::vector<FootShape>& feet,
                      bool by_fingers) {
     const Rig& rig = character.rig;
     Reader reader{character, Anatomy(character.skeleton.joints.size(), kNoRotation)};
@@ -114,6 +115,13 @@ Anatomy read_anatomy(const Character& character, const Clip& clip, const std::ar
     for (std::size_t s = 0; s < rig.sides.size(); ++s) {
         const Side& side = rig.sides[s];
         read_limb(reader, clip, side.upper_leg, side.lower_leg, side.foot, character.forward);
+        if (has_bent_stance(character)) {
+            // Its stance counts as a straight leg.
+            const Quat leg =
+                axes_along(reader.at(side.foot) - reader.at(side.upper_leg), glm::cross(kUp, character.forward));
+            reader.set(side.upper_leg, leg);
+            reader.set(side.lower_leg, leg);
+        }
         reader.anatomy[side.foot] = feet[s].foot_to_sole;
         if (side.toes != kNoJoint) reader.anatomy[side.toes] = feet[s].toes_to_sole;
         reader.set(side.shoulder, chest);

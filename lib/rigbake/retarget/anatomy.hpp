@@ -13,7 +13,7 @@ using Anatomy = std::vector<Quat>;
 
 /// `clip` shows the hinges of a character whose rest pose is not neutral. With `by_fingers` a hand's axes come from its
 /// knuckles; otherwise it is taken to lie in line with the forearm at rest.
-[[nodiscard]] Anatomy read_anatomy(const Character& character, const Clip& clip, const std::array<FootShape, 2>& feet,
+[[nodiscard]] Anatomy read_anatomy(const Character& character, const Clip& clip, const std::vector<FootShape>& feet,
                                    bool by_fingers);
 
 /// Whether both hands have the knuckles that give their axes.

@@ -1,7 +1,9 @@
 #include "rigbake/retarget/pairs.hpp"
 
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/attachment.hpp"
 #include "rigbake/body/rest_pose.hpp"
+#include "rigbake/retarget/leg_fold.hpp"
 
 namespace rigbake {
 namespace {
@@ -58,23 +60,73 @@ std::vector<bool> body_joints(const Character& character) {
     std::vector<bool> in_body(character.skeleton.joints.size());
     for (const Role& role : roles_of(character.rig)) {
         for (int joint : role.joints) {
-            for (; joint != kNoJoint; joint = character.skeleton[joint].parent) in_body[joint] = true;
+            for (; joint != kNoJoint && !in_body[joint]; joint = character.skeleton[joint].parent)
+                in_body[joint] = true;
         }
     }
     return in_body;
 }
 
+std::vector<int> tail_of(const Character& character) {
+    std::vector<int> chain{character.rig.hips};
+    chain.insert(chain.end(), character.rig.tail.begin(), character.rig.tail.end());
+    return chain;
+}
+
+void sort_parents_first(std::vector<RolePair>& pairs) {
+    std::stable_sort(pairs.begin(), pairs.end(),
+                     [](const RolePair& a, const RolePair& b) { return a.target < b.target; });
+}
+
+/// High heels and folded legs may be built on another character's very skeleton.
+bool stands_alike(const Character& source, const Character& target) {
+    if (!source.rest_is_neutral || !target.rest_is_neutral || source.rig.quadruped) return true;
+    const auto foot_pitch = [](const Character& character) {
+        const Side& side = character.rig.sides[0];
+        return elevation_of(character.rest[side.toes].position - character.rest[side.foot].position);
+    };
+    const bool has_toes = std::min(source.rig.sides[0].toes, target.rig.sides[0].toes) != kNoJoint;
+    // A clip file with no skin may hold any symmetric frame of its motion, such as a crouch.
+    if (source.skin->meshes.empty() && has_bent_stance(source)) return true;
+    return has_bent_stance(source) == has_bent_stance(target) &&
+           (!has_toes || std::abs(foot_pitch(source) - foot_pitch(target)) < 10 * kDegree);
+}
+
 }  // namespace
 
-std::vector<RolePair> pair_roles(const Character& source, const Character& target) {
-    std::vector<RolePair> pairs;
-    const auto add = [&](int from, int to) {
-        if (from != kNoJoint && to != kNoJoint) pairs.push_back({to, from, from, 0});
-    };
-    add(source.rig.hips, target.rig.hips);
+std::vector<RolePair> pair_trunks(const Character& source, const Character& target) {
+    std::vector<RolePair> pairs{{target.rig.hips, source.rig.hips, source.rig.hips, 0}};
     pair_chain(source, back_of(source), target, back_of(target), pairs);
     if (source.rig.head != kNoJoint && target.rig.head != kNoJoint)
         pair_chain(source, neck_of(source), target, neck_of(target), pairs);
+    if (!source.rig.tail.empty()) pair_chain(source, tail_of(source), target, tail_of(target), pairs);
+    sort_parents_first(pairs);
+    return pairs;
+}
+
+std::vector<int> find_partners_by_name(const Character& source, const Character& target) {
+    // Several characters often share their names, so only the joints of the one in use count.
+    const auto own_joints = [](const Character& character) {
+        Skeleton skeleton = character.skeleton;
+        if (character.characters_in_file.empty()) return skeleton;
+        const std::vector<bool> carried = carried_by_body(character);
+        for (int j = 0; j < skeleton.size(); ++j) {
+            if (!carried[j] && !is_ancestor(skeleton, j, character.rig.hips)) skeleton.joints[j].name.clear();
+        }
+        return skeleton;
+    };
+    std::vector<int> partners = find_namesakes(own_joints(target), own_joints(source));
+    for (int j = 0; j < target.skeleton.size(); ++j) {
+        if (target.skeleton[j].has_mesh && target.skeleton[j].parent == kNoJoint) partners[j] = kNoJoint;
+    }
+    return partners;
+}
+
+std::vector<RolePair> pair_roles(const Character& source, const Character& target) {
+    std::vector<RolePair> pairs = pair_trunks(source, target);
+    const auto add = [&](int from, int to) {
+        if (from != kNoJoint && to != kNoJoint) pairs.push_back({to, from, from, 0});
+    };
     for (std::size_t s = 0; s < kSideNames.size(); ++s) {
         const Side& from = source.rig.sides[s];
         const Side& to = target.rig.sides[s];
@@ -91,8 +143,7 @@ std::vector<RolePair> pair_roles(const Character& source, const Character& targe
                 add(from.fingers[f][i], to.fingers[f][i]);
         }
     }
-    std::stable_sort(pairs.begin(), pairs.end(),
-                     [](const RolePair& a, const RolePair& b) { return a.target < b.target; });
+    sort_parents_first(pairs);
     return pairs;
 }
 
@@ -101,10 +152,9 @@ std::vector<OtherPair> pair_others(const TransferSettings& settings, const Chara
     std::vector<bool> taken = body_joints(target);
     for (const TwistJoint& twist : find_twist_joints(target)) taken[twist.joint] = true;
     const std::vector<bool> in_source_body = body_joints(source);
+    const std::vector<int> namesakes = find_partners_by_name(source, target);
     for (int j = 0; j < target.skeleton.size(); ++j) {
-        const int namesake = taken[j] || (target.skeleton[j].has_mesh && target.skeleton[j].parent == kNoJoint)
-                                 ? kNoJoint
-                                 : find_namesake(source.skeleton, target.skeleton[j]);
+        const int namesake = taken[j] ? kNoJoint : namesakes[j];
         if (namesake != kNoJoint && !in_source_body[namesake]) partner[j] = namesake;
     }
     for (const auto& [from, to] : settings.map) partner[resolve_joint(target, to)] = resolve_joint(source, from);
@@ -116,13 +166,14 @@ std::vector<OtherPair> pair_others(const TransferSettings& settings, const Chara
 }
 
 bool is_same_skeleton(const Character& source, const Character& target) {
+    const std::vector<int> namesakes = find_partners_by_name(source, target);
     const std::vector<Role> from = roles_of(source.rig);
     const std::vector<Role> to = roles_of(target.rig);
     for (std::size_t r = 0; r < to.size(); ++r) {
         if (to[r].name == "root" || from[r].joints.empty() || to[r].joints.empty()) continue;
         if (from[r].joints.size() != to[r].joints.size()) return false;
         for (std::size_t i = 0; i < to[r].joints.size(); ++i) {
-            if (find_namesake(source.skeleton, target.skeleton[to[r].joints[i]]) != from[r].joints[i]) return false;
+            if (namesakes[to[r].joints[i]] != from[r].joints[i]) return false;
         }
     }
     // In metres, in the first joint's own axes.
@@ -140,7 +191,7 @@ bool is_same_skeleton(const Character& source, const Character& target) {
         if (glm::distance(bone(source, first, second), bone(target, first, second)) > 0.001 * target.leg_length)
             return false;
     }
-    return true;
+    return stands_alike(source, target);
 }
 
 std::vector<TwistJoint> find_twist_joints(const Character& character) {
@@ -149,8 +200,11 @@ std::vector<TwistJoint> find_twist_joints(const Character& character) {
     const auto add = [&](int bone, int end, bool from_end) {
         if (bone == kNoJoint || end == kNoJoint) return;
         const Vec3 along = character.rest[end].position - character.rest[bone].position;
+        std::vector<bool> in_bone(skeleton.joints.size(), false);
+        in_bone[bone] = true;
         for (int j = bone + 1; j < skeleton.size(); ++j) {
-            if (j == end || !is_ancestor(skeleton, bone, j) || is_ancestor(skeleton, end, j)) continue;
+            in_bone[j] = j != end && skeleton[j].parent != kNoJoint && in_bone[skeleton[j].parent];
+            if (!in_bone[j]) continue;
             const std::string name = lower_case(skeleton[j].name);
             const bool in_chain = is_ancestor(skeleton, j, end);
             const bool named = name.find("twist") != std::string::npos || name.find("roll") != std::string::npos;

@@ -15,6 +15,13 @@ struct RolePair {
 /// By role, with the target's parents first. Spines, necks and fingers of other lengths are matched along the chain.
 [[nodiscard]] std::vector<RolePair> pair_roles(const Character& source, const Character& target);
 
+/// The same for the hips, spine, neck, head and tail alone.
+[[nodiscard]] std::vector<RolePair> pair_trunks(const Character& source, const Character& target);
+
+/// For each joint of the target, the source's of the same name, or kNoJoint. A joint of another character in the
+/// target's file has none, nor has a mesh that stands by itself.
+[[nodiscard]] std::vector<int> find_partners_by_name(const Character& source, const Character& target);
+
 struct OtherPair {
     int source = kNoJoint;
     int target = kNoJoint;
@@ -24,7 +31,7 @@ struct OtherPair {
 [[nodiscard]] std::vector<OtherPair> pair_others(const TransferSettings& settings, const Character& source,
                                                  const Character& target);
 
-/// Whether both have one skeleton: the same names, bone lengths and bone axes for the body.
+/// Whether both have one skeleton: the same names, bone lengths, bone axes and stance for the body.
 [[nodiscard]] bool is_same_skeleton(const Character& source, const Character& target);
 
 /// A target joint that takes `share` of the twist between a limb bone and its neighbour.

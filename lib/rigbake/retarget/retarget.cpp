@@ -1,31 +1,15 @@
 #include "rigbake/retarget/retarget.hpp"
 
 #include "rigbake/body/limbs.hpp"
+#include "rigbake/body/quadruped.hpp"
 #include "rigbake/body/rest_pose.hpp"
-#include "rigbake/retarget/anatomy.hpp"
 #include "rigbake/retarget/extras.hpp"
+#include "rigbake/retarget/leg_fold.hpp"
+#include "rigbake/retarget/transfer.hpp"
 #include "rigbake/solve/two_bone.hpp"
 
 namespace rigbake {
 namespace {
-
-/// What is fixed for one clip on one target.
-struct Transfer {
-    const Character& source;
-    const Character& target;
-    Quat turn = kNoRotation;  ///< From the way the source faces to the way the target does.
-    double scale = 1;         ///< Of the legs.
-    double travel = 1;        ///< Of level distances.
-    double source_ground = 0;
-    double target_ground = 0;
-    // GCC 12 crashes on these unless their elements are spelt out.
-    std::array<FootShape, 2> source_feet{FootShape(), FootShape()};
-    std::array<FootShape, 2> target_feet{FootShape(), FootShape()};
-    Anatomy source_axes;
-    Anatomy target_axes;
-    std::vector<RolePair> pairs;
-    double roll_share = 1;  ///< The sine of a foot's pitch is multiplied by this.
-};
 
 Clip rest_clip(const Character& character) {
     Clip clip = make_clip("", 0, 30, character.skeleton.size());
@@ -34,7 +18,7 @@ Clip rest_clip(const Character& character) {
     return clip;
 }
 
-double ankle_height(const std::array<FootShape, 2>& feet) {
+double ankle_height(const std::vector<FootShape>& feet) {
     return -(feet[0].heel.y + feet[1].heel.y) / 2;
 }
 
@@ -47,28 +31,8 @@ Vec3 between_thighs(Pose& pose, const Rig& rig) {
     return (pose.position(rig.sides[0].upper_leg) + pose.position(rig.sides[1].upper_leg)) / 2.0;
 }
 
-/// The root goes as the source's does, so that root motion stays root motion.
-void carry_root(const Transfer& transfer, Pose& from, PoseEditor& to) {
-    const int source_root = transfer.source.rig.root;
-    const int target_root = transfer.target.rig.root;
-    if (source_root == kNoJoint || target_root == kNoJoint) return;
-    const Affine& rest = transfer.source.rest[source_root];
-    const Vec3 moved =
-        (from.position(source_root) - rest.position) * Vec3(transfer.travel, transfer.scale, transfer.travel);
-    const Quat turned = from.rotation(source_root) * glm::conjugate(orientation(rest.basis));
-    if (glm::length(moved) > 1e-6 * transfer.target.leg_length)
-        to.move_to(target_root, transfer.target.rest[target_root].position + transfer.turn * moved);
-    to.orient(target_root, transfer.turn * turned * glm::conjugate(transfer.turn) *
-                               orientation(transfer.target.rest[target_root].basis));
-}
-
 void pose_body(const Transfer& transfer, Pose& from, PoseEditor& to) {
-    carry_root(transfer, from, to);
-    for (const RolePair& pair : transfer.pairs) {
-        const auto axes = [&](int joint) { return from.rotation(joint) * transfer.source_axes[joint]; };
-        const Quat wanted = pair.from == pair.to ? axes(pair.from) : blend(axes(pair.from), axes(pair.to), pair.share);
-        to.orient(pair.target, transfer.turn * wanted * glm::conjugate(transfer.target_axes[pair.target]));
-    }
+    pose_roles(transfer, from, to);
     // Heights are scaled from the ankles up, since feet are not in proportion to legs.
     const Vec3 hips = between_thighs(from, transfer.source.rig);
     const double above_ankles = (hips.y - transfer.source_ground - ankle_height(transfer.source_feet)) * transfer.scale;
@@ -127,14 +91,65 @@ void place_hands(const Transfer& transfer, const std::array<Limb, 2>& arms, doub
     }
 }
 
-/// An end that does not hang from its limb is put where the lower bone ends.
-void attach_ends(const Character& character, PoseEditor& pose) {
-    for (const Side& side : character.rig.sides) {
-        for (const auto& [lower, end] : {std::pair{side.lower_leg, side.foot}, {side.lower_arm, side.hand}}) {
-            if (lower == kNoJoint || end == kNoJoint || is_ancestor(character.skeleton, lower, end)) continue;
-            pose.move_to(end, pose.to_world(lower, inverse(character.rest[lower]) * character.rest[end].position));
-        }
+/// Roles take the source's change of size, against that of its hips. A joint's own children grow with it.
+void carry_scale(const Transfer& transfer, Pose& from, PoseEditor& to) {
+    const auto growth = [](Pose& pose, const Character& character, int joint) {
+        const double rest = std::cbrt(std::abs(glm::determinant(character.rest[joint].basis)));
+        return rest > 0 ? pose.size(joint) / rest : 1;
+    };
+    const double whole = growth(from, transfer.source, transfer.source.rig.hips);
+    for (const RolePair& pair : transfer.pairs) {
+        const double wanted =
+            blend(growth(from, transfer.source, pair.from), growth(from, transfer.source, pair.to), pair.share);
+        const double now = growth(to, transfer.target, pair.target) * whole;
+        if (now > 0 && std::abs(wanted / now - 1) > 1e-3)
+            to.set_local_scale(pair.target, to.local(pair.target).scale * (wanted / now));
     }
+}
+
+bool scales_a_role(const Transfer& transfer, const Clip& clip) {
+    return std::any_of(transfer.pairs.begin(), transfer.pairs.end(), [&](const RolePair& pair) {
+        const Vec3 rest = transfer.source.skeleton[pair.to].rest.scale;
+        return std::ranges::any_of(clip.tracks[pair.to].scale.values, [&](const Vec3f& scale) {
+            return glm::distance(Vec3(scale), rest) > 0.01 * glm::length(rest);
+        });
+    });
+}
+
+/// From hip to ankle when the character stands as it was built to.
+double standing_length(const Character& character) {
+    const Side& side = character.rig.sides[0];
+    return has_bent_stance(character)
+               ? glm::distance(character.rest[side.upper_leg].position, character.rest[side.foot].position)
+               : character.leg_length;
+}
+
+/// Where either has a bent stance, the target's leg keeps its own folds, and spans what the source's does.
+void keep_stance(const Transfer& transfer, const FoldedLeg& leg, std::size_t side, Pose& from, PoseEditor& to) {
+    const Side& theirs = transfer.source.rig.sides[side];
+    const int thigh = leg.joints.front();
+    const Quat foot = to.rotation(leg.joints.back());
+    const Quat turn = to.rotation(thigh) * glm::conjugate(orientation(transfer.target.rest[thigh].basis));
+    const Vec3 span = transfer.turn * (from.position(theirs.foot) - from.position(theirs.upper_leg)) * transfer.scale;
+    fold_towards(to, transfer.target, leg, {}, turn, to.position(thigh) + span);
+    to.orient(leg.joints.back(), foot);
+}
+
+/// Legs that are mere stubs lift their body by stretching, or by leaving their feet behind. Scaled by the legs that
+/// would be a leap, so the target's lower foot is as high, for its height, as the source's.
+void hold_down(const Transfer& transfer, Pose& from, PoseEditor& to) {
+    const auto lower_ankle = [](Pose& pose, const Rig& rig) {
+        return std::min(pose.position(rig.sides[0].foot).y, pose.position(rig.sides[1].foot).y);
+    };
+    const Character& source = transfer.source;
+    const double ankle = lower_ankle(from, source.rig);
+    const double lift =
+        (ankle - transfer.source_ground - ankle_height(transfer.source_feet)) * transfer.target.height / source.height;
+    const double excess =
+        lower_ankle(to, transfer.target.rig) - transfer.target_ground - ankle_height(transfer.target_feet) - lift;
+    const double stands = smooth_step((between_thighs(from, source.rig).y - ankle) / (0.5 * source.leg_length));
+    const int body = body_joint(transfer.target);
+    to.move_to(body, to.position(body) - kUp * (std::max(excess, 0.0) * stands));
 }
 
 void transfer_motion(const TransferSettings& settings, const Transfer& transfer, const Clip& clip, Clip& result) {
@@ -143,13 +158,26 @@ void transfer_motion(const TransferSettings& settings, const Transfer& transfer,
     const std::vector<OtherPair> others = pair_others(settings, source, target);
     const std::vector<TwistJoint> twist_joints = find_twist_joints(target);
     std::vector<double> twists;
+    std::vector<FoldedLeg> folded;
+    if (has_bent_stance(source) || has_bent_stance(target))
+        folded = {make_folded_leg(target, target.rig.sides[0], false),
+                  make_folded_leg(target, target.rig.sides[1], false)};
+    // A person's legs are about half of the height; stubs are under half of that.
+    const bool from_stubs = source.leg_length < 0.25 * source.height && target.leg_length > 0.25 * target.height;
+    const bool scales = scales_a_role(transfer, clip);
     Pose from(source.skeleton, clip);
     PoseEditor to(target.skeleton, result);
     for (int f = 0; f < clip.frames; ++f) {
         from.seek(f);
         to.seek(f);
         pose_body(transfer, from, to);
+        for (std::size_t s = 0; s < folded.size(); ++s) keep_stance(transfer, folded[s], s, from, to);
+        if (scales) carry_scale(transfer, from, to);
         attach_ends(target, to);
+        if (from_stubs) {
+            hold_down(transfer, from, to);
+            attach_ends(target, to);
+        }
         for (int s = 0; s < 2 && transfer.roll_share < 1; ++s) flatten_foot(transfer, s, from, to);
     }
     const auto both = [&](auto limb_of) {
@@ -175,10 +203,7 @@ void transfer_motion(const TransferSettings& settings, const Transfer& transfer,
 /// On the same skeleton every joint simply goes where its namesake is.
 void copy_motion(const TransferSettings& settings, const Character& source, const Clip& clip, const Character& target,
                  Clip& result) {
-    std::vector<int> partner;
-    for (const Joint& joint : target.skeleton.joints)
-        partner.push_back(joint.has_mesh && joint.parent == kNoJoint ? kNoJoint
-                                                                     : find_namesake(source.skeleton, joint));
+    std::vector<int> partner = find_partners_by_name(source, target);
     for (const auto& [from, to] : settings.map) partner[resolve_joint(target, to)] = resolve_joint(source, from);
     Pose from(source.skeleton, clip);
     PoseEditor to(target.skeleton, result);
@@ -209,14 +234,41 @@ Contacts contacts_for(const Transfer& transfer, const Contacts& source) {
     return contacts;
 }
 
+/// What kind of body it is, for an error.
+std::string describe_body(const Character& character) {
+    if (character.rig.has_legs()) return character.rig.quadruped ? "a four-legged animal" : "a humanoid";
+    const int legs = count_standing_legs(character.skeleton, character.rest);
+    if (legs == 2) return "a two-legged creature whose trunk is level, such as a bird";
+    return legs > 4 ? fmt::format("a creature with {} legs", legs) : "";
+}
+
+/// Roles that are merely missing get their own error, with the lines that would mend it.
+void check_kinds(const Character& source, const Character& target) {
+    const std::string from = describe_body(source);
+    const std::string onto = describe_body(target);
+    if (from.empty() || onto.empty() || (from == onto && source.rig.has_legs())) return;
+    throw UsageError(
+        fmt::format("retargeting: {} is {}, and {} is {}; motion is carried between two humanoids or two four-legged "
+                    "animals. If one is "
+                    "misread, `rigbake init` writes its roles to correct",
+                    source.file, from, target.file, onto));
+}
+
 }  // namespace
 
 void check_transfer(const TransferSettings& settings, const Character& source, const Character& target) {
+    check_kinds(source, target);
+    bool moves_hands = settings.hands > 0;
+    for (const ClipAdjustment& adjustment : settings.per_clip) {
+        moves_hands = moves_hands || adjustment.hands.value_or(0) > 0;
+        for (const JointOffset& offset : adjustment.offsets.value_or(std::vector<JointOffset>()))
+            static_cast<void>(resolve_joint(target, offset.joint));
+    }
     std::vector<std::string> roles{"hips"};
     for (const std::string side : kSideNames) {
         for (const char* part : {"_upper_leg", "_lower_leg", "_foot"}) roles.push_back(side + part);
         for (const char* part : {"_upper_arm", "_lower_arm", "_hand"}) {
-            if (settings.hands > 0) roles.push_back(side + part);
+            if (moves_hands || target.rig.quadruped) roles.push_back(side + part);
         }
     }
     require_roles(target, roles, "retargeting");
@@ -233,8 +285,8 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
     const Clip standing = rest_clip(target);
     const std::vector<FootMotion> target_feet = read_feet(target, standing, {0, 0});
     Transfer transfer{source, target};
-    transfer.source_feet = {gait.feet[0].shape, gait.feet[1].shape};
-    transfer.target_feet = {target_feet[0].shape, target_feet[1].shape};
+    for (const FootMotion& foot : gait.feet) transfer.source_feet.push_back(foot.shape);
+    for (const FootMotion& foot : target_feet) transfer.target_feet.push_back(foot.shape);
     transfer.source_ground = gait.has_contacts() ? (gait.tilt * flattened(gait.hips(gait.own.first)) + gait.origin).y
                                                  : source.ground.value_or(0);
     transfer.target_ground =
@@ -244,12 +296,16 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
     Clip result = make_clip(clip.name, clip.duration, clip.fps, target.skeleton.size());
     if (is_same_skeleton(source, target)) {
         copy_motion(settings, source, clip, target, result);
+    } else if (target.rig.quadruped) {
+        result.tracks = standing.tracks;
+        transfer.turn = yaw_rotation(heading_of(target.forward) - heading_of(source.forward));
+        transfer_four_legs(settings, transfer, clip, result);
     } else {
         // Joints that nothing drives keep the reference pose, which need not be the nodes' own.
         result.tracks = standing.tracks;
         const bool by_fingers = has_knuckles(source.rig) && has_knuckles(target.rig);
         transfer.turn = yaw_rotation(facing_of(target) - facing_of(source));
-        transfer.scale = target.leg_length / source.leg_length;
+        transfer.scale = standing_length(target) / standing_length(source);
         transfer.travel = settings.match_source ? 1 : transfer.scale;
         transfer.source_axes = read_anatomy(source, clip, transfer.source_feet, by_fingers);
         transfer.target_axes = read_anatomy(target, standing, transfer.target_feet, by_fingers);

@@ -1,0 +1,70 @@
+#include "rigbake/bake/retarget_clips.hpp"
+
+#include "rigbake/base/text.hpp"
+#include "rigbake/body/hierarchy.hpp"
+#include "rigbake/retarget/morphs.hpp"
+#include "rigbake/retarget/verify.hpp"
+
+namespace rigbake {
+namespace {
+
+TransferSettings settings_for_clip(TransferSettings settings, const std::string& clip, const Path& file) {
+    for (const ClipAdjustment& adjustment : settings.per_clip) {
+        if (!names_clip(adjustment.clips, clip, file)) continue;
+        settings.match_source = adjustment.match_source.value_or(settings.match_source);
+        settings.hands = adjustment.hands.value_or(settings.hands);
+        if (adjustment.offsets) settings.offsets = *adjustment.offsets;
+    }
+    return settings;
+}
+
+/// Points each morph curve at the target's morph of the same name, by the anatomical skeleton's indices.
+void retarget_curves(const Subject& from, const Subject& onto, std::vector<BakedClip>& clips,
+                     std::vector<std::vector<Curve>>& curves, Notes& notes) {
+    const bool has_morphs = std::any_of(clips.begin(), clips.end(), [](const BakedClip& baked) {
+        return std::any_of(baked.clip.curves.begin(), baked.clip.curves.end(),
+                           [](const Curve& curve) { return curve.morph_joint != kNoJoint; });
+    });
+    Notes ignored;  // Only the morphs' names are used.
+    const Model source_model = has_morphs ? read_model(from.asset, ModelParts::everything, ignored) : Model();
+    Model target_model = has_morphs ? read_model(onto.asset, ModelParts::everything, ignored) : Model();
+    if (const auto& hierarchy = onto.character.file_hierarchy)
+        target_model = renumbered(std::move(target_model), inverse_order(hierarchy->file_joints));
+    std::vector<std::string> lost;
+    for (const BakedClip& baked : clips)
+        curves.push_back(
+            carry_morphs(baked.clip.curves, source_model, target_model, anatomical(onto.character).skeleton, lost));
+    if (!lost.empty())
+        notes.warn("these curves drive nothing on the target, and are not retargeted: {}", quoted_list(lost, 6));
+}
+
+}  // namespace
+
+void retarget_clips(const TransferSettings& settings, const Subject& from, const Subject& onto,
+                    std::vector<BakedClip>& clips, SpareThreads* spare, Notes& notes) {
+    const Character& source = anatomical(from.character);
+    const Character& target = anatomical(onto.character);
+    check_transfer(settings, source, target);
+    verify_skin_follows(target, notes);
+    std::vector<std::vector<Curve>> curves;
+    retarget_curves(from, onto, clips, curves, notes);
+    const std::vector<SkinJoin> joins = find_skin_joins(target);
+    std::vector<Notes> clip_notes(clips.size());
+    parallel_for(spare, clips.size(), [&](std::size_t i) {
+        const Clip clip = to_anatomy(from.character, std::move(clips[i].clip));
+        clips[i].clip = retarget(settings_for_clip(settings, clip.name, from.asset.path), source, clip, target);
+        clips[i].clip.curves = std::move(curves[i]);
+        verify_motion(source, clip, target, joins, clips[i].clip, clip_notes[i]);
+    });
+    for (const Notes& own : clip_notes) notes.append(own);
+    for (const Character* character : {&source, &target}) {
+        const Rig& rig = character->rig;
+        if (std::min({rig.head, rig.sides[0].upper_arm, rig.sides[1].upper_arm}) != kNoJoint) continue;
+        notes.warn(
+            "the head or an arm of {} was not found, so its motion is not carried; `rigbake init` writes the roles to "
+            "fill in",
+            character->file);
+    }
+}
+
+}  // namespace rigbake

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "rigbake/bake/source.hpp"
+#include "rigbake/base/parallel.hpp"
+
+namespace rigbake {
+
+/// Replaces each clip, which is on the source's file skeleton, by the same motion on the target's anatomical one, and
+/// verifies it. Throws a UsageError when the two do not fit each other or the settings.
+void retarget_clips(const TransferSettings& settings, const Subject& from, const Subject& onto,
+                    std::vector<BakedClip>& clips, SpareThreads* spare, Notes& notes);
+
+}  // namespace rigbake

@@ -1,0 +1,128 @@
+#include "rigbake/retarget/leg_fold.hpp"
+
+namespace rigbake {
+namespace {
+
+/// A joint that is bent less than this at rest has no side of its own.
+constexpr double kLeastRestFold = 14 * kDegree;
+/// A fold stays between these, so that it neither locks straight nor closes on itself.
+constexpr double kMostOpen = 4 * kDegree;
+constexpr double kMostClosed = 160 * kDegree;
+/// Modellers bend a person's knees by up to about this, to show IK solvers the way.
+constexpr double kLeastStance = 35 * kDegree;
+
+double signed_bend(const Vec3& before, const Vec3& after, const Vec3& hinge) {
+    return arc_tangent(glm::dot(glm::cross(before, after), hinge),
+                       glm::dot(reject(before, hinge), reject(after, hinge)));
+}
+
+/// From each joint to the foot, with these changes to the bends.
+void lay_out_leg(const FoldedLeg& leg, const std::vector<double>& changes, std::vector<Vec3>& to_foot) {
+    double angle = 0;
+    for (std::size_t i = 0; i < leg.bones.size(); ++i) {
+        angle += i > 0 ? changes[i - 1] : 0;
+        to_foot[i] = rotation_about(leg.hinge, angle) * leg.bones[i];
+    }
+    for (std::size_t i = leg.bones.size() - 1; i-- > 0;) to_foot[i] += to_foot[i + 1];
+}
+
+}  // namespace
+
+FoldedLeg make_folded_leg(const Character& character, const Side& side, bool front) {
+    const auto at = [&](int joint) { return character.rest[joint].position; };
+    const auto [top, middle, foot] = front ? std::array{side.upper_arm, side.lower_arm, side.hand}
+                                           : std::array{side.upper_leg, side.lower_leg, side.foot};
+    FoldedLeg leg{{top, middle}, {}, {}, {}, glm::cross(kUp, character.forward)};
+    const double shortest = 0.06 * glm::distance(at(top), at(foot));
+    if (is_ancestor(character.skeleton, middle, foot)) {
+        for (const int joint : joints_between(character.skeleton, middle, foot)) {
+            const Vec3 before = at(joint) - at(leg.joints.back());
+            const Vec3 after = at(foot) - at(joint);
+            // An animal's wrist is straight at rest. Any other straight joint only divides a bone.
+            const bool is_wrist = front && leg.joints.size() == 2 && glm::length(before) > 0.7 * glm::length(after);
+            if (std::min(glm::length(before), glm::length(after)) > shortest &&
+                (is_wrist || angle_between(before, after) > kLeastRestFold / 2))
+                leg.joints.push_back(joint);
+        }
+    }
+    leg.joints.push_back(foot);
+    for (std::size_t i = 1; i < leg.joints.size(); ++i) leg.bones.push_back(at(leg.joints[i]) - at(leg.joints[i - 1]));
+    for (std::size_t i = 1; i < leg.bones.size(); ++i) {
+        const double bend = signed_bend(leg.bones[i - 1], leg.bones[i], leg.hinge);
+        const bool has_side = std::abs(bend) > kLeastRestFold && (i == 1 || !front);
+        leg.bends.push_back(bend);
+        leg.sides.push_back(has_side ? std::copysign(1.0, bend) : (i > 1 ? 0 : (front ? -1 : 1)));
+    }
+    return leg;
+}
+
+std::vector<double> bend_changes(const FoldedLeg& leg, Pose& pose, const Quat& turn) {
+    const auto bone = [&](std::size_t i) { return pose.position(leg.joints[i + 1]) - pose.position(leg.joints[i]); };
+    std::vector<double> changes;
+    for (std::size_t i = 0; i < leg.bends.size(); ++i)
+        changes.push_back(wrap_angle(signed_bend(bone(i), bone(i + 1), turn * leg.hinge) - leg.bends[i]));
+    return changes;
+}
+
+void fold_towards(PoseEditor& pose, const Character& character, const FoldedLeg& leg, std::span<const double> changes,
+                  const Quat& turn, const Vec3& goal) {
+    constexpr int kSteps = 12;
+    constexpr double kLargestStep = 20 * kDegree;
+    const std::size_t count = leg.bends.size();
+    std::vector<double> angles(count, 0);
+    std::copy_n(changes.begin(), std::min(count, changes.size()), angles.begin());
+    const auto keep_side = [&](std::size_t i) {
+        if (leg.sides[i] == 0) return;
+        angles[i] =
+            leg.sides[i] * std::clamp((leg.bends[i] + angles[i]) * leg.sides[i], kMostOpen, kMostClosed) - leg.bends[i];
+    };
+    for (std::size_t i = 0; i < count; ++i) keep_side(i);
+
+    // Newton's method on the one distance. It eases into the longest reach, near which the folds would snap open.
+    std::vector<Vec3> to_foot(leg.bones.size());
+    std::vector<double> slopes = angles;
+    for (std::size_t i = 0; i < count; ++i) {
+        if (leg.sides[i] != 0) slopes[i] = leg.sides[i] * kMostOpen - leg.bends[i];
+    }
+    lay_out_leg(leg, slopes, to_foot);
+    const double longest = glm::length(to_foot[0]);
+    const Vec3 reach = goal - pose.position(leg.joints[0]);
+    const double wanted = soft_limit(glm::length(reach), 0.97 * longest, longest);
+    for (int step = 0; step < kSteps; ++step) {
+        lay_out_leg(leg, angles, to_foot);
+        const double miss = wanted - glm::length(to_foot[0]);
+        if (std::abs(miss) < 1e-5 * longest) break;
+        double sum = 1e-6 * longest * longest;
+        for (std::size_t i = 0; i < count; ++i) {
+            // Each fold closes towards its own side, whichever way the line to the foot passes it.
+            slopes[i] =
+                -leg.sides[i] * std::abs(glm::dot(unit_or(to_foot[0], kUp), glm::cross(leg.hinge, to_foot[i + 1])));
+            sum += slopes[i] * slopes[i];
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+            angles[i] += std::clamp(slopes[i] * miss / sum, -kLargestStep, kLargestStep);
+            keep_side(i);
+        }
+    }
+    lay_out_leg(leg, angles, to_foot);
+    const Quat swung = shortest_arc(turn * to_foot[0], reach) * turn;
+    double angle = 0;
+    for (std::size_t i = 0; i < leg.bones.size(); ++i) {
+        angle += i > 0 ? angles[i - 1] : 0;
+        pose.orient(leg.joints[i],
+                    swung * rotation_about(leg.hinge, angle) * orientation(character.rest[leg.joints[i]].basis));
+    }
+}
+
+bool has_bent_stance(const Character& character) {
+    const Rig& rig = character.rig;
+    if (!rig.has_legs() || rig.quadruped || !character.rest_is_neutral || character.rest_source == "mean pose")
+        return false;
+    const auto at = [&](int Side::*joint) { return character.rest[rig.sides[0].*joint].position; };
+    const Vec3 hinge = glm::cross(kUp, character.forward);
+    return is_ancestor(character.skeleton, rig.sides[0].lower_leg, rig.sides[0].foot) &&
+           std::abs(signed_bend(at(&Side::lower_leg) - at(&Side::upper_leg), at(&Side::foot) - at(&Side::lower_leg),
+                                hinge)) > kLeastStance;
+}
+
+}  // namespace rigbake

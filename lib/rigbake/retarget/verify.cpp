@@ -1,0 +1,110 @@
+#include "rigbake/retarget/verify.hpp"
+
+#include <set>
+
+#include "rigbake/anim/pose.hpp"
+#include "rigbake/base/text.hpp"
+#include "rigbake/body/attachment.hpp"
+#include "rigbake/body/skin_weights.hpp"
+
+namespace rigbake {
+namespace {
+
+constexpr int kVerifiedFrames = 6;
+/// Trunks of other builds lean up to about this differently.
+constexpr double kDoubtfulLean = 30 * kDegree;
+constexpr double kWrongLean = 60 * kDegree;
+/// A join that has opened by this share of the height is a tear.
+constexpr double kTornHeights = 0.3;
+
+std::string roles_advice(const Character& character) {
+    return fmt::format(
+        R"(check the roles that `rigbake init` writes for it, and correct them in "{}": {{"rig": {{...}}}})",
+        character.config_section);
+}
+
+/// From the thighs to the shoulders, as an angle from the vertical.
+double lean_of(const Rig& rig, const auto& position) {
+    const auto& [left, right] = rig.sides;
+    return angle_between(
+        position(left.upper_arm) + position(right.upper_arm) - position(left.upper_leg) - position(right.upper_leg),
+        kUp);
+}
+
+}  // namespace
+
+void verify_skin_follows(const Character& target, Notes& notes) {
+    constexpr double kMostLeftBehind = 0.5;
+    const SkinWeights weights = weigh_joints(target.skeleton, *target.skin);
+    const std::vector<bool> carried = carried_by_body(target);
+    std::vector<std::string> left_behind;
+    double lost = 0;
+    double total = 0;
+    for (int j = 0; j < target.skeleton.size(); ++j) {
+        total += weights.own[j];
+        if (carried[j] || weights.own[j] == 0) continue;
+        lost += weights.own[j];
+        if (left_behind.size() < 8) left_behind.push_back(joint_label(target.skeleton, j));
+    }
+    if (left_behind.empty()) return;
+    const std::string text = fmt::format(
+        "{:.0f}% of the skin of {} is on {}, which the body does not carry; if that is part of the body, {}",
+        std::ceil(100 * lost / total), target.file, quoted_list(left_behind, 6), roles_advice(target));
+    // A whole body may stand beside scenery that has more vertices than it has.
+    if (lost > kMostLeftBehind * total && !is_whole_body(target)) throw UsageError("retargeting: " + text);
+    notes.warn("{}", text);
+}
+
+std::vector<SkinJoin> find_skin_joins(const Character& character) {
+    const Skeleton& skeleton = character.skeleton;
+    std::set<std::pair<int, int>> seen;
+    std::vector<SkinJoin> joins;
+    for (const Mesh& mesh : character.skin->meshes) {
+        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
+            const std::vector<Influence>& influences = mesh.influences[v];
+            if (influences.size() < 2 || influences[1].weight < 0.3F) continue;
+            const auto [a, b] =
+                std::minmax({mesh.bones[influences[0].bone].joint, mesh.bones[influences[1].bone].joint});
+            if (!seen.emplace(a, b).second) continue;
+            // Joints of one limb or trunk stay together, and a skirt may stretch between the legs.
+            const int fork = common_ancestor(skeleton, a, b);
+            if (fork == character.rig.hips || is_ancestor(skeleton, character.rig.hips, fork)) continue;
+            const Vec3 point = posed_vertex(mesh, v, character.rest);
+            joins.push_back({a, b, inverse(character.rest[a]) * point, inverse(character.rest[b]) * point});
+        }
+    }
+    return joins;
+}
+
+void verify_motion(const Character& source, const Clip& clip, const Character& target,
+                   const std::vector<SkinJoin>& joins, const Clip& result, Notes& notes) {
+    Pose from(source.skeleton, clip);
+    Pose to(target.skeleton, result);
+    const bool has_trunks = source.rig.has_upper_arms() && target.rig.has_upper_arms();
+    double least_lean = has_trunks ? kPi : 0;  // A misread rig is off on every frame.
+    for (int frame = 0; frame < clip.frames; frame += clip.frames / kVerifiedFrames + 1) {
+        from.seek(frame);
+        to.seek(frame);
+        for (const SkinJoin& join : joins) {
+            if (glm::distance(to.to_world(join.first, join.in_first), to.to_world(join.second, join.in_second)) <=
+                kTornHeights * target.height)
+                continue;
+            notes.warn(R"(the skin of {} tears between "{}" and "{}"; {})", target.file,
+                       joint_label(target.skeleton, join.first), joint_label(target.skeleton, join.second),
+                       roles_advice(target));
+            break;
+        }
+        if (!has_trunks) continue;
+        least_lean = std::min(least_lean, std::abs(lean_of(source.rig, [&](int j) { return from.position(j); }) -
+                                                   lean_of(target.rig, [&](int j) { return to.position(j); })));
+    }
+    if (least_lean < kDoubtfulLean) return;
+    const Character& suspect = source.rest_is_neutral && source.rest_source != "source.rest_pose" ? target : source;
+    const std::string text = fmt::format(
+        R"(in clip "{}" the trunk of {} leans at least {:.0f} degrees otherwise than that of {}; if the reference pose of {} is not a standing one, name a file in which it is, as "{}": {{"rest_pose": "FILE"}})",
+        clip.name, target.file, least_lean / kDegree, source.file, suspect.file, suspect.config_section);
+    if (least_lean > kWrongLean) throw UsageError("retargeting: " + text);
+    notes.warn("{}", text);
+}
+
+}  // namespace rigbake
