@@ -23,9 +23,7 @@ Format detect_format(const Path& path, std::string_view bytes) {
     if (extension == ".obj" || extension == ".ply" || extension == ".stl") return Format::terrain;
     const std::optional<Format> named = format_of(path);
     if (!named) {
-        fail(
-            "not a format that rigbake reads; use .fbx, .glb, .gltf, .vrm, .vrma, .bvh, .dae, .x, .md5mesh, .smd or "
-            ".iqm");
+        fail("not a format that rigbake reads; use .fbx, .glb, .gltf, .vrm, .vrma, .bvh, .dae, .x or .md5mesh");
     }
     return named == Format::glb || named == Format::vrma ? Format::gltf : *named;
 }
@@ -94,8 +92,6 @@ std::string_view format_name(Format format) {
         case Format::vrma: return "vrma";
         case Format::x: return "x";
         case Format::md5: return "md5mesh";
-        case Format::smd: return "smd";
-        case Format::iqm: return "iqm";
         case Format::terrain: return "terrain";
     }
     return {};
@@ -104,8 +100,8 @@ std::string_view format_name(Format format) {
 std::optional<Format> format_of(const Path& path) {
     const std::string extension = extension_of(path);
     if (extension == ".vrm") return Format::glb;
-    for (const Format format : {Format::glb, Format::gltf, Format::fbx, Format::bvh, Format::collada, Format::vrma,
-                                Format::x, Format::md5, Format::smd, Format::iqm}) {
+    for (const Format format :
+         {Format::glb, Format::gltf, Format::fbx, Format::bvh, Format::collada, Format::vrma, Format::x, Format::md5}) {
         if (extension == fmt::format(".{}", format_name(format))) return format;
     }
     return std::nullopt;

@@ -24,7 +24,7 @@ struct Document;
 }
 
 /// `terrain` is any format that holds only static meshes.
-enum class Format { glb, gltf, fbx, bvh, collada, vrma, x, md5, smd, iqm, terrain };
+enum class Format { glb, gltf, fbx, bvh, collada, vrma, x, md5, terrain };
 
 [[nodiscard]] std::string_view format_name(Format format);
 

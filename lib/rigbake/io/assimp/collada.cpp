@@ -64,7 +64,9 @@ std::optional<Clip> read_collada_clip(const pugi::xml_document& bare, pugi::xml_
 
 void read_collada(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
     pugi::xml_document document;
-    if (const pugi::xml_parse_result parsed = document.load_buffer(bytes.data(), bytes.size()); !parsed)
+    if (const pugi::xml_parse_result parsed =
+            document.load_buffer(bytes.data(), bytes.size(), pugi::parse_default | pugi::parse_trim_pcdata);
+        !parsed)
         fail("byte {}: not valid Collada ({}); export it again", parsed.offset, parsed.description());
     const pugi::xml_node collada = document.document_element();
     const std::map<std::string, std::string> real_names = make_names_distinct(collada);

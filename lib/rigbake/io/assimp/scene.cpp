@@ -37,7 +37,6 @@ const aiScene& import_scene(Assimp::Importer& importer, std::string_view bytes, 
     importer.SetIOHandler(new NoFiles);  // NOLINT(cppcoreguidelines-owning-memory): the importer owns it
     importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     importer.SetPropertyBool(AI_CONFIG_IMPORT_MD5_NO_ANIM_AUTOLOAD, true);
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_SMD_LOAD_ANIMATION_LIST, false);
     const aiScene* scene = importer.ReadFileFromMemory(bytes.data(), bytes.size(), kSteps, extension.c_str());
     if (scene == nullptr || scene->mRootNode == nullptr) {
         fail("not a valid .{} file ({}); export it again", extension,
