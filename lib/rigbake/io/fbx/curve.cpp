@@ -122,12 +122,14 @@ void set_tangents(std::vector<Key>& keys, const std::vector<Attributes>& attribu
         }
         if (has_next) next.slope_in = own.data[1];
     }
-    // A TCB key has no room for the next key's slope, which then comes in as it goes out.
+    // A TCB key has no room for the next key's slope, which then comes in as it goes out. A last key's
+    // own slope leads nowhere, and does not count.
     const auto is_tcb = [&](std::size_t i) {
         return keys[i].shape == Key::Shape::cubic && attributes[i].has(kTangentTcb);
     };
     for (std::size_t i = 1; i < keys.size(); ++i) {
-        if (is_tcb(i - 1) && !is_tcb(i)) keys[i].slope_in = keys[i].slope_out;
+        if (is_tcb(i - 1) && !is_tcb(i))
+            keys[i].slope_in = i + 1 == keys.size() && attributes[i].has(kTangentUser) ? 0 : keys[i].slope_out;
     }
 }
 
