@@ -36,7 +36,8 @@ std::vector<int> outermost(const BodySurface& surface, const std::vector<int>& v
         const SinCos round = sin_cos(wrap_angle(i * golden_angle));
         const Vec3f direction(round.sin * std::sqrt(1 - y * y), y, round.cos * std::sqrt(1 - y * y));
         float furthest = -HUGE_VALF;
-        for (const int k : kept) furthest = std::max(furthest, glm::dot(offsets[k], direction) + static_cast<float>(tolerance));
+        for (const int k : kept)
+            furthest = std::max(furthest, glm::dot(offsets[k], direction) + static_cast<float>(tolerance));
         int best = -1;
         for (int k = 0; k < std::ssize(offsets); ++k) {
             const float out = offsets[k].x * direction.x + offsets[k].y * direction.y + offsets[k].z * direction.z;
@@ -99,7 +100,8 @@ std::vector<std::pair<double, int>> trunk_carriers(const Character& character, c
     for (int j = 0; j < character.skeleton.size(); ++j) {
         const auto own = std::find(joints.begin(), joints.end(), j);
         const int parent = character.skeleton[j].parent;
-        owner[j] = own != joints.end() ? static_cast<int>(own - joints.begin()) : (parent == kNoJoint ? -1 : owner[parent]);
+        owner[j] =
+            own != joints.end() ? static_cast<int>(own - joints.begin()) : (parent == kNoJoint ? -1 : owner[parent]);
     }
     std::vector<Vec2> sums(joints.size(), Vec2(0));
     for (const int v : vertices) {
@@ -130,7 +132,8 @@ Solid fit_solid(const Character& character, const BodySurface& surface, const st
     std::vector<std::array<int, 3>> triangles;
     for (std::array<int, 3> triangle : surface.triangles) {
         if (std::count_if(triangle.begin(), triangle.end(), [&](int v) { return own[v]; }) < 2) continue;
-        if (std::any_of(triangle.begin(), triangle.end(), [&](int v) { return surface.parts[v] == kPartCount; })) continue;
+        if (std::any_of(triangle.begin(), triangle.end(), [&](int v) { return surface.parts[v] == kPartCount; }))
+            continue;
         for (int& v : triangle) {
             if (renumbered[v] < 0) {
                 renumbered[v] = static_cast<int>(points.size());
@@ -196,7 +199,9 @@ BodyShape fit_shape(const Character& character) {
     const Rig& rig = character.rig;
     if (!rig.has_legs() || rig.hips == kNoJoint) return shape;
     BodySurface surface = skin_surface(character);
-    const auto has_skin = [&](Part part) { return std::count(surface.parts.begin(), surface.parts.end(), index_of(part)) > 3; };
+    const auto has_skin = [&](Part part) {
+        return std::count(surface.parts.begin(), surface.parts.end(), index_of(part)) > 3;
+    };
     shape.from_skin = (has_skin({PartKind::trunk}) || has_skin({PartKind::hips})) && !surface.triangles.empty();
     if (!shape.from_skin) surface = guessed_surface(character);
     const bool measured = character.rest_is_neutral && character.height > character.leg_length;
@@ -221,7 +226,8 @@ BodyShape fit_shape(const Character& character) {
         own.joint = joint;
         own.centre = inverse(character.rest[joint]) * centre;
         own.radius = kStray * radius_about(surface, vertices, centre);
-        if (part.kind != PartKind::hips && part.kind != PartKind::foot) own.solid = fit_solid(character, surface, vertices, part);
+        if (part.kind != PartKind::hips && part.kind != PartKind::foot)
+            own.solid = fit_solid(character, surface, vertices, part);
         if (part.kind == PartKind::hand) own.probes = spread_probes(surface, vertices);
         if (part.kind == PartKind::forearm || part.kind == PartKind::shin) own.probes = ring_probes(own.solid);
     }
@@ -231,7 +237,8 @@ BodyShape fit_shape(const Character& character) {
 }  // namespace
 
 std::string part_name(Part part) {
-    constexpr std::array kNames{"foot", "shin", "thigh", "hips", "trunk", "head", "upper_arm", "forearm", "hand", "tail"};
+    constexpr std::array kNames{"foot", "shin",      "thigh",   "hips", "trunk",
+                                "head", "upper_arm", "forearm", "hand", "tail"};
     const std::string name = kNames.at(static_cast<std::size_t>(part.kind));
     return part.side == kNoSide ? name : std::string(kSideNames.at(part.side)) + "_" + name;
 }

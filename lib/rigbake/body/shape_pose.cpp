@@ -58,7 +58,8 @@ EndGaps ShapePose::lowest(Part part, const Plane& plane, double range) {
                     joints[i] = tie.joint;
                     rows[i] = Vec4f(plane.normal * world(tie.joint).basis, height(world(tie.joint).position));
                 }
-                sum += tie.weight * (rows[i].x * tie.local.x + rows[i].y * tie.local.y + rows[i].z * tie.local.z + rows[i].w);
+                sum += tie.weight *
+                       (rows[i].x * tie.local.x + rows[i].y * tie.local.y + rows[i].z * tie.local.z + rows[i].w);
             }
             if (sum >= least) continue;
             least = sum;
@@ -90,7 +91,8 @@ Vec3 ShapePose::to_solid(int part, const Vec3& point) {
     Vec3 result = posed.to_solid[0] * point;
     for (std::size_t i = 1; i < carriers.size(); ++i) {
         const Vec3 own = posed.to_solid[i] * point;
-        const double share = ((own.y + result.y) / 2 - carriers[i - 1].along) / (carriers[i].along - carriers[i - 1].along);
+        const double share =
+            ((own.y + result.y) / 2 - carriers[i - 1].along) / (carriers[i].along - carriers[i - 1].along);
         result = blend(result, own, std::clamp(share, 0.0, 1.0));
     }
     return result;

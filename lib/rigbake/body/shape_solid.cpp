@@ -58,8 +58,8 @@ void close_holes(std::vector<double>& radii, const std::vector<double>& most) {
             if (before[cell] > 0) continue;
             const int row = cell / kColumns;
             Vec2 sum(0);
-            for (const int near : {cell_at(row - 1, cell), cell_at(row + 1, cell), cell_at(row, cell - 1),
-                                   cell_at(row, cell + 1)})
+            for (const int near :
+                 {cell_at(row - 1, cell), cell_at(row + 1, cell), cell_at(row, cell - 1), cell_at(row, cell + 1)})
                 sum += before[near] > 0 ? Vec2(before[near], 1) : Vec2(0);
             if (sum.y == 0) continue;
             radii[cell] = std::min(sum.x / sum.y, most[cell]);

@@ -11,9 +11,9 @@ constexpr int kNotBody = kPartCount;
 
 /// What is worn or held, by the words that riggers use for it.
 bool is_named_accessory(const std::string& name) {
-    constexpr std::array kPatterns{"*hair*",  "*ponytail*", "*braid*",  "*cape*",  "*cloak*",  "*skirt*",
-                                   "*scarf*", "*weapon*",   "*sword*",  "*shield*", "*quiver*", "*handslot*",
-                                   "*prop",   "*prop?",     "*prop_*"};
+    constexpr std::array kPatterns{"*hair*",   "*ponytail*", "*braid*",  "*cape*",  "*cloak*",
+                                   "*skirt*",  "*scarf*",    "*weapon*", "*sword*", "*shield*",
+                                   "*quiver*", "*handslot*", "*prop",    "*prop?",  "*prop_*"};
     const std::string lower = lower_case(name);
     return std::any_of(kPatterns.begin(), kPatterns.end(),
                        [&](const char* pattern) { return matches_pattern(pattern, lower); });
@@ -119,7 +119,9 @@ struct SkinBox {
 void drop_accessories(const Character& character, const JointParts& joints, BodySurface& surface) {
     constexpr double kStandsClear = 0.25;  // Of the part's size.
     constexpr double kLeastCore = 0.2;     // In legs: a part whose own skin is smaller is made of its branches.
-    const auto group_of = [](int part) { return part == index_of({PartKind::hips}) ? index_of({PartKind::trunk}) : part; };
+    const auto group_of = [](int part) {
+        return part == index_of({PartKind::hips}) ? index_of({PartKind::trunk}) : part;
+    };
     const auto branch_of = [&](std::size_t v) {
         const int joint = surface.points[v].ties[0].joint;
         return joint == kNoJoint ? kNoJoint : joints.branch[joint];
@@ -179,14 +181,15 @@ Vec3 part_line(const Character& character, Part part) {
     const auto at = [&](int joint) { return character.rest[joint].position; };
     const Vec3 hips = middle_of(character.rest, rig, &Side::upper_leg);
     const int top = rig.quadruped || rig.neck.empty() ? kNoJoint : rig.neck.front();
-    const Vec3 chest = top != kNoJoint           ? at(top)
-                       : rig.has_upper_arms()    ? middle_of(character.rest, rig, &Side::upper_arm)
+    const Vec3 chest = top != kNoJoint        ? at(top)
+                       : rig.has_upper_arms() ? middle_of(character.rest, rig, &Side::upper_arm)
                        : rig.head != kNoJoint ? at(rig.head)
                                               : hips + kUp * (character.leg_length / 2);
     const auto [from, to] = part_joints(rig, part);
     const double end_length = kEndLength * character.leg_length;
     if (part.kind == PartKind::hips || part.kind == PartKind::trunk) return chest - hips;
-    if (part.kind == PartKind::head) return unit_or(character.rest_is_neutral && !rig.quadruped ? kUp : chest - hips, kUp) * end_length;
+    if (part.kind == PartKind::head)
+        return unit_or(character.rest_is_neutral && !rig.quadruped ? kUp : chest - hips, kUp) * end_length;
     if (part.kind == PartKind::foot)
         return unit_or(to == kNoJoint ? character.forward : at(to) - at(from), character.forward) * end_length;
     if (to != kNoJoint) return at(to) - at(from);
@@ -199,7 +202,8 @@ Vec3 part_line(const Character& character, Part part) {
 /// The trunk's joint that is nearest below a point.
 int trunk_joint_at(const Character& character, const Vec3& point, const Vec3& up) {
     int joint = character.rig.hips;
-    for (const int next : character.rig.spine) joint = glm::dot(point - character.rest[next].position, up) > 0 ? next : joint;
+    for (const int next : character.rig.spine)
+        joint = glm::dot(point - character.rest[next].position, up) > 0 ? next : joint;
     return joint;
 }
 
@@ -225,7 +229,8 @@ Mat3 part_axes(const Character& character, Part part) {
     const Vec3 along = unit_or(part_line(character, part), kUp);
     const Vec3 left = glm::cross(kUp, character.forward);
     const bool arm = part.kind == PartKind::upper_arm || part.kind == PartKind::forearm || part.kind == PartKind::hand;
-    const Vec3 front = unit_or(arm ? reject(character.forward, along) : glm::cross(left, along), any_perpendicular(along));
+    const Vec3 front =
+        unit_or(arm ? reject(character.forward, along) : glm::cross(left, along), any_perpendicular(along));
     return {glm::cross(along, front), along, front};
 }
 
@@ -257,7 +262,8 @@ BodySurface guessed_surface(const Character& character) {
         const int joint = part_joints(character.rig, part)[0];
         if (joint == kNoJoint) continue;
         const bool trunk = part.kind == PartKind::hips || part.kind == PartKind::trunk;
-        const Vec3 start = trunk ? middle_of(character.rest, character.rig, &Side::upper_leg) : character.rest[joint].position;
+        const Vec3 start =
+            trunk ? middle_of(character.rest, character.rig, &Side::upper_leg) : character.rest[joint].position;
         const Vec3 line = part_line(character, part);
         const Mat3 axes = part_axes(character, part);
         const int first = static_cast<int>(surface.points.size());
@@ -267,7 +273,8 @@ BodySurface guessed_surface(const Character& character) {
             const int base = static_cast<int>(surface.points.size());
             for (int i = 0; i < kRound; ++i) {
                 const SinCos round = sin_cos(2 * kPi * i / kRound);
-                const Vec3 position = middle + axes * Vec3(ring.width * round.sin, 0, ring.depth * round.cos) * character.leg_length;
+                const Vec3 position =
+                    middle + axes * Vec3(ring.width * round.sin, 0, ring.depth * round.cos) * character.leg_length;
                 surface.positions.push_back(position);
                 surface.points.emplace_back().ties[0] = {carrier, 1, inverse(character.rest[carrier]) * position};
                 surface.parts.push_back(index_of(part));
