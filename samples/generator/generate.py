@@ -1,10 +1,11 @@
 #!/usr/bin/python3
-"""Writes tall.glb and stocky.glb to a folder: by default, samples/. Needs NumPy."""
+"""Writes tall.glb, stocky.glb and whole_body.glb to a folder: by default, samples/. Needs NumPy."""
 
 import sys
 from pathlib import Path
 
 import motion
+import whole_body
 from body import build_body
 from figures import STOCKY, TALL
 from glb import encode
@@ -19,6 +20,11 @@ def main() -> None:
         clips = {clip.__name__: clip(figure, skeleton) for clip in (motion.walk, motion.run, motion.idle)}
         data = encode(figure, skeleton, build_body(figure, skeleton), motion.rest(figure, skeleton), clips)
         (folder / f"{figure.name}.glb").write_bytes(data)
+    skeleton = build_skeleton(TALL)
+    body = build_body(TALL, skeleton)
+    makers = (whole_body.push_up, whole_body.sleep, whole_body.crossed_arms)
+    clips = {clip.__name__: clip(TALL, skeleton, body) for clip in makers}
+    (folder / "whole_body.glb").write_bytes(encode(TALL, skeleton, body, motion.rest(TALL, skeleton), clips))
 
 
 if __name__ == "__main__":
