@@ -2,6 +2,8 @@
 
 #include <glm/mat2x2.hpp>
 
+#include "rigbake/analyse/footfalls.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -194,6 +196,27 @@ bool bears_weight(const Gait& gait, bool must_be_flat, const FloorRules& rules) 
     return false;
 }
 
+/// Whether the feet of an upright body spend long under the floor at `level`, as they do treading water.
+bool pass_through(const Gait& gait, double level, const FloorRules& rules) {
+    int count = 0;
+    for (int i = gait.own.first; i <= gait.own.last; ++i) {
+        const auto is_under = [&](const FootMotion& foot) {
+            const double sole = sole_at(foot, i);
+            const bool rests = std::any_of(foot.contacts.begin(), foot.contacts.end(),
+                                           [&](const Run& run) { return run.first <= i && i <= run.last; });
+            return !rests && standing_share(foot.poses[i], sole) == 1;
+        };
+        const auto is_low = [&](const FootMotion& foot) {
+            return sole_at(foot, i) < level - rules.unevenness / 2 * gait.scale;
+        };
+        count += std::all_of(gait.feet.begin(), gait.feet.end(), is_low) &&
+                         std::all_of(gait.feet.begin(), gait.feet.end(), is_under)
+                     ? 1
+                     : 0;
+    }
+    return count > rules.most_passing_share * gait.own.length();
+}
+
 double lowest_sole(const Gait& gait) {
     double lowest = 1e30;
     for (const FootMotion& foot : gait.feet) {
@@ -304,12 +327,16 @@ void find_floor(const Character& character, Gait& gait, const FloorRules& rules)
     const double meant = rest_ground.value_or(0);
     if (!drift.empty()) level = std::abs(drift.front() - meant) < character.leg_length / 3 ? meant : drift.front();
     const bool is_far = rest_ground && std::abs(level - *rest_ground) > rules.far_from_rest * gait.scale;
-    if (!bears_weight(gait, is_far, rules)) {
+    if (!bears_weight(gait, is_far, rules) || (drift.empty() && pass_through(gait, level, rules))) {
         for (FootMotion& foot : gait.feet) foot.contacts.clear();
         shift_floor(meant, Vec3(0), gait);
         return;
     }
-    if (rest_ground && std::abs(level - *rest_ground) < rules.meant_as_rest * gait.scale) level = *rest_ground;
+    // A moment's contact says less of where the floor is than the character's own stance does.
+    double seconds = 0;
+    for (const Support& support : supports) seconds += (support.contact->length() - 1) / gait.fps;
+    const double near_enough = seconds < rules.lasting_s ? rules.meant_as_rest * 3 : rules.meant_as_rest;
+    if (rest_ground && std::abs(level - *rest_ground) < near_enough * gait.scale) level = *rest_ground;
     shift_floor(level, Vec3(0), gait);
     for (double& height : drift) height -= level;
     set_drift(std::move(drift), gait);

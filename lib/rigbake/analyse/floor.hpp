@@ -18,6 +18,8 @@ struct FloorRules {
     double standing_tilt = 25 * kDegree;  ///< Feet that are never this level only dangle, as in swimming or falling,
     double flat_tilt = 5 * kDegree;       ///< and away from the character's own floor they must be this level.
     double far_from_rest = 0.09;
+    double most_passing_share =
+        0.15;                     ///< Of a clip: for longer than this, no feet that stand are all under their floor.
     double low_foot = 0.025;      ///< A ball this near its lowest shows how the ground moves.
     double slowest_ground = 0.1;  ///< Slower than this, an in-place clip stands still.
 };

@@ -52,12 +52,16 @@ std::vector<Step> read_steps(const Gait& gait, const FootMotion& foot, const Foo
         const int b = std::min(i + 1 + reach, last);
         const double lowest =
             std::min({points[i][0].y, points[i][1].y + foot.shape.tip.y * to_standard, points[i][2].y});
+        double best_rank = 1e30;
         for (std::size_t p = 0; p < kPivots.size(); ++p) {
             // Toes that the rig does not bend go through the ground, so the ball always counts.
             if (kPivots[p] != Pivot::ball && points[i][p].y > lowest + rules.lift_off) continue;
             const double own = speed_of(p, i, i + 1);
             const double speed = reach == 0 || own < rules.still_speed ? own : speed_of(p, a, b);
-            if (speed < step.speed) step.move = flattened(points[i + 1][p] - points[i][p]);
+            // The foot goes where its ball does, unless it clearly turns about another pivot.
+            const double rank = kPivots[p] == Pivot::ball ? speed : speed * rules.clear_pivot;
+            if (rank < best_rank) step.move = flattened(points[i + 1][p] - points[i][p]);
+            best_rank = std::min(best_rank, rank);
             step.speed = std::min(step.speed, speed);
         }
         const int from = std::max(i - pace_reach, 0);
@@ -171,7 +175,7 @@ std::vector<Footfall> find_footfalls(const Gait& gait, const FootMotion& foot, c
     return footfalls;
 }
 
-bool refind_footfalls(const Gait& gait, FootMotion& foot, const FootfallRules& rules) {
+void refind_footfalls(const Gait& gait, FootMotion& foot, const FootfallRules& rules) {
     std::vector<Footfall> found = find_footfalls(gait, foot, rules);
     std::erase_if(found, [&](Footfall& footfall) {
         const auto known = std::lower_bound(foot.contacts.begin(), foot.contacts.end(), footfall.first,
@@ -183,11 +187,8 @@ bool refind_footfalls(const Gait& gait, FootMotion& foot, const FootfallRules& r
         const FootPose& middle = foot.poses[(footfall.first + footfall.last) / 2];
         return lowest_height(foot.shape, middle) > FloorRules().unevenness * gait.scale;
     });
-    if (std::equal(found.begin(), found.end(), foot.contacts.begin(), foot.contacts.end(), std::equal_to<Run>()))
-        return false;
     foot.contacts = std::move(found);
     read_swings(gait, gait.scale * kStandardLegM, foot, rules);
-    return true;
 }
 
 Vec3 slip_at(const FootMotion& foot, int i) {

@@ -15,6 +15,7 @@ struct FootfallRules {
     double still_speed = 0.004;         ///< What is slower than this is rounding.
     double speed_window_s = 1.0 / 30;   ///< Longer than capture noise.
     double pace_window_s = 0.5;
+    double clear_pivot = 4;      ///< A heel or a tip that is this many times as still as the ball is the pivot.
     double lift_off = 0.032;     ///< A sole this far above where it rested has left.
     double touching = 0.012;     ///< Capture cannot tell a sole this near from one that touches.
     double least_lift = 0.003;   ///< Keys can: a foot that rises this much takes a step, however small.
@@ -34,8 +35,8 @@ struct FootfallRules {
 [[nodiscard]] std::vector<Footfall> find_footfalls(const Gait& gait, const FootMotion& foot,
                                                    const FootfallRules& rules = {});
 
-/// The same for a foot whose contacts have been planted, in floor space. Returns whether they changed.
-bool refind_footfalls(const Gait& gait, FootMotion& foot, const FootfallRules& rules = {});
+/// The same for a foot whose contacts have been planted, in floor space.
+void refind_footfalls(const Gait& gait, FootMotion& foot, const FootfallRules& rules = {});
 
 /// The level move, from pose `i` to the next, of whichever of the foot's pivots moves least. Metres.
 [[nodiscard]] Vec3 slip_at(const FootMotion& foot, int i);

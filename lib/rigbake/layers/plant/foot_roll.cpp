@@ -60,16 +60,14 @@ double usual_gap(const Gait& gait) {
 }
 
 /// Planting changes where a foot is slow and low, so contacts that were found are found again in the result, and it is
-/// planted until they agree. That is what makes a second run change nothing.
+/// planted until it stays put. That is what makes a second run change nothing.
 void plant_until_settled(const FootRoll& settings, Gait& gait) {
     constexpr int kMostRounds = 4;
     for (int round = 1; round <= kMostRounds; ++round) {
         if (!plant(settings, gait) || gait.carried || round == kMostRounds) return;
-        bool same = true;
         for (std::size_t k = 0; k < gait.feet.size(); ++k) {
-            if (!settings.hints.contacts.at(k)) same = !refind_footfalls(gait, gait.feet[k]) && same;
+            if (!settings.hints.contacts.at(k)) refind_footfalls(gait, gait.feet[k]);
         }
-        if (same) return;
     }
 }
 

@@ -31,7 +31,7 @@ Pivot pivot_for(const Gait& gait, const FootMotion& foot, int i, Phase phase) {
     const auto slip = [&](Pivot pivot) {
         return glm::length(flattened(pivot_point(foot.shape, to, pivot) - pivot_point(foot.shape, from, pivot)));
     };
-    return slip(Pivot::heel) < slip(Pivot::ball) / 4 ? Pivot::heel : Pivot::ball;
+    return slip(Pivot::heel) < slip(Pivot::ball) / FootfallRules().clear_pivot ? Pivot::heel : Pivot::ball;
 }
 
 /// Sets the level part of `offsets` over a contact, from its first, so that the foot only turns about its pivots.
@@ -49,7 +49,7 @@ void pin_contact(const Gait& gait, const FootMotion& foot, Run contact, const st
     }
 }
 
-/// The level move that brings a footprint within reach at its landing, as far as its lift-off allows.
+/// The level move that brings a footprint within reach at its landing.
 Vec3 shorten_step(const Gait& gait, const FootMotion& foot, Run contact, const std::vector<Vec3>& offsets) {
     const auto shortfall = [&](int i, const Vec3& moved) {
         const FootPose& pose = foot.poses[i];
@@ -129,7 +129,7 @@ std::vector<double> nearness(const Gait& gait, const std::vector<Footfall>& cont
 }
 
 bool plant(const FootRoll& settings, Gait& gait) {
-    constexpr double kUnmovedM = 2e-4;
+    constexpr double kUnmovedM = 1e-3;
     bool moved = false;
     std::vector<Vec3> ankles(gait.size());
     for (std::size_t leg = 0; leg < gait.feet.size(); ++leg) {
