@@ -53,11 +53,10 @@ class Layers(Case):
 
     def test_a_second_foot_roll_leaves_walks_runs_and_jumps_alone(self):
         for file, clip, rig, _ in GAITS:
-            if "131_02" not in file:  # It has a foot that skims the ground; see docs/foot_roll.md.
-                with self.subTest(file=file, clip=clip):
-                    once = self.bake(CORPUS / file, FOOT_ROLL, "--clip", clip or "*")
-                    a, b = (whole_clip(Scene(path), 0, RIGS[rig]) for path in (once, self.bake(once, FOOT_ROLL)))
-                    self.assertLess(measure.same(a, b)["position_mm"] * a.scale(), 2)
+            with self.subTest(file=file, clip=clip):
+                once = self.bake(CORPUS / file, FOOT_ROLL, "--clip", clip or "*")
+                a, b = (whole_clip(Scene(path), 0, RIGS[rig]) for path in (once, self.bake(once, FOOT_ROLL)))
+                self.assertLess(measure.same(a, b)["position_mm"] * a.scale(), 2)
 
     def test_swimming_and_falling_are_left_alone(self):
         for file, clips in (

@@ -1,0 +1,73 @@
+#include "rigbake/analyse/footfalls.hpp"
+#include "rigbake/analyse/floor.hpp"
+#include "support.hpp"
+
+namespace rigbake {
+namespace {
+
+/// Two seconds of one flat foot, whose sole is at `path(time)`, under hips that stay over it.
+Gait gait_along(const std::function<Vec3(double)>& path, int poses = 61) {
+    Gait gait;
+    FootMotion& foot = gait.feet.emplace_back();
+    foot.shape.heel = {0, -0.08, -0.05};
+    foot.shape.ball = {0, -0.06, 0.14};
+    foot.shape.tip = {0, -0.02, 0.06};
+    foot.shape.has_toes = true;
+    set_plain_sole(foot.shape);
+    for (int i = 0; i < poses; ++i) {
+        gait.times.push_back(i / gait.fps);
+        const Vec3 ankle = path(gait.times.back()) + kUp * 0.08;
+        foot.poses.push_back(
+            {ankle + kUp * 0.85, ankle, ankle + foot.shape.ball, kNoRotation, kNoRotation, 1, 0.9, 0.85});
+    }
+    gait.own = {0, poses - 1};
+    return gait;
+}
+
+std::vector<Run> rests_of(const Gait& gait) {
+    const std::vector<Footfall> found = find_footfalls(gait, gait.feet[0]);
+    return {found.begin(), found.end()};
+}
+
+/// Goes by `way` between 0.8 s and 1.2 s, rising by `lift` on the way.
+std::function<Vec3(double)> one_step(const Vec3& way, double lift) {
+    return [=](double time) {
+        const double u = std::clamp((time - 0.8) / 0.4, 0.0, 1.0);
+        return way * u + kUp * (4 * lift * u * (1 - u));
+    };
+}
+
+TEST(Footfalls, OnePoseHasNoneAndAStillFootHasOneAtAnyHeight) {
+    EXPECT_THAT(rests_of(gait_along([](double) { return Vec3(0); }, 1)), testing::IsEmpty());
+    for (const double height : {0.0, -3.0, 1e4})
+        EXPECT_EQ(rests_of(gait_along([&](double) { return kUp * height; })), (std::vector<rigbake::Run>{{0, 60}}));
+}
+
+TEST(Footfalls, TellsAStepFromASlipAndASlide) {
+    const std::vector<rigbake::Run> two{{0, 24}, {36, 60}};
+    EXPECT_EQ(rests_of(gait_along(one_step({0, 0, 0.02}, 0))), (std::vector<rigbake::Run>{{0, 60}})) << "a slip";
+    for (const double lift : {0.0, 0.05}) {
+        Gait gait = gait_along(one_step({0, 0, 0.3}, lift));
+        EXPECT_EQ(rests_of(gait), two);
+        refind_footfalls(gait, gait.feet[0]);
+        EXPECT_EQ(gait.feet[0].contacts.at(0).after.slides, lift == 0);
+    }
+    EXPECT_THAT(rests_of(gait_along([](double time) { return Vec3(0.15 * time, 0, 0); })), testing::IsEmpty());
+}
+
+TEST(Floor, AStairKeepsItsHeightAndASlowRiseIsDrift) {
+    Gait stair = gait_along(one_step({0, 0.17, 0.3}, 0.1));
+    stair.feet[0].contacts = find_footfalls(stair, stair.feet[0]);
+    find_floor(Character(), stair);
+    ASSERT_EQ(stair.feet[0].contacts.size(), 2U);
+    EXPECT_NEAR(stair.feet[0].contacts[1].height, 0.17, 1e-9);
+    EXPECT_TRUE(stair.drift.empty());
+
+    Gait rising = gait_along([](double time) { return kUp * (0.02 * time); }, 301);
+    rising.feet[0].contacts = find_footfalls(rising, rising.feet[0]);
+    find_floor(Character(), rising);
+    EXPECT_NEAR(rising.drift_at(150), 0.1, 0.005);
+}
+
+}  // namespace
+}  // namespace rigbake
