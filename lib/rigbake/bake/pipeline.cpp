@@ -1,9 +1,9 @@
 #include "rigbake/bake/pipeline.hpp"
 
 #include "rigbake/bake/for_engine.hpp"
+#include "rigbake/bake/retarget_clips.hpp"
 #include "rigbake/base/text.hpp"
-#include "rigbake/io/gltf/vrm.hpp"
-#include "rigbake/retarget/morphs.hpp"
+#include "rigbake/body/hierarchy.hpp"
 
 namespace rigbake {
 namespace {
@@ -23,45 +23,6 @@ std::vector<BakedClip> select_clips(Asset& asset, const Pipeline& pipeline) {
         selected.back().source_clip = i;
     }
     return selected;
-}
-
-/// Replaces each clip by the same motion on the target.
-void retarget_clips(const TransferSettings& settings, const Subject& from, const Subject& onto,
-                    std::vector<BakedClip>& clips, SpareThreads* spare, Notes& notes) {
-    const Character& source = from.character;
-    const Character& target = onto.character;
-    check_transfer(settings, source, target);
-    const bool has_morphs = std::any_of(clips.begin(), clips.end(), [](const BakedClip& baked) {
-        return std::any_of(baked.clip.curves.begin(), baked.clip.curves.end(),
-                           [](const Curve& curve) { return curve.morph_joint != kNoJoint; });
-    });
-    Notes ignored;  // Only the morphs' names are used.
-    const Model source_model = has_morphs ? read_model(from.asset, ModelParts::everything, ignored) : Model();
-    const Model target_model = has_morphs ? read_model(onto.asset, ModelParts::everything, ignored) : Model();
-    std::vector<std::string> lost;
-    for (BakedClip& baked : clips) {
-        // VRM expressions and gaze mean the same on any character; the writer finds what they drive.
-        std::vector<Curve>& curves = baked.clip.curves;
-        const auto others = std::stable_partition(curves.begin(), curves.end(), gltf::is_vrm_curve);
-        const std::vector<Curve> morphs =
-            carry_morphs({others, curves.end()}, source_model, target_model, target.skeleton, lost);
-        curves.insert(curves.erase(others, curves.end()), morphs.begin(), morphs.end());
-    }
-    parallel_for(spare, clips.size(), [&](std::size_t i) {
-        Clip retargeted = retarget(settings, source, clips[i].clip, target);
-        retargeted.curves = std::move(clips[i].clip.curves);
-        clips[i].clip = std::move(retargeted);
-    });
-    if (!lost.empty())
-        notes.warn("these curves drive nothing on the target, and are not retargeted: {}", quoted_list(lost, 6));
-    for (const Character* character : {&source, &target}) {
-        const Rig& rig = character->rig;
-        if (std::min({rig.head, rig.sides[0].upper_arm, rig.sides[1].upper_arm}) != kNoJoint) continue;
-        notes.warn(
-            "the head or an arm of {} was not found, so its motion is not carried; `rigbake init` writes the roles to "
-            "fill in",
-            character->file);
-    }
 }
 
 /// Returns, for each layer, whether any clip matched it.
@@ -105,6 +66,7 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
                         Notes& notes) {
     const Config& config = pipeline.config;
     const Path& file = source.asset.path;
+    if (pipeline.target) stand_for_retargeting(source, config.source, notes);
     if (!pipeline.target) add_root_if_needed(source, config.source, config.layers, notes);
     if (!pipeline.target) add_root_to_name(config.output, config.source, source, notes);
     std::vector<std::string> takes;
@@ -121,17 +83,27 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
     if (pipeline.target) retarget_clips(config.retarget.transfer, source, subject, clips, spare, notes);
     if (pipeline.target && std::any_of(config.layers.begin(), config.layers.end(), reads_other_clips)) {
         for (const BakedClip& baked : clips) retargeted.push_back(baked.clip);
-        retargeted.insert(retargeted.end(), subject.asset.clips.begin(), subject.asset.clips.end());
+        for (const Clip& clip : subject.asset.clips) retargeted.push_back(to_anatomy(subject.character, clip));
     }
-    LayerContext context{subject.character, pipeline.target ? retargeted : source.asset.clips, load, notes, {}};
+    // Layers work on the anatomical skeleton. A plain conversion leaves the file's tracks as they are.
+    const bool rehangs = subject.character.file_hierarchy && (pipeline.target || !config.layers.empty());
+    const Character& body = rehangs ? anatomical(subject.character) : subject.character;
+    if (rehangs && !pipeline.target) {
+        for (BakedClip& baked : clips) baked.clip = to_anatomy(subject.character, std::move(baked.clip));
+        if (std::any_of(config.layers.begin(), config.layers.end(), reads_other_clips)) {
+            for (const Clip& clip : source.asset.clips) retargeted.push_back(to_anatomy(subject.character, clip));
+        }
+    }
+    LayerContext context{body, pipeline.target || rehangs ? retargeted : source.asset.clips, load, notes, {}};
     made.layers_used = run_layers(config.layers, file, clips, context, spare);
 
     made.summaries.resize(clips.size());
     parallel_for(spare, clips.size(), [&](std::size_t i) {
-        finish_clip(pipeline, subject.character, file, clips[i]);
+        finish_clip(pipeline, body, file, clips[i]);
         ClipSummary& summary = made.summaries[i] = summarise(clips[i]);
         if (clips[i].source_clip >= 0) summary.before = before[clips[i].source_clip];
-        if (pipeline.measures) summary.after = check_clip(config.check, subject.character, clips[i].clip, file);
+        if (pipeline.measures) summary.after = check_clip(config.check, body, clips[i].clip, file);
+        if (rehangs) clips[i].clip = to_file_hierarchy(subject.character, std::move(clips[i].clip));
     });
     if (config.output.engine) name_for_engine(config, file, takes, clips);
     return made;
