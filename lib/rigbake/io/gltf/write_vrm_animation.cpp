@@ -81,9 +81,9 @@ Skeleton t_pose_of(const Character& character) {
             offset = Vec3(0, offset.y, glm::length(flattened(offset)));
         }
     }
-    // In legs: where a rest pose stands on no floor, the ankle is kept within what feet have.
+    // Unless the rest pose stands on a floor, the ankle gets an adult's height for its leg.
     const double ankle = character.rest[rig.sides[1].foot].position.y - character.ground.value_or(0);
-    const bool plausible = ankle > 0 && ankle < 0.35 * character.leg_length;
+    const bool plausible = character.rest_is_neutral && ankle > 0 && ankle < 0.35 * character.leg_length;
     pose.skeleton.joints[hips].rest.translation.y =
         (plausible ? ankle : 0.09 * character.leg_length) - rest_world(pose.skeleton)[foot].position.y;
     return pose.skeleton;
