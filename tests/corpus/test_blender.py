@@ -13,7 +13,7 @@ skip_unless(shutil.which("blender"), "Blender is not installed; scripts/test ins
 
 
 class Blender(Case):
-    def open_in_blender(self, files):
+    def open_in_blender(self, files, *flags):
         script = Path(__file__).with_name("blender_import.py")
         command = [
             "blender",
@@ -24,6 +24,7 @@ class Blender(Case):
             "--python",
             script,
             "--",
+            *flags,
             *files,
         ]
         # Debian's Blender must find Debian's Python, not another one on the path.
@@ -44,10 +45,11 @@ class Blender(Case):
             self.assertGreater(result["moved"], 0.01)
 
     def test_fbx_shows_the_same_skin_as_gltf(self):
-        sources = (SHARED / "cases/formats/rotated_parent.glb", PROJECT / "samples/stocky.glb", CORPUS / "kaykit/knight.glb")
+        rotated = SHARED / "cases/formats/rotated_parent.glb"
+        sources = (rotated, PROJECT / "samples/stocky.glb", CORPUS / "kaykit/knight.glb")
         clips = [("--clip", Scene(source).clips[-1]) for source in sources]
         files = [self.bake(f, None, *clip, suffix=s) for f, clip in zip(sources, clips) for s in (".glb", ".fbx")]
-        results = self.open_in_blender(files)
+        results = self.open_in_blender(files, "--skin")
         for source, glb, fbx in zip(sources, results[::2], results[1::2]):
             with self.subTest(source.name):
                 self.assertEqual(len(glb["skin"]), 6)

@@ -11,7 +11,12 @@ skip_unless(shutil.which("gltfpack"), "gltfpack is not installed; scripts/test i
 
 
 def comparable(scene, clip):
-    """FBX2glTF turns a camera's or light's node to suit glTF's, and rigbake carries neither, so those are left out."""
+    """FBX2glTF turns a camera's or light's node to suit glTF's, and rigbake carries neither, so those are left out.
+    So are the nodes in which a VRM animation keeps its expressions and gaze, which are not poses."""
+    vrm = scene.doc.get("extensions", {}).get("VRMC_vrm_animation", {})
+    curves = [entry["node"] for kind in vrm.get("expressions", {}).values() for entry in kind.values()]
+    for i in curves + ([vrm["lookAt"]["node"]] if "lookAt" in vrm else []):
+        scene.names[i] = ""
     for i, node in enumerate(scene.nodes):
         if "camera" in node or "KHR_lights_punctual" in node.get("extensions", {}) or not scene.names[i]:
             scene.names[i] = f"left out {id(scene)} {i}"

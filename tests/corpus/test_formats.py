@@ -31,7 +31,8 @@ def edited_glb(source, output, edit):
     edit(document)
     text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)
-    output.write_bytes(struct.pack("<4s3I4s", b"glTF", 2, len(data) - end + 20 + len(text), len(text), b"JSON") + text + data[end:])
+    header = struct.pack("<4s3I4s", b"glTF", 2, len(data) - end + 20 + len(text), len(text), b"JSON")
+    output.write_bytes(header + text + data[end:])
     return output
 
 
@@ -71,7 +72,8 @@ class Formats(Case):
         self.assertLess(np.ptp(places(scene, 0, scene.times(0))[:, 1]), 0.5)
 
     def test_collada_steps_clips_and_names(self):
-        np.testing.assert_allclose(places(Scene(self.bake(CASES / "step.dae")), "A", [0.25, 0.49, 0.75])[:, 0], [0, 0, 1])
+        scene = Scene(self.bake(CASES / "step.dae"))
+        np.testing.assert_allclose(places(scene, "A", [0.25, 0.49, 0.75])[:, 0], [0, 0, 1])
         scene = Scene(self.bake(CASES / "clip_ranges.dae"))
         self.assertEqual(scene.clips, ["Walk", "Run"])
         np.testing.assert_allclose([places(scene, "A", [0, 1], clip)[:, 0] for clip in (0, 1)], [[0, 1], [1, 5]])
@@ -95,7 +97,8 @@ class Formats(Case):
         pixels = np.arange(18, dtype=np.uint8).reshape(2, 3, 3) * 10
         for name in ("map.tga", "map.bmp"):
             Image.fromarray(pixels).save(self.folder / name)
-            (self.folder / "old.fbx").write_text((PROJECT / "tests/fuzz/version6.fbx").read_text().replace("map.png", name))
+            text = (PROJECT / "tests/fuzz/version6.fbx").read_text()
+            (self.folder / "old.fbx").write_text(text.replace("map.png", name))
             scene = Scene(self.bake(self.folder / "old.fbx"))
             png = Image.open(io.BytesIO(scene.view(scene.doc["images"][0]["bufferView"])), formats=["PNG"])
             np.testing.assert_array_equal(np.array(png), pixels)
@@ -118,7 +121,8 @@ class Formats(Case):
         np.testing.assert_allclose(arm / np.linalg.norm(arm), [1, 0, 0], atol=1e-6)
         for bone, joint in (("leftHand", "LeftHand"), ("rightFoot", "RightFoot"), ("head", "Head")):
             times = [0, 0.3, 0.7]
-            np.testing.assert_allclose(places(scene, bones[bone]["node"], times), places(walk, joint, times, "walk"), atol=0.01)
+            expected = places(walk, joint, times, "walk")
+            np.testing.assert_allclose(places(scene, bones[bone]["node"], times), expected, atol=0.01)
         self.assertIn("VRM character", self.refusal(source, "out.vrm"))
 
     def test_expressions_and_gaze_are_carried_onto_a_vrm(self):
