@@ -123,7 +123,7 @@ std::vector<OutputFile> write_vrm_animation(const Asset& asset, std::vector<Clip
     settings.match_source = true;
     for (Clip& clip : clips) {
         std::vector<Curve> curves = std::exchange(clip.curves, {});
-        clip = retarget(settings, source, clip, target).clip;
+        clip = retarget(settings, source, clip, target);
         clip.start = 0;
         // VRM moves only the hips, and scales nothing.
         for (std::size_t j = 0; j < clip.tracks.size(); ++j) {
