@@ -5,6 +5,7 @@
 #include "rigbake/base/parallel.hpp"
 #include "rigbake/layers/aim/aim.hpp"
 #include "rigbake/layers/aim/aim_offsets.hpp"
+#include "rigbake/layers/body_contact/body_contact.hpp"
 #include "rigbake/layers/edit/loop.hpp"
 #include "rigbake/layers/edit/mirror.hpp"
 #include "rigbake/layers/edit/retime.hpp"
@@ -17,7 +18,8 @@ namespace rigbake {
 
 /// Every kind of layer. Each has a `kType`, and overloads of `read_settings`, `check_layer` and `apply_layer`.
 /// It may also have the members `kAddsClips`, `reads_other_clips()` and `wanted_root()`.
-using LayerSettings = std::variant<Effector, FootRoll, Aim, AimOffsets, RootMotion, Mirror, Loop, Trim, Retime>;
+using LayerSettings =
+    std::variant<Effector, BodyContactLayer, FootRoll, Aim, AimOffsets, RootMotion, Mirror, Loop, Trim, Retime>;
 
 struct Layer {
     LayerSettings settings;

@@ -36,7 +36,9 @@ std::vector<double> on_feet_alone(const Gait& gait, const Contacts& contacts) {
     std::vector<double> resting(gait.own.length(), 0);
     for (const Contact& contact : contacts.list) {
         const PartKind kind = contact.part.kind;
-        if (contact.is_footstep() || contact.on || kind == PartKind::foot || kind == PartKind::hand) continue;
+        const bool bears =
+            kind != PartKind::foot && (kind != PartKind::hand || (gait.feet.size() == 2 && contact.height_legs == 0));
+        if (contact.is_footstep() || contact.on || !bears) continue;
         for (int f = std::max(contact.frames.first, gait.first_frame); f <= contact.frames.last; ++f) {
             const double weight = contact.touches.empty() ? 1 : contact.touches[f - contact.frames.first].weight;
             resting[f - gait.first_frame] = std::max(resting[f - gait.first_frame], weight);
