@@ -2,6 +2,7 @@
 
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/hierarchy.hpp"
+#include "rigbake/io/gltf/vrm.hpp"
 #include "rigbake/retarget/morphs.hpp"
 #include "rigbake/retarget/verify.hpp"
 
@@ -31,9 +32,14 @@ void retarget_curves(const Subject& from, const Subject& onto, std::vector<Baked
     if (const auto& hierarchy = onto.character.file_hierarchy)
         target_model = renumbered(std::move(target_model), inverse_order(hierarchy->file_joints));
     std::vector<std::string> lost;
-    for (const BakedClip& baked : clips)
-        curves.push_back(
-            carry_morphs(baked.clip.curves, source_model, target_model, anatomical(onto.character).skeleton, lost));
+    for (const BakedClip& baked : clips) {
+        // VRM expressions and gaze mean the same on any character; the writer finds what they drive.
+        std::vector<Curve>& own = curves.emplace_back(baked.clip.curves);
+        const auto others = std::stable_partition(own.begin(), own.end(), gltf::is_vrm_curve);
+        const std::vector<Curve> morphs =
+            carry_morphs({others, own.end()}, source_model, target_model, anatomical(onto.character).skeleton, lost);
+        own.insert(own.erase(others, own.end()), morphs.begin(), morphs.end());
+    }
     if (!lost.empty())
         notes.warn("these curves drive nothing on the target, and are not retargeted: {}", quoted_list(lost, 6));
 }
