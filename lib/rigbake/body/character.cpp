@@ -5,6 +5,7 @@
 #include "rigbake/body/detect.hpp"
 #include "rigbake/body/detect_shape.hpp"
 #include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/level_sole.hpp"
 #include "rigbake/body/mean_pose.hpp"
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/several.hpp"
@@ -218,9 +219,11 @@ void measure(const CharacterSource& source, Character& character) {
     character.forward = faces_as_borrowed ? source.rest_pose->forward : find_forward(character);
     if (source.forward) character.forward = unit_or(flattened(*source.forward), kForward);
     measure_size(*character.skin, character);
-    for (int s = 0; s < 2 && rig.has_legs() && character.rest_is_neutral; ++s) {
+    for (int s = 0; s < 2 && rig.has_legs(); ++s) {
         character.skinned_feet[s] =
-            foot_from_mesh(character.skeleton, character.rest, *character.skin, rig.sides[s], character.forward);
+            character.rest_is_neutral
+                ? foot_from_mesh(character.skeleton, character.rest, *character.skin, rig.sides[s], character.forward)
+                : foot_from_posed_mesh(character, rig.sides[s]);
     }
 }
 

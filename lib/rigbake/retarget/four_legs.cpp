@@ -146,6 +146,57 @@ void place_paw(const AnimalTransfer& animals, std::size_t g, std::size_t s, Pose
                        glm::conjugate(own_shape.foot_to_sole));
 }
 
+/// A neck or a tail, with the points of its skin that can be the lowest.
+struct Overhang {
+    int base = kNoJoint;
+    Vec3 lift_axis{0};                         ///< In the reference pose: turning about it raises the far end.
+    std::vector<std::pair<int, Vec3>> points;  ///< Each with the joint in whose space it is.
+};
+
+Overhang make_overhang(const Character& character, int base, const Vec3& outwards) {
+    Overhang overhang{base, glm::cross(outwards, kUp), {}};
+    // For each joint, its outermost vertex in each of the 26 directions of a cube's faces, edges and corners.
+    std::map<int, std::vector<Vec3>> extremes;
+    for (const Mesh& mesh : character.skin->meshes) {
+        for (std::size_t v = 0; v < mesh.positions.size(); ++v) {
+            const int joint = mesh.bones.empty() ? mesh.joint : mesh.bones[mesh.influences[v][0].bone].joint;
+            if (!is_ancestor(character.skeleton, base, joint)) continue;
+            const Vec3 point = posed_vertex(mesh, v, character.rest);
+            std::vector<Vec3>& kept = extremes.try_emplace(joint, 27, point).first->second;
+            for (int d = 0; d < 27; ++d) {
+                const glm::ivec3 direction(d % 3 - 1, d / 3 % 3 - 1, d / 9 - 1);
+                if (glm::dot(point - kept[d], Vec3(direction)) > 0) kept[d] = point;
+            }
+        }
+    }
+    for (const auto& [joint, points] : extremes) {
+        for (const Vec3& point : points) overhang.points.emplace_back(joint, inverse(character.rest[joint]) * point);
+    }
+    return overhang;
+}
+
+/// A longer tail, or a larger head on shorter legs, is raised at its base until it clears the ground. Where the base
+/// itself is low the animal is lying, which is `body_contact`'s to settle.
+void lift_off_ground(const Transfer& transfer, const Overhang& overhang, double standing_height, PoseEditor& pose) {
+    constexpr int kRounds = 4;
+    const Vec3 base = pose.position(overhang.base);
+    const double height = base.y - transfer.target_ground;
+    const int carrier = transfer.target.skeleton[overhang.base].parent;
+    const Vec3 axis = turn_from_rest(pose, transfer.target, carrier) * overhang.lift_axis;
+    const double weight =
+        smooth_step((height / standing_height - 0.25) / 0.2) * (1 - smooth_step((std::abs(axis.y) - 0.5) / 0.3));
+    for (int round = 0; round < kRounds && weight > 0; ++round) {
+        double angle = 0;
+        for (const auto& [joint, point] : overhang.points) {
+            const Vec3 arm = reject(pose.to_world(joint, point) - base, unit_or(flattened(axis), kLeft));
+            if (-arm.y > height)
+                angle = std::max(angle, std::acos(height / glm::length(arm)) - angle_between(arm, -kUp));
+        }
+        if (angle < 1e-4) break;
+        pose.turn(overhang.base, rotation_about(unit_or(flattened(axis), kLeft), angle * weight));
+    }
+}
+
 /// Axes that are the character's own in the reference pose, for every joint.
 Anatomy axes_at_rest(const Character& character) {
     Anatomy axes;
@@ -174,6 +225,9 @@ void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, co
     transfer.target_axes = axes_at_rest(target);
     transfer.pairs = pair_trunks(source, target);
     const std::vector<OtherPair> others = pair_others(settings, source, target);
+    std::vector<Overhang> overhangs;
+    if (!target.rig.tail.empty()) overhangs.push_back(make_overhang(target, target.rig.tail[0], -target.forward));
+    if (!target.rig.neck.empty()) overhangs.push_back(make_overhang(target, target.rig.neck[0], target.forward));
     Pose from(source.skeleton, clip);
     PoseEditor to(target.skeleton, result);
     for (int f = 0; f < clip.frames; ++f) {
@@ -182,6 +236,7 @@ void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, co
         pose_roles(transfer, from, to);
         place_trunk(animals, from, to);
         for (std::size_t k = 0; k < 4; ++k) place_paw(animals, k / 2, k % 2, from, to);
+        for (const Overhang& overhang : overhangs) lift_off_ground(transfer, overhang, animals.target[0].height, to);
         attach_ends(target, to);
         copy_others(source, clip, target, others, transfer.turn, transfer.scale, to);
     }
