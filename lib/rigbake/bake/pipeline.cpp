@@ -1,5 +1,6 @@
 #include "rigbake/bake/pipeline.hpp"
 
+#include "rigbake/analyse/body_contacts.hpp"
 #include "rigbake/bake/for_engine.hpp"
 #include "rigbake/bake/retarget_clips.hpp"
 #include "rigbake/base/text.hpp"
@@ -23,6 +24,15 @@ std::vector<BakedClip> select_clips(Asset& asset, const Pipeline& pipeline) {
         selected.back().source_clip = i;
     }
     return selected;
+}
+
+/// What the body touches is read from the source, for retargeting to carry.
+void find_source_contacts(const std::vector<Layer>& layers, const Character& source, std::vector<BakedClip>& clips,
+                          SpareThreads* spare) {
+    const auto needs_them = [](const Layer& layer) { return std::holds_alternative<BodyContactLayer>(layer.settings); };
+    parallel_for(spare, std::any_of(layers.begin(), layers.end(), needs_them) ? clips.size() : 0, [&](std::size_t i) {
+        find_body_contacts(source, clips[i].clip, read_timeline(source, clips[i].clip));
+    });
 }
 
 /// Returns, for each layer, whether any clip matched it.
@@ -80,6 +90,7 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
 
     const Subject& subject = pipeline.target ? *pipeline.target : source;
     std::vector<Clip> retargeted;  // What layers may refer to by name, in place of the source's own clips.
+    if (pipeline.target) find_source_contacts(config.layers, source.character, clips, spare);
     if (pipeline.target) retarget_clips(config.retarget.transfer, source, subject, clips, spare, notes);
     if (pipeline.target && std::any_of(config.layers.begin(), config.layers.end(), reads_other_clips)) {
         for (const BakedClip& baked : clips) retargeted.push_back(baked.clip);

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "rigbake/analyse/body_contacts.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -11,13 +13,6 @@ Json span_json(Json object, const ClipSummary& clip, Run frames) {
     object["start_frame"] = frames.first;
     object["end_frame"] = frames.last;
     return object;
-}
-
-std::string part_name(Part part) {
-    constexpr std::array kKinds{"foot", "shin",      "thigh",   "hips", "trunk",
-                                "head", "upper_arm", "forearm", "hand", "tail"};
-    const char* kind = kKinds.at(static_cast<std::size_t>(part.kind));
-    return part.side == kNoSide ? kind : fmt::format("{}_{}", kSideNames.at(part.side), kind);
 }
 
 Json clip_json(const ClipSummary& clip) {
@@ -72,9 +67,7 @@ Json clip_json(const ClipSummary& clip) {
 ClipSummary summarise(const BakedClip& baked) {
     const Clip& clip = baked.clip;
     std::vector<BodyContact> contacts;
-    for (const Contact& contact : clip.contacts.list) {
-        if (!contact.is_footstep()) contacts.push_back({contact.part, contact.on, contact.frames});
-    }
+    for (const BodyTouch& touch : list_body_contacts(clip)) contacts.push_back({touch.part, touch.on, touch.frames});
     std::stable_sort(contacts.begin(), contacts.end(),
                      [](const BodyContact& a, const BodyContact& b) { return a.frames.first < b.frames.first; });
     return {clip.name,

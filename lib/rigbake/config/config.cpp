@@ -102,7 +102,8 @@ void complete_config(Config& config, bool names_file) {
         throw UsageError(
             "retarget.merge gathers clips in a character's file; name it with --target or retarget.target");
     if (!config.retarget.target) return;
-    if (!config.has_layers_key) config.layers = {{FootRoll(), {}, "retargeting"}};
+    if (!config.has_layers_key)
+        config.layers = {{BodyContactLayer(), {}, "retargeting"}, {FootRoll(), {}, "retargeting"}};
     const std::optional<Format> format = format_of(*config.retarget.target);
     if (!config.output.format)
         config.output.format = format == Format::fbx || format == Format::gltf ? format : Format::glb;
