@@ -9,7 +9,8 @@ ExitCode run_preview(const Arguments& arguments) {
     refuse_overwriting(arguments.output, arguments);
     const Path file = path_from_text(arguments.file);
     Notes notes;
-    const std::string page = preview_files(file, path_from_text(arguments.before), config_of(arguments), notes);
+    const std::string page =
+        preview_files(file, path_from_text(arguments.before), config_of(arguments), arguments.tolerances, notes);
     log_notes(file, notes);
     write_files({{path_from_text(arguments.output), page}});
     log_progress(fmt::format("wrote {}", arguments.output));

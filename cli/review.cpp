@@ -7,18 +7,17 @@
 namespace rigbake::cli {
 namespace {
 
-ExitCode print_review(std::string_view command, const std::vector<FileReview>& files, const Arguments& arguments) {
+ExitCode print_review(std::string_view name, const std::vector<FileReview>& files, const Arguments& arguments) {
     ExitCode code = kDone;
     for (const FileReview& file : files) {
         log_notes(file.path, file.notes);
         log_error(file.error);
         code = std::max(code, !file.error.empty() ? kFileFailed : (file.has_findings() ? kFound : kDone));
     }
-    const Path config = path_from_text(arguments.config);
-    if (!arguments.junit.empty())
-        write_files({{path_from_text(arguments.junit), review_junit(command, files, config)}});
+    const ReviewCommand command{name, path_from_text(arguments.config), arguments.tolerances};
+    if (!arguments.junit.empty()) write_files({{path_from_text(arguments.junit), review_junit(command, files)}});
     if (arguments.json || !arguments.quiet || code != kDone)
-        fmt::print("{}", arguments.json ? review_json(files) : review_text(command, files, config));
+        fmt::print("{}", arguments.json ? review_json(files) : review_text(command, files));
     return code;
 }
 
@@ -35,7 +34,9 @@ ExitCode run_diff(const Arguments& arguments) {
 
 ExitCode run_check(const Arguments& arguments) {
     refuse_overwriting(arguments.junit, arguments);
-    return print_review("check", check_paths(input_paths(arguments), config_of(arguments)), arguments);
+    std::vector<FileReview> files = check_paths(input_paths(arguments), config_of(arguments));
+    if (!arguments.baseline.empty()) apply_baseline(path_from_text(arguments.baseline), files);
+    return print_review("check", files, arguments);
 }
 
 }  // namespace rigbake::cli

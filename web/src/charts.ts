@@ -1,13 +1,25 @@
 // The timeline of contact phases, and the plots under it. They share one time axis and playhead.
 
-import { floatsOf, frameAt, PHASE_COLOURS, STANDARD_LEG, type Take } from "./data";
+import {
+  floatsOf,
+  frameAt,
+  PHASE_COLOURS,
+  sourceTime,
+  TOUCH_COLOUR,
+  type ClipData,
+  type Span,
+  type Take,
+} from "./data";
 import type { Figure } from "./figure";
 import { figureText, type Finding } from "./page";
 
-const GUTTER = 196;
+const GUTTER = 220;
 const MARGIN = 12;
 const TIMELINE_HEIGHT = 60;
-const SIDE_COLOURS = ["#56d4dd", "#f778ba"];
+const SIDE_COLOURS = ["#56d4dd", "#f778ba", "#2f8f96", "#a8527f"];
+const BODY_COLOUR = "#f2cc60";
+/** A part that is higher than this was not measured. */
+const UNKNOWN_MM = 1e5;
 const DIM = "#97a1ae";
 
 interface Series {
@@ -25,14 +37,27 @@ interface Plot {
   high: number;
 }
 
-function footSeries(figure: Figure, key: "heights" | "speeds", isBefore: boolean): Series[] {
-  const take = figure.take;
+/** The very numbers that `check` read. All but the feet is one line. */
+function heightSeries({ take }: Figure, isBefore: boolean): Series[] {
+  if (!take || take.heights.length === 0) return [];
+  const heights = take.heights.map(floatsOf);
+  const others = heights.slice(2);
+  const body = others[0].map((_, frame) => Math.min(...others.map((values) => values[frame])));
+  return [heights[0], heights[1], body].map((values, i) => ({
+    name: ["L", "R", "rest"][i],
+    colour: i < 2 ? SIDE_COLOURS[i] : BODY_COLOUR,
+    values,
+    take,
+    isBefore,
+  }));
+}
+
+function speedSeries({ take }: Figure, isBefore: boolean): Series[] {
   if (!take) return [];
-  const toCm = (100 * STANDARD_LEG) / figure.data.leg;
-  return take.feet.map((foot, side) => ({
-    name: "LR"[side],
-    colour: SIDE_COLOURS[side],
-    values: floatsOf(foot[key]).map((value) => value * toCm),
+  return take.feet.map((foot, i) => ({
+    name: ["L", "R"][i] ?? "",
+    colour: SIDE_COLOURS[i],
+    values: floatsOf(foot.speeds),
     take,
     isBefore,
   }));
@@ -61,7 +86,7 @@ function makePlot(title: string, series: Series[], leastSpan: number, most: numb
     for (const value of values.subarray(take.calibration_frame ? 1 : 0))
       [low, high] = [Math.min(low, value), Math.max(high, value)];
   }
-  return { title, series, low: Math.max(low, -most), high: Math.min(high, most) };
+  return { title, series, low, high: Math.min(high, most) };
 }
 
 export class Charts {
@@ -69,6 +94,7 @@ export class Charts {
   private takes: { take: Take; isBefore: boolean }[] = [];
   private marks: number[] = [];
   private duration = 1;
+  private clip: ClipData | null = null;
   /** All but the playhead and the readings, drawn once for each clip and size. */
   private backdrop: HTMLCanvasElement | null = null;
 
@@ -84,19 +110,31 @@ export class Charts {
     canvas.onpointerdown = canvas.onpointermove = scrub;
   }
 
-  setClip(before: Figure | null, after: Figure, findings: Finding[]): void {
+  setClip(clip: ClipData, before: Figure | null, after: Figure, duration: number, findings: Finding[]): void {
     const figures = before ? [before, after] : [after];
-    const gather = <K>(read: (figure: Figure, key: K, isBefore: boolean) => Series[], key: K): Series[] =>
-      figures.flatMap((figure) => read(figure, key, figure === before));
+    const gather = (read: (figure: Figure, isBefore: boolean) => Series[]): Series[] =>
+      figures.flatMap((figure) => read(figure, figure === before));
     // Heights and speeds are cut off where a foot is plainly in the air, to show what it does near the ground.
+    const floats = after.take?.quality?.after?.floating_mm ?? 0;
     this.plots = [
-      makePlot("Sole height, cm", gather(footSeries, "heights" as const), 3, 12),
-      makePlot("Foot speed, cm/s", gather(footSeries, "speeds" as const), 10, 50),
-      makePlot("Spine yaw, °", gather(spineSeries, "yaws" as const), 5, 180),
-      makePlot("Spine pitch, °", gather(spineSeries, "pitches" as const), 5, 90),
+      makePlot("Height above ground, mm", gather(heightSeries), 30, 120 + floats),
+      makePlot("Foot speed, cm/s", gather(speedSeries), 10, 50),
+      makePlot(
+        "Spine yaw, °",
+        gather((figure, isBefore) => spineSeries(figure, "yaws", isBefore)),
+        5,
+        180,
+      ),
+      makePlot(
+        "Spine pitch, °",
+        gather((figure, isBefore) => spineSeries(figure, "pitches", isBefore)),
+        5,
+        90,
+      ),
     ];
+    this.clip = clip;
     this.takes = figures.flatMap((figure) => (figure.take ? [{ take: figure.take, isBefore: figure === before }] : []));
-    this.duration = Math.max(...this.takes.map(({ take }) => take.duration), 1e-3);
+    this.duration = Math.max(duration, 1e-3);
     this.marks = findings.flatMap((finding) => finding.time ?? []);
     this.backdrop = null;
   }
@@ -112,18 +150,22 @@ export class Charts {
     }
     const pen = this.penFor(Object.assign(this.canvas, { width, height }));
     pen.drawImage(this.backdrop, 0, 0, width / ratio, height / ratio);
-    this.plots.forEach((plot, row) => {
-      plot.series
+    const readings = this.plots.map((plot, row) => {
+      let x = MARGIN;
+      const texts = plot.series
         .filter((series) => series.name && !series.isBefore)
-        .forEach(({ name, colour, values, take }, i) => {
+        .flatMap(({ name, colour, values, take }) => {
+          const value = values[Math.round(frameAt(take, time))];
+          if (value > UNKNOWN_MM) return [];
+          const text = `${name} ${figureText(value)}`;
           pen.fillStyle = colour;
-          pen.fillText(
-            `${name} ${figureText(values[Math.round(frameAt(take, time))])}`,
-            MARGIN + 76 * i,
-            this.rowTop(row) + 27,
-          );
+          pen.fillText(text, x, this.rowTop(row) + 27);
+          x += pen.measureText(text).width + 8;
+          return [text];
         });
+      return `${plot.title}: ${texts.join(", ")}`;
     });
+    this.canvas.setAttribute("aria-label", readings.join("; "));
     pen.fillStyle = "#ffffff";
     pen.fillRect(this.x(time) - 0.5, 0, 1, height);
   }
@@ -145,37 +187,46 @@ export class Charts {
     return GUTTER + (time / this.duration) * this.span();
   }
 
+  /** Where a time of either side is drawn. */
+  private xOf(time: number, isBefore: boolean): number {
+    if (!isBefore || !this.clip) return this.x(time);
+    const start = sourceTime(this.clip, 0);
+    return this.x((time - start) / (sourceTime(this.clip, 1) - start));
+  }
+
   private rowTop(row: number): number {
     return TIMELINE_HEIGHT + (row * (this.canvas.clientHeight - TIMELINE_HEIGHT)) / this.plots.length;
   }
 
   private drawTimeline(pen: CanvasRenderingContext2D): void {
-    Object.entries(PHASE_COLOURS).forEach(([phase, colour], i) => {
+    Object.entries({ ...PHASE_COLOURS, body: TOUCH_COLOUR }).forEach(([phase, colour], i) => {
       pen.fillStyle = colour;
       pen.fillText(phase, MARGIN + 30 * i, 40);
     });
     pen.fillStyle = DIM;
     pen.fillText("Contacts", MARGIN, 24);
     if (this.takes.length > 1) pen.fillText("Before is thin or dashed", MARGIN, 9);
-    pen.fillText("L", GUTTER - 14, 25);
-    pen.fillText("R", GUTTER - 14, 45);
+    pen.fillText("L", GUTTER - 14, 24);
+    pen.fillText("R", GUTTER - 14, 41);
     const step = [0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60].find((s) => this.duration / s < this.span() / 60) ?? 600;
     for (let tick = 0; this.x(tick * step) < GUTTER + this.span() - 30; tick++) {
       pen.fillRect(this.x(tick * step), 4, 1, 10);
       pen.fillText(`${Number((tick * step).toFixed(2))} s`, this.x(tick * step) + 4, 9);
     }
     for (const { take, isBefore } of this.takes) {
-      for (const contact of take.contacts ?? []) {
-        for (const { phase, start, end } of contact.phases) {
-          pen.fillStyle = PHASE_COLOURS[phase];
-          pen.fillRect(
-            this.x(start),
-            (contact.foot === "left" ? 18 : 38) + (isBefore ? 0 : 4),
-            this.x(end) - this.x(start),
-            isBefore ? 2 : 11,
-          );
-        }
-      }
+      const bar = ({ start, end }: Span, colour: string, top: number, height: number): void => {
+        const left = Math.max(this.xOf(start, isBefore), GUTTER);
+        pen.fillStyle = colour;
+        pen.fillRect(left, top, Math.max(this.xOf(end, isBefore) - left, 0), height);
+      };
+      // An animal's front paws share their side's row.
+      const height = take.feet.length > 2 ? 5 : 11;
+      take.feet.forEach((foot, i) => {
+        const top = 16 + 17 * (i % 2);
+        for (const span of isBefore && i > 1 ? [] : foot.phases)
+          bar(span, PHASE_COLOURS[span.phase], isBefore ? top : top + (i > 1 ? 9 : 3), isBefore ? 2 : height);
+      });
+      for (const touch of take.touches) bar(touch, `${TOUCH_COLOUR}80`, 51, 6);
     }
     pen.fillStyle = "#ff7b72";
     for (const time of this.marks) pen.fill(new Path2D(`M${this.x(time) - 5} 3h10l-5 10z`));
@@ -199,7 +250,9 @@ export class Charts {
       Object.assign(pen, { strokeStyle: colour, lineWidth: isBefore ? 1 : 1.5, globalAlpha: isBefore ? 0.65 : 1 });
       pen.setLineDash(isBefore ? [3, 3] : []);
       pen.beginPath();
-      values.forEach((value, frame) => pen.lineTo(this.x(Math.min(frame / take.fps, take.duration)), y(value)));
+      values.forEach((value, frame) =>
+        pen.lineTo(this.xOf(Math.min(frame / take.fps, take.duration), isBefore), Math.max(y(value), top - 500)),
+      );
       pen.stroke();
     }
     pen.restore();

@@ -17,6 +17,8 @@ export interface MeshData {
   /** Four 16-bit indices into `bones` a vertex. */
   indices: Packed;
   weights: Packed;
+  /** `vertices` are 32-bit indices, each with three numbers of `offsets`. */
+  morphs: { weight: number; vertices: Packed; offsets: Packed }[];
   /** Corners are 32-bit indices. */
   parts: { material: number; corners: Packed }[];
 }
@@ -32,7 +34,7 @@ export interface FigureData {
   /** The way the face looks, in the head's axes. */
   face: Triple;
   /** Parents come first. `rest` is translation, rotation and scale. */
-  joints: { name: string; parent: number; drawn: boolean; rest: number[] }[];
+  joints: { name: string; parent: number; drawn: boolean; role: string; rest: number[] }[];
   meshes: MeshData[];
   materials: { colour: Triple; image: number }[];
   /** PNG or JPEG files. */
@@ -41,11 +43,17 @@ export interface FigureData {
 
 export type Phase = "heel" | "flat" | "ball" | "toe";
 
-export interface Contact {
-  foot: "left" | "right";
+export interface Span {
   start: number;
   end: number;
-  phases: { phase: Phase; start: number; end: number }[];
+}
+
+/** A part of the body on the ground or on another part. `centre` is the part's, in the joint's space. */
+export interface Touch extends Span {
+  part: string;
+  on: string;
+  joint: number;
+  centre: Triple;
 }
 
 export interface Take {
@@ -54,11 +62,20 @@ export interface Take {
   duration: number;
   calibration_frame: boolean;
   ground?: { point: Triple; velocity: Triple };
-  contacts?: Contact[];
+  /** The plane that `heights` are measured from, where there is no terrain. */
+  floor?: { point: Triple; normal: Triple };
+  /** An index into the page's `terrains`. */
+  terrain?: number;
+  /** In the millimetres of `check`: the feet, the hands, then the rest of the body. None if it was not judged so. */
+  heights: Packed[];
+  touches: Touch[];
+  missed?: Finding[];
+  /** For the meshes of a joint, each target's weights: one, or one a frame. */
+  morphs: { joint: number; weights: Packed[] }[];
   quality?: { after?: Quality };
   findings?: Finding[];
-  /** Left, then right. `pivots` has the heel, the ball and the tip on each frame. */
-  feet: { pivots: Packed; heights: Packed; speeds: Packed }[];
+  /** Left, right, then any front paws. `pivots` has the heel, the ball and the tip on each frame. Speeds are cm/s. */
+  feet: { pivots: Packed; speeds: Packed; phases: (Span & { phase: Phase })[] }[];
   spine: { joint: number; yaws: Packed; pitches: Packed }[];
   /** One for each frame after any calibration frame. */
   targets: Packed;
@@ -71,12 +88,20 @@ export interface ClipData {
   before: Take | null;
   after: Take | null;
   differences: Finding[];
+  /** The worst difference, as a multiple of its tolerance. */
+  excess?: number;
+  /** Set when `after` was made from `before`, and at time t shows it at `start + speed * t`. */
+  timing?: { start: number; speed: number };
 }
 
 export interface PageData {
   after: FigureData;
   before: FigureData | "same" | null;
   source?: string;
+  /** The address of the batch's index. */
+  index?: string;
+  /** Three corners a triangle. */
+  terrains: Packed[];
   findings: Finding[];
   clips: ClipData[];
 }
@@ -90,8 +115,10 @@ export const PHASE_COLOURS: Record<Phase, string> = {
 export const BEFORE_COLOUR = "#f0a050";
 export const AFTER_COLOUR = "#6cb6ff";
 
-/** Characters are drawn, and their feet plotted, at this length of leg. */
-export const STANDARD_LEG = 0.9;
+export const TOUCH_COLOUR = "#56d4dd";
+
+/** Characters are drawn at this length of leg. */
+const STANDARD_LEG = 0.9;
 
 export function bytesOf(packed: Packed): ArrayBuffer {
   const text = atob(packed);
@@ -117,6 +144,10 @@ export function frameAt(take: Take, time: number): number {
     Math.max(time - timeOf(take, before), 0) /
       (take.duration - timeOf(take, before) < 1 / take.fps ? take.duration - timeOf(take, before) : 1 / take.fps)
   );
+}
+
+export function sourceTime({ timing }: ClipData, time: number): number {
+  return timing ? timing.start + timing.speed * time : time;
 }
 
 /** What makes a character the size of a person. One on four legs is sized by its length. */

@@ -1,15 +1,16 @@
 // One character on the stage: its pose, mesh, skeleton and markers.
 
 import * as THREE from "three";
-import { floatsOf, frameAt, stageScale, type FigureData, type Take } from "./data";
+import { floatsOf, frameAt, stageScale, type FigureData, type Packed, type Take, type Touch } from "./data";
 import { Markers } from "./markers";
-import { makeSkin } from "./skin";
+import { makeSkin, type SkinPart } from "./skin";
 
 export interface Shown {
   mesh: boolean;
   skeleton: boolean;
   pivots: boolean;
   gaze: boolean;
+  contacts: boolean;
 }
 
 const UP = new THREE.Vector3(0, 1, 0);
@@ -21,7 +22,13 @@ export class Figure {
   take: Take | null = null;
 
   private readonly worlds: THREE.Matrix4[];
-  private readonly skin: THREE.Mesh[];
+  private readonly skin: SkinPart[];
+  private readonly ground = new THREE.Vector4();
+  private readonly terrain = new THREE.Mesh(
+    new THREE.BufferGeometry(),
+    new THREE.MeshLambertMaterial({ color: "#6e7f68", side: THREE.DoubleSide, transparent: true, opacity: 0.75 }),
+  );
+  private weights = new Map<number, Float32Array[]>();
   private readonly looks: THREE.Mesh["material"][];
   private readonly ghost: THREE.Material;
   private readonly bones: [number, number][] = [];
@@ -38,8 +45,8 @@ export class Figure {
     onLoad: () => void,
   ) {
     this.worlds = data.joints.map(() => new THREE.Matrix4());
-    this.skin = makeSkin(data, this.worlds, onLoad);
-    this.looks = this.skin.map((mesh) => mesh.material);
+    this.skin = makeSkin(data, this.worlds, this.ground, onLoad);
+    this.looks = this.skin.map(({ object }) => object.material);
     this.ghost = new THREE.MeshLambertMaterial({ color: colour, transparent: true, opacity: 0.3, depthWrite: false });
     data.joints.forEach((joint, index) => {
       let above = joint.parent;
@@ -50,19 +57,40 @@ export class Figure {
     const stick = new THREE.CylinderGeometry(0.45, 1, 1, 6).translate(0, 0.5, 0);
     this.sticks = new THREE.InstancedMesh(stick, this.stickLook, this.bones.length);
     Object.assign(this.sticks, { frustumCulled: false, castShadow: true, renderOrder: 1 });
-    this.group.add(this.sticks, this.markers.group, ...this.skin);
+    Object.assign(this.terrain, { matrixAutoUpdate: false, frustumCulled: false, receiveShadow: true });
+    this.group.add(this.sticks, this.markers.group, this.terrain, ...this.skin.map(({ object }) => object));
   }
 
-  setTake(take: Take | null): void {
+  setTake(take: Take | null, terrains: Packed[]): void {
     this.take = take;
     this.tracks = take?.tracks.map((track) => track.map(floatsOf)) ?? [];
-    const scale = stageScale(this.data);
-    const ground = this.skin.length > 0 ? this.data.ground : (take?.ground?.point[1] ?? 0);
-    this.toStage
-      .makeRotationY(this.turn)
-      .scale(new THREE.Vector3().setScalar(scale))
-      .setPosition(0, -ground * scale, 0);
+    this.weights = new Map(take?.morphs.map(({ joint, weights }) => [joint, weights.map(floatsOf)]));
+    this.toStage.makeRotationY(this.turn).scale(new THREE.Vector3().setScalar(stageScale(this.data)));
     this.markers.setTake(take, this.toStage);
+    this.terrain.geometry.dispose();
+    const corners = floatsOf(take?.terrain === undefined ? "" : terrains[take.terrain]);
+    this.terrain.geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.BufferAttribute(corners, 3));
+    this.terrain.geometry.computeVertexNormals();
+  }
+
+  jointNamed(name: string): number {
+    return name === "" ? -1 : this.data.joints.findIndex((joint) => joint.name === name);
+  }
+
+  /** The joint that has this name, or else plays the role that it has on `other`. */
+  jointLike(other: Figure, name: string): number {
+    const role = other.data.joints[other.jointNamed(name)]?.role;
+    const played = role ? this.data.joints.findIndex((joint) => joint.role === role) : -1;
+    return this.jointNamed(name) >= 0 ? this.jointNamed(name) : played;
+  }
+
+  /** The middle of the body, as it is now posed. */
+  centre(): THREE.Vector3 {
+    return this.data.hips >= 0 ? this.position(this.data.hips) : this.bounds().getCenter(new THREE.Vector3());
+  }
+
+  touchesAt(time: number): Touch[] {
+    return this.take?.touches.filter(({ start, end }) => start <= time + 1e-6 && time <= end + 1e-6) ?? [];
   }
 
   position(joint: number): THREE.Vector3 {
@@ -75,28 +103,61 @@ export class Figure {
     return new THREE.Box3().setFromPoints(joints.map((joint) => this.position(joint)));
   }
 
-  pose(time: number, shown: Shown, asGhost: boolean, flagged: string): void {
-    if (!this.take) return;
-    this.solve(frameAt(this.take, time));
+  /** With `over`, it is moved along the ground to stand where that figure does. */
+  pose(time: number, shown: Shown, asGhost: boolean, marked: string, over?: Figure): void {
+    const take = this.take;
+    if (!take) return;
+    const frame = frameAt(take, time);
+    const ground = take.floor?.point[1] ?? this.data.ground;
+    this.toStage.setPosition(0, -ground * stageScale(this.data), 0);
+    this.solve(frame);
+    if (over) {
+      const offset = over.centre().sub(this.centre());
+      this.toStage.setPosition(offset.x, -ground * stageScale(this.data), offset.z);
+      this.solve(frame);
+    }
+    this.placeGround(take, time, asGhost, shown.contacts);
     const hasMesh = shown.mesh && this.skin.length > 0;
-    this.skin.forEach((mesh, i) => {
-      Object.assign(mesh, {
-        visible: shown.mesh,
-        material: asGhost ? this.ghost : this.looks[i],
-        castShadow: !asGhost,
+    this.skin.forEach(({ object, mesh }, i) => {
+      const material = asGhost ? this.ghost : this.looks[i];
+      Object.assign(object, { visible: shown.mesh, material, castShadow: !asGhost, matrixWorldNeedsUpdate: true });
+      if (mesh.morphs.length === 0) return;
+      object.morphTargetInfluences = mesh.morphs.map(({ weight }, m) => {
+        const values = this.weights.get(mesh.joint)?.[m] ?? [];
+        const at = (index: number): number => values[Math.min(index, values.length - 1)] ?? weight;
+        return THREE.MathUtils.lerp(at(Math.floor(frame)), at(Math.floor(frame) + 1), frame % 1);
       });
-      mesh.matrixWorldNeedsUpdate = true;
     });
     this.sticks.visible = shown.skeleton || !hasMesh;
     this.stickLook.depthTest = !hasMesh;
     this.placeSticks(hasMesh ? 0.006 : 0.024);
-    const { head, face, joints } = this.data;
+    const { head, face } = this.data;
     const gaze = new THREE.Ray(this.position(head), new THREE.Vector3(...face));
     if (head >= 0) gaze.direction.transformDirection(this.worlds[head]);
     this.markers.showGaze(shown.gaze && head >= 0 ? gaze : null, time);
     this.markers.showPivots(shown.pivots, time);
-    const joint = joints.findIndex(({ name }) => flagged !== "" && name === flagged);
+    const touches = shown.contacts ? this.touchesAt(time) : [];
+    this.markers.showTouches(
+      touches.map(({ joint, centre }) => new THREE.Vector3(...centre).applyMatrix4(this.worlds[joint])),
+    );
+    const joint = this.jointNamed(marked);
     this.markers.flag(joint < 0 ? null : this.position(joint));
+  }
+
+  /** A terrain is seen through, and marks nothing on the skin. */
+  private placeGround(take: Take, time: number, asGhost: boolean, marks: boolean): void {
+    const drift = new THREE.Vector3(...(take.ground?.velocity ?? [0, 0, 0])).multiplyScalar(time);
+    this.terrain.matrix.makeTranslation(drift).premultiply(this.toStage);
+    Object.assign(this.terrain, { visible: take.terrain !== undefined && !asGhost, matrixWorldNeedsUpdate: true });
+    this.ground.set(0, 0, 0, 1);
+    if (!take.floor || take.terrain !== undefined || !marks) return;
+    const { normal, constant } = new THREE.Plane()
+      .setFromNormalAndCoplanarPoint(
+        new THREE.Vector3(...take.floor.normal),
+        drift.add(new THREE.Vector3(...take.floor.point)),
+      )
+      .applyMatrix4(this.toStage);
+    this.ground.set(normal.x, normal.y, normal.z, constant);
   }
 
   private solve(frame: number): void {

@@ -1,6 +1,7 @@
 // The index of a batch: a row for each clip, the worst first.
 
-import { FIGURES, figureText, find, make, pageData, type Finding, type Quality } from "./page";
+import { clipQuery } from "./address";
+import { FIGURES, figuresIn, figureText, find, make, pageData, type Finding, type Quality } from "./page";
 
 interface BakedClip {
   name: string;
@@ -25,6 +26,8 @@ const files = pageData() as BakedFile[];
 const failed = files.filter((file) => file.error);
 const rows: Row[] = files.flatMap((file) => file.clips.map((clip, index) => ({ file, clip, index })));
 
+const columns = figuresIn(rows.flatMap(({ clip }) => [clip.quality.before, clip.quality.after]));
+
 /** By one figure, or with none by findings and then by whichever figure is worst. */
 function badness({ clip }: Row, key: string): number {
   const after = clip.quality.after ?? {};
@@ -35,8 +38,11 @@ function badness({ clip }: Row, key: string): number {
 
 function clipRow({ file, clip, index }: Row): HTMLElement {
   const link = make("a", "", clip.name || "(no name)");
-  link.href = `${file.page}#clip=${index}`;
-  const cells = FIGURES.map(({ key, kind }) => {
+  link.href = `${file.page}#${clipQuery(
+    file.clips.map(({ name }) => name),
+    index,
+  ).toString()}`;
+  const cells = columns.map(({ key, kind }) => {
     const bad = clip.findings.some((finding) => finding.kind === kind);
     const before = make("span", "dim", `${figureText(clip.quality.before?.[key])} → `);
     return make("td", bad ? "bad" : "", before, figureText(clip.quality.after?.[key]));
@@ -45,7 +51,7 @@ function clipRow({ file, clip, index }: Row): HTMLElement {
 }
 
 function show(sortKey: string): void {
-  const heads = [{ key: "", label: "Clip, worst first" }, ...FIGURES].map(({ key, label }) => {
+  const heads = [{ key: "", label: "Clip, worst first" }, ...columns].map(({ key, label }) => {
     const button = make("button", "", key === sortKey ? `${label} ▾` : label);
     button.onclick = () => show(key);
     const head = make("th", "", button);
@@ -56,7 +62,7 @@ function show(sortKey: string): void {
   table.replaceChildren(make("tr", "", ...heads));
   for (const file of failed) {
     const reason = make("td", "bad", file.error);
-    reason.colSpan = FIGURES.length;
+    reason.colSpan = Math.max(columns.length, 1);
     table.append(make("tr", "", make("td", "", file.input), reason));
   }
   for (const row of rows.sort((a, b) => badness(b, sortKey) - badness(a, sortKey))) table.append(clipRow(row));

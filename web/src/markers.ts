@@ -1,7 +1,7 @@
-// What is drawn over a character: pivots with their trails, the aim target, the gaze, and a flagged joint.
+// What is drawn over a character: pivots with their trails, the aim target, the gaze, body contacts and a marked joint.
 
 import * as THREE from "three";
-import { floatsOf, frameAt, PHASE_COLOURS, timeOf, type Take } from "./data";
+import { floatsOf, frameAt, PHASE_COLOURS, timeOf, TOUCH_COLOUR, type Take } from "./data";
 
 const TRAIL_S = 1.2;
 const TRAIL_POINTS = 145;
@@ -26,11 +26,12 @@ function makeLine(colour: string, points: number): THREE.Line {
 
 export class Markers {
   readonly group = new THREE.Group();
-  private readonly dots = [0, 1].map(() => PIVOTS.map((pivot) => makeDot(PHASE_COLOURS[pivot], 0.008)));
-  private readonly trails = [0, 1].map(() => PIVOTS.map((pivot) => makeLine(PHASE_COLOURS[pivot], TRAIL_POINTS)));
+  private readonly dots = [0, 1, 2, 3].map(() => PIVOTS.map((pivot) => makeDot(PHASE_COLOURS[pivot], 0.008)));
+  private readonly trails = [0, 1, 2, 3].map(() => PIVOTS.map((pivot) => makeLine(PHASE_COLOURS[pivot], TRAIL_POINTS)));
   private readonly target = makeDot("#d2a8ff", 0.045);
   private readonly gaze = makeLine("#d2a8ff", GAZE_POINTS);
-  private readonly flagged = makeDot("#ff7b72", 0.06, 0.5);
+  private readonly flagged = makeDot("#ff7b72", 0.045, 0.4);
+  private readonly touches: THREE.Mesh[] = [];
   private take: Take | null = null;
   private toStage = new THREE.Matrix4();
   private pivots: Float32Array[] = [];
@@ -50,14 +51,13 @@ export class Markers {
   /** The pivot that is in use is drawn larger. Trails lie on the ground, which moves under an in-place clip. */
   showPivots(shown: boolean, time: number): void {
     const take = this.take;
-    for (const object of [...this.dots.flat(), ...this.trails.flat()]) object.visible = shown && this.pivots.length > 0;
+    this.dots.forEach((dots, foot) => {
+      for (const object of [...dots, ...this.trails[foot]]) object.visible = shown && foot < this.pivots.length;
+    });
     if (!take || !shown) return;
     const drift = new THREE.Vector3(...(take.ground?.velocity ?? [0, 0, 0]));
     this.pivots.forEach((points, side) => {
-      const phase = take.contacts
-        ?.filter((contact) => contact.foot === (side === 0 ? "left" : "right"))
-        .flatMap((contact) => contact.phases)
-        .find((span) => span.start <= time && time <= span.end)?.phase;
+      const phase = take.feet[side].phases.find((span) => span.start <= time && time <= span.end)?.phase;
       PIVOTS.forEach((pivot, p) => {
         const pointAt = (then: number): THREE.Vector3 => {
           const frame = frameAt(take, then);
@@ -97,6 +97,17 @@ export class Markers {
     this.gaze.geometry.setFromPoints(
       Array.from({ length: GAZE_POINTS }, (_, i) => gaze.at((length * i) / (GAZE_POINTS - 1), new THREE.Vector3())),
     );
+  }
+
+  showTouches(positions: THREE.Vector3[]): void {
+    while (this.touches.length < positions.length) {
+      this.touches.push(makeDot(TOUCH_COLOUR, 0.03, 0.7));
+      this.group.add(this.touches[this.touches.length - 1]);
+    }
+    this.touches.forEach((dot, i) => {
+      dot.visible = i < positions.length;
+      if (dot.visible) dot.position.copy(positions[i]);
+    });
   }
 
   flag(position: THREE.Vector3 | null): void {

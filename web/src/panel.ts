@@ -1,17 +1,27 @@
 // The side panel: clips, findings and figures.
 
 import type { ClipData } from "./data";
-import { FIGURES, figureText, find, make, type Finding } from "./page";
+import { figuresIn, figureText, find, make, type Finding } from "./page";
 
+/** Differences come first, since a page with any was made to show them. */
 export function findingsOf(clip: ClipData): Finding[] {
-  return [...clip.differences, ...(clip.after?.findings ?? [])];
+  return [...clip.differences, ...(clip.after?.missed ?? []), ...(clip.after?.findings ?? [])];
+}
+
+/** The clip with the worst difference, or else with the most findings. */
+export function worstClip(clips: ClipData[]): number {
+  const badness = (clip: ClipData): number =>
+    clip.differences.length > 0 ? 1e3 + (clip.excess ?? 0) : findingsOf(clip).length;
+  return clips.reduce((worst, clip, index) => (badness(clip) > badness(clips[worst]) ? index : worst), 0);
 }
 
 export function listClips(clips: ClipData[], onChoose: (index: number) => void): void {
   const buttons = clips.map((clip, index) => {
-    const count = findingsOf(clip).length;
+    const faults = findingsOf(clip).length - clip.differences.length;
     const duration = (clip.after ?? clip.before)?.duration ?? 0;
-    const note = count > 0 ? make("span", "bad", `● ${count}`) : make("span", "dim", `${duration.toFixed(2)} s`);
+    const note = make("span", "");
+    if (clip.differences.length > 0) note.append(make("span", "differs", "≠ differs "));
+    note.append(faults > 0 ? make("span", "bad", `● ${faults}`) : make("span", "dim", `${duration.toFixed(2)} s`));
     const button = make("button", "", make("span", "", clip.name || "(no name)"), note);
     button.title = clip.name;
     button.onclick = () => onChoose(index);
@@ -24,25 +34,36 @@ export function listClips(clips: ClipData[], onChoose: (index: number) => void):
     buttons.forEach((button, i) => (button.hidden = !clips[i].name.toLowerCase().includes(filter.value.toLowerCase())));
 }
 
-export function showClip(clip: ClipData, index: number, ofFile: Finding[], onJump: (finding: Finding) => void): void {
-  [...find("clips", HTMLElement).children].forEach((button, i) => (button.ariaCurrent = String(i === index)));
-  const button = (finding: Finding, className: string, label: string): HTMLElement => {
-    const element = make("button", className, make("b", "", `${label} `), finding.text);
-    element.onclick = () => onJump(finding);
-    return element;
+/** `ofFile` are the differences that belong to no clip, or null when two files were not compared. */
+export function showClip(
+  clip: ClipData,
+  index: number,
+  ofFile: Finding[] | null,
+  onJump: (finding: Finding, isBefore: boolean) => void,
+): void {
+  const clipButtons = [...find("clips", HTMLElement).children];
+  clipButtons.forEach((button, i) => button.setAttribute("aria-current", String(i === index)));
+  find("open-clip", HTMLElement).textContent = clip.name || "(no name)";
+  const list = (id: string, findings: Finding[], className: string, shownIfEmpty: boolean): void => {
+    const buttons = findings.map((finding) => {
+      const button = make("button", className, finding.text);
+      button.onclick = () => onJump(finding, className === "before");
+      return button;
+    });
+    const section = find(id, HTMLElement);
+    section.hidden = findings.length === 0 && !shownIfEmpty;
+    section.replaceChildren(section.children[0], ...(buttons.length > 0 ? buttons : [make("span", "dim", "None")]));
   };
-  const buttons = [
-    ...(clip.after?.findings ?? []).map((finding) => button(finding, "", "check")),
-    ...[...clip.differences, ...ofFile].map((finding) => button(finding, "", "diff")),
-    ...(clip.before?.findings ?? []).map((finding) => button(finding, "before", "before")),
-  ];
-  find("findings", HTMLElement).replaceChildren(...(buttons.length > 0 ? buttons : [make("span", "dim", "None")]));
+  list("differences", [...clip.differences, ...(ofFile ?? [])], "differs", ofFile !== null);
+  list("missed", clip.after?.missed ?? [], "", false);
+  list("faults", clip.after?.findings ?? [], "", true);
+  list("old-faults", clip.before?.findings ?? [], "before", false);
 
   const takes = clip.before ? [clip.before, clip.after] : [clip.after];
   const heads = clip.before
     ? [make("tr", "", make("th", ""), make("th", "before", "Before"), make("th", "after", "After"))]
     : [];
-  const rows = FIGURES.map(({ key, kind, label }) => {
+  const rows = figuresIn(takes.map((take) => take?.quality?.after)).map(({ key, kind, label }) => {
     const cells = takes.map((take) =>
       make(
         "td",
@@ -53,4 +74,5 @@ export function showClip(clip: ClipData, index: number, ofFile: Finding[], onJum
     return make("tr", "", make("th", "", label), ...cells);
   });
   find("figures", HTMLElement).replaceChildren(...heads, ...rows);
+  clipButtons[index].scrollIntoView({ block: "nearest" });
 }

@@ -3,6 +3,21 @@
 import * as THREE from "three";
 import { bytesOf, floatsOf, type FigureData, type MeshData } from "./data";
 
+/** Paints red whatever is behind the plane, which holds a normal and a constant in the stage's space. */
+function markUnder(material: THREE.Material, plane: THREE.Vector4): void {
+  material.onBeforeCompile = (shader) => {
+    shader.uniforms.ground = { value: plane };
+    shader.vertexShader = `uniform vec4 ground;\nvarying float above;\n${shader.vertexShader}`.replace(
+      "#include <project_vertex>",
+      "$&\nabove = dot(ground, modelMatrix * vec4(transformed, 1.0));",
+    );
+    shader.fragmentShader = `varying float above;\n${shader.fragmentShader}`.replace(
+      "#include <dithering_fragment>",
+      "$&\nif (above < -0.002) gl_FragColor.rgb = vec3(1.0, 0.1, 0.1);",
+    );
+  };
+}
+
 function makeMaterials(data: FigureData, onLoad: () => void): THREE.MeshLambertMaterial[] {
   const materials = [...data.materials, { colour: [0.6, 0.62, 0.66], image: -1 }].map(({ colour, image }) => {
     // A material that lost its texture is often black or white, and shows no shape.
@@ -24,8 +39,18 @@ function makeMaterials(data: FigureData, onLoad: () => void): THREE.MeshLambertM
   return materials;
 }
 
-function makeGeometry(mesh: MeshData, corners: string): THREE.BufferGeometry {
+function makeMorphs(mesh: MeshData): THREE.BufferAttribute[] {
+  const length = floatsOf(mesh.positions).length;
+  return mesh.morphs.map(({ vertices, offsets }) => {
+    const [all, moved] = [new Float32Array(length), floatsOf(offsets)];
+    new Uint32Array(bytesOf(vertices)).forEach((vertex, i) => all.set(moved.subarray(3 * i, 3 * i + 3), 3 * vertex));
+    return new THREE.BufferAttribute(all, 3);
+  });
+}
+
+function makeGeometry(mesh: MeshData, corners: string, morphs: THREE.BufferAttribute[]): THREE.BufferGeometry {
   const geometry = new THREE.BufferGeometry();
+  if (morphs.length > 0) Object.assign(geometry, { morphAttributes: { position: morphs }, morphTargetsRelative: true });
   geometry.setIndex(new THREE.BufferAttribute(new Uint32Array(bytesOf(corners)), 1));
   const attributes = [
     ["position", mesh.positions, 3],
@@ -55,11 +80,24 @@ function makeSkeleton(mesh: MeshData, worlds: THREE.Matrix4[]): THREE.Skeleton {
   );
 }
 
-export function makeSkin(data: FigureData, worlds: THREE.Matrix4[], onLoad: () => void): THREE.Mesh[] {
+export interface SkinPart {
+  object: THREE.Mesh;
+  mesh: MeshData;
+}
+
+/** What is under `ground` is marked. */
+export function makeSkin(
+  data: FigureData,
+  worlds: THREE.Matrix4[],
+  ground: THREE.Vector4,
+  onLoad: () => void,
+): SkinPart[] {
   const materials = makeMaterials(data, onLoad);
-  return data.meshes.flatMap((mesh) =>
-    mesh.parts.map(({ material, corners }) => {
-      const geometry = makeGeometry(mesh, corners);
+  for (const material of materials) markUnder(material, ground);
+  return data.meshes.flatMap((mesh) => {
+    const morphs = makeMorphs(mesh);
+    return mesh.parts.map(({ material, corners }) => {
+      const geometry = makeGeometry(mesh, corners, morphs);
       const look = materials[material] ?? materials[materials.length - 1];
       const object = mesh.indices ? new THREE.SkinnedMesh(geometry, look) : new THREE.Mesh(geometry, look);
       if (object instanceof THREE.SkinnedMesh) {
@@ -68,7 +106,8 @@ export function makeSkin(data: FigureData, worlds: THREE.Matrix4[], onLoad: () =
       } else {
         object.matrix = worlds[mesh.joint];
       }
-      return Object.assign(object, { matrixAutoUpdate: false, frustumCulled: false, castShadow: true });
-    }),
-  );
+      Object.assign(object, { matrixAutoUpdate: false, frustumCulled: false, castShadow: true });
+      return { object, mesh };
+    });
+  });
 }

@@ -8,6 +8,7 @@ import type { Figure } from "./figure";
 const BACKDROP = "#22272e";
 const GRID_STEP = 0.5;
 const GRID_REACH = 16;
+const CLOSE_UP = 0.9;
 
 /** Of short lines, since some renderers drop one that passes behind the camera. */
 function makeGrid(): THREE.LineSegments {
@@ -23,12 +24,14 @@ function makeGrid(): THREE.LineSegments {
 export class Stage {
   private readonly renderer: THREE.WebGLRenderer;
   private readonly scene = new THREE.Scene();
-  private readonly orbit = new THREE.PerspectiveCamera(32, 1, 0.05, 300);
+  private readonly orbit = new THREE.PerspectiveCamera(32, 1, 0.02, 300);
   private readonly controls: OrbitControls;
   private readonly sun = new THREE.DirectionalLight("#ffffff", 2.2);
   private readonly floor = new THREE.Group();
   /** Where each view was looking when it last followed. */
   private readonly anchors = new Map<Figure, THREE.Vector3>();
+  /** As they were last drawn, from left to right. */
+  private views: { lead: Figure; camera: THREE.PerspectiveCamera }[] = [];
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
@@ -37,6 +40,8 @@ export class Stage {
   ) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, preserveDrawingBuffer: true });
     this.renderer.shadowMap.enabled = true;
+    // Ahead of the controls' own zoom, which knows nothing of two views in one canvas.
+    canvas.addEventListener("wheel", (event) => this.zoom(event), { capture: true, passive: false });
     this.controls = new OrbitControls(this.orbit, canvas);
     this.controls.addEventListener("change", onChange);
     this.sun.castShadow = true;
@@ -65,20 +70,77 @@ export class Stage {
     this.controls.update();
   }
 
-  /** Each inner list shares a view, which goes with its last figure. */
-  draw(views: Figure[][], time: number, follow: boolean): void {
+  /** Views that do not follow start again from where their figures now are. */
+  forgetAnchors(): void {
+    this.anchors.clear();
+  }
+
+  /** The camera's position and then its target, both from what it follows. */
+  get camera(): number[] {
+    return [...this.orbit.position.toArray(), ...this.controls.target.toArray()];
+  }
+
+  set camera(values: number[]) {
+    this.orbit.position.fromArray(values);
+    this.controls.target.fromArray(values, 3);
+    this.controls.update();
+  }
+
+  /** For a camera that is about to follow a joint: it looks at that from close by, from the same side. */
+  closeIn(): void {
+    this.camera = [...this.orbit.position.clone().sub(this.controls.target).setLength(CLOSE_UP).toArray(), 0, 0, 0];
+  }
+
+  /** The joint of `figure` that is, or is like, the drawn one nearest to the pointer. */
+  jointAt(event: MouseEvent, figure: Figure): number {
+    const { lead, camera, pointer } = this.viewAt(event);
+    const distances = lead.data.joints.map(({ drawn }, joint) => {
+      const { x, y } = lead.position(joint).project(camera);
+      return drawn ? Math.hypot((x - pointer.x) * camera.aspect, y - pointer.y) : Infinity;
+    });
+    return figure.jointLike(lead, lead.data.joints[distances.indexOf(Math.min(...distances))]?.name ?? "");
+  }
+
+  private viewAt({ offsetX, offsetY }: MouseEvent): Stage["views"][number] & { pointer: THREE.Vector2 } {
+    const across = THREE.MathUtils.clamp(offsetX / this.canvas.clientWidth, 0, 0.999) * this.views.length;
+    const pointer = new THREE.Vector2(2 * (across % 1) - 1, 1 - (2 * offsetY) / this.canvas.clientHeight);
+    return { ...this.views[Math.floor(across)], pointer };
+  }
+
+  /** What is under the pointer, at the target's depth, stays under it. */
+  private zoom(event: WheelEvent): void {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    if (this.views.length === 0) return;
+    const { camera, pointer } = this.viewAt(event);
+    const distance = this.controls.getDistance();
+    const half = distance * Math.tan(THREE.MathUtils.degToRad(camera.fov / 2));
+    const fixed = new THREE.Vector3(pointer.x * half * camera.aspect, pointer.y * half, 0)
+      .applyQuaternion(camera.quaternion)
+      .add(this.controls.target);
+    const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 32);
+    const factor = THREE.MathUtils.clamp(distance * Math.exp(pixels / 600), 0.1, 100) / distance;
+    for (const point of [this.orbit.position, this.controls.target]) point.sub(fixed).multiplyScalar(factor).add(fixed);
+    this.controls.update();
+  }
+
+  /** Each inner list shares a view, which goes with its last figure, or with that one's `focus` joint. */
+  draw(
+    views: Figure[][],
+    timeOf: (figure: Figure) => number,
+    follow: boolean,
+    focus: (figure: Figure) => number,
+  ): void {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const size = this.renderer.getSize(new THREE.Vector2());
     if (size.x !== width || size.y !== height)
       this.renderer.setDrawingBufferSize(width, height, window.devicePixelRatio);
     this.renderer.setScissorTest(true);
-    views.forEach((view, index) => {
+    this.views = views.map((view, index) => {
       const lead = view[view.length - 1];
-      const centre = (
-        lead.data.hips >= 0 ? lead.position(lead.data.hips) : lead.bounds().getCenter(new THREE.Vector3())
-      ).setY(0);
-      if (follow) this.anchors.set(lead, centre);
-      const anchor = this.anchors.get(lead) ?? centre;
+      const centre = lead.centre().setY(0);
+      if (follow || !this.anchors.has(lead)) this.anchors.set(lead, centre);
+      const anchor = focus(lead) >= 0 ? lead.position(focus(lead)) : (this.anchors.get(lead) ?? centre);
       const camera = this.orbit.clone();
       camera.aspect = width / views.length / height;
       camera.position.add(anchor);
@@ -87,7 +149,7 @@ export class Stage {
       Object.assign(this.scene.fog ?? {}, { near: distance + 2, far: distance + 0.8 * GRID_REACH });
       this.sun.target.position.copy(centre);
       this.sun.position.set(3, 9, 5).add(centre);
-      this.placeFloor(lead, anchor, time);
+      this.placeFloor(lead, anchor.clone().setY(0), timeOf(lead));
       for (const figure of this.figures) figure.group.visible = view.includes(figure) && figure.take !== null;
       const area = new THREE.Vector4(
         (index * width) / views.length + index,
@@ -98,6 +160,7 @@ export class Stage {
       this.renderer.setViewport(area);
       this.renderer.setScissor(area);
       this.renderer.render(this.scene, camera);
+      return { lead, camera };
     });
   }
 
@@ -105,7 +168,7 @@ export class Stage {
   private placeFloor(figure: Figure, anchor: THREE.Vector3, time: number): void {
     const drift = new THREE.Vector3(...(figure.take?.ground?.velocity ?? [0, 0, 0]))
       .multiplyScalar(time)
-      .applyMatrix4(figure.toStage)
+      .applyMatrix3(new THREE.Matrix3().setFromMatrix4(figure.toStage))
       .setY(0);
     this.floor.position.subVectors(anchor, drift).divideScalar(GRID_STEP).round().multiplyScalar(GRID_STEP).add(drift);
   }

@@ -50,9 +50,9 @@ void review_each(std::vector<FileReview>& files, Review review) {
 }
 
 /// Those that are no morph weights. Returns how many there were.
-std::size_t drop_custom_curves(Asset& asset) {
+std::size_t drop_custom_curves(std::vector<Clip>& clips) {
     std::size_t count = 0;
-    for (Clip& clip : asset.clips)
+    for (Clip& clip : clips)
         count += std::erase_if(clip.curves, [](const Curve& curve) { return curve.morph_joint == kNoJoint; });
     return count;
 }
@@ -63,7 +63,87 @@ bool saw_nothing(const std::vector<FileReview>& files) {
     });
 }
 
+/// Nothing is written, so buffers may come from anywhere.
+std::vector<Clip> read_clips_at(const Asset& asset, double fps) {
+    Notes repeated;
+    return read_asset(asset.path, {.fps = fps, .allow_outside_files = true, .keep_non_finite = true}, repeated).clips;
+}
+
+/// glTF declares no rate, and keys that are this far apart are read as poses, with frames put between them.
+constexpr double kSlowestInferredFps = 10;
+constexpr double kFinestFps = 480;
+
+/// Reads a glTF's clips at the rate that the other side declares for them, where that is too slow to be inferred.
+void adopt_slow_rates(Asset& asset, const Asset& other) {
+    const std::vector<int> matches = match_clips(asset.clips, other.clips);
+    std::map<double, std::vector<Clip>> by_rate;
+    for (std::size_t i = 0; i < matches.size() && asset.gltf && !other.gltf; ++i) {
+        const double fps = matches[i] < 0 ? kSlowestInferredFps : other.clips[matches[i]].fps;
+        if (fps >= kSlowestInferredFps) continue;
+        if (!by_rate.contains(fps)) by_rate[fps] = read_clips_at(asset, fps);
+        if (by_rate[fps].size() == asset.clips.size()) asset.clips[i] = std::move(by_rate[fps][i]);
+    }
+}
+
+/// The last ground that a layer of the config names for this clip.
+std::optional<Ground> layers_ground(const Judge& judge, const Clip& clip) {
+    std::optional<Ground> ground;
+    Notes unused;
+    const std::vector<Clip> no_clips;
+    LayerContext context{judge.character, no_clips, judge.load, unused, {}};
+    for (const Layer& layer : judge.config.layers) {
+        std::visit(
+            [&](const auto& settings) {
+                if constexpr (requires { settings.ground.mesh; }) {
+                    if ((settings.ground.mesh || settings.ground.plane) && applies_to(layer, clip, judge.file))
+                        ground = ground_of(settings.ground, {{kUp * judge.character.ground.value_or(0)}}, context);
+                }
+            },
+            layer.settings);
+    }
+    return ground;
+}
+
 }  // namespace
+
+Judge make_judge(const Config& config, const Character& character, Path file, decltype(LayerContext::load) load) {
+    return {config, character, std::move(file), std::move(load), find_seams(character)};
+}
+
+Verdict judge_clip(const Judge& judge, const Clip& clip) {
+    QualityHints hints;
+    hints.keeps_heights = judge.keeps_heights;
+    if (judge.load) hints.ground = layers_ground(judge, clip);
+    return check_clip(judge.config.check, judge.character, judge.seams, clip, judge.file, std::move(hints));
+}
+
+MotionDifference compare_assets(Asset first, Asset second, const Tolerances& tolerances, Notes& notes) {
+    adopt_slow_rates(first, second);
+    adopt_slow_rates(second, first);
+    double fastest = 1;
+    for (const Asset* asset : {&first, &second}) {
+        for (const Clip& clip : asset->clips) fastest = std::max(fastest, clip.fps);
+    }
+    const bool crosses_formats = (first.format == Format::fbx) != (second.format == Format::fbx);
+    std::array<std::vector<Clip>, 2> fine;
+    std::size_t dropped = 0;
+    for (std::size_t side = 0; side < 2; ++side) {
+        Asset& asset = side == 0 ? first : second;
+        // BVH has only frames. An engine resamples FBX on its frames, and its Euler curves match no other format's.
+        if (asset.format != Format::bvh && !(crosses_formats && asset.format == Format::fbx)) {
+            try {
+                fine.at(side) = read_clips_at(asset, std::min(kLooksPerFrame * fastest, kFinestFps));
+            } catch (const FileError&) {
+                notes.warn("{} is too long to sample between its frames, so its splines are compared on them only",
+                           path_text(asset.path));
+            }
+        }
+        if (fine.at(side).size() != asset.clips.size()) fine.at(side).clear();
+        if (crosses_formats) dropped += drop_custom_curves(asset.clips) + drop_custom_curves(fine.at(side));
+    }
+    if (dropped > 0) notes.note("custom curves do not cross formats, so they are not compared");
+    return compare_motion({first.skeleton, first.clips, fine[0]}, {second.skeleton, second.clips, fine[1]}, tolerances);
+}
 
 std::vector<FileReview> diff_paths(const Path& golden, const Path& other, const Tolerances& tolerances) {
     const bool folders = is_folder(golden) && is_folder(other);
@@ -88,9 +168,7 @@ std::vector<FileReview> diff_paths(const Path& golden, const Path& other, const 
         Asset b = read_asset(file.path, options, file.notes);
         for (const Note& note : of_golden.list)
             file.notes.add(note.severity, fmt::format("in {}: {}", path_text(file.golden), note.text));
-        if ((a.format == Format::fbx) != (b.format == Format::fbx) && drop_custom_curves(a) + drop_custom_curves(b) > 0)
-            file.notes.note("custom curves do not cross formats, so they are not compared");
-        MotionDifference difference = compare_motion(a.skeleton, a.clips, b.skeleton, b.clips, tolerances);
+        MotionDifference difference = compare_assets(std::move(a), std::move(b), tolerances, file.notes);
         file.findings = std::move(difference.findings);
         for (ClipDifference& clip : difference.clips) {
             file.clips.push_back({clip.name, std::move(clip.findings)});
@@ -108,14 +186,17 @@ std::vector<FileReview> check_paths(const std::vector<Path>& inputs, const Confi
     for (const Input& input : find_inputs(inputs)) files.push_back({path_text(input.path), input.path});
     SourceSettings settings = judging_settings(config);
     settings.read.keep_non_finite = true;
+    MotionFiles motions(config.source.read);
     review_each(files, [&](FileReview& file, SpareThreads& spare) {
         Asset asset = read_source(file.path, settings, file.notes);
         const Character character = characterise_asset(asset, settings, file.notes);
         if (!character.rig.has_legs() && !asset.clips.empty())
-            file.notes.note("it is no humanoid, so its feet are not judged");
+            file.notes.note("its legs were not found, so it is not judged against the ground");
+        Judge judge = make_judge(config, character, file.path, std::ref(motions));
+        judge.keeps_heights = false;
         file.clips.resize(asset.clips.size());
         parallel_for(&spare, asset.clips.size(), [&](std::size_t i) {
-            Verdict verdict = check_clip(config.check, character, asset.clips[i], file.path);
+            Verdict verdict = judge_clip(judge, asset.clips[i]);
             file.clips[i] = {asset.clips[i].name, std::move(verdict.findings), std::move(verdict.quality)};
         });
     });

@@ -1,8 +1,26 @@
 #pragma once
 
 #include "rigbake/config/config.hpp"
+#include "rigbake/io/asset.hpp"
 
 namespace rigbake {
+
+/// What `check` needs to judge any clip of one character and file. The config and the character must outlive it.
+struct Judge {
+    const Config& config;
+    const Character& character;
+    Path file;                          ///< For `clips` patterns.
+    decltype(LayerContext::load) load;  ///< With one, a clip is judged on the ground that the config's layers give it.
+    SkinSeams seams;
+    bool keeps_heights = true;  ///< For a preview.
+};
+
+[[nodiscard]] Judge make_judge(const Config& config, const Character& character, Path file,
+                               decltype(LayerContext::load) load = {});
+[[nodiscard]] Verdict judge_clip(const Judge& judge, const Clip& clip);
+
+/// What `diff` says of two files, on and between their frames.
+[[nodiscard]] MotionDifference compare_assets(Asset first, Asset second, const Tolerances& tolerances, Notes& notes);
 
 // `diff` and `check` over files and folders. Both give the same kind of result.
 
@@ -11,6 +29,7 @@ struct ClipReview {
     std::vector<Finding> findings;
     std::optional<Quality> quality;                 ///< From `check`.
     std::optional<std::array<Deviation, 2>> worst;  ///< From `diff`: in mm, and in degrees.
+    std::vector<Finding> accepted;                  ///< Findings that a baseline already had.
 };
 
 struct FileReview {
@@ -33,5 +52,9 @@ struct FileReview {
 
 /// Throws a UsageError when there is no clip to judge.
 [[nodiscard]] std::vector<FileReview> check_paths(const std::vector<Path>& inputs, const Config& config);
+
+/// Moves to `accepted` each finding that `baseline`, an earlier result of `check --json`, has for the same file, clip
+/// and kind at no smaller a size. Throws a UsageError when it is no such result.
+void apply_baseline(const Path& baseline, std::vector<FileReview>& files);
 
 }  // namespace rigbake

@@ -6,12 +6,23 @@ namespace rigbake {
 namespace {
 
 constexpr const char* kRunningSlide = "running_slide_cm_s";
+constexpr const char* kBriefPenetration = "brief_penetration_mm";
+constexpr double kBriefFactor = 1.5;  ///< A dip is seen less than a depth that lasts.
 
 const std::map<std::string, double>& default_limits() {
-    static const std::map<std::string, double> limits{
-        {"slide_cm_s", 5}, {kRunningSlide, 30}, {"penetration_mm", 30}, {"floating_mm", 30},
-        {"pop_deg", 15},   {"jump_mm", 50},     {"seam_deg", 5},        {"stretch_percent", 2}};
+    static const std::map<std::string, double> limits = [] {
+        std::map<std::string, double> all{{kRunningSlide, 30},
+                                          {kBriefPenetration, kBriefFactor * kind_of(Fault::penetration).limit}};
+        for (const FaultKind& kind : kFaultKinds) all[kind.key] = kind.limit;
+        all.erase(kind_of(Fault::non_finite).key);
+        return all;
+    }();
     return limits;
+}
+
+const FaultKind& kind_named(const std::string& name) {
+    return *std::find_if(kFaultKinds.begin(), kFaultKinds.end() - 1,
+                         [&](const FaultKind& kind) { return name == kind.name; });
 }
 
 }  // namespace
@@ -29,24 +40,27 @@ std::vector<CheckRule> read_check_rules(const Field& field) {
         }
         // One limit on slide is meant for every pace.
         if (rule.limits.contains("slide_cm_s")) rule.limits.try_emplace(kRunningSlide, rule.limits["slide_cm_s"]);
+        if (rule.limits.contains("penetration_mm"))
+            rule.limits.try_emplace(kBriefPenetration, kBriefFactor * rule.limits["penetration_mm"]);
     }
     return rules;
 }
 
-Verdict check_clip(const std::vector<CheckRule>& rules, const Character& character, const Clip& clip,
-                   const Path& file) {
+Verdict check_clip(const std::vector<CheckRule>& rules, const Character& character, const SkinSeams& seams,
+                   const Clip& clip, const Path& file, QualityHints hints) {
     std::map<std::string, double> limits = default_limits();
-    QualityHints hints;
     for (const CheckRule& rule : rules) {
         if (!names_clip(rule.clips, clip.name, file)) continue;
         for (const auto& [key, limit] : rule.limits) limits[key] = limit;
         assign(rule.hints.ground_m, hints.ground_m);
         assign(rule.hints.loops, hints.loops);
     }
-    Verdict verdict{measure_quality(character, clip, hints), {}};
+    Verdict verdict{measure_quality(character, seams, clip, hints), {}};
     for (const Figure& figure : verdict.quality.figures) {
         const FaultKind& kind = kind_of(figure.fault);
         const char* key = figure.fault == Fault::slide && verdict.quality.runs ? kRunningSlide : kind.key;
+        if (figure.fault == Fault::penetration && verdict.quality.lasting_depth_mm <= limits[key])
+            key = kBriefPenetration;
         const double limit = limits[key];
         if (figure.size <= limit) continue;
         const std::string text = figure.fault == Fault::non_finite
@@ -56,6 +70,39 @@ Verdict check_clip(const std::vector<CheckRule>& rules, const Character& charact
         verdict.findings.push_back({kind.name, text, figure.joint, figure.time, figure.size});
     }
     return verdict;
+}
+
+Verdict check_clip(const std::vector<CheckRule>& rules, const Character& character, const Clip& clip,
+                   const Path& file) {
+    return check_clip(rules, character, find_seams(character), clip, file, {});
+}
+
+std::vector<Finding> added_faults(const Verdict& source, const Verdict& baked) {
+    // Another body shows the same fault at a somewhat different size, so it must have grown by a share of itself and
+    // of its kind's usual limit. That also passes a fault that was just under the limit and is now just over.
+    constexpr double kGrowth = 1.25;
+    constexpr double kShareOfLimit = 0.25;
+    std::vector<Finding> added;
+    for (const Finding& finding : baked.findings) {
+        const FaultKind& kind = kind_named(finding.kind);
+        const std::vector<Figure>& figures = source.quality.figures;
+        const auto old = std::find_if(figures.begin(), figures.end(),
+                                      [&](const Figure& figure) { return finding.kind == kind_of(figure.fault).name; });
+        const double size = finding.size.value_or(0);
+        if (old == figures.end() || size > kGrowth * old->size + kShareOfLimit * std::min(kind.limit, size))
+            added.push_back(finding);
+    }
+    return added;
+}
+
+std::string faults_line(const std::vector<Finding>& findings) {
+    std::string line;
+    for (const Finding& finding : findings) {
+        line += fmt::format("{}{} {:.1f}{} (\"{}\" at {:.3f} s)", line.empty() ? "" : ", ", finding.kind,
+                            finding.size.value_or(0), kind_named(finding.kind).unit, finding.joint,
+                            finding.time.value_or(0));
+    }
+    return line;
 }
 
 }  // namespace rigbake

@@ -22,7 +22,18 @@ struct Verdict {
     std::vector<Finding> findings;  ///< One for each figure that is past its limit.
 };
 
+/// `hints` are what the rules' own are laid over.
+[[nodiscard]] Verdict check_clip(const std::vector<CheckRule>& rules, const Character& character,
+                                 const SkinSeams& seams, const Clip& clip, const Path& file, QualityHints hints);
+
+/// For a single clip: it finds the seams first.
 [[nodiscard]] Verdict check_clip(const std::vector<CheckRule>& rules, const Character& character, const Clip& clip,
                                  const Path& file);
+
+/// The findings of a baked clip that its source had not, or had much smaller.
+[[nodiscard]] std::vector<Finding> added_faults(const Verdict& source, const Verdict& baked);
+
+/// Findings of `check` in one line.
+[[nodiscard]] std::string faults_line(const std::vector<Finding>& findings);
 
 }  // namespace rigbake

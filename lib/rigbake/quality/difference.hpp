@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "rigbake/anim/clip.hpp"
 
 namespace rigbake {
@@ -39,10 +41,23 @@ struct MotionDifference {
     std::vector<ClipDifference> clips;
 };
 
-/// Compares world poses on every frame of either side. Joints and clips are matched by name, and those that share one
-/// by their order.
-[[nodiscard]] MotionDifference compare_motion(const Skeleton& first, const std::vector<Clip>& first_clips,
-                                              const Skeleton& second, const std::vector<Clip>& second_clips,
+/// One side of a comparison.
+struct ComparedMotion {
+    const Skeleton& skeleton;
+    const std::vector<Clip>& clips;
+    /// The same clips sampled several times a frame from the file's own curves. With none, frames are blended.
+    std::span<const Clip> fine = {};
+};
+
+/// How many times a frame a side is looked at. Equal and opposite tangents cancel half way, so two would not do.
+constexpr int kLooksPerFrame = 4;
+
+/// For each of `first`, the index of the clip that it is compared with, or -1.
+[[nodiscard]] std::vector<int> match_clips(const std::vector<Clip>& first, const std::vector<Clip>& second);
+
+/// Compares world poses on every frame of either side, and between frames wherever a joint takes another way from one
+/// to the next. Joints and clips are matched by name, and those that share one by their order.
+[[nodiscard]] MotionDifference compare_motion(const ComparedMotion& first, const ComparedMotion& second,
                                               const Tolerances& tolerances);
 
 }  // namespace rigbake

@@ -2,9 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "rigbake/bake/review.hpp"
 #include "rigbake/base/escape.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/report/preview_data.hpp"
+#include "rigbake/report/preview_timing.hpp"
 
 namespace rigbake {
 namespace {
@@ -29,18 +31,59 @@ std::string fill_page(bool is_index, const std::string& title, const Json& data)
     return page;
 }
 
-Subject read_subject(const Path& path, const SourceSettings& settings, Notes& notes) {
-    Subject subject{read_source(path, settings, notes), {}};
-    subject.character = characterise_asset(subject.asset, settings, notes);
-    return subject;
+/// The data of a page that `fill_page` wrote, or null.
+Json data_of_page(const Path& path) {
+    constexpr std::string_view kStart = R"(<script id="data" type="application/json">)";
+    const std::string page = is_file(path) ? read_file(path) : "";
+    const std::size_t start = page.find(kStart);
+    if (start == std::string::npos) return {};
+    const std::size_t first = start + kStart.size();
+    return Json::parse(page.substr(first, page.find('<', first) - first), nullptr, false);
+}
+
+/// One side of `preview`.
+struct ShownFile {
+    Subject subject;
+    MotionFiles motions;
+    Config config;
+    std::optional<Judge> judge;
+
+    ShownFile(const Path& path, SourceSettings settings, Config own, Notes& notes)
+        : motions(own.source.read), config(std::move(own)) {
+        settings.read.keep_non_finite = true;
+        subject.asset = read_source(path, settings, notes);
+        subject.character = characterise_asset(subject.asset, settings, notes);
+        judge.emplace(make_judge(config, subject.character, path, std::ref(motions)));
+    }
+};
+
+/// Each key that is not finite takes the value of the one before it, so that the rest of the clip can be seen.
+Clip with_finite_keys(const Skeleton& skeleton, Clip clip) {
+    const auto mend = []<class T>(Channel<T>& channel, T held) {
+        for (T& value : channel.values) {
+            if (std::isfinite(glm::dot(value, value))) held = value;
+            value = held;
+        }
+    };
+    for (int j = 0; j < skeleton.size(); ++j) {
+        mend(clip.tracks[j].translation, Vec3f(skeleton[j].rest.translation));
+        mend(clip.tracks[j].rotation, Quatf(skeleton[j].rest.rotation));
+        mend(clip.tracks[j].scale, Vec3f(skeleton[j].rest.scale));
+    }
+    for (Curve& curve : clip.curves) {
+        for (Channel<float>& component : curve.components) mend(component, 0.0F);
+    }
+    return clip;
 }
 
 /// With the target of the config's last aim layer for this clip.
-ClipSummary judge_clip(const Subject& subject, const Clip& clip, const Config& config, Notes& notes) {
+Json judged_take(ShownFile& file, int index, Notes& notes) {
+    if (index < 0) return {};
+    const Subject& subject = file.subject;
+    const Clip clip = with_finite_keys(subject.asset.skeleton, subject.asset.clips[index]);
     BakedClip copy{clip, read_timeline(subject.character, clip)};
-    MotionFiles motions(config.source.read);
-    LayerContext context{subject.character, subject.asset.clips, std::ref(motions), notes, {}};
-    for (const Layer& layer : config.layers) {
+    LayerContext context{subject.character, subject.asset.clips, std::ref(file.motions), notes, {}};
+    for (const Layer& layer : file.config.layers) {
         const Aim* aim = std::get_if<Aim>(&layer.settings);
         if (aim == nullptr || !applies_to(layer, clip, subject.asset.path)) continue;
         copy.clip = clip;
@@ -48,14 +91,78 @@ ClipSummary judge_clip(const Subject& subject, const Clip& clip, const Config& c
         apply_layer(*aim, context, copy);
     }
     ClipSummary summary = summarise(copy);
-    summary.after = check_clip(config.check, subject.character, clip, subject.asset.path);
-    return summary;
+    summary.after = judge_clip(*file.judge, subject.asset.clips[index]);
+    return take_json(subject.character, clip, summary);
 }
 
-Json judged_take(const Subject& subject, int clip, const Config& config, Notes& notes) {
-    return clip < 0 ? Json()
-                    : take_json(subject.character, subject.asset.clips[clip],
-                                judge_clip(subject, subject.asset.clips[clip], config, notes));
+Json clip_data(const std::string& name, Json before, Json after) {
+    return {{"name", name}, {"before", std::move(before)}, {"after", std::move(after)}, {"differences", Json::array()}};
+}
+
+Json timing_json(const SourceTiming& timing) {
+    return {{"start", rounded(timing.start)}, {"speed", rounded(timing.speed)}};
+}
+
+Json page_data(Json before, Json after) {
+    return {{"after", std::move(after)},
+            {"before", std::move(before)},
+            {"findings", Json::array()},
+            {"clips", Json::array()},
+            {"terrains", Json::array()}};
+}
+
+/// Takes name their terrains by index, since many clips share one.
+void share_terrains(Json& data) {
+    Json terrains = Json::array();
+    for (Json& clip : data["clips"]) {
+        for (const char* side : {"before", "after"}) {
+            if (!clip[side].contains("terrain")) continue;
+            Json& terrain = clip[side]["terrain"];
+            const auto index = std::find(terrains.begin(), terrains.end(), terrain) - terrains.begin();
+            if (index == std::ssize(terrains)) terrains.push_back(std::move(terrain));
+            terrain = index;
+        }
+    }
+    data["terrains"] = std::move(terrains);
+}
+
+std::string player_page(const std::string& title, Json data) {
+    share_terrains(data);
+    return fill_page(false, title, data);
+}
+
+Clip rest_clip(const Skeleton& skeleton) {
+    return make_clip("rest pose", 0, 30, skeleton.size());
+}
+
+/// The clips of two files side by side, with what `diff` says of them.
+void add_compared_clips(ShownFile& old, ShownFile& file, const Tolerances& tolerances, Json& data, Notes& notes) {
+    const Asset& first = old.subject.asset;
+    const Asset& second = file.subject.asset;
+    MotionDifference difference = compare_assets(first, second, tolerances, notes);
+    const bool other_skeleton = std::ssize(difference.findings) > second.skeleton.size() / 2;
+    data["findings"] = findings_json(
+        other_skeleton ? std::vector<Finding>{{"skeleton", "the skeletons differ, so poses are not compared"}}
+                       : difference.findings);
+    // A pair of single clips is meant to be seen together, whatever they are called.
+    if (first.clips.size() == 1 && second.clips.size() == 1 && difference.clips.size() == 2) {
+        const std::string text =
+            fmt::format(R"(clip "{}" is missing, and "{}" is new)", first.clips[0].name, second.clips[0].name);
+        difference.clips = {{second.clips[0].name, 0, 0, {}, {}, {{"missing_clip", text}}}};
+    }
+    for (ClipDifference& clip : difference.clips) {
+        const bool is_paired = std::min(clip.first, clip.second) >= 0;
+        Json item = clip_data(clip.name, judged_take(old, clip.first, notes), judged_take(file, clip.second, notes));
+        if (other_skeleton && is_paired) {
+            item["timing"] = timing_json(match_timing(old.subject.character, first.clips[clip.first],
+                                                      file.subject.character, second.clips[clip.second]));
+        } else {
+            item["differences"] = findings_json(clip.findings);
+            item["excess"] = rounded(std::max(clip.position_mm.size / std::max(tolerances.position_mm, 1e-6),
+                                              clip.rotation_deg.size / std::max(tolerances.rotation_deg, 1e-6)));
+        }
+        data["clips"].push_back(std::move(item));
+    }
 }
 
 }  // namespace
@@ -64,87 +171,86 @@ void require_preview() {
     static_cast<void>(fill_page(true, "", {}));
 }
 
-std::string preview_files(const Path& file, const Path& before, const Config& config, Notes& notes) {
+std::string preview_files(const Path& file, const Path& before, const Config& config, const Tolerances& tolerances,
+                          Notes& notes) {
     require_preview();
-    Subject subject = read_subject(file, judging_settings(config), notes);
-    if (subject.asset.clips.empty())
-        subject.asset.clips.push_back(make_clip("rest pose", 0, 30, subject.asset.skeleton.size()));
-    Json data{{"after", figure_json(subject, notes)},
-              {"before", nullptr},
-              {"findings", Json::array()},
-              {"clips", Json::array()}};
-    for (int i = 0; i < std::ssize(subject.asset.clips) && before.empty(); ++i) {
-        data["clips"].push_back({{"name", subject.asset.clips[i].name},
-                                 {"before", nullptr},
-                                 {"after", judged_take(subject, i, config, notes)},
-                                 {"differences", Json::array()}});
-    }
+    ShownFile shown(file, judging_settings(config), config, notes);
+    Asset& asset = shown.subject.asset;
+    Json data = page_data(nullptr, figure_json(shown.subject, notes));
     if (!before.empty()) {
-        const Subject old =
-            read_subject(before, config.retarget.target ? config.source : judging_settings(config), notes);
-        data["before"] = figure_json(old, notes);
-        // A pair of single clips is meant to be seen together, whatever they are called.
-        std::vector<Clip> old_clips = old.asset.clips;
-        if (old_clips.size() == 1 && subject.asset.clips.size() == 1) old_clips[0].name = subject.asset.clips[0].name;
-        const MotionDifference difference =
-            compare_motion(old.asset.skeleton, old_clips, subject.asset.skeleton, subject.asset.clips, {});
-        const bool other_skeleton = std::ssize(difference.findings) > subject.asset.skeleton.size() / 2;
-        data["findings"] = findings_json(
-            other_skeleton ? std::vector<Finding>{{"skeleton", "the skeletons differ, so poses are not compared"}}
-                           : difference.findings);
         Config plain;
         plain.check = config.check;
-        for (const ClipDifference& clip : difference.clips) {
-            const bool compared = !other_skeleton || std::min(clip.first, clip.second) < 0;
-            data["clips"].push_back(
-                {{"name", clip.name},
-                 {"before", judged_take(old, clip.first, plain, notes)},
-                 {"after", judged_take(subject, clip.second, config, notes)},
-                 {"differences", findings_json(compared ? clip.findings : std::vector<Finding>())}});
+        ShownFile old(before, config.retarget.target ? config.source : judging_settings(config), plain, notes);
+        data["before"] = figure_json(old.subject, notes);
+        // A golden file and its new bake mostly have one name, and then their folders tell them apart.
+        if (before.filename() == file.filename()) {
+            data["before"]["file"] = path_text(before);
+            data["after"]["file"] = path_text(file);
         }
+        add_compared_clips(old, shown, tolerances, data, notes);
     }
-    return fill_page(false, path_text(file.filename()), data);
+    if (data["clips"].empty()) {
+        if (asset.clips.empty()) asset.clips.push_back(rest_clip(asset.skeleton));
+        for (int i = 0; i < std::ssize(asset.clips); ++i)
+            data["clips"].push_back(clip_data(asset.clips[i].name, nullptr, judged_take(shown, i, notes)));
+    }
+    return player_page(path_text(file.filename()), std::move(data));
 }
 
 std::string preview_bake(const BakedPair& pair) {
     Notes notes;
-    Json data{{"after", figure_json(pair.subject, notes)},
-              {"before", &pair.source == &pair.subject ? Json("same") : figure_json(pair.source, notes)},
-              {"findings", Json::array()},
-              {"clips", Json::array()}};
+    const Character& character = pair.subject.character;
+    Json data = page_data(&pair.source == &pair.subject ? Json("same") : figure_json(pair.source, notes),
+                          figure_json(pair.subject, notes));
     data["after"]["file"] = path_text(pair.result.job.output.filename());
     data["source"] = path_text(pair.source.asset.path.filename());
+    if (!pair.index.empty())
+        data["index"] =
+            "./" + encode_percent(path_text(pair.index.lexically_proximate(pair.result.job.page.parent_path())));
     for (std::size_t i = 0; i < pair.clips.size(); ++i) {
         const BakedClip& baked = pair.clips[i];
         const ClipSummary& summary = pair.result.clips[i];
-        Json before;
+        Json item = clip_data(baked.clip.name, nullptr, take_json(character, baked.clip, summary));
+        item["after"]["missed"] = missed_goals_json(baked.misses);
         if (baked.source_clip >= 0) {
             const Clip& clip = pair.source.asset.clips[baked.source_clip];
             ClipSummary old = summarise({clip, read_timeline(pair.source.character, clip)});
             old.after = summary.before;
-            before = take_json(pair.source.character, clip, old);
+            item["before"] = take_json(pair.source.character, clip, old);
+            item["timing"] = timing_json(match_timing(pair.source.character, clip, character, baked.clip));
         }
-        data["clips"].push_back({{"name", baked.clip.name},
-                                 {"before", before},
-                                 {"after", take_json(pair.subject.character, baked.clip, summary)},
-                                 {"differences", Json::array()}});
+        data["clips"].push_back(std::move(item));
     }
-    return fill_page(false, path_text(pair.result.job.output.filename()), data);
+    if (pair.clips.empty()) {
+        const Clip rest = rest_clip(character.skeleton);
+        data["before"] = nullptr;
+        data["clips"].push_back(clip_data(rest.name, nullptr, take_json(character, rest, summarise({rest, {}}))));
+    }
+    return player_page(path_text(pair.result.job.output.filename()), std::move(data));
 }
 
 std::string preview_index(const Batch& batch) {
-    Json files = Json::array();
+    // By page, so that a library baked file by file has the index that it would have if baked at once.
+    std::map<std::string, Json> entries;
+    const Json earlier = data_of_page(batch.index);
+    for (const Json& entry : earlier.is_array() ? earlier : Json::array()) {
+        const bool is_whole =
+            entry.is_object() && entry.value("page", Json()).is_string() && entry.value("clips", Json()).is_array();
+        if (!is_whole) continue;
+        const std::string page = entry["page"];
+        if (is_file(batch.folder / path_from_bytes(decode_percent(page)))) entries[page] = entry;
+    }
     for (const FileResult& result : batch.results) {
         if (result.unmatched) continue;
         Json clips = Json::array();
         for (const Json& clip : result.clips_text.empty() ? Json::array() : Json::parse(result.clips_text))
             clips.push_back({{"name", clip["name"]}, {"quality", clip["quality"]}, {"findings", clip["findings"]}});
-        const std::string page = path_text(result.job.page.lexically_proximate(batch.folder));
-        files.push_back({{"input", path_text(result.job.input)},
-                         {"page", "./" + encode_percent(page)},
-                         {"error", result.error},
-                         {"clips", clips}});
+        const std::string page = "./" + encode_percent(path_text(result.job.page.lexically_proximate(batch.folder)));
+        entries[page] = {
+            {"input", path_text(result.job.input)}, {"page", page}, {"error", result.error}, {"clips", clips}};
     }
+    Json files = Json::array();
+    for (auto& entry : entries) files.push_back(std::move(entry.second));
     return fill_page(true, "Baked clips", files);
 }
 

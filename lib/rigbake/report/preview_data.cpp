@@ -2,10 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "rigbake/analyse/footfalls.hpp"
 #include "rigbake/analyse/heading.hpp"
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/base/text.hpp"
-#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/shape.hpp"
 #include "rigbake/io/textures.hpp"
 #include "rigbake/layers/aim/aim_head.hpp"
 
@@ -21,6 +22,22 @@ std::string packed_rotations(const std::vector<Quatf>& rotations) {
     std::vector<Vec4f> values;
     for (const Quatf& q : rotations) values.emplace_back(q.x, q.y, q.z, q.w);
     return packed(values);
+}
+
+/// Each with only the vertices that it moves.
+Json morphs_json(const Mesh& mesh) {
+    Json morphs = Json::array();
+    for (const MorphTarget& morph : mesh.morphs) {
+        std::vector<std::uint32_t> vertices;
+        std::vector<Vec3f> offsets;
+        for (std::uint32_t v = 0; v < morph.offsets.size(); ++v) {
+            if (morph.offsets[v] == Vec3f(0)) continue;
+            vertices.push_back(v);
+            offsets.push_back(morph.offsets[v]);
+        }
+        morphs.push_back({{"weight", morph.weight}, {"vertices", packed(vertices)}, {"offsets", packed(offsets)}});
+    }
+    return morphs;
 }
 
 Json mesh_json(const Mesh& mesh) {
@@ -52,35 +69,68 @@ Json mesh_json(const Mesh& mesh) {
             {"binds", packed(binds)},
             {"indices", packed(indices)},
             {"weights", packed(weights)},
+            {"morphs", morphs_json(mesh)},
             {"parts", parts}};
 }
 
-/// For each foot and frame: the world positions of its heel, ball and tip, the sole's height and its least speed.
+/// For each foot: its phases, and on each frame the world positions of its heel, ball and tip and the speed that
+/// `slide` is read from.
 Json feet_json(const Character& character, const Clip& clip, const Gait& gait, const Footsteps& footsteps) {
     Json feet = Json::array();
     for (const FootMotion& foot : gait.feet) {
         std::vector<Vec3f> pivots;
-        std::vector<float> heights;
         std::vector<float> speeds;
         for (int f = 0; f < clip.frames; ++f) {
             const int i = gait.own.first + std::max(f - gait.first_frame, 0);
-            const int from = std::max(std::min(i, gait.size() - 2), 0);
-            const int to = std::min(from + 1, gait.size() - 1);
-            double speed = 1e30;
-            for (const Pivot pivot : {Pivot::heel, Pivot::ball, Pivot::tip}) {
-                const auto at = [&](int k) { return gait.to_world(pivot_point(foot.shape, foot.poses[k], pivot), k); };
-                pivots.emplace_back(at(i));
-                speed = std::min(speed, glm::length(flattened((at(to) - at(from)) /
-                                                                  std::max(gait.times[to] - gait.times[from], 1e-9) -
-                                                              footsteps.ground_velocity)));
-            }
-            const double ground = character.ground.value_or(footsteps.steps.empty() ? 0 : gait.origin.y);
-            heights.push_back(static_cast<float>(lowest_height(foot.shape, foot.poses[i]) + gait.origin.y - ground));
-            speeds.push_back(static_cast<float>(speed));
+            for (const Pivot pivot : {Pivot::heel, Pivot::ball, Pivot::tip})
+                pivots.emplace_back(gait.to_world(pivot_point(foot.shape, foot.poses[i], pivot), i));
+            const int from = std::min(i, gait.size() - 2);
+            const double speed =
+                from < 0 ? 0 : glm::length(slip_at(foot, from)) / (gait.times[from + 1] - gait.times[from]);
+            speeds.push_back(static_cast<float>(100 * speed / body_size(character)));
         }
-        feet.push_back({{"pivots", packed(pivots)}, {"heights", packed(heights)}, {"speeds", packed(speeds)}});
+        Json phases = Json::array();
+        for (const Footstep& step : footsteps.steps) {
+            if (step.side != foot.part.side || step.front != (foot.part.kind == PartKind::hand)) continue;
+            for (const PhaseSpan& span : step.phases)
+                phases.push_back({{"phase", kPhaseNames.at(static_cast<std::size_t>(span.phase))},
+                                  {"start", clip.time(span.frames.first)},
+                                  {"end", clip.time(span.frames.last)}});
+        }
+        feet.push_back({{"pivots", packed(pivots)}, {"speeds", packed(speeds)}, {"phases", phases}});
     }
     return feet;
+}
+
+/// The contacts that are no footsteps.
+Json touches_json(const Character& character, const Clip& clip) {
+    Json touches = Json::array();
+    for (const Contact& contact : clip.contacts.list) {
+        if (contact.is_footstep() || index_of(contact.part) == kPartCount) continue;
+        const PartShape& shape = shape_of(character)[contact.part];
+        if (!shape.exists()) continue;
+        touches.push_back({{"part", part_name(contact.part)},
+                           {"on", contact.on ? part_name(*contact.on) : "ground"},
+                           {"joint", shape.joint},
+                           {"centre", vector_json(shape.centre)},
+                           {"start", clip.time(contact.frames.first)},
+                           {"end", clip.time(contact.frames.last)}});
+    }
+    return touches;
+}
+
+/// What `check` measured the clip against, and the heights that it read.
+void add_ground(const Quality& quality, Json& take) {
+    take["heights"] = Json::array();
+    if (quality.heights_mm[0].empty()) return;
+    for (const std::vector<float>& heights : quality.heights_mm) take["heights"].push_back(packed(heights));
+    const Ground& ground = quality.ground;
+    take["floor"] = {{"point", vector_json(ground.plane.point)}, {"normal", vector_json(ground.plane.normal)}};
+    if (!ground.terrain) return;
+    std::vector<Vec3f> corners;
+    for (const auto& triangle : ground.terrain->triangles)
+        corners.insert(corners.end(), {Vec3f(triangle[0]), Vec3f(triangle[1]), Vec3f(triangle[2])});
+    take["terrain"] = packed(corners);
 }
 
 /// For each spine joint and the head, its yaw and pitch in degrees from the character's forward on each frame.
@@ -110,7 +160,9 @@ Json spine_json(const Character& character, const Clip& clip, const Timeline& ti
 Json figure_json(const Subject& subject, Notes& notes) {
     const Character& character = subject.character;
     std::vector<bool> in_body(character.skeleton.joints.size(), !character.rig.has_legs());
+    std::vector<std::string> roles(character.skeleton.joints.size());
     for (const Role& role : roles_of(character.rig)) {
+        if (!role.joints.empty()) roles[role.joints.back()] = role.name;
         for (const int joint : role.name == "root" ? std::vector<int>() : role.joints) in_body[joint] = true;
     }
     Json joints = Json::array();
@@ -120,12 +172,13 @@ Json figure_json(const Subject& subject, Notes& notes) {
         joints.push_back({{"name", joint.name},
                           {"parent", joint.parent},
                           {"drawn", drawn},
+                          {"role", roles[joints.size()]},
                           {"rest", {t.x, t.y, t.z, r.x, r.y, r.z, r.w, s.x, s.y, s.z}}});
     }
     // What a conversion would leave behind does not matter to a picture.
-    Notes unsaid;
-    const Model model = read_model(subject.asset, ModelParts::everything, unsaid);
-    notes.append({{}, unsaid.consulted});
+    Notes ignored;
+    const Model model = read_model(subject.asset, ModelParts::everything, ignored);
+    notes.append({{}, ignored.consulted});
     Json meshes = Json::array();
     for (const Mesh& mesh : model.meshes) meshes.push_back(mesh_json(mesh));
     Json materials = Json::array();
@@ -162,7 +215,17 @@ Json take_json(const Character& character, const Clip& clip, ClipSummary summary
         feet = feet_json(character, clip, read_gait(character, clip, timeline), *summary.footsteps);
     }
     Json take = clips_json({summary})[0];
+    take.erase("contacts");
     take["feet"] = std::move(feet);
+    take["touches"] = touches_json(character, clip);
+    add_ground(summary.after ? summary.after->quality : Quality(), take);
+    take["morphs"] = Json::array();
+    for (const Curve& curve : clip.curves) {
+        if (curve.morph_joint == kNoJoint) continue;
+        Json weights = Json::array();
+        for (const Channel<float>& component : curve.components) weights.push_back(packed(component.values));
+        take["morphs"].push_back({{"joint", curve.morph_joint}, {"weights", weights}});
+    }
     take["spine"] = spine_json(character, clip, timeline);
     take["targets"] = summary.aim ? packed(summary.aim->targets) : "";
     take["tracks"] = Json::array();
@@ -170,6 +233,18 @@ Json take_json(const Character& character, const Clip& clip, ClipSummary summary
         take["tracks"].push_back(
             {packed(track.translation.values), packed_rotations(track.rotation.values), packed(track.scale.values)});
     return take;
+}
+
+Json missed_goals_json(const std::vector<MissedGoal>& misses) {
+    std::vector<Finding> findings;
+    findings.reserve(misses.size());
+    for (const MissedGoal& miss : misses) {
+        findings.push_back({"missed_goal",
+                            fmt::format("{}: \"{}\" is {:.1f} {} from its goal at {:.3f} s", miss.layer, miss.joint,
+                                        miss.size, miss.unit, miss.time),
+                            miss.joint, miss.time, miss.size});
+    }
+    return findings_json(findings);
 }
 
 }  // namespace rigbake

@@ -10,7 +10,11 @@ namespace rigbake {
 /// Its joints, and its meshes with their colours and textures.
 [[nodiscard]] Json figure_json(const Subject& subject, Notes& notes);
 
-/// A clip's tracks, feet, spine angles and aim. `summary` has the footsteps that a bake planned, if one did.
+/// A clip's tracks, feet, heights, contacts, morph weights, spine angles, aim and terrain. `summary` has the footsteps
+/// that a bake planned, if one did.
 [[nodiscard]] Json take_json(const Character& character, const Clip& clip, ClipSummary summary);
+
+/// In the form of findings.
+[[nodiscard]] Json missed_goals_json(const std::vector<MissedGoal>& misses);
 
 }  // namespace rigbake

@@ -14,11 +14,15 @@ std::string path_word(const Path& path) {
 }
 
 /// The commands that show a file's findings and, for `diff`, that accept them.
-std::string next_steps(const FileReview& file, const Path& config) {
+std::string next_steps(const FileReview& file, const ReviewCommand& command) {
     const std::string path = path_word(file.path);
     const std::string golden = path_word(file.golden);
-    const std::string flags =
-        is_file(file.golden) ? " --before " + golden : (config.empty() ? "" : " -c " + path_word(config));
+    std::string flags = is_file(file.golden) ? " --before " + golden : "";
+    if (!command.config.empty()) flags += " -c " + path_word(command.config);
+    if (command.tolerances.position_mm != Tolerances().position_mm)
+        flags += fmt::format(" --position-mm {}", command.tolerances.position_mm);
+    if (command.tolerances.rotation_deg != Tolerances().rotation_deg)
+        flags += fmt::format(" --rotation-deg {}", command.tolerances.rotation_deg);
     std::string text =
         is_file(file.path) ? fmt::format("  to see it:    rigbake preview {}{} -o preview.html\n", path, flags) : "";
     if (file.golden.empty()) return text;
@@ -41,7 +45,8 @@ std::string figures_text(const ClipReview& clip) {
     }
     for (const Figure& figure : clip.quality.value_or(Quality()).figures) {
         const FaultKind& kind = kind_of(figure.fault);
-        if (figure.fault != Fault::non_finite)
+        // Every kind would make a long line, so those that round to nothing are left out.
+        if (figure.fault != Fault::non_finite && (figure.size >= 0.05 || figure.fault == Fault::penetration))
             text += fmt::format("{}{} {:.1f}{}", text.empty() ? "" : ", ", kind.name, figure.size, kind.unit);
     }
     return text;
@@ -59,7 +64,7 @@ Json deviation_json(const Deviation& worst) {
 
 }  // namespace
 
-std::string review_text(std::string_view command, const std::vector<FileReview>& files, const Path& config) {
+std::string review_text(const ReviewCommand& command, const std::vector<FileReview>& files) {
     std::string text;
     std::size_t clips = 0;
     std::size_t failed_clips = 0;
@@ -75,12 +80,13 @@ std::string review_text(std::string_view command, const std::vector<FileReview>&
             failed_clips += clip.findings.empty() ? 0 : 1;
             text += fmt::format("  {} {}\n", clip.findings.empty() ? "ok  " : "FAIL",
                                 printable(fmt::format("clip \"{}\": {}", clip.name, figures_text(clip))));
-            text += finding_lines(clip.findings, "         ");
+            text +=
+                finding_lines(clip.findings, "         ") + finding_lines(clip.accepted, "         in the baseline: ");
         }
-        if (file.has_findings()) text += next_steps(file, config);
+        if (file.has_findings()) text += next_steps(file, command);
     }
-    return text + fmt::format("{}: {} of {} clips and {} of {} files {}\n", command, failed_clips, clips, failed_files,
-                              files.size(), command == "diff" ? "differ" : "fail");
+    return text + fmt::format("{}: {} of {} clips and {} of {} files {}\n", command.name, failed_clips, clips,
+                              failed_files, files.size(), command.name == "diff" ? "differ" : "fail");
 }
 
 std::string review_json(const std::vector<FileReview>& files) {
@@ -100,6 +106,7 @@ std::string review_json(const std::vector<FileReview>& files) {
                 item["worst"] = {{"position_mm", deviation_json((*clip.worst)[0])},
                                  {"rotation_deg", deviation_json((*clip.worst)[1])}};
             item["findings"] = findings_json(clip.findings);
+            if (!clip.accepted.empty()) item["accepted"] = findings_json(clip.accepted);
             json["clips"].push_back(std::move(item));
         }
         passed = passed && json["passed"] == true;
@@ -108,7 +115,7 @@ std::string review_json(const std::vector<FileReview>& files) {
     return json_text({{"version", 1}, {"passed", passed}, {"files", std::move(list)}}, 2) + '\n';
 }
 
-std::string review_junit(std::string_view command, const std::vector<FileReview>& files, const Path& config) {
+std::string review_junit(const ReviewCommand& command, const std::vector<FileReview>& files) {
     std::string suites;
     std::array<int, 3> totals{};
     for (const FileReview& file : files) {
@@ -122,7 +129,7 @@ std::string review_junit(std::string_view command, const std::vector<FileReview>
             if (!findings.empty())
                 cases += fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", findings[0].kind,
                                      markup_text(findings[0].text),
-                                     markup_text(finding_lines(findings, "") + next_steps(file, config)));
+                                     markup_text(finding_lines(findings, "") + next_steps(file, command)));
             cases += "</testcase>\n";
             counts = {counts[0] + 1, counts[1] + (findings.empty() ? 0 : 1), counts[2] + (error.empty() ? 0 : 1)};
         };
@@ -136,7 +143,7 @@ std::string review_junit(std::string_view command, const std::vector<FileReview>
     return fmt::format(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"rigbake {}\" tests=\"{}\" failures=\"{}\" "
         "errors=\"{}\">\n{}</testsuites>\n",
-        command, totals[0], totals[1], totals[2], suites);
+        command.name, totals[0], totals[1], totals[2], suites);
 }
 
 }  // namespace rigbake

@@ -4,12 +4,15 @@
 
 namespace rigbake {
 
-// The results of `diff` and `check`. `command` is one of those two words.
+/// How `diff` or `check` was run, which the commands that a failure prints pass on.
+struct ReviewCommand {
+    std::string_view name;  ///< One of those two words.
+    Path config;
+    Tolerances tolerances;
+};
 
-[[nodiscard]] std::string review_text(std::string_view command, const std::vector<FileReview>& files,
-                                      const Path& config);
+[[nodiscard]] std::string review_text(const ReviewCommand& command, const std::vector<FileReview>& files);
 [[nodiscard]] std::string review_json(const std::vector<FileReview>& files);
-[[nodiscard]] std::string review_junit(std::string_view command, const std::vector<FileReview>& files,
-                                       const Path& config);
+[[nodiscard]] std::string review_junit(const ReviewCommand& command, const std::vector<FileReview>& files);
 
 }  // namespace rigbake

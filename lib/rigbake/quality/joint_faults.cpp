@@ -1,0 +1,270 @@
+#include "rigbake/anim/pose.hpp"
+#include "rigbake/anim/poses.hpp"
+#include "rigbake/base/text.hpp"
+#include "rigbake/body/chain.hpp"
+#include "rigbake/body/limbs.hpp"
+#include "rigbake/quality/faults.hpp"
+
+namespace rigbake {
+namespace {
+
+constexpr double kRecoveryS = 0.3;   ///< A blow or a recoil is taken back within this long.
+constexpr double kStrikeDegS = 450;  ///< A body with a joint that turns faster than this is in a strike or a leap.
+constexpr int kJitterFrames = 13;    ///< One pop disturbs five frames, which is less than half of these.
+
+/// The body's joints. Those with no role may be props or controls, which are free to snap.
+std::vector<int> judged_joints(const Character& character) {
+    std::vector<int> joints;
+    for (const Role& role : roles_of(character.rig)) {
+        if (!role.name.ends_with("_eye")) joints.insert(joints.end(), role.joints.begin(), role.joints.end());
+    }
+    for (int j = 0; !character.rig.has_legs() && j < character.skeleton.size(); ++j) {
+        if (character.skeleton[j].is_bone) joints.push_back(j);
+    }
+    return joints;
+}
+
+/// What one joint moves or turns by from each frame to the next.
+struct Steps {
+    std::vector<Vec3> values;
+    int joint = kNoJoint;
+    int first_frame = 0;
+    double fps = 30;
+    std::span<const double> haste = {};  ///< For each step, or none: how much a strike of the whole body excuses.
+
+    [[nodiscard]] int count() const { return static_cast<int>(values.size()); }
+};
+
+/// How much of step `i` is taken back little by little, as a recoil is. A pop stays, or goes as it came.
+double recovered(const Steps& steps, int i, const Vec3& out) {
+    const double length = glm::length(out);
+    double sum = 0;
+    for (int k = i + 1; k < std::min(i + 1 + static_cast<int>(kRecoveryS * steps.fps), steps.count()); ++k) {
+        const double back = -glm::dot(steps.values[k], out) / length;
+        if (back > length / 2) return 0;
+        sum += back;
+    }
+    // Only what the joint was not doing anyway.
+    const double before = i > 0 ? -glm::dot(steps.values[i - 1], out) / length : 0;
+    return std::max(sum - std::max(before, 0.0) * kRecoveryS * steps.fps, 0.0);
+}
+
+/// How far step `i`, or that step and its return, stand out from the steps on either side. Fast motion has fast
+/// neighbours, and a pop has none. An answer below `least` need not be exact.
+double standing_out(const Steps& all, int i, double least) {
+    const std::vector<Vec3>& steps = all.values;
+    const int count = all.count();
+    const auto excess = [&](int length) {
+        const Vec3& before = steps[i > 0 ? i - 1 : std::min(i + length, count - 1)];
+        const Vec3& after = steps[i + length < count ? i + length : std::max(i - 1, 0)];
+        const Vec3 usual = (before + after) / 2.0;
+        const Vec3 out = steps[i] - usual;
+        const Vec3 back = steps[i + length - 1] - usual;
+        if (glm::dot(out, out) <= least * least || (length == 2 && glm::dot(out, back) >= 0)) return 0.0;
+        const double size = std::min(glm::length(out), glm::length(back)) -
+                            (length == 1 ? 2 : 1) * glm::distance(before, after) - glm::length(usual);
+        if (length == 2 || size <= least) return size;
+        const double haste =
+            all.haste.empty() ? 0 : std::max(all.haste[std::max(i - 1, 0)], all.haste[std::min(i + 1, count - 1)]);
+        return size - recovered(all, i, out) - (i > 0 && i + 1 < count ? haste : 0);
+    };
+    return std::max(excess(1), i + 1 < count ? excess(2) : 0);
+}
+
+/// The step that a joint's fast motion has, among which a sharp one is lost. Pops do not count towards it, however
+/// many they are, since motion keeps its speed for three steps and they do not.
+double brisk_step(const Steps& steps) {
+    std::vector<double> lengths;
+    for (int i = 1; i + 1 < steps.count(); ++i)
+        lengths.push_back(std::min(
+            {glm::length(steps.values[i - 1]), glm::length(steps.values[i]), glm::length(steps.values[i + 1])}));
+    return percentile(std::move(lengths), 0.9);
+}
+
+void find_pops(const Steps& steps, WorstPlace& worst) {
+    if (steps.count() <= 3) return;
+    WorstPlace own;
+    for (int i = 0; i < steps.count(); ++i)
+        own.consider(standing_out(steps, i, std::max(own.size, worst.size)), steps.joint, steps.first_frame + i + 1);
+    worst.consider(own.size > worst.size ? own.size - brisk_step(steps) : 0, own.joint, own.frame);
+}
+
+/// The size of a to and fro on every frame, as the median over some frames of the fourth difference. That is all but
+/// blind to smooth motion, and eight times a step that changes sides on each frame.
+void find_jitter(const Steps& steps, WorstPlace& worst) {
+    const std::vector<Vec3>& v = steps.values;
+    std::vector<double> rough;
+    for (int i = 0; i + 3 < steps.count(); ++i)
+        rough.push_back(glm::length(v[i + 3] - v[i] + (v[i + 1] - v[i + 2]) * 3.0) / 8);
+    if (std::ssize(rough) < kJitterFrames) return;
+    worst.consider(0, steps.joint, steps.first_frame);
+    for (int i = 0; i + kJitterFrames <= std::ssize(rough); ++i) {
+        if (rough[i + kJitterFrames / 2] <= worst.size) continue;
+        // Motion that is fast and sharply keyed is rough too, but it goes somewhere.
+        double onward = 0;
+        for (int k = i; k < i + kJitterFrames; ++k)
+            onward += glm::length(v[k] + v[k + 1] + v[k + 2] + v[k + 3]) / (4 * kJitterFrames);
+        const double median = percentile({rough.begin() + i, rough.begin() + i + kJitterFrames}, 0.5);
+        worst.consider(median - onward / 2, steps.joint, steps.first_frame + i + kJitterFrames / 2 + 2);
+    }
+}
+
+void measure_turns(const std::vector<int>& joints, MeasuredClip& measured) {
+    const Character& character = measured.character;
+    WorstPlace pop;
+    WorstPlace jitter;
+    std::vector<Steps> turns;
+    std::vector<double> haste(measured.clip.frames);
+    for (const int joint : joints) {
+        const Channel<Quatf>& rotation = measured.clip.tracks[joint].rotation;
+        // Fingers and toes do snap, and move little when they do.
+        const auto is_digit = [&](const Side& side) {
+            return joint == side.toes || is_ancestor(character.skeleton, side.hand, joint);
+        };
+        const double unit =
+            std::any_of(character.rig.sides.begin(), character.rig.sides.end(), is_digit) ? 2 * kDegree : kDegree;
+        Steps steps{{}, joint, measured.timeline.first, measured.clip.fps};
+        for (std::size_t f = steps.first_frame + 1; f < rotation.values.size() && !rotation.stepped; ++f)
+            steps.values.push_back(
+                to_axis_angle(Quat(rotation.values[f]) * glm::conjugate(Quat(rotation.values[f - 1]))) / unit);
+        for (int i = 0; i < steps.count(); ++i)
+            haste[i] = std::max(haste[i], glm::length(steps.values[i]) - kStrikeDegS / steps.fps);
+        turns.push_back(std::move(steps));
+    }
+    for (Steps& steps : turns) {
+        steps.haste = haste;
+        find_pops(steps, pop);
+        find_jitter(steps, jitter);
+    }
+    measured.add(Fault::pop, pop);
+    measured.add(Fault::jitter, jitter);
+}
+
+void measure_travel(MeasuredClip& measured) {
+    const Clip& clip = measured.clip;
+    const std::array body{moving_body(measured.character, clip)};
+    if (body[0] == kNoJoint) return;
+    Steps steps{{}, body[0], measured.timeline.first, clip.fps};
+    Vec3 before(0);
+    for_each_pose(measured.character.skeleton, clip, body, {steps.first_frame, clip.frames - 1},
+                  [&](const PoseBlock& block, int lane, int f) {
+                      const Vec3 position = block[body[0]].position(lane);
+                      if (f > steps.first_frame)
+                          steps.values.push_back((position - before) / ((clip.time(f) - clip.time(f - 1)) * clip.fps));
+                      before = position;
+                  });
+    WorstPlace jump;
+    WorstPlace shake;
+    find_pops(steps, jump);
+    find_jitter(steps, shake);
+    measured.add(Fault::jump, jump, 1000 / measured.size);
+    measured.add(Fault::shake, shake, 1000 / measured.size);
+}
+
+/// Of the body's joints and all that are above them. A prop may well be hidden by a scale of zero.
+void measure_scales(std::vector<int> joints, MeasuredClip& measured) {
+    const Skeleton& skeleton = measured.character.skeleton;
+    joints.insert(joints.end(), measured.seams.body_joints.begin(), measured.seams.body_joints.end());
+    std::vector<bool> is_judged(skeleton.joints.size());
+    for (int joint : joints) {
+        for (; joint != kNoJoint && !is_judged[joint]; joint = skeleton[joint].parent) is_judged[joint] = true;
+    }
+    WorstPlace worst;
+    for (int joint = 0; joint < skeleton.size(); ++joint) {
+        const std::vector<Vec3f>& scales = measured.clip.tracks[joint].scale.values;
+        if (!is_judged[joint] || measured.clip.tracks[joint].scale.stepped) continue;
+        // A step in all three axes counts as a step in one.
+        const double unit = glm::length(skeleton[joint].rest.scale) / 100 + 1e-12;
+        Steps steps{{}, joint, measured.timeline.first, measured.clip.fps};
+        for (std::size_t f = steps.first_frame + 1; f < scales.size(); ++f)
+            steps.values.push_back(Vec3(scales[f] - scales[f - 1]) / unit);
+        find_pops(steps, worst);
+        find_jitter(steps, worst);
+    }
+    measured.add(Fault::scale_pop, worst);
+}
+
+/// Capture is often named after its gait too, but is longer than a cycle or two.
+bool is_named_as_loop(const Clip& clip) {
+    const std::string name = lower_case(clip.name);
+    const bool is_gait = name == "walk" || name == "jog" || name == "run" || name == "sprint" || name == "idle";
+    return matches_pattern("*loop*", name) || matches_pattern("*cycle*", name) || (is_gait && clip.duration < 2.5);
+}
+
+/// A last frame may repeat the first, or be the one before it, so one ordinary step is allowed for.
+WorstPlace find_seam(const Character& character, const Clip& clip, const std::vector<int>& joints, int first,
+                     std::optional<bool> loops) {
+    const int last = clip.frames - 1;
+    WorstPlace worst;
+    if (last - first < 3) return worst;
+    int moving = 0;
+    int closed = 0;
+    for (const int joint : joints) {
+        const std::vector<Quatf>& values = clip.tracks[joint].rotation.values;
+        // The turn of the whole body is travel.
+        if (values.size() < 2 || joint == character.rig.root) continue;
+        const auto apart = [&](int a, int b) { return angle_between(Quat(values[a]), Quat(values[b])) / kDegree; };
+        double gap = apart(last, first);
+        if (joint == character.rig.hips) {
+            Pose pose(character.skeleton, clip);
+            const auto up = [&](int frame) {
+                pose.seek(frame);
+                return glm::conjugate(pose.rotation(joint)) * kUp;
+            };
+            gap = angle_between(up(first), up(last)) / kDegree;
+        }
+        worst.consider(gap - std::max(apart(first, first + 1), apart(last - 1, last)), joint, last);
+        if (apart(first, (first + last) / 2) + apart(first, (first + last) / 4) < 0.5) continue;
+        ++moving;
+        closed += gap < 0.1 ? 1 : 0;
+    }
+    return loops.value_or(is_named_as_loop(clip) || (moving > 0 && 10 * closed >= 9 * moving)) ? worst : WorstPlace();
+}
+
+/// Against each bone's usual length in the clip, or a tenth of a leg for a shorter one.
+WorstPlace find_stretch(const Character& character, const Clip& clip, int first) {
+    const Rig& rig = character.rig;
+    std::vector<std::pair<int, int>> bones;
+    for (const Chain& chain : chains_of(character)) {
+        if (chain.kind != ChainKind::leg && chain.kind != ChainKind::arm) continue;
+        for (std::size_t k = 1; k < chain.joints.size(); ++k) bones.emplace_back(chain.joints[k - 1], chain.joints[k]);
+        bones.emplace_back(chain.joints.back(), chain.toes);
+    }
+    for (const std::vector<int>& chain : {rig.spine, rig.neck, {rig.head}}) {
+        for (const int joint : chain) {
+            if (joint != kNoJoint) bones.emplace_back(character.skeleton[joint].parent, joint);
+        }
+    }
+    std::erase_if(bones, [](const auto& bone) { return bone.first == kNoJoint || bone.second == kNoJoint; });
+    std::vector<std::vector<double>> lengths(bones.size());
+    std::vector<int> joints;
+    for (const auto& [from, to] : bones) joints.insert(joints.end(), {from, to});
+    for_each_pose(character.skeleton, clip, joints, {first, clip.frames - 1},
+                  [&](const PoseBlock& block, int lane, int /*frame*/) {
+                      for (std::size_t b = 0; b < bones.size(); ++b)
+                          lengths[b].push_back(glm::distance(block[bones[b].first].position(lane),
+                                                             block[bones[b].second].position(lane)));
+                  });
+    WorstPlace worst;
+    for (std::size_t b = 0; b < bones.size(); ++b) {
+        const double usual = percentile(lengths[b], 0.5);
+        for (int i = 0; i < std::ssize(lengths[b]); ++i)
+            worst.consider(100 * std::abs(lengths[b][i] - usual) / std::max(usual, 0.1 * character.leg_length),
+                           bones[b].second, first + i);
+    }
+    return worst;
+}
+
+}  // namespace
+
+void measure_joints(MeasuredClip& measured) {
+    const std::vector<int> joints = judged_joints(measured.character);
+    const int first = measured.timeline.first;
+    measure_turns(joints, measured);
+    measure_travel(measured);
+    measure_scales(joints, measured);
+    measured.add(Fault::seam, find_seam(measured.character, measured.clip, joints, first, measured.hints.loops));
+    measured.add(Fault::stretch, find_stretch(measured.character, measured.clip, first));
+}
+
+}  // namespace rigbake
