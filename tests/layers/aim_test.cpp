@@ -1,3 +1,5 @@
+#include <random>
+
 #include "layers/bodies.hpp"
 
 namespace rigbake {
@@ -152,6 +154,54 @@ TEST(Aim, ATargetBehindOverheadOrThroughTheHeadCausesNoFlip) {
     }
 }
 
+TEST(Aim, NoWeightLimitOrPathCausesASnap) {
+    const Loaded idle = sample_clip("tall", "idle");
+    std::mt19937 random(15);
+    const auto between = [&](double low, double high) { return blend(low, high, static_cast<double>(random()) / 0x1p32); };
+    for (int round = 0; round < 60; ++round) {
+        // The target circles the character, up to once and a half, and rises or sinks on the way.
+        const double start = between(-kPi, kPi);
+        const double sweep = between(1, 3) * kPi * (round % 2 == 0 ? 1 : -1);
+        const Vec2 elevations(between(-1, 1.4), between(-1, 1.4));
+        const double distance = between(1, 4);
+        std::string keys;
+        for (int k = 0; k <= 40; ++k) {
+            const Quat look = look_rotation(start + sweep * k / 40, blend(elevations.x, elevations.y, k / 40.0));
+            keys += fmt::format(R"({}{{"time": {}, "value": {}}})", k == 0 ? "" : ",", k / 10.0,
+                                json_vector(kUp * 1.6 + look * kForward * distance));
+        }
+        const std::array weights{between(0, 1), between(0, 1), between(0, 1), between(30, 180), between(30, 180)};
+        std::string more = round % 3 == 0
+            ? fmt::format(R"("weight": {{"keys": [{{"time": 0, "value": {}}}, {{"time": 2, "value": {}}}, {{"time": 4, "value": {}}}]}})",
+                          weights[0], round % 2, weights[1])
+            : fmt::format(R"("weight": {})", weights[0]);
+        if (round % 4 == 1) more += fmt::format(R"(, "limits": {{"yaw": [-{}, {}]}})", weights[3], weights[4]);
+        if (round % 5 == 1) more += fmt::format(R"(, "head": {{"weight": {}, "neck_share": 0.4}})", weights[2]);
+        if (round % 5 == 2) more += fmt::format(R"(, "head": {{"limits": {{"yaw": [-{0}, {0}]}}}})", weights[3]);
+        if (round % 7 == 3) more += R"(, "end": {"joint": "right_hand"})";
+        const Baked baked = bake_layers(idle, aim(R"("point": {"interpolation": "linear", "keys": [)" + keys + "]}", more));
+        for (const char* joint : {"spine", "head", "right_hand"})
+            EXPECT_LT(fastest_turn_deg(baked, joint), 20) << round << ' ' << joint << ' ' << more;
+    }
+}
+
+TEST(Aim, AtHalfWeightTheHeadSwingsAcrossSlowlyAndALoopStillLoops) {
+    const Baked baked = bake_layers(
+        sample_clip("tall", "idle"),
+        aim(R"("yaw": {"keys": [{"time": 0, "value": 90}, {"time": 4, "value": 450}], "interpolation": "linear"})",
+            R"("weight": 0.5)"));
+    EXPECT_LT(fastest_turn_deg(baked, "head"), 8);
+    EXPECT_LT(seam_deg(baked), 0.01);
+}
+
+TEST(Aim, AMissIsReportedAsAMissedGoal) {
+    const Loaded idle = sample_clip("tall", "idle");
+    EXPECT_THAT(all_notes(bake_layers(idle, aim(R"("yaw": 120)")).result.notes), testing::Not(HasSubstr("misses")));
+    const Baked limited =
+        bake_layers(idle, aim(R"("yaw": 120)", R"("head": {"limits": {"yaw": [-20, 20]}, "soft_edge_deg": 0})"));
+    EXPECT_THAT(all_notes(limited.result.notes), testing::ContainsRegex("aim misses its goal for \"Head\" by 3[0-9] degrees"));
+}
+
 TEST(Aim, ALoopingTargetKeepsTheClipLooping) {
     const Loaded run = sample_clip("stocky", "run");
     const std::string sweep = fmt::format(
@@ -233,6 +283,17 @@ TEST(Aim, AWeaponPointsAtTheTargetAndTheOtherHandKeepsItsGrip) {
     }
 }
 
+TEST(Aim, AHandAimsAlongTheAxisThatTheClipHoldsAhead) {
+    const Loaded holding = bake_layers(sample_clip("tall", "idle"), R"(
+        {"type": "effector", "joint": "right_hand", "position": [-0.1, 1.3, 0.35], "orientation": {"axis": [0, 1, 0], "degrees": 90}})");
+    const Baked baked = bake_layers(holding, aim(R"("yaw": 40, "pitch": 20)", R"("end": {"joint": "right_hand"})"));
+    for (int f = 0; f < baked.frames(); f += 10) {
+        EXPECT_LT(angle_between(added(holding, baked, "right_hand", f) * kForward,
+                                look_rotation(40 * kDegree, 20 * kDegree) * kForward),
+                  1 * kDegree);
+    }
+}
+
 TEST(Aim, AuthoredPosesShowWhileTheGazeAndShouldersStayExact) {
     const Loaded idle = sample_clip("tall", "idle");
     const std::string poses =
@@ -247,6 +308,23 @@ TEST(Aim, AuthoredPosesShowWhileTheGazeAndShouldersStayExact) {
         EXPECT_NEAR(heading_of(gaze(baked, 0)) / kDegree, yaw, 0.001);
         EXPECT_LT(glm::distance(baked.position("left_foot", 0), idle.position("left_foot", 0)), 0.01 * kMm);
     }
+}
+
+TEST(AimOffsets, EachPoseReachesItsAnglesOrSaysWhatStopsIt) {
+    const Loaded idle = sample_clip("tall", "idle");
+    const std::string grid = R"({"type": "aim_offsets", "yaw": [-90, 135], "pitch": [-90, 0, 80])";
+    const Baked baked = bake_layers(idle, grid + "}");
+    for (const int yaw : {-90, 135}) {
+        for (const int pitch : {-90, 0, 80}) {
+            const Quat chest = orientation(baked.world("spine", 0, fmt::format("idle_yaw{}_pitch{}", yaw, pitch)).basis);
+            EXPECT_LT(angle_between(chest * glm::conjugate(idle.rotation("spine", 0)),
+                                    look_rotation(yaw * kDegree, pitch * kDegree)),
+                      0.01 * kDegree);
+        }
+    }
+    EXPECT_THAT(all_notes(baked.result.notes), testing::Not(HasSubstr("misses")));
+    EXPECT_THAT(all_notes(bake_layers(idle, grid + R"(, "limits": {"yaw": [-90, 90]}})").result.notes),
+                HasSubstr(R"("idle_yaw135_pitch0": aim_offsets misses its goal for "Spine2" by 45 degrees)"));
 }
 
 TEST(AimOffsets, AddsAGridOfFullOrAdditivePoses) {

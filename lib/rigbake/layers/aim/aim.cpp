@@ -8,6 +8,10 @@
 namespace rigbake {
 namespace {
 
+// Between these elevations a heading is read less from a direction, and more from its level axis.
+constexpr double kSteep = 55 * kDegree;
+constexpr double kSteepest = 70 * kDegree;
+
 struct Vertebra {
     int joint = kNoJoint;
     Vec2 share{0};  ///< Of the yaw and of the pitch.
@@ -20,7 +24,13 @@ struct Body {
     std::vector<int> held;        ///< Parents first.
     int head = kNoJoint;
     PoseSet poses;
+    int aims = kNoJoint;  ///< With poses, the joint that has to reach the angles.
+    Vec3 end_axis = kForward;
 };
+
+bool is_four_legged(const Character& character) {
+    return legs_of(character).size() == 4;
+}
 
 std::vector<Vertebra> resolve_spine(const Aim& settings, const Character& character, const std::vector<int>& held) {
     std::vector<std::pair<int, SpineJoint>> joints;
@@ -32,7 +42,7 @@ std::vector<Vertebra> resolve_spine(const Aim& settings, const Character& charac
         }
         joints.emplace_back(joint, given);
     }
-    for (const int joint : settings.spine ? std::vector<int>() : character.rig.spine) {
+    for (const int joint : settings.spine ? std::vector<int>() : usual_spine(character)) {
         if (std::none_of(held.begin(), held.end(),
                          [&](int kept) { return is_ancestor(character.skeleton, joint, kept); }))
             joints.emplace_back(joint, SpineJoint());
@@ -61,7 +71,10 @@ Body resolve_body(const Aim& settings, const std::string& place, LayerContext& c
     for (const JointRef& joint : settings.hold.value_or(std::vector<JointRef>()))
         body.held.push_back(resolve_joint(character, joint));
     for (const Side& side : character.rig.sides) {
-        if (!settings.hold && side.has_leg()) body.held.insert(body.held.end(), {side.upper_leg, side.foot});
+        if (settings.hold) break;
+        if (side.has_leg()) body.held.insert(body.held.end(), {side.upper_leg, side.foot});
+        if (is_four_legged(character))
+            body.held.insert(body.held.end(), {side.shoulder != kNoJoint ? side.shoulder : side.upper_arm, side.hand});
     }
     std::sort(body.held.begin(), body.held.end());
     body.spine = resolve_spine(settings, character, body.held);
@@ -77,6 +90,9 @@ Body resolve_body(const Aim& settings, const std::string& place, LayerContext& c
     std::vector<int> tops{body.head};
     for (const Vertebra& vertebra : body.spine) tops.push_back(vertebra.joint);
     body.poses = load_poses(settings.poses, context, clip, tops, body.held);
+    if (!body.spine.empty()) body.aims = body.spine.back().joint;
+    if (settings.poses_may_aim_by_hand && !body.spine.empty() && !body.poses.joints.empty())
+        body.aims = find_aiming_joint(character, clip, body.poses, body.aims);
     return body;
 }
 
@@ -113,18 +129,25 @@ void turn_spine(PoseEditor& pose, const Body& body, const std::vector<std::vecto
             pose.orient(body.spine[j].joint, in_world(turned[j][sample] * weight) * rotations[j]);
         return;
     }
-    // The poses go first. What the shoulders still lack of the whole turn is then shared out like the turn itself.
-    const Vec2 whole = turned.back()[sample];
-    add_poses(pose, body.poses, whole, weight);
-    const Vec3 achieved = glm::conjugate(facing) * pose.rotation(body.spine.back().joint) *
-                          glm::conjugate(rotations.back()) * facing * kForward;
-    const Vec2 done(heading_of(achieved), elevation_of(achieved));
+    // The poses go first. What is still lacking of the whole turn is then shared out like the turn itself.
+    const Vec2 whole = turned.back()[sample] * weight;
+    const Quat unposed = pose.rotation(body.aims);
+    add_poses(pose, body.poses, turned.back()[sample], weight);
+    const Quat posed = glm::conjugate(facing) * pose.rotation(body.aims) * glm::conjugate(unposed) * facing;
+    const Vec3 achieved = posed * kForward;
+    // Near straight up or down a direction has no steady heading, but the axis that it pitched about has.
+    const double steep = smooth_step((std::abs(elevation_of(achieved)) - kSteep) / (kSteepest - kSteep));
+    const double heading =
+        heading_of(achieved) + wrap_angle(turned_heading(posed, kForward) - heading_of(achieved)) * steep;
+    const Vec3 in_plane = yaw_rotation(-heading) * achieved;
+    const Vec2 done(whole.x + wrap_angle(heading - whole.x), arc_tangent(in_plane.y, in_plane.z));
+    const Quat aside = shortest_arc(facing * achieved, in_world(done) * facing * kForward);
     for (std::size_t j = 0; j < rotations.size(); ++j) rotations[j] = pose.rotation(body.spine[j].joint);
     Vec2 share(0);
     for (std::size_t j = 0; j < rotations.size(); ++j) {
         share += body.spine[j].share;
-        pose.orient(body.spine[j].joint,
-                    in_world(done + (whole * weight - done) * share) * glm::conjugate(in_world(done)) * rotations[j]);
+        pose.orient(body.spine[j].joint, in_world(done + (whole - done) * share) * glm::conjugate(in_world(done)) *
+                                             blend(kNoRotation, aside, share.x) * rotations[j]);
     }
 }
 
@@ -165,7 +188,8 @@ AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& contex
         start.poses.push_back(read_head(pose, body.head));
     }
     if (settings.end) {
-        aim_end(*settings.end, character, path, start.weights, baked.clip);
+        report_aim_miss(aim_end(*settings.end, body.end_axis, character, path, start.weights, baked.clip), Aim::kType,
+                        "the target is too near for it to point there; move the target away", context, baked);
         reread_head(character.skeleton, baked.clip, frames, start);
     }
 
@@ -173,7 +197,10 @@ AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& contex
     result.targets.assign(path.points.begin(), path.points.end());
     if (body.head != kNoJoint) {
         start.chest = body.spine.empty() ? character.skeleton[body.head].parent : body.spine.back().joint;
-        result.worst_miss = aim_head(settings, character, path, std::move(start), baked.clip);
+        AimMiss miss = aim_head(settings, character, path, std::move(start), baked.clip);
+        result.worst_miss = miss.angle;
+        if (settings.head.eyes) miss.angle = miss_of_eyes(miss.angle);
+        report_aim_miss(miss, Aim::kType, "widen the head's \"limits\" or raise its speed, or move the target", context, baked);
     }
     if (settings.target.point || settings.target.node) {
         result.first_target = path.points.front();
@@ -183,6 +210,10 @@ AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& contex
 }
 
 }  // namespace
+
+const std::vector<int>& usual_spine(const Character& character) {
+    return is_four_legged(character) ? character.rig.neck : character.rig.spine;
+}
 
 void check_layer(const Aim& settings, const std::string& place, LayerContext& context) {
     const Character& character = context.character;
@@ -196,8 +227,9 @@ void check_layer(const Aim& settings, const std::string& place, LayerContext& co
 }
 
 void apply_layer(const Aim& settings, LayerContext& context, BakedClip& baked) {
-    const Body body = resolve_body(settings, "", context, baked.clip);
+    Body body = resolve_body(settings, "", context, baked.clip);
     const std::vector<Stance> stances = read_stances(context.character, baked.clip, baked.timeline, settings.forward);
+    if (settings.end) body.end_axis = find_end_axis(*settings.end, context.character, baked, stances);
     // A calibration frame aims too, but by itself, so that the springs do not start from it.
     if (baked.timeline.first > 0) aim_frames(settings, body, context, baked, stances, {0, baked.timeline.first - 1});
     baked.aim = aim_frames(settings, body, context, baked, stances, {baked.timeline.first, baked.clip.frames - 1});

@@ -51,7 +51,7 @@ struct HeadSettings {
 /// A joint that must point at the target, such as a muzzle or a hand.
 struct AimEnd {
     JointRef joint;
-    std::optional<Vec3> axis;  ///< In the joint's own axes. By default, the one that pointed forward at rest.
+    std::optional<Vec3> axis;  ///< In the joint's own axes. `find_end_axis` has the default.
     bool grip = true;          ///< The other hand keeps its place on it.
 };
 
@@ -77,12 +77,19 @@ struct Aim {
     HeadSettings head;
     std::optional<AimEnd> end;
     std::vector<AimPose> poses;
+    /// Whether it is enough that a hand reaches the angles, where the poses aim with it. Otherwise the shoulders do.
+    bool poses_may_aim_by_hand = false;
+
+    [[nodiscard]] bool reads_other_clips() const { return !poses.empty() || !target.node_clip.name.empty(); }
 };
 
 void read_settings(const Field& field, Aim& settings);
 
 /// Every key but `target` and `weight`: how the body aims.
 void read_aim_body(const Field& field, Aim& settings);
+
+/// The joints that turn when the settings list none: the spine, or an animal's neck.
+[[nodiscard]] const std::vector<int>& usual_spine(const Character& character);
 
 void check_layer(const Aim& settings, const std::string& place, LayerContext& context);
 void apply_layer(const Aim& settings, LayerContext& context, BakedClip& baked);

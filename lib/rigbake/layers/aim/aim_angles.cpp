@@ -5,6 +5,20 @@ namespace rigbake {
 namespace {
 
 constexpr double kCatchUpSpeed = 90 * kDegree;  ///< A second.
+constexpr double kPastBehind = 25 * kDegree;    ///< How far past half a turn a target is followed on the same side.
+constexpr double kJump = 60 * kDegree;  ///< A target that jumps this far has not passed behind: it takes its own side.
+
+/// What is left of a partial turn that has changed its way round. It fades out.
+struct SwingAcross {
+    Vec3 rotation{0};  ///< Axis times angle.
+    double age = 0;    ///< Seconds.
+
+    [[nodiscard]] double duration() const {
+        constexpr double kMeanSpeed = 120 * kDegree;
+        constexpr double kQuickestS = 0.5;
+        return std::max(kQuickestS, glm::length(rotation) / kMeanSpeed);
+    }
+};
 
 /// Follows the headings one way through time, no faster than `allowed` radians between neighbours.
 std::vector<double> follow_headings(const std::vector<std::optional<double>>& own, const std::vector<double>& allowed,
@@ -84,26 +98,66 @@ double soft_clamp(double angle, Range limits, double soft_edge) {
 
 std::vector<double> clamp_yaws(const std::vector<double>& yaws, const std::vector<double>& times, Range limits,
                                double soft_edge, bool loops) {
-    constexpr double kPastBehind = 25 * kDegree;
-    constexpr double kSwingS = 0.8;
-    constexpr double kJump =
-        60 * kDegree;  // A target that jumps this far has not passed behind: it takes its own side.
+    constexpr double kQuickestSwingS = 0.8;
+    constexpr double kMeanSwingSpeed = 175 * kDegree;  // A second: wide limits take longer to cross.
+    const double swing_s = std::max(kQuickestSwingS, (limits.high - limits.low) / kMeanSwingSpeed);
     std::vector<double> result(yaws.size());
     double yaw = wrap_angle(yaws[0]);
     double swing = 0;
-    double swing_age = kSwingS;
+    double swing_age = swing_s;
     for (int pass = loops ? 0 : 1; pass < 2; ++pass) {
         for (std::size_t i = 0; i < yaws.size(); ++i) {
             const double step = wrap_angle(yaws[i] - yaw);
             yaw = std::abs(step) > kJump ? wrap_angle(yaws[i]) : yaw + step;
             swing_age += i > 0 ? times[i] - times[i - 1] : 0;
             if (std::abs(yaw) > kPi + kPastBehind) {
-                const double from = soft_clamp(yaw, limits, soft_edge) + swing * (1 - smooth_step(swing_age / kSwingS));
+                const double from = soft_clamp(yaw, limits, soft_edge) + swing * (1 - smooth_step(swing_age / swing_s));
                 yaw = wrap_angle(yaw);
                 swing = from - soft_clamp(yaw, limits, soft_edge);
                 swing_age = 0;
             }
-            result[i] = soft_clamp(yaw, limits, soft_edge) + swing * (1 - smooth_step(swing_age / kSwingS));
+            result[i] = soft_clamp(yaw, limits, soft_edge) + swing * (1 - smooth_step(swing_age / swing_s));
+        }
+    }
+    return result;
+}
+
+std::vector<Quat> partial_turns(const std::vector<Quat>& turns, const std::vector<double>& weights,
+                                const std::vector<Quat>& facings, const std::vector<double>& times, bool loops) {
+    // Up to this weight it swings back across the front. Above, the way on round the back is much the shorter.
+    constexpr double kHeaviestAcrossFront = 0.75;
+    constexpr double kLongestSwingS = 2.25;
+    if (std::all_of(weights.begin(), weights.end(), [](double weight) { return weight == 1; })) return turns;
+    // A loop is run through until the swings that cross its seam are there.
+    const bool repeats = loops && weights.front() == weights.back();
+    const int passes = repeats ? 2 + static_cast<int>(kLongestSwingS / (times.back() - times.front())) : 1;
+    std::vector<Quat> result(turns.size(), kNoRotation);
+    std::vector<SwingAcross> swings;
+    Quat previous = kNoRotation;
+    for (int pass = 0; pass < passes; ++pass) {
+        for (std::size_t i = 0; i < turns.size(); ++i) {
+            for (SwingAcross& swing : swings) swing.age += i > 0 ? times[i] - times[i - 1] : 0;
+            std::erase_if(swings, [](const SwingAcross& swing) { return swing.age >= swing.duration(); });
+            const double weight = weights[i];
+            Quat turn = glm::conjugate(facings[i]) * turns[i] * facings[i];
+            const bool afresh = weight == 0 || weight == 1 || angle_between(turn, previous) > kJump;
+            if ((afresh ? turn.w : glm::dot(turn, previous)) < 0)
+                turn = -turn;
+            const Vec3 imaginary(turn.x, turn.y, turn.z);
+            const Vec3 axis = unit_or(imaginary, kUp);
+            double angle = 2 * arc_tangent(glm::length(imaginary), turn.w);
+            if (angle > kPi + kPastBehind) {
+                if (weight < 1) swings.push_back({axis * (2 * kPi * (weight > kHeaviestAcrossFront ? weight - 1 : weight))});
+                angle -= 2 * kPi;
+                turn = -turn;
+            }
+            previous = turn;
+            Quat partial = kNoRotation;
+            for (const SwingAcross& swing : swings)
+                partial *= from_axis_angle(swing.rotation * (1 - smooth_step(swing.age / swing.duration())));
+            result[i] = weight == 0 && swings.empty()
+                            ? kNoRotation
+                            : facings[i] * partial * rotation_about(axis, angle * weight) * glm::conjugate(facings[i]);
         }
     }
     return result;

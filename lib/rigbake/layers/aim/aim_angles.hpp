@@ -21,6 +21,12 @@ namespace rigbake {
 [[nodiscard]] std::vector<double> clamp_yaws(const std::vector<double>& yaws, const std::vector<double>& times,
                                              Range limits, double soft_edge, bool loops);
 
+/// The share `weights` of each of `turns`, which are in the world. A share of a turn depends on which way round it is
+/// taken. So each is followed the same way a little past half a turn, and then the result swings across smoothly.
+[[nodiscard]] std::vector<Quat> partial_turns(const std::vector<Quat>& turns, const std::vector<double>& weights,
+                                              const std::vector<Quat>& facings, const std::vector<double>& times,
+                                              bool loops);
+
 [[nodiscard]] double soft_clamp(double angle, Range limits, double soft_edge);
 
 /// Where a target comes within `radius` of the origin of its `offsets` it has no useful direction. Those offsets, and

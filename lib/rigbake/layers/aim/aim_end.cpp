@@ -1,6 +1,6 @@
 #include "rigbake/layers/aim/aim_end.hpp"
 
-#include "rigbake/body/limbs.hpp"
+#include "rigbake/layers/aim/aim_angles.hpp"
 #include "rigbake/layers/aim/aim_head.hpp"
 #include "rigbake/solve/two_bone.hpp"
 
@@ -26,23 +26,46 @@ Affine turning_about(const Vec3& centre, const Quat& turn) {
     return {glm::mat3_cast(turn), centre - turn * centre};
 }
 
-/// The first arm holds the end; a second one grips it.
-void swing_with_arms(PoseEditor& pose, const std::vector<Limb>& arms, int joint, const Vec3& direction,
-                     const Vec3& target, double weight) {
-    std::vector<LimbStart> starts;
-    Vec3 centre(0);
-    for (const Limb& arm : arms) {
-        starts.push_back(start_limb(pose, arm));
-        centre += pose.position(arm.upper) / static_cast<double>(arms.size());
+/// The side whose hand is or carries `joint`, or kNoSide.
+int holding_side(const Character& character, int joint) {
+    for (const int s : {0, 1}) {
+        const Side& side = character.rig.sides[s];
+        if (side.has_arm() && (side.hand == joint || is_ancestor(character.skeleton, side.hand, joint))) return s;
     }
+    return kNoSide;
+}
+
+/// The direction nearest to them all, by Weiszfeld's method, so that a recoil or a reload does not draw it aside.
+Vec3 median_direction(const std::vector<Vec3>& directions) {
+    constexpr int kRounds = 12;
+    Vec3 median(0);
+    for (int round = 0; round < kRounds; ++round) {
+        Vec3 sum(0);
+        for (const Vec3& direction : directions) sum += direction / std::max(glm::distance(direction, median), kDegree);
+        median = unit_or(sum, directions.front());
+    }
+    return median;
+}
+
+/// What the end swings about: the middle of the shoulders, or itself.
+Vec3 swing_centre(Pose& pose, const std::vector<LimbGoals>& arms, int joint) {
+    Vec3 centre(0);
+    for (const LimbGoals& arm : arms) centre += pose.position(arm.limb.upper) / static_cast<double>(arms.size());
+    return arms.empty() ? pose.position(joint) : centre;
+}
+
+/// Adds this frame's goal to each arm, and turns it about its shoulder so that its elbow swings along.
+void swing_arms(PoseEditor& pose, std::vector<LimbGoals>& arms, int joint, const Quat& turn, const Vec3& target) {
+    constexpr int kMostPasses = 40;
+    std::array<LimbStart, 2> starts;
+    for (std::size_t a = 0; a < arms.size(); ++a) starts[a] = start_limb(pose, arms[a].limb);
     const Vec3 origin = pose.position(joint);
-    const Quat full = turn_ray_onto(centre, origin, direction, target);
-    Affine motion = turning_about(centre, blend(kNoRotation, full, weight));
+    Affine motion = turning_about(swing_centre(pose, arms, joint), turn);
     // An arm that would fall short draws the weapon in, which then has to be aimed again.
-    for (int pass = 0; pass < 40; ++pass) {
+    for (int pass = 0; pass < kMostPasses; ++pass) {
         Vec3 drawn(0);
         for (std::size_t a = 0; a < arms.size(); ++a) {
-            const Vec3 line = motion * starts[a].position + drawn - pose.position(arms[a].upper);
+            const Vec3 line = motion * starts[a].position + drawn - pose.position(arms[a].limb.upper);
             drawn -=
                 unit_or(line, kUp) *
                 std::max(glm::length(line) - allowed_extension(starts[a].extension, starts[a].length, 0).free, 0.0);
@@ -53,38 +76,72 @@ void swing_with_arms(PoseEditor& pose, const std::vector<Limb>& arms, int joint,
         motion = turning_about(motion * origin, shortest_arc(before, target - motion * origin)) * motion;
     }
     for (std::size_t a = 0; a < arms.size(); ++a) {
-        pose.turn(arms[a].upper, blend(kNoRotation, full, weight));
-        place_limb(pose, arms[a], starts[a], motion * starts[a].position,
-                   glm::quat_cast(motion.basis) * starts[a].rotation);
+        const Limb& arm = arms[a].limb;
+        arms[a].goals.push_back({motion * starts[a].position, glm::quat_cast(motion.basis) * starts[a].rotation});
+        if (turn == kNoRotation) continue;
+        const Affine hand = turning_about(pose.position(arm.upper), turn) * pose.world(arm.end);
+        pose.turn(arm.upper, turn);
+        if (!is_ancestor(pose.skeleton(), arm.upper, arm.end)) pose.restore(arm.end, hand);
     }
 }
 
 }  // namespace
 
-void aim_end(const AimEnd& end, const Character& character, const TargetPath& path, const std::vector<double>& weights,
-             Clip& clip) {
+Vec3 find_end_axis(const AimEnd& end, const Character& character, const BakedClip& baked,
+                   const std::vector<Stance>& stances) {
+    // A prop that the clip holds within this of its rest axis was modelled along that axis, which is the exact one.
+    constexpr double kModelledAhead = 30 * kDegree;
+    if (end.axis) return *end.axis;
     const int joint = resolve_joint(character, end.joint);
-    std::vector<Limb> arms;
-    for (int s = 0; s < 2; ++s) {
-        const Side& side = character.rig.sides[s];
-        const Side& other = character.rig.sides[1 - s];
-        if (!side.has_arm() || (side.hand != joint && !is_ancestor(character.skeleton, side.hand, joint))) continue;
-        arms = {arm_of(character, clip, side)};
-        if (end.grip && other.has_arm()) arms.push_back(arm_of(character, clip, other));
+    const Vec3 at_rest = unit_or(inverse(character.rest[joint]).basis * character.forward, kForward);
+    const int side = holding_side(character, joint);
+    if (side == kNoSide) return at_rest;
+    std::vector<Vec3> ahead;
+    Pose pose(character.skeleton, baked.clip);
+    for (int f = baked.timeline.first; f < baked.clip.frames; ++f) {
+        pose.seek(f);
+        ahead.push_back(
+            unit_or(inverse(pose.world(joint)).basis * (yaw_rotation(stances[f].heading) * kForward), kForward));
     }
-    PoseEditor pose(character.skeleton, clip);
-    for (int i = 0; i < path.frames.length(); ++i) {
-        pose.seek(path.frames.first + i);
-        if (weights[i] == 0) continue;
-        const Vec3 direction = end.axis ? unit_or(pose.world(joint).basis * *end.axis, kForward)
-                                        : pose.rotation(joint) * face_axes(character, joint) * kForward;
-        if (arms.empty()) {
-            const Vec3 origin = pose.position(joint);
-            pose.turn(joint, blend(kNoRotation, turn_ray_onto(origin, origin, direction, path.points[i]), weights[i]));
-        } else {
-            swing_with_arms(pose, arms, joint, direction, path.points[i], weights[i]);
+    const Vec3 held = median_direction(ahead);
+    return joint != character.rig.sides[side].hand && angle_between(held, at_rest) < kModelledAhead ? at_rest : held;
+}
+
+AimMiss aim_end(const AimEnd& end, const Vec3& axis, const Character& character, const TargetPath& path,
+                const std::vector<double>& weights, Clip& clip) {
+    const int joint = resolve_joint(character, end.joint);
+    BodySolve solve{path.frames, path.loops};
+    if (const int side = holding_side(character, joint); side != kNoSide) {
+        for (const int s : {side, 1 - side}) {
+            const std::optional<Chain> arm = limb_chain(character, {PartKind::hand, s});
+            if (arm && (s == side || end.grip)) solve.limbs.push_back({limb_of(character, clip, *arm), {}});
         }
     }
+    PoseEditor pose(character.skeleton, clip);
+    const auto direction = [&] { return unit_or(pose.world(joint).basis * axis, kForward); };
+    std::vector<Quat> turns;
+    for (int i = 0; i < path.frames.length(); ++i) {
+        pose.seek(path.frames.first + i);
+        turns.push_back(
+            turn_ray_onto(swing_centre(pose, solve.limbs, joint), pose.position(joint), direction(), path.points[i]));
+    }
+    turns = partial_turns(turns, weights, path.facings, path.times, path.loops);
+    for (int i = 0; i < path.frames.length(); ++i) {
+        pose.seek(path.frames.first + i);
+        if (!solve.limbs.empty()) {
+            swing_arms(pose, solve.limbs, joint, turns[i], path.points[i]);
+        } else if (turns[i] != kNoRotation) {
+            pose.turn(joint, turns[i]);
+        }
+    }
+    if (!solve.limbs.empty()) solve_body(character.skeleton, clip, solve);
+
+    AimMiss miss{joint};
+    for (int i = 0; i < path.frames.length(); ++i) {
+        pose.seek(path.frames.first + i);
+        if (weights[i] == 1) miss.add(angle_between(direction(), path.points[i] - pose.position(joint)), path.times[i]);
+    }
+    return miss;
 }
 
 }  // namespace rigbake

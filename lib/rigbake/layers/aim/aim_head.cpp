@@ -123,14 +123,17 @@ void turn_neck(const Character& character, const TargetPath& path, const std::ve
     }
 }
 
+/// The eyes come back to centre for a target behind the head, where their side would flip.
+double eye_turn(double off_centre) {
+    return soft_limit(off_centre, 0.8 * kEyeRange, kEyeRange) * smooth_step((kPi - off_centre) / (kPi / 4));
+}
+
 void turn_eyes(PoseEditor& pose, const Character& character, const Quat& head_axes, const Vec3& target, double weight) {
     for (const Side& side : character.rig.sides) {
         if (side.eye == kNoJoint) continue;
         const Vec3 seen = glm::conjugate(head_axes) * (target - pose.position(side.eye));
         const double off_centre = angle_between(kForward, seen);
-        // The eyes come back to centre for a target behind the head, where their side would flip.
-        const double turn =
-            soft_limit(off_centre, 0.8 * kEyeRange, kEyeRange) * smooth_step((kPi - off_centre) / (kPi / 4));
+        const double turn = eye_turn(off_centre);
         const Quat look =
             head_axes * blend(kNoRotation, shortest_arc(kForward, seen), off_centre > 0 ? turn / off_centre : 0);
         pose.orient(side.eye,
@@ -153,7 +156,11 @@ void reread_head(const Skeleton& skeleton, const Clip& clip, Run frames, HeadSta
     }
 }
 
-double aim_head(const Aim& settings, const Character& character, const TargetPath& path, HeadStart start, Clip& clip) {
+double miss_of_eyes(double face_miss) {
+    return face_miss - eye_turn(face_miss);
+}
+
+AimMiss aim_head(const Aim& settings, const Character& character, const TargetPath& path, HeadStart start, Clip& clip) {
     const int count = path.frames.length();
     const int head = start.head;
     const Quat to_face = face_axes(character, head);
@@ -175,29 +182,28 @@ double aim_head(const Aim& settings, const Character& character, const TargetPat
     if (settings.head.max_speed) limit_speed(gazes, path, *settings.head.max_speed);
     const std::vector<double> headings = steady_headings(gazes, path.times, path.loops);
 
+    std::vector<double> weights = start.weights;
+    for (double& weight : weights) weight *= settings.head.weight;
+    const auto aimed = [&](int i) {
+        return path.facings[i] * level_axes(gazes[i], headings[i]) * rotation_about(kForward, rolls[i]) *
+               glm::conjugate(to_face);
+    };
+    std::vector<Quat> turns;  // Needed only for a part of the weight.
+    if (std::any_of(weights.begin(), weights.end(), [](double weight) { return weight < 1; })) {
+        for (int i = 0; i < count; ++i) turns.push_back(aimed(i) * glm::conjugate(start.poses[i].rotation));
+        turns = partial_turns(turns, weights, path.facings, path.times, path.loops);
+    }
+
     PoseEditor pose(character.skeleton, clip);
-    double worst_miss = 0;
-    Quat fading_turn = kNoRotation;
+    AimMiss miss{head};
     for (int i = 0; i < count; ++i) {
         const HeadPose& carried = start.poses[i];
-        const double weight = start.weights[i] * settings.head.weight;
-        Quat rotation = path.facings[i] * level_axes(gazes[i], headings[i]) * rotation_about(kForward, rolls[i]) *
-                        glm::conjugate(to_face);
-        if (weight < 1) {
-            // While it fades, the turn keeps going the same way round, even past half a turn.
-            Quat turn = rotation * glm::conjugate(carried.rotation);
-            if (glm::dot(turn, fading_turn) < 0) turn = -turn;
-            if (turn.w < -0.7) turn = -turn;
-            fading_turn = turn;
-            const Vec3 axis(turn.x, turn.y, turn.z);
-            rotation = rotation_about(unit_or(axis, kUp), 2 * arc_tangent(glm::length(axis), turn.w) * weight) *
-                       carried.rotation;
-        }
-        if (weight == 0 || weight == 1) fading_turn = kNoRotation;
+        const bool moves = turns.empty() || turns[i] != kNoRotation;
+        Quat rotation = turns.empty() ? aimed(i) : turns[i] * carried.rotation;
         pose.seek(path.frames.first + i);
-        if (weight > 0 && carried.is_even) {
+        if (moves && carried.is_even) {
             pose.set_local_rotation(head, glm::conjugate(carried.parent) * rotation);
-        } else if (weight > 0) {
+        } else if (moves) {
             pose.orient(head, rotation);
             rotation = pose.rotation(head);
         }
@@ -205,9 +211,9 @@ double aim_head(const Aim& settings, const Character& character, const TargetPat
         if (settings.head.eyes && start.weights[i] > 0)
             turn_eyes(pose, character, axes, path.points[i], start.weights[i]);
         const Vec3 seen = glm::conjugate(axes) * (path.points[i] - carried.position) - settings.eye_offset;
-        if (weight == 1) worst_miss = std::max(worst_miss, angle_between(kForward, seen));
+        if (weights[i] == 1) miss.add(angle_between(kForward, seen), path.times[i]);
     }
-    return worst_miss;
+    return miss;
 }
 
 }  // namespace rigbake

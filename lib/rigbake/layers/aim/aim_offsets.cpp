@@ -1,6 +1,8 @@
 #include "rigbake/layers/aim/aim_offsets.hpp"
 
 #include "rigbake/base/text.hpp"
+#include "rigbake/layers/aim/aim_target.hpp"
+#include "rigbake/layers/edit/growth.hpp"
 
 namespace rigbake {
 namespace {
@@ -43,6 +45,37 @@ Clip difference(const Skeleton& skeleton, const Clip& base, const Clip& aimed) {
     return clip;
 }
 
+/// The aim for one pose of the grid.
+Aim aim_at(const AimOffsets& settings, double yaw, double pitch) {
+    // With an `end`, the arms make up this much of what the spine lacks.
+    constexpr double kArmSwing = 45 * kDegree;
+    Aim aim = settings.aim;
+    aim.target.yaw = Keyed(yaw);
+    aim.target.pitch = Keyed(pitch);
+    aim.poses_may_aim_by_hand = true;
+    const double by_arms = aim.end && aim.poses.empty() ? kArmSwing : 0;
+    const auto widen = [&](Range& range, double angle) {
+        const double reach = std::abs(angle) - by_arms;
+        range = {std::min(range.low, -reach), std::max(range.high, reach)};
+    };
+    if (!settings.limits_yaw) widen(aim.limits.yaw, yaw);
+    if (!settings.limits_pitch) widen(aim.limits.pitch, pitch);
+    return aim;
+}
+
+/// How far the spine's limits keep the shoulders from a pose's angles. An `end` makes that up.
+AimMiss stopped_by_limits(const Aim& aim, const Character& character) {
+    if (aim.end || (aim.spine && aim.spine->empty())) return {};
+    const double yaw = value_at(aim.target.yaw, 0);
+    const double pitch = value_at(aim.target.pitch, 0);
+    const Quat reached = look_rotation(std::clamp(yaw, aim.limits.yaw.low, aim.limits.yaw.high),
+                                       std::clamp(pitch, aim.limits.pitch.low, aim.limits.pitch.high));
+    const std::vector<int>& usual = usual_spine(character);
+    if (!aim.spine && usual.empty()) return {};
+    return {aim.spine ? resolve_joint(character, aim.spine->back().joint) : usual.back(),
+            angle_between(reached, look_rotation(yaw, pitch))};
+}
+
 }  // namespace
 
 void read_settings(const Field& field, AimOffsets& settings) {
@@ -58,6 +91,8 @@ void read_settings(const Field& field, AimOffsets& settings) {
     if (lacks("{yaw}", settings.yaws_deg) || lacks("{pitch}", settings.pitches_deg))
         field["name"].error("the clips would share a name; put {yaw} and {pitch} in it");
     read_aim_body(field, settings.aim);
+    settings.limits_yaw = field["limits"].has("yaw");
+    settings.limits_pitch = field["limits"].has("pitch");
 }
 
 void check_layer(const AimOffsets& settings, const std::string& place, LayerContext& context) {
@@ -70,18 +105,24 @@ void apply_layer(const AimOffsets& settings, LayerContext& context, BakedClip& b
                            settings.time);
     }
     const BakedClip base = settings.animated ? baked : held_pose(baked, settings.time);
-    Aim aim = settings.aim;
+    const auto poses = static_cast<double>(settings.yaws_deg.size() * settings.pitches_deg.size());
+    check_growth(AimOffsets::kType, baked.clip, poses * base.clip.frames, context, "use fewer angles, or trim it first");
     for (const double pitch : settings.pitches_deg) {
         for (const double yaw : settings.yaws_deg) {
-            aim.target.yaw = Keyed(yaw * kDegree);
-            aim.target.pitch = Keyed(pitch * kDegree);
-            BakedClip aimed = base;
-            apply_layer(aim, context, aimed);
             const std::string angles = replace_all(replace_all(settings.name, "{yaw}", fmt::format("{:g}", yaw)),
                                                    "{pitch}", fmt::format("{:g}", pitch));
+            BakedClip aimed = base;
             aimed.clip.origin = -1;
             aimed.clip.name = replace_all(angles, "{clip}", base.clip.name);
-            if (settings.additive) aimed = {difference(context.character.skeleton, base.clip, aimed.clip), {}, {}, {}};
+            const Aim aim = aim_at(settings, yaw * kDegree, pitch * kDegree);
+            apply_layer(aim, context, aimed);
+            report_aim_miss(stopped_by_limits(aim, context.character), AimOffsets::kType,
+                            "its \"limits\" stop the spine; widen them, or narrow the grid", context, aimed);
+            if (settings.additive) {
+                BakedClip change{difference(context.character.skeleton, base.clip, aimed.clip)};
+                change.misses = std::move(aimed.misses);
+                aimed = std::move(change);
+            }
             aimed.source_clip = baked.source_clip;
             context.added.push_back(std::move(aimed));
         }

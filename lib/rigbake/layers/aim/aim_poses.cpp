@@ -82,6 +82,36 @@ std::vector<double> pose_weights(const std::vector<Vec2>& angles, const Vec2& at
     return weights;
 }
 
+int find_aiming_joint(const Character& character, const Clip& clip, const PoseSet& set, int shoulders) {
+    // A hand that aims is at least twice as near the angles as the shoulders; a free one may be nearer by chance.
+    constexpr double kHandHandicap = 2;
+    const Clip base = slice(clip, clip.frames - 1, 1);
+    const Quat facing = yaw_rotation(read_stances(character, base, {}, {})[0].heading);
+    Pose before(character.skeleton, base);
+    before.seek(0);
+    const auto error_of = [&](int joint) {
+        double error = 0;
+        for (const Vec2& angles : set.angles) {
+            Clip posed = base;
+            PoseEditor after(character.skeleton, posed);
+            after.seek(0);
+            add_poses(after, set, angles, 1);
+            error += angle_between(after.rotation(joint) * glm::conjugate(before.rotation(joint)) * facing * kForward,
+                                   facing * look_rotation(angles.x, angles.y) * kForward);
+        }
+        return error;
+    };
+    int best = shoulders;
+    double least = error_of(shoulders) / kHandHandicap;
+    for (const Side& side : character.rig.sides) {
+        if (!side.has_arm() || !is_ancestor(character.skeleton, shoulders, side.hand)) continue;
+        const double error = error_of(side.hand);
+        if (error < least) best = side.hand;
+        least = std::min(least, error);
+    }
+    return best;
+}
+
 void add_poses(PoseEditor& pose, const PoseSet& set, const Vec2& at, double weight) {
     const std::vector<double> weights = pose_weights(set.angles, at);
     for (std::size_t j = 0; j < set.joints.size(); ++j) {

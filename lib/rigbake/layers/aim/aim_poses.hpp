@@ -20,6 +20,9 @@ struct PoseSet {
 /// Weights that sum to one, and give a pose all the weight at its own angles: Johansen's gradient bands.
 [[nodiscard]] std::vector<double> pose_weights(const std::vector<Vec2>& angles, const Vec2& at);
 
+/// Of `shoulders` and the hands, the joint whose turn in the poses best matches the angles that they are placed at.
+[[nodiscard]] int find_aiming_joint(const Character& character, const Clip& clip, const PoseSet& set, int shoulders);
+
 void add_poses(PoseEditor& pose, const PoseSet& set, const Vec2& at, double weight);
 
 }  // namespace rigbake

@@ -66,6 +66,14 @@ std::vector<Vec3> node_path(const AimTarget& target, const JointRef& node, Layer
 
 }  // namespace
 
+void report_aim_miss(const AimMiss& miss, const char* layer, std::string_view mend, LayerContext& context,
+                     BakedClip& baked) {
+    constexpr double kVisible = 1 * kDegree;
+    if (miss.angle <= kVisible) return;
+    report_miss({layer, joint_label(context.character.skeleton, miss.joint), miss.angle / kDegree, "degrees", miss.time},
+                mend, context, baked);
+}
+
 ResolvedClip resolve_clip(const ClipRef& reference, LayerContext& context) {
     const Motion* other = reference.file ? &context.load(*reference.file) : nullptr;
     const std::vector<Clip>& clips = other != nullptr ? other->clips : context.source_clips;

@@ -21,6 +21,21 @@ struct TargetPath {
     std::vector<Vec3> points;   ///< World. For yaw and pitch: too far away for the eye's place to matter.
 };
 
+/// The widest angle between where a joint points and its target, over the frames with full weight.
+struct AimMiss {
+    int joint = kNoJoint;
+    double angle = 0;
+    double time = 0;
+
+    void add(double other_angle, double other_time) {
+        if (other_angle > angle) *this = {joint, other_angle, other_time};
+    }
+};
+
+/// Reports a miss that is wide enough to see as a missed goal.
+void report_aim_miss(const AimMiss& miss, const char* layer, std::string_view mend, LayerContext& context,
+                     BakedClip& baked);
+
 struct ResolvedClip {
     const Skeleton& skeleton;
     const Clip& clip;
