@@ -157,7 +157,9 @@ TEST(Aim, ATargetBehindOverheadOrThroughTheHeadCausesNoFlip) {
 TEST(Aim, NoWeightLimitOrPathCausesASnap) {
     const Loaded idle = sample_clip("tall", "idle");
     std::mt19937 random(15);
-    const auto between = [&](double low, double high) { return blend(low, high, static_cast<double>(random()) / 0x1p32); };
+    const auto between = [&](double low, double high) {
+        return blend(low, high, static_cast<double>(random()) / 0x1p32);
+    };
     for (int round = 0; round < 60; ++round) {
         // The target circles the character, up to once and a half, and rises or sinks on the way.
         const double start = between(-kPi, kPi);
@@ -171,15 +173,18 @@ TEST(Aim, NoWeightLimitOrPathCausesASnap) {
                                 json_vector(kUp * 1.6 + look * kForward * distance));
         }
         const std::array weights{between(0, 1), between(0, 1), between(0, 1), between(30, 180), between(30, 180)};
-        std::string more = round % 3 == 0
-            ? fmt::format(R"("weight": {{"keys": [{{"time": 0, "value": {}}}, {{"time": 2, "value": {}}}, {{"time": 4, "value": {}}}]}})",
-                          weights[0], round % 2, weights[1])
-            : fmt::format(R"("weight": {})", weights[0]);
+        std::string more =
+            round % 3 == 0
+                ? fmt::format(
+                      R"("weight": {{"keys": [{{"time": 0, "value": {}}}, {{"time": 2, "value": {}}}, {{"time": 4, "value": {}}}]}})",
+                      weights[0], round % 2, weights[1])
+                : fmt::format(R"("weight": {})", weights[0]);
         if (round % 4 == 1) more += fmt::format(R"(, "limits": {{"yaw": [-{}, {}]}})", weights[3], weights[4]);
         if (round % 5 == 1) more += fmt::format(R"(, "head": {{"weight": {}, "neck_share": 0.4}})", weights[2]);
         if (round % 5 == 2) more += fmt::format(R"(, "head": {{"limits": {{"yaw": [-{0}, {0}]}}}})", weights[3]);
         if (round % 7 == 3) more += R"(, "end": {"joint": "right_hand"})";
-        const Baked baked = bake_layers(idle, aim(R"("point": {"interpolation": "linear", "keys": [)" + keys + "]}", more));
+        const Baked baked =
+            bake_layers(idle, aim(R"("point": {"interpolation": "linear", "keys": [)" + keys + "]}", more));
         for (const char* joint : {"spine", "head", "right_hand"})
             EXPECT_LT(fastest_turn_deg(baked, joint), 20) << round << ' ' << joint << ' ' << more;
     }
@@ -199,7 +204,8 @@ TEST(Aim, AMissIsReportedAsAMissedGoal) {
     EXPECT_THAT(all_notes(bake_layers(idle, aim(R"("yaw": 120)")).result.notes), testing::Not(HasSubstr("misses")));
     const Baked limited =
         bake_layers(idle, aim(R"("yaw": 120)", R"("head": {"limits": {"yaw": [-20, 20]}, "soft_edge_deg": 0})"));
-    EXPECT_THAT(all_notes(limited.result.notes), testing::ContainsRegex("aim misses its goal for \"Head\" by 3[0-9] degrees"));
+    EXPECT_THAT(all_notes(limited.result.notes),
+                testing::ContainsRegex("aim misses its goal for \"Head\" by 3[0-9] degrees"));
 }
 
 TEST(Aim, ALoopingTargetKeepsTheClipLooping) {
@@ -316,7 +322,8 @@ TEST(AimOffsets, EachPoseReachesItsAnglesOrSaysWhatStopsIt) {
     const Baked baked = bake_layers(idle, grid + "}");
     for (const int yaw : {-90, 135}) {
         for (const int pitch : {-90, 0, 80}) {
-            const Quat chest = orientation(baked.world("spine", 0, fmt::format("idle_yaw{}_pitch{}", yaw, pitch)).basis);
+            const Quat chest =
+                orientation(baked.world("spine", 0, fmt::format("idle_yaw{}_pitch{}", yaw, pitch)).basis);
             EXPECT_LT(angle_between(chest * glm::conjugate(idle.rotation("spine", 0)),
                                     look_rotation(yaw * kDegree, pitch * kDegree)),
                       0.01 * kDegree);

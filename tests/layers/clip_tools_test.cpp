@@ -47,6 +47,83 @@ TEST(RootMotion, TheRootGoesWithoutTheHipsSway) {
     EXPECT_LT(root, hips / 2);
 }
 
+/// Moves the hips, and so the whole body, in the world.
+void move_hips(Loaded& l, const std::function<Affine(int)>& motion) {
+    PoseEditor pose(l.asset.skeleton, l.asset.clips[0]);
+    for (int f = 0; f < l.frames(); ++f) {
+        pose.seek(f);
+        pose.restore(l.joint("hips"), motion(f) * pose.world(l.joint("hips")));
+    }
+}
+
+/// The hips turned and set back as in a fighter's stance, with the head still looking ahead.
+Loaded bladed(const std::string& clip) {
+    return sample_clip("tall", clip, [](Loaded& l) {
+        PoseEditor pose(l.asset.skeleton, l.asset.clips[0]);
+        for (int f = 0; f < l.frames(); ++f) {
+            pose.seek(f);
+            pose.move_to(l.joint("hips"), pose.position(l.joint("hips")) - kForward * 0.28);
+            pose.turn(l.joint("hips"), yaw_rotation(41 * kDegree));
+            pose.turn(l.joint("head"), yaw_rotation(-41 * kDegree));
+        }
+    });
+}
+
+TEST(RootMotion, AStanceNeitherTurnsNorShiftsTheRoot) {
+    const Baked idle = bake_layers(bladed("idle"), R"({"type": "root_motion"})");
+    const Baked walk = bake_layers(bladed("walk"), R"({"type": "root_motion"})");
+    for (int f = 0; f < walk.frames(); f += 8) {
+        EXPECT_LT(glm::length(idle.position("root", f)), 1e-6);
+        EXPECT_LT(angle_between(idle.turn("root", f), kNoRotation), 1e-6);
+        EXPECT_LT(angle_between(walk.turn("root", f), kNoRotation), 1 * kDegree);
+    }
+    EXPECT_NEAR(level_travel(walk, "root"), level_travel(walk, "hips"), 0.01);
+}
+
+TEST(RootMotion, IkRootsGoWithTheRootAndTheirJointsWithTheLimbs) {
+    const Loaded rooted =
+        bake_layers(sample_clip("tall", "walk"), R"({"type": "root_motion", "axes": [], "heading": false})");
+    Asset asset = rooted.asset;
+    const int ik_root = asset.skeleton.size();
+    asset.skeleton.joints.push_back({"ik_foot_root", rooted.joint("root"), {}, true});
+    asset.skeleton.joints.push_back({"ik_foot_l", ik_root, {}, true});
+    asset.clips[0].tracks.resize(asset.skeleton.size());
+    for (int f = 0; f < rooted.frames(); ++f)
+        set_translation(asset.skeleton, asset.clips[0], ik_root + 1, f, rooted.position("left_foot", f));
+    const Loaded input = load(save(asset, false));
+    for (const char* mode : {"extract", "in_place"}) {
+        const Baked baked = bake_layers(input, fmt::format(R"({{"type": "root_motion", "mode": "{}"}})", mode));
+        for (int f = 0; f < baked.frames(); f += 8) {
+            EXPECT_LT(glm::distance(baked.position("ik_foot_root", f), baked.position("root", f)), 0.01 * kMm) << mode;
+            EXPECT_LT(glm::distance(baked.position("ik_foot_l", f), baked.position("left_foot", f)), 0.01 * kMm)
+                << mode;
+        }
+    }
+}
+
+TEST(RootMotion, StartsAtTheOriginFacingForward) {
+    for (const double heading_deg : {12.0, 130.0}) {
+        const Loaded captured = sample_clip("tall", "walk", [&](Loaded& l) {
+            move_hips(l, [&](int) { return Affine{glm::mat3_cast(yaw_rotation(heading_deg * kDegree)), {3, 0, -2}}; });
+        });
+        const Baked baked = bake_layers(captured, R"({"type": "root_motion", "start_at_origin": true})");
+        EXPECT_LT(glm::length(baked.position("root", 0)), 0.1 * kMm);
+        EXPECT_LT(angle_between(baked.turn("root", 0), kNoRotation), 0.01 * kDegree);
+        EXPECT_LT(glm::distance(baked.position("root", baked.frames() - 1), kForward * level_travel(captured, "hips")),
+                  0.01);
+    }
+}
+
+TEST(RootMotion, OnlyTheGivenAxesGoToTheRoot) {
+    const Loaded climbing = sample_clip("tall", "walk", [](Loaded& l) {
+        move_hips(l, [](int f) { return Affine{Mat3(1), Vec3(0.005, 0.01, 0) * static_cast<double>(f)}; });
+    });
+    const Baked baked = bake_layers(climbing, R"({"type": "root_motion", "axes": ["y", "z"]})");
+    const Vec3 travel = climbing.position("hips", 64) - climbing.position("hips", 0);
+    EXPECT_LT(glm::distance(baked.position("root", 64) - baked.position("root", 0), travel * Vec3(0, 1, 1)), 1 * kMm);
+    EXPECT_LT(worst_distance(climbing, baked), 0.01 * kMm);
+}
+
 TEST(RootMotion, InPlaceTakesTravelAwayAndTheFeetGiveItBack) {
     for (const Variant& variant : variants_of("walk")) {
         const Baked still = bake_layers(variant.loaded, R"({"type": "root_motion", "mode": "in_place"})");
@@ -96,6 +173,54 @@ TEST(Loop, ClosesPoseAndVelocityAndKeepsTheTravel) {
     }
     const Loaded whole = sample_clip("stocky", "walk");
     EXPECT_LT(worst_distance(whole, bake_layers(whole, R"({"type": "loop"})")), 2 * kMm);
+}
+
+TEST(Loop, FindsOneStrideInATakeThatAlsoStands) {
+    // It stands for two seconds, and then walks for a stride and a half of 32 frames each.
+    const Loaded take = sample_clip("tall", "walk", [](Loaded& l) {
+        l.asset.clips[0] = resample(l.clip(), 30, 3.6, [](double time) { return std::max(time - 2, 0.0); });
+    });
+    const Baked cycle = bake_layers(take, R"({"type": "loop", "find": {}})");
+    EXPECT_EQ(cycle.frames(), 33);
+    EXPECT_LT(seam_deg(cycle), 0.001);
+    EXPECT_NEAR(level_travel(cycle, "hips"), level_travel(sample_clip("tall", "walk"), "hips") / 2, 1 * kMm);
+    EXPECT_THAT(all_notes(bake_layers(take, R"({"type": "loop", "find": {"min_s": 5}})").result.notes),
+                HasSubstr("all of it is looped"));
+}
+
+TEST(ClipTools, CarryTheContacts) {
+    // No finder would give these, so they can only have been carried.
+    const auto after = [](const std::string& layer) {
+        return bake_layers(sample_clip("tall", "walk"),
+                           R"({"type": "foot_roll", "contacts": {"left": [[0.2, 0.4]], "right": []}}, )" + layer)
+            .footsteps();
+    };
+    const std::vector<std::tuple<std::string, int, rigbake::Run>> cases{
+        {R"({"type": "trim", "start_frame": 4, "end_frame": 10})", 0, {2, 6}},
+        {R"({"type": "retime", "speed": 0.5})", 0, {12, 24}},
+        {R"({"type": "mirror"})", 1, {6, 12}},
+        {R"({"type": "loop"})", 0, {6, 12}},
+        {R"({"type": "root_motion"})", 0, {6, 12}},
+        {R"({"type": "root_motion", "mode": "in_place"})", 0, {6, 12}}};
+    for (const auto& [layer, side, frames] : cases) {
+        const Footsteps footsteps = after(layer);
+        ASSERT_EQ(footsteps.steps.size(), 1U) << layer;
+        EXPECT_EQ(footsteps.steps[0].side, side) << layer;
+        EXPECT_EQ(footsteps.steps[0].frames, frames) << layer;
+    }
+    const Loaded walk = sample_clip("tall", "walk");
+    const std::string in_place = R"({"type": "foot_roll"}, {"type": "root_motion", "mode": "in_place"})";
+    EXPECT_NEAR(bake_layers(walk, in_place).footsteps().ground_velocity.z,
+                -level_travel(walk, "hips") / walk.clip().duration, 0.01);
+    EXPECT_EQ(
+        bake_layers(walk, in_place + R"(, {"type": "root_motion", "mode": "from_feet"})").footsteps().ground_velocity,
+        Vec3(0));
+}
+
+TEST(Retime, RefusesToMakeMorePosesThanTheLimit) {
+    EXPECT_THAT(
+        try_bake(sample("tall"), R"({"layers": [{"type": "retime", "duration": 300000}]})", scratch("a.glb")).error,
+        HasSubstr("retime would make 9000000 frames"));
 }
 
 TEST(Trim, CutsNamedRangesInSecondsOrFrames) {

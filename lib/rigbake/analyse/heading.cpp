@@ -1,6 +1,7 @@
 #include "rigbake/analyse/heading.hpp"
 
 #include "rigbake/anim/pose.hpp"
+#include "rigbake/anim/poses.hpp"
 #include "rigbake/anim/signal.hpp"
 
 namespace rigbake {
@@ -45,19 +46,32 @@ std::vector<Stance> read_stances(const Character& character, const Clip& clip, c
     std::vector<double> body_headings(clip.frames);
     Vec3 low(1e30);  // The body's range as the root sees it.
     Vec3 high(-1e30);
+    // Most roots are still, and their heading is worked out once.
+    Quat root_turn(0, 0, 0, 0);
+    double root_heading = 0;
+    Quat to_root = kNoRotation;
+    for_each_pose(character.skeleton, clip, std::array{rig.root, body}, {0, clip.frames - 1},
+                  [&](const PoseBlock& block, int lane, int f) {
+                      roots[f] = block[rig.root].position(lane);
+                      bodies[f] = block[body].position(lane);
+                      if (block[rig.root].rotation(lane) != root_turn) {
+                          root_turn = block[rig.root].rotation(lane);
+                          root_heading = turned_heading(renormalised(root_turn) * root_rest, character.forward);
+                          to_root = yaw_rotation(-root_heading);
+                      }
+                      root_headings[f] = root_heading;
+                      body_headings[f] =
+                          turned_heading(renormalised(block[body].rotation(lane)) * body_rest, character.forward);
+                      if (f < timeline.first) return;
+                      const Vec3 offset = to_root * flattened(bodies[f] - roots[f]);
+                      low = glm::min(low, offset);
+                      high = glm::max(high, offset);
+                  });
+    constexpr int kFloorSamples = 64;
     double lowest_foot = 1e30;
     Pose pose(character.skeleton, clip);
-    for (int f = 0; f < clip.frames; ++f) {
+    for (int f = timeline.first; f < clip.frames && rig.has_legs(); f += clip.frames / kFloorSamples + 1) {
         pose.seek(f);
-        roots[f] = pose.position(rig.root);
-        bodies[f] = pose.position(body);
-        root_headings[f] = turned_heading(pose.rotation(rig.root) * root_rest, character.forward);
-        body_headings[f] = turned_heading(pose.rotation(body) * body_rest, character.forward);
-        if (f < timeline.first) continue;
-        const Vec3 offset = yaw_rotation(-root_headings[f]) * flattened(bodies[f] - roots[f]);
-        low = glm::min(low, offset);
-        high = glm::max(high, offset);
-        if (!rig.has_legs() || (f - timeline.first) % (clip.frames / 64 + 1) != 0) continue;
         for (const Side& side : rig.sides)
             lowest_foot =
                 std::min(lowest_foot, pose.position(side.toes != kNoJoint ? side.toes : side.foot).y - roots[f].y);

@@ -1,6 +1,6 @@
 #include "rigbake/analyse/travel.hpp"
 
-#include "rigbake/analyse/gait.hpp"
+#include "rigbake/analyse/footfalls.hpp"
 #include "rigbake/anim/pose.hpp"
 
 namespace rigbake {
@@ -21,7 +21,112 @@ std::vector<Vec3> smooth_points(const std::vector<Vec3>& points, double width, B
     return result;
 }
 
-/// A list that repeats goes on by `cycle`. Any other goes on as its own image through its end, which keeps that end.
+/// What a foot does from each pose to the next, for a standard leg.
+struct FootTrack {
+    std::vector<Vec3> velocities;  ///< Level, in the world, of the pivot that would bear it.
+    std::vector<double> heights;   ///< Of its sole.
+};
+
+FootTrack read_foot_track(const Gait& gait, const FootMotion& foot) {
+    constexpr double kToesUp = 5 * kDegree;
+    FootTrack track;
+    for (int i = 0; i + 1 < gait.size(); ++i) {
+        const Pivot pivot = pitch_of(foot.poses[i].foot) > kToesUp ? Pivot::heel : Pivot::ball;
+        const auto at = [&](int k) { return gait.to_world(pivot_point(foot.shape, foot.poses[k], pivot), k); };
+        track.velocities.push_back(flattened(at(i + 1) - at(i)) / (gait.times[i + 1] - gait.times[i]) / gait.scale);
+        const double height =
+            std::max(lowest_height(foot.shape, foot.poses[i]), lowest_height(foot.shape, foot.poses[i + 1]));
+        track.heights.push_back(std::max(height, 0.0) / gait.scale);
+    }
+    return track;
+}
+
+/// For each step, the lowest foot, changing feet only where they move alike: the cheapest path, by Viterbi's method.
+std::vector<std::size_t> lowest_feet(const std::vector<FootTrack>& feet, double fps) {
+    constexpr double kChangeCost = 0.002;  // Metre-seconds of height, for each metre a second between the feet.
+    const std::size_t count = feet[0].heights.size();
+    std::vector<std::array<std::size_t, 4>> came_from(count);
+    std::array<double, 4> cost{};
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::array<double, 4> before = cost;
+        for (std::size_t k = 0; k < feet.size(); ++k) {
+            came_from[i][k] = k;
+            for (std::size_t other = 0; other < feet.size(); ++other) {
+                const double changed =
+                    before[other] + kChangeCost * glm::distance(feet[k].velocities[i], feet[other].velocities[i]);
+                if (changed < cost[k]) came_from[i][k] = other;
+                cost[k] = std::min(cost[k], changed);
+            }
+            cost[k] += feet[k].heights[i] / fps;
+        }
+    }
+    std::vector<std::size_t> lowest(count);
+    auto foot =
+        static_cast<std::size_t>(std::min_element(cost.begin(), cost.begin() + std::ssize(feet)) - cost.begin());
+    for (std::size_t i = count; i-- > 0; foot = came_from[i][foot]) lowest[i] = foot;
+    return lowest;
+}
+
+/// The gait over ground whose speed changes, with its contacts found again. The first guess at that speed is the lowest
+/// foot's: the nearer the floor it is the more it counts, and in the air the steps around count instead.
+Gait over_changing_ground(Gait gait, const std::vector<FootTrack>& feet, const std::vector<std::size_t>& lowest) {
+    constexpr double kNearFloorM = 0.015;
+    constexpr double kAroundS = 0.25;
+    constexpr double kAroundShare = 0.05;
+    std::array<std::vector<double>, 3> sums;  // Weighted x and z, and the weights.
+    for (std::size_t i = 0; i < lowest.size(); ++i) {
+        const double weight = std::exp(-feet[lowest[i]].heights[i] / kNearFloorM) + 1e-9;
+        sums[0].push_back(feet[lowest[i]].velocities[i].x * weight);
+        sums[1].push_back(feet[lowest[i]].velocities[i].z * weight);
+        sums[2].push_back(weight);
+    }
+    for (std::vector<double>& sum : sums) {
+        const std::vector<double> around = moving_average(sum, kAroundS * gait.fps);
+        for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += around[i] * kAroundShare;
+    }
+    Vec3 offset(0);
+    for (int i = 1; i < gait.size(); ++i) {
+        const Vec3 guess = Vec3(sums[0][i - 1], 0, sums[1][i - 1]) / sums[2][i - 1] * gait.scale;
+        offset -= (guess - gait.ground_velocity) * (gait.times[i] - gait.times[i - 1]);
+        for (FootMotion& foot : gait.feet) {
+            move_foot(foot.poses[i], offset);
+            foot.poses[i].hip += offset;
+        }
+    }
+    for (FootMotion& foot : gait.feet) foot.contacts = find_footfalls(gait, foot);
+    return gait;
+}
+
+/// The level velocity of the ground under each step of the gait, where a planted foot shows it.
+std::vector<std::optional<Vec3>> ground_velocities(const Gait& gait) {
+    constexpr double kSteadyCover = 0.8;  // Contacts over this share of a clip show that its ground moves steadily.
+    std::vector<FootTrack> feet;
+    feet.reserve(gait.feet.size());
+    for (const FootMotion& foot : gait.feet) feet.push_back(read_foot_track(gait, foot));
+    std::vector<std::optional<Vec3>> known(feet[0].heights.size());
+    std::vector<int> planted(known.size(), 0);
+    int covered = 0;
+    for (std::size_t k = 0; k < feet.size() && gait.ground_velocity != Vec3(0); ++k) {
+        for (const Run& contact : gait.feet[k].contacts) {
+            for (int i = contact.first; i < contact.last; ++i, ++covered)
+                known[i] = blend(known[i].value_or(Vec3(0)), feet[k].velocities[i] * gait.scale, 1.0 / ++planted[i]);
+        }
+    }
+    if (known.empty() || (covered > 0 && (gait.loops || covered > kSteadyCover * gait.size()))) return known;
+    const std::vector<std::size_t> lowest = lowest_feet(feet, gait.fps);
+    const Gait changing = over_changing_ground(gait, feet, lowest);
+    for (std::size_t k = 0; k < feet.size(); ++k) {
+        for (const Run& contact : changing.feet[k].contacts) {
+            for (int i = contact.first; i < contact.last; ++i) {
+                if (!known[i] && lowest[i] == k) known[i] = feet[k].velocities[i] * gait.scale;
+            }
+        }
+    }
+    return known;
+}
+
+}  // namespace
+
 std::vector<Vec3> smooth_track(const std::vector<Vec3>& points, double width, const std::optional<Affine>& cycle) {
     const int last = static_cast<int>(points.size()) - 1;
     if (last < 2) return points;
@@ -37,70 +142,15 @@ std::vector<Vec3> smooth_track(const std::vector<Vec3>& points, double width, co
     });
 }
 
-/// For each step, the foot that carries the body: the lower one, changing feet only where they move alike.
-std::vector<int> choose_support(const std::array<std::vector<Vec3>, 2>& velocities,
-                                const std::array<std::vector<double>, 2>& heights, double fps) {
-    constexpr double kChangeCost = 0.002;  // Metre-seconds of height, for each metre a second between the feet.
-    const std::size_t count = heights[0].size();
-    std::vector<std::array<int, 2>> came_from(count);
-    std::array<double, 2> cost{};
-    for (std::size_t i = 0; i < count; ++i) {
-        const double change = kChangeCost * glm::distance(velocities[0][i], velocities[1][i]);
-        const std::array<double, 2> before = cost;
-        for (int s = 0; s < 2; ++s) {
-            came_from[i][s] = before[s] <= before[1 - s] + change ? s : 1 - s;
-            cost[s] = std::min(before[s], before[1 - s] + change) + std::max(heights[s][i], 0.0) / fps;
-        }
-    }
-    std::vector<int> support(count);
-    int side = cost[0] <= cost[1] ? 0 : 1;
-    for (std::size_t i = count; i-- > 0; side = came_from[i][side]) support[i] = side;
-    return support;
-}
-
-/// The level velocity of the ground under each step of the gait, where a foot shows it.
-std::vector<std::optional<Vec3>> ground_velocities(const Gait& gait) {
-    std::array<std::vector<Vec3>, 2> velocities;
-    std::array<std::vector<double>, 2> heights;
-    for (int s = 0; s < 2; ++s) {
-        const FootMotion& foot = gait.feet[s];
-        for (int i = 0; i + 1 < gait.size(); ++i) {
-            const Pivot pivot = pitch_of(foot.poses[i].foot) > 5 * kDegree ? Pivot::heel : Pivot::ball;
-            const auto at = [&](int k) { return gait.to_world(pivot_point(foot.shape, foot.poses[k], pivot), k); };
-            velocities[s].push_back(flattened(at(i + 1) - at(i)) / (gait.times[i + 1] - gait.times[i]) / gait.scale);
-            heights[s].push_back(
-                std::max(lowest_height(foot.shape, foot.poses[i]), lowest_height(foot.shape, foot.poses[i + 1])) /
-                gait.scale);
-        }
-    }
-    std::vector<std::optional<Vec3>> known(heights[0].size());
-    // Contacts with ground that moves steadily are the better guide, since they leave out landing and lift-off.
-    int covered = 0;
-    for (int s = 0; s < 2 && gait.ground_velocity != Vec3(0); ++s) {
-        for (const Run& contact : gait.feet[s].contacts) {
-            for (int i = contact.first; i < contact.last; ++i, ++covered)
-                known[i] = (known[i].value_or(velocities[s][i] * gait.scale) + velocities[s][i] * gait.scale) / 2.0;
-        }
-    }
-    if (covered > 0 && (gait.loops || covered > 0.8 * gait.size())) return known;
-    const std::vector<int> support = choose_support(velocities, heights, gait.fps);
-    for (std::size_t i = 0; i < known.size(); ++i) {
-        if (!known[i] && heights[support[i]][i] < 0.025) known[i] = velocities[support[i]][i] * gait.scale;
-    }
-    return known;
-}
-
-}  // namespace
-
 std::vector<Stance> smoothed_path(const Character& character, const Clip& clip, const Timeline& timeline, int body,
-                                  double smoothing_s) {
+                                  double smoothing_s, bool rises) {
     std::vector<Vec3> points;
     std::vector<double> headings;
     const Quat from_rest = glm::conjugate(orientation(character.rest[body].basis));
     Pose pose(character.skeleton, clip);
     for (int f = 0; f < clip.frames; ++f) {
         pose.seek(f);
-        points.push_back(flattened(pose.position(body)));
+        points.push_back(pose.position(body));
         headings.push_back(turned_heading(pose.rotation(body) * from_rest, character.forward) -
                            heading_of(character.forward));
     }
@@ -121,7 +171,9 @@ std::vector<Stance> smoothed_path(const Character& character, const Clip& clip, 
     std::vector<Stance> path;
     for (int f = 0; f < clip.frames; ++f) {
         const int i = f - timeline.first;
-        path.push_back(i < 0 ? Stance{points[f], headings[f]} : Stance{flattened(smooth[i]), turns[i].x});
+        path.push_back(i < 0 ? Stance{flattened(points[f]), headings[f]} : Stance{flattened(smooth[i]), turns[i].x});
+        // Smoothing would flatten a jump, so the root rises exactly as the body does.
+        if (rises && i >= 0) path.back().origin.y = points[f].y - points[timeline.first].y;
     }
     return path;
 }

@@ -8,6 +8,9 @@
 namespace rigbake {
 namespace {
 
+template <class Settings>
+concept AddsClips = Settings::kAddsClips;
+
 /// One of each kind, with its defaults.
 template <class... Kinds>
 std::vector<LayerSettings> every_kind(const std::variant<Kinds...>& /*kinds*/) {
@@ -69,15 +72,27 @@ bool applies_to(const Layer& layer, const Clip& clip, const Path& file) {
 }
 
 bool reads_other_clips(const Layer& layer) {
-    const AimOffsets* offsets = std::get_if<AimOffsets>(&layer.settings);
-    const Aim* aim = offsets != nullptr ? &offsets->aim : std::get_if<Aim>(&layer.settings);
-    return aim != nullptr && (!aim->poses.empty() || !aim->target.node_clip.name.empty());
+    return std::visit(
+        [](const auto& settings) {
+            if constexpr (requires { settings.reads_other_clips(); }) {
+                return settings.reads_other_clips();
+            } else {
+                return false;
+            }
+        },
+        layer.settings);
 }
 
 std::optional<std::string> wanted_root(const Layer& layer) {
-    const RootMotion* motion = std::get_if<RootMotion>(&layer.settings);
-    if (motion == nullptr || motion->mode == RootMotion::Mode::in_place) return std::nullopt;
-    return motion->joint_name;
+    return std::visit(
+        [](const auto& settings) -> std::optional<std::string> {
+            if constexpr (requires { settings.wanted_root(); }) {
+                return settings.wanted_root();
+            } else {
+                return std::nullopt;
+            }
+        },
+        layer.settings);
 }
 
 void check_layers(const std::vector<Layer>& layers, const Path& file, const std::vector<BakedClip>& clips,
@@ -87,8 +102,8 @@ void check_layers(const std::vector<Layer>& layers, const Path& file, const std:
     for (const Layer& layer : layers) {
         const auto applies = [&](const BakedClip& baked) { return applies_to(layer, baked.clip, file); };
         if (!layer.clips.empty() && !clips_added && std::none_of(clips.begin(), clips.end(), applies)) continue;
-        clips_added = clips_added || std::holds_alternative<AimOffsets>(layer.settings) ||
-                      std::holds_alternative<Trim>(layer.settings) || std::holds_alternative<Mirror>(layer.settings);
+        clips_added = clips_added ||
+                      std::visit([]<class Settings>(const Settings&) { return AddsClips<Settings>; }, layer.settings);
         try {
             std::visit([&](const auto& settings) { check_layer(settings, layer.place, context); }, layer.settings);
         } catch (const UsageError& error) {

@@ -8,9 +8,12 @@
 #include "rigbake/layers/body_contact/body_contact.hpp"
 #include "rigbake/layers/edit/loop.hpp"
 #include "rigbake/layers/edit/mirror.hpp"
+#include "rigbake/layers/edit/pose.hpp"
 #include "rigbake/layers/edit/retime.hpp"
 #include "rigbake/layers/edit/root_motion.hpp"
+#include "rigbake/layers/edit/smooth.hpp"
 #include "rigbake/layers/edit/trim.hpp"
+#include "rigbake/layers/edit/warp.hpp"
 #include "rigbake/layers/effector/effector.hpp"
 #include "rigbake/layers/plant/foot_roll.hpp"
 
@@ -18,8 +21,8 @@ namespace rigbake {
 
 /// Every kind of layer. Each has a `kType`, and overloads of `read_settings`, `check_layer` and `apply_layer`.
 /// It may also have the members `kAddsClips`, `reads_other_clips()` and `wanted_root()`.
-using LayerSettings =
-    std::variant<Effector, BodyContactLayer, FootRoll, Aim, AimOffsets, RootMotion, Mirror, Loop, Trim, Retime>;
+using LayerSettings = std::variant<Effector, BodyContactLayer, FootRoll, Aim, AimOffsets, RootMotion, Mirror, Loop,
+                                   Trim, Retime, Smooth, PoseLayer, Warp>;
 
 struct Layer {
     LayerSettings settings;

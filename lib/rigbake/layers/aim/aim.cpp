@@ -200,7 +200,8 @@ AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& contex
         AimMiss miss = aim_head(settings, character, path, std::move(start), baked.clip);
         result.worst_miss = miss.angle;
         if (settings.head.eyes) miss.angle = miss_of_eyes(miss.angle);
-        report_aim_miss(miss, Aim::kType, "widen the head's \"limits\" or raise its speed, or move the target", context, baked);
+        report_aim_miss(miss, Aim::kType, "widen the head's \"limits\" or raise its speed, or move the target", context,
+                        baked);
     }
     if (settings.target.point || settings.target.node) {
         result.first_target = path.points.front();

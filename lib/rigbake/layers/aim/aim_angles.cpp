@@ -141,13 +141,13 @@ std::vector<Quat> partial_turns(const std::vector<Quat>& turns, const std::vecto
             const double weight = weights[i];
             Quat turn = glm::conjugate(facings[i]) * turns[i] * facings[i];
             const bool afresh = weight == 0 || weight == 1 || angle_between(turn, previous) > kJump;
-            if ((afresh ? turn.w : glm::dot(turn, previous)) < 0)
-                turn = -turn;
+            if ((afresh ? turn.w : glm::dot(turn, previous)) < 0) turn = -turn;
             const Vec3 imaginary(turn.x, turn.y, turn.z);
             const Vec3 axis = unit_or(imaginary, kUp);
             double angle = 2 * arc_tangent(glm::length(imaginary), turn.w);
             if (angle > kPi + kPastBehind) {
-                if (weight < 1) swings.push_back({axis * (2 * kPi * (weight > kHeaviestAcrossFront ? weight - 1 : weight))});
+                if (weight < 1)
+                    swings.push_back({axis * (2 * kPi * (weight > kHeaviestAcrossFront ? weight - 1 : weight))});
                 angle -= 2 * kPi;
                 turn = -turn;
             }

@@ -25,7 +25,7 @@ BakedClip held_pose(const BakedClip& baked, double time) {
     Clip clip = slice(baked.clip, frame, 1);
     clip.frames = 2;
     clip.duration = 1 / clip.fps;
-    return {std::move(clip), {}, {}, {}};
+    return {std::move(clip)};
 }
 
 Clip difference(const Skeleton& skeleton, const Clip& base, const Clip& aimed) {
@@ -106,7 +106,8 @@ void apply_layer(const AimOffsets& settings, LayerContext& context, BakedClip& b
     }
     const BakedClip base = settings.animated ? baked : held_pose(baked, settings.time);
     const auto poses = static_cast<double>(settings.yaws_deg.size() * settings.pitches_deg.size());
-    check_growth(AimOffsets::kType, baked.clip, poses * base.clip.frames, context, "use fewer angles, or trim it first");
+    check_growth(AimOffsets::kType, baked.clip, poses * base.clip.frames, context,
+                 "use fewer angles, or trim it first");
     for (const double pitch : settings.pitches_deg) {
         for (const double yaw : settings.yaws_deg) {
             const std::string angles = replace_all(replace_all(settings.name, "{yaw}", fmt::format("{:g}", yaw)),

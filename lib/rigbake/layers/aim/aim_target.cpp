@@ -1,7 +1,7 @@
 #include "rigbake/layers/aim/aim_target.hpp"
 
 #include <span>
-#include "rigbake/anim/pose.hpp"
+#include "rigbake/anim/poses.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/layers/aim/aim_angles.hpp"
 
@@ -70,8 +70,9 @@ void report_aim_miss(const AimMiss& miss, const char* layer, std::string_view me
                      BakedClip& baked) {
     constexpr double kVisible = 1 * kDegree;
     if (miss.angle <= kVisible) return;
-    report_miss({layer, joint_label(context.character.skeleton, miss.joint), miss.angle / kDegree, "degrees", miss.time},
-                mend, context, baked);
+    report_miss(
+        {layer, joint_label(context.character.skeleton, miss.joint), miss.angle / kDegree, "degrees", miss.time}, mend,
+        context, baked);
 }
 
 ResolvedClip resolve_clip(const ClipRef& reference, LayerContext& context) {
@@ -108,16 +109,16 @@ TargetPath trace_target(const Aim& settings, LayerContext& context, const BakedC
     path.frames = frames;
     const std::span<const Stance> own(&stances[frames.first], frames.length());
     path.facings.reserve(own.size());
-    for (const Stance& stance : own) path.facings.push_back(yaw_rotation(stance.heading));
+    for (std::size_t i = 0; i < own.size(); ++i) {
+        const bool same = i > 0 && own[i].heading == own[i - 1].heading;
+        path.facings.push_back(same ? path.facings.back() : yaw_rotation(own[i].heading));
+    }
     choose_sample_times(target, clip, path);
     const std::vector<Vec3> node =
         target.node ? node_path(target, *target.node, context, clip, frames) : std::vector<Vec3>();
     std::vector<Vec3> eyes(own.size());
-    Pose pose(character.skeleton, clip);
-    for (int i = 0; i < frames.length(); ++i) {
-        pose.seek(frames.first + i);
-        eyes[i] = pose.position(eye);
-    }
+    for_each_pose(character.skeleton, clip, std::array{eye}, frames,
+                  [&](const PoseBlock& block, int lane, int f) { eyes[f - frames.first] = block[eye].position(lane); });
 
     // In the character's own axes: from its eye to the target, and from its root to its eye.
     std::vector<Vec3> offsets;

@@ -1,7 +1,9 @@
 #include "rigbake/layers/edit/loop.hpp"
 
+#include "rigbake/analyse/best_cycle.hpp"
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/limbs.hpp"
+#include "rigbake/layers/edit/move_body.hpp"
 
 namespace rigbake {
 namespace {
@@ -83,7 +85,8 @@ void close_curve(Channel<float>& curve, const Seam& seam) {
 }
 
 /// The joints whose own tracks hold the travel: the body or a root above it, and any foot or control beside them.
-std::vector<int> find_travellers(const Skeleton& skeleton, const Clip& clip, int body, Pose& start, Pose& end) {
+std::vector<int> find_travellers(const Skeleton& skeleton, const Clip& clip, int body, const std::vector<int>& bodies,
+                                 Pose& start, Pose& end) {
     const auto own_travel = [&](int j) {
         return flattened(start.world(skeleton[j].parent).basis *
                          (end.local(j).translation - start.local(j).translation));
@@ -100,23 +103,92 @@ std::vector<int> find_travellers(const Skeleton& skeleton, const Clip& clip, int
             return other == j || is_ancestor(skeleton, other, j) || is_ancestor(skeleton, j, other);
         };
         if (clip.tracks[j].translation.values.size() < 2 ||
-            std::any_of(travellers.begin(), travellers.end(), is_related))
+            std::any_of(travellers.begin(), travellers.end(), is_related) ||
+            std::any_of(bodies.begin(), bodies.end(), is_related))
             continue;
         if (glm::distance(own_travel(j), own_travel(carrier)) < glm::length(own_travel(j))) travellers.push_back(j);
     }
     return travellers;
 }
 
+/// Closes the seam of one body's travellers in the world, where their travel can be kept. `before` is the open clip.
+void close_travel(const Character& character, const Clip& before, const Seam& seam, int body,
+                  const std::vector<int>& bodies, Clip& clip) {
+    const Skeleton& skeleton = character.skeleton;
+    Pose start(skeleton, before);
+    Pose end(skeleton, before);
+    start.seek(seam.first);
+    end.seek(seam.last);
+    const std::vector<int> travellers = find_travellers(skeleton, before, body, bodies, start, end);
+    const Quat turned = end.rotation(travellers[0]) * glm::conjugate(start.rotation(travellers[0]));
+    const double yaw = wrap_angle(2 * arc_tangent(turned.y, turned.w));
+    const Quat turn = yaw_rotation(std::abs(yaw) > kMeantTurn ? yaw : 0);
+    Vec3 travel = end.position(travellers[0]) - turn * start.position(travellers[0]);
+    // Stairs and ladders climb; a smaller change of height is the seam's fault.
+    if (std::abs(travel.y) < 0.15 * character.leg_length) travel.y = 0;
+    // So is a small drift of a clip that stays in place.
+    if (turn == kNoRotation && glm::length(travel) < 0.05 * character.leg_length) travel = Vec3(0);
+    PoseEditor pose(skeleton, clip);
+    for (const int joint : travellers) {
+        std::vector<Vec3> positions;
+        std::vector<Quat> rotations;
+        for (int f = 0; f < clip.frames; ++f) {
+            start.seek(f);
+            positions.push_back(start.position(joint));
+            rotations.push_back(start.rotation(joint));
+        }
+        close_seam(positions, seam, turn * positions[seam.first] + travel, turn);
+        close_seam(rotations, seam, turn * rotations[seam.first], turn);
+        for (int f = seam.first; f <= seam.last; ++f) {
+            pose.seek(f);
+            pose.restore(joint, {glm::mat3_cast(rotations[f]), positions[f]});
+        }
+    }
+}
+
+void cut_best_cycle(Range seconds, LayerContext& context, BakedClip& baked) {
+    const Character& character = context.character;
+    Clip& clip = baked.clip;
+    const double length = clip.duration - clip.time(baked.timeline.first);
+    Run cycle{baked.timeline.first, clip.frames - 1};
+    // A clip that is one cycle already keeps its phase and length.
+    if (!baked.timeline.cycle || length > seconds.high) {
+        const std::optional<Run> found =
+            find_best_cycle(character, clip, baked.timeline, moving_body(character, clip), seconds.low, seconds.high);
+        if (found) {
+            cycle = *found;
+            context.notes.note("clip \"{}\": the best cycle is from {:.3f} to {:.3f} s", clip.name,
+                               clip.time(cycle.first), clip.time(cycle.last));
+        } else {
+            context.notes.warn(
+                "clip \"{}\" lasts {:.2f} s and holds no whole frames of {:g} to {:g} s, so all of it is looped; "
+                "change min_s or max_s",
+                clip.name, length, seconds.low, seconds.high);
+        }
+    }
+    clip = slice(clip, cycle.first, cycle.length());
+    baked.timeline = {};
+}
+
 }  // namespace
 
 void read_settings(const Field& field, Loop& settings) {
     assign(field["blend_s"].number({0.05, 60}), settings.blend_s);
+    if (const Field find = field["find"]; find.present()) {
+        constexpr Range kLength{0.05, 600};
+        constexpr Range kStride{0.5, 2};  // From a sprint's to a slow walk's.
+        const std::optional<double> least = find["min_s"].number(kLength);
+        const std::optional<double> most = find["max_s"].number(kLength);
+        settings.find = {least.value_or(std::min(kStride.low, most.value_or(kStride.high) / 2)),
+                         most.value_or(std::max(kStride.high, least.value_or(0) * 2))};
+        if (settings.find->low > settings.find->high) find.error("min_s is above max_s; swap them");
+    }
 }
 
 void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked) {
     const Character& character = context.character;
-    const Skeleton& skeleton = character.skeleton;
     Clip& clip = baked.clip;
+    if (settings.find) cut_best_cycle(*settings.find, context, baked);
     Seam seam{baked.timeline.first, clip.frames - 1};
     if (seam.last - seam.first < 2) return;
     const int half = (seam.last - seam.first) / 2;
@@ -125,13 +197,8 @@ void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked) 
     seam.last_step = (clip.time(seam.last) - clip.time(seam.last - 1)) * clip.fps;
 
     const Clip before = clip;
-    Pose start(skeleton, before);
-    Pose end(skeleton, before);
-    start.seek(seam.first);
-    end.seek(seam.last);
-    const int body = moving_body(character, clip);
-    const std::vector<int> travellers =
-        body == kNoJoint ? std::vector<int>() : find_travellers(skeleton, clip, body, start, end);
+    std::vector<int> bodies = other_bodies(character);
+    if (const int body = moving_body(character, clip); body != kNoJoint) bodies.push_back(body);
     for (Track& track : clip.tracks) {
         close_channel<Vec3>(track.translation, seam);
         close_channel<Quat>(track.rotation, seam);
@@ -140,32 +207,7 @@ void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked) 
     for (Curve& curve : clip.curves) {
         for (Channel<float>& component : curve.components) close_curve(component, seam);
     }
-    if (!travellers.empty()) {
-        const Quat turned = end.rotation(travellers[0]) * glm::conjugate(start.rotation(travellers[0]));
-        const double yaw = wrap_angle(2 * arc_tangent(turned.y, turned.w));
-        const Quat turn = yaw_rotation(std::abs(yaw) > kMeantTurn ? yaw : 0);
-        Vec3 travel = end.position(travellers[0]) - turn * start.position(travellers[0]);
-        // Stairs and ladders climb; a smaller change of height is the seam's fault.
-        if (std::abs(travel.y) < 0.15 * character.leg_length) travel.y = 0;
-        // So is a small drift of a clip that stays in place.
-        if (turn == kNoRotation && glm::length(travel) < 0.05 * character.leg_length) travel = Vec3(0);
-        PoseEditor pose(skeleton, clip);
-        for (const int joint : travellers) {
-            std::vector<Vec3> positions;
-            std::vector<Quat> rotations;
-            for (int f = 0; f < clip.frames; ++f) {
-                start.seek(f);
-                positions.push_back(start.position(joint));
-                rotations.push_back(start.rotation(joint));
-            }
-            close_seam(positions, seam, turn * positions[seam.first] + travel, turn);
-            close_seam(rotations, seam, turn * rotations[seam.first], turn);
-            for (int f = seam.first; f <= seam.last; ++f) {
-                pose.seek(f);
-                pose.restore(joint, {glm::mat3_cast(rotations[f]), positions[f]});
-            }
-        }
-    }
+    for (const int body : bodies) close_travel(character, before, seam, body, bodies, clip);
     reread_motion(character, baked);
 }
 

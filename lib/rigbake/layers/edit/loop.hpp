@@ -9,7 +9,8 @@ namespace rigbake {
 struct Loop {
     static constexpr const char* kType = "loop";
 
-    double blend_s = 0.4;  ///< How far the correction reaches from each end.
+    double blend_s = 0.4;       ///< How far the correction reaches from each end.
+    std::optional<Range> find;  ///< Seconds: first cut out the best cycle of such a length.
 };
 
 void read_settings(const Field& field, Loop& settings);

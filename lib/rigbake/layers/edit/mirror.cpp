@@ -6,6 +6,7 @@
 
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/symmetry.hpp"
+#include "rigbake/layers/edit/move_body.hpp"
 #include "rigbake/retarget/anatomy.hpp"
 
 namespace rigbake {
@@ -100,6 +101,40 @@ void mirror_joint(const Character& character, const Reflection& reflection, cons
     });
 }
 
+/// The reflection is that of the chosen character. It is another's too if their bones pair up across the same plane.
+void check_all_face_alike(const Character& character, const Reflection& reflection) {
+    constexpr double kLopsidedLegs = 0.15;
+    const Skeleton& skeleton = character.skeleton;
+    for (const int body : other_bodies(character)) {
+        const auto from_body = [&](int joint) {
+            return character.rest[joint].position - character.rest[body].position;
+        };
+        for (int j = body; j < skeleton.size(); ++j) {
+            if (!skeleton[j].is_bone || (j != body && !is_ancestor(skeleton, body, j))) continue;
+            const int partner = reflection.partner[j];
+            if (partner == kNoJoint || glm::distance(-(reflection.world * from_body(j)), from_body(partner)) <
+                                           kLopsidedLegs * character.leg_length)
+                continue;
+            fail(
+                "{}: the character whose hips are \"{}\" does not stand facing the way that the first does, so they "
+                "cannot be mirrored together; export each to a file of its own",
+                character.file, joint_label(skeleton, body));
+        }
+    }
+}
+
+void mirror_contacts(const Character& character, const Reflection& reflection, Contacts& contacts) {
+    int top = character.rig.hips;
+    while (top != kNoJoint && character.skeleton[top].parent != kNoJoint) top = character.skeleton[top].parent;
+    const Vec3 centre = top == kNoJoint ? Vec3(0) : character.rest[top].position;
+    const Mat3 basis = -glm::mat3_cast(reflection.world);
+    swap_sides(contacts);
+    // A level floor stays exactly level.
+    const bool level = contacts.floor.plane.normal == kUp;
+    move_floor(contacts.floor, {basis, centre - basis * centre});
+    if (level) contacts.floor.plane.normal = kUp;
+}
+
 }  // namespace
 
 void read_settings(const Field& field, Mirror& settings) {
@@ -109,7 +144,9 @@ void read_settings(const Field& field, Mirror& settings) {
 void apply_layer(const Mirror& settings, LayerContext& context, BakedClip& baked) {
     const Character& character = context.character;
     const Reflection reflection = read_reflection(character, baked.clip);
+    check_all_face_alike(character, reflection);
     BakedClip mirrored = baked;
+    mirror_contacts(character, reflection, mirrored.clip.contacts);
     std::vector<std::string> lonely;
     for (int j = 0; j < character.skeleton.size(); ++j) {
         const int partner = reflection.partner[j];

@@ -8,6 +8,7 @@ namespace rigbake {
 /// Swaps left and right.
 struct Mirror {
     static constexpr const char* kType = "mirror";
+    static constexpr bool kAddsClips = true;
 
     std::optional<std::string> name;  ///< With a name, the mirror image is a new clip beside the original.
 };

@@ -1,5 +1,7 @@
 #include "rigbake/layers/edit/retime.hpp"
 
+#include "rigbake/layers/edit/growth.hpp"
+
 namespace rigbake {
 
 void read_settings(const Field& field, Retime& settings) {
@@ -22,6 +24,7 @@ void apply_layer(const Retime& settings, LayerContext& context, BakedClip& baked
                                                value_at(settings.speed, (clip.time(f - 1) + clip.time(f)) / 2));
     }
     const double duration = settings.duration.value_or(reached.back());
+    check_growth(Retime::kType, clip, duration * clip.fps, context, "give a shorter duration or a higher speed");
     const auto old_time = [&](double time) {
         time *= reached.back() / duration;
         const auto after =
@@ -32,6 +35,9 @@ void apply_layer(const Retime& settings, LayerContext& context, BakedClip& baked
         return time > 0 ? std::max(result, clip.time(baked.timeline.first)) : 0;
     };
     baked.clip = resample(clip, clip.fps, duration, old_time);
+    // A floor moves only steadily, so under a changing speed the next layer that needs it finds the footsteps again.
+    Contacts& contacts = baked.clip.contacts;
+    if (settings.speed.keys.size() > 1 && contacts.floor.velocity != Vec3(0)) contacts.has_footsteps = false;
     reread_motion(context.character, baked);
 }
 

@@ -1,8 +1,10 @@
 #include "rigbake/layers/edit/root_motion.hpp"
 
+#include "rigbake/analyse/root_path.hpp"
 #include "rigbake/analyse/travel.hpp"
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/limbs.hpp"
+#include "rigbake/layers/edit/move_body.hpp"
 
 namespace rigbake {
 namespace {
@@ -11,31 +13,119 @@ Affine to_motion(const Stance& stance) {
     return {glm::mat3_cast(yaw_rotation(stance.heading)), stance.origin};
 }
 
-/// What carries the motion under the root, or in the scene when there is no root.
-std::vector<int> moving_parts(const Character& character, const Clip& clip, int body) {
-    const Skeleton& skeleton = character.skeleton;
-    std::vector<int> parts;
-    for (const int child : children_of(skeleton, character.rig.root)) {
-        bool moves = child == body || is_ancestor(skeleton, child, body);
-        for (int j = child; j < skeleton.size() && !moves; ++j)
-            moves = clip.tracks[j].varies() && (j == child || is_ancestor(skeleton, child, j));
-        if (moves) parts.push_back(child);
-    }
-    return parts;
+Affine root_at_rest(const Character& character) {
+    return character.rig.root == kNoJoint ? Affine() : character.rest[character.rig.root];
 }
 
-/// On each frame, puts the root at `root_at(frame)` and moves `parts` in the world by `change(frame)`.
-template <class RootAt, class Change>
-void move_root(const Character& character, Clip& clip, const std::vector<int>& parts, RootAt root_at, Change change) {
+Vec3 counted_axes(const RootMotion& settings) {
+    return settings.axes.value_or(Vec3(1, 0, 1));
+}
+
+std::optional<Vec3> read_axes(const Field& field) {
+    if (!field.present()) return std::nullopt;
+    Vec3 axes(0);
+    for (const Field& item : field.one_or_more()) {
+        // The letters may also be written as one word, such as "xz".
+        const std::optional<std::string> letters = item.text();
+        if (!letters) continue;
+        if (letters->empty() || letters->find_first_not_of("xyz") != std::string::npos) {
+            item.error(R"(these are not axes; give some of "x", "y" and "z")");
+            continue;
+        }
+        for (const char letter : *letters) axes[letter - 'x'] = 1;
+    }
+    return axes;
+}
+
+void move_to_origin(const RootMotion& settings, const Character& character, int body, BakedClip& baked) {
+    Clip& clip = baked.clip;
+    const Affine motion =
+        inverse(to_motion(find_root_path(character, clip, baked.timeline, body, settings.smoothing_s, false).start));
+    const bool root_moves = root_path(character, clip, baked.timeline, body).has_value();
+    const Mat3 upright = root_at_rest(character).basis;
+    move_body(
+        character, clip, moving_parts(character, clip, body),
+        [&](int /*frame*/, const Affine& now) {
+            return root_moves ? motion * now : Affine{upright, kUp * now.position.y};
+        },
+        [&](int /*frame*/) { return motion; });
+    move_floor(clip.contacts.floor, motion);
+    reread_motion(character, baked);
+}
+
+void extract_travel(const RootMotion& settings, const Character& character, int body, BakedClip& baked) {
+    const Skeleton& skeleton = character.skeleton;
+    Clip& clip = baked.clip;
+    const Vec3 axes = counted_axes(settings);
+    const RootPath path = find_root_path(character, clip, baked.timeline, body, settings.smoothing_s, axes.y != 0);
+    if (!path.moves) return;
+    // A skinned mesh under the root goes with its joints, whatever its own node does.
+    std::vector<int> children = children_of(skeleton, character.rig.root);
+    std::erase_if(children, [&](int j) {
+        return skeleton[j].has_mesh && clip.tracks[j].empty() && children_of(skeleton, j).empty();
+    });
+    const Affine rest = root_at_rest(character);
+    const Vec3 home = settings.start_at_origin ? kUp * rest.position.y : rest.position;
+    const auto root_at = [&](int f, const Affine& now) {
+        const Stance& stance = path.stances[f];
+        Vec3 position = home + (stance.origin - flattened(home)) * axes;
+        if (!settings.axes) position.y = now.position.y;
+        return Affine{glm::mat3_cast(yaw_rotation(settings.heading ? stance.heading : 0)) * rest.basis, position};
+    };
+    move_body(character, clip, children, root_at, [](int /*frame*/) { return Affine(); });
+}
+
+/// The floor slides back under a clip whose travel along `path` has been taken away. A floor moves only steadily and
+/// straight, so after any other path the next layer that needs it finds the footsteps again.
+void slide_floor(const std::vector<Stance>& path, const Character& character, int first, Clip& clip) {
+    constexpr double kSteadyLegs = 0.05;
+    constexpr double kStraight = 5 * kDegree;
+    const double duration = clip.duration - clip.time(first);
+    if (duration <= 0) return;
+    const Vec3 velocity = flattened(path.back().origin - path[first].origin) / duration;
+    clip.contacts.floor.velocity -= velocity;
+    for (int f = first; f < clip.frames; ++f) {
+        const Vec3 steady = path[first].origin + velocity * (clip.time(f) - clip.time(first));
+        if (glm::distance(path[f].origin, steady) > kSteadyLegs * character.leg_length ||
+            std::abs(path[f].heading) > kStraight || clip.contacts.floor.plane.normal != kUp)
+            clip.contacts.has_footsteps = false;
+    }
+}
+
+void remove_travel(const RootMotion& settings, const Character& character, int body, BakedClip& baked) {
+    Clip& clip = baked.clip;
+    const Vec3 axes = counted_axes(settings);
+    const std::vector<Stance> smooth = smoothed_path(character, clip, baked.timeline, body, settings.smoothing_s, true);
+    std::vector<Stance> path = root_path(character, clip, baked.timeline, body).value_or(smooth);
+    // It keeps facing the way that it starts.
+    const double start = path[baked.timeline.first].heading;
+    for (int f = 0; f < clip.frames; ++f) {
+        path[f] = {(flattened(path[f].origin) + kUp * smooth[f].origin.y) * axes,
+                   settings.heading ? path[f].heading - start : 0};
+    }
+    // One of several characters keeps its place among them.
+    const bool keeps_place = !character.characters_in_file.empty() && !settings.start_at_origin &&
+                             !root_path(character, clip, baked.timeline, body);
+    const Affine place{Mat3(1), keeps_place ? path[baked.timeline.first].origin : Vec3(0)};
+    Affine rest = root_at_rest(character);
+    if (settings.start_at_origin) rest.position = kUp * rest.position.y;
+    move_body(
+        character, clip, moving_parts(character, clip, body),
+        [&](int /*frame*/, const Affine& /*now*/) { return rest; },
+        [&](int f) { return place * inverse(to_motion(path[f])); });
+    slide_floor(path, character, baked.timeline.first, clip);
+}
+
+void add_travel_from_feet(const RootMotion& settings, const Character& character, BakedClip& baked) {
+    Clip& clip = baked.clip;
+    const std::vector<Vec3> travel = travel_from_feet(character, clip, baked.timeline, settings.smoothing_s / 4);
+    const Vec3 axes = counted_axes(settings);
     PoseEditor pose(character.skeleton, clip);
-    std::vector<Affine> worlds(parts.size());
     for (int f = 0; f < clip.frames; ++f) {
         pose.seek(f);
-        for (std::size_t i = 0; i < parts.size(); ++i) worlds[i] = change(f) * pose.world(parts[i]);
-        if (character.rig.root != kNoJoint)
-            pose.restore(character.rig.root, root_at(f, pose.world(character.rig.root)));
-        for (std::size_t i = 0; i < parts.size(); ++i) pose.restore(parts[i], worlds[i]);
+        pose.move_to(character.rig.root, pose.position(character.rig.root) + travel[f] * axes);
     }
+    clip.contacts.floor.velocity *= Vec3(1) - axes;
 }
 
 }  // namespace
@@ -45,6 +135,8 @@ void read_settings(const Field& field, RootMotion& settings) {
     assign(field["smoothing_s"].number({0, 10}), settings.smoothing_s);
     assign(field["heading"].flag(), settings.heading);
     assign(field["name"].text(), settings.joint_name);
+    assign(field["start_at_origin"].flag(), settings.start_at_origin);
+    settings.axes = read_axes(field["axes"]);
 }
 
 void check_layer(const RootMotion& settings, const std::string& place, LayerContext& context) {
@@ -55,57 +147,25 @@ void check_layer(const RootMotion& settings, const std::string& place, LayerCont
             place);
     }
     if (settings.mode != RootMotion::Mode::in_place) require_roles(context.character, {"hips", "root"}, place);
+    check_other_characters(RootMotion::kType, place, context);
 }
 
 void apply_layer(const RootMotion& settings, LayerContext& context, BakedClip& baked) {
     const Character& character = context.character;
-    const Skeleton& skeleton = character.skeleton;
-    Clip& clip = baked.clip;
-    const int body = moving_body(character, clip);
+    const int body = moving_body(character, baked.clip);
     if (body == kNoJoint) return;
-    const int root = character.rig.root;
-    if (settings.mode == RootMotion::Mode::from_feet) {
-        const std::vector<Vec3> travel = travel_from_feet(character, clip, baked.timeline, settings.smoothing_s / 4);
-        PoseEditor pose(skeleton, clip);
-        for (int f = 0; f < clip.frames; ++f) {
-            pose.seek(f);
-            pose.move_to(root, pose.position(root) + travel[f]);
-        }
-        return reread_motion(character, baked);
+    if (settings.start_at_origin) move_to_origin(settings, character, body, baked);
+    std::optional<AimResult> aim;  // It holds while the body stays where it is in the world.
+    switch (settings.mode) {
+        case RootMotion::Mode::extract:
+            aim = baked.aim;
+            extract_travel(settings, character, body, baked);
+            break;
+        case RootMotion::Mode::in_place: remove_travel(settings, character, body, baked); break;
+        case RootMotion::Mode::from_feet: add_travel_from_feet(settings, character, baked); break;
     }
-    std::vector<Stance> path = smoothed_path(character, clip, baked.timeline, body, settings.smoothing_s);
-    if (!settings.heading) {
-        for (Stance& stance : path) stance.heading = 0;
-    }
-    const Affine rest = root == kNoJoint ? Affine() : character.rest[root];
-    if (settings.mode == RootMotion::Mode::extract) {
-        // A skinned mesh under the root goes with its joints, whatever its own node does.
-        std::vector<int> children = children_of(skeleton, root);
-        std::erase_if(children, [&](int j) {
-            return skeleton[j].has_mesh && clip.tracks[j].empty() && children_of(skeleton, j).empty();
-        });
-        const Affine upright{rest.basis, kUp * rest.position.y};
-        move_root(
-            character, clip, children,
-            [&](int f, const Affine& now) {
-                return to_motion(path[f]) * Affine{upright.basis, kUp * now.position.y};
-            },
-            [](int /*frame*/) { return Affine(); });
-    } else {
-        if (const std::optional<std::vector<Stance>> authored = root_path(character, clip, baked.timeline, body))
-            path = *authored;
-        // It keeps facing the way that it starts.
-        const double start = path[baked.timeline.first].heading;
-        const auto undo = [&](int f) {
-            return inverse(to_motion({path[f].origin, settings.heading ? path[f].heading - start : 0}));
-        };
-        move_root(
-            character, clip, moving_parts(character, clip, body),
-            [&](int /*frame*/, const Affine& /*now*/) { return rest; }, undo);
-    }
-    const std::optional<AimResult> aim = settings.mode == RootMotion::Mode::extract ? baked.aim : std::nullopt;
     reread_motion(character, baked);
-    baked.aim = aim;
+    baked.aim = std::move(aim);
 }
 
 }  // namespace rigbake

@@ -14,6 +14,12 @@ struct RootMotion {
     double smoothing_s = 0.6;         ///< The width of the filter on the path; the heading's is twice that.
     bool heading = true;              ///< Whether turning counts as root motion.
     std::string joint_name = "root";  ///< For the joint that is added to a skeleton with no root.
+    bool start_at_origin = false;     ///< First move the clip to start at the origin, facing forward.
+    std::optional<Vec3> axes;         ///< 1 for each of the world's axes that counts. Otherwise the level ones do.
+
+    [[nodiscard]] std::optional<std::string> wanted_root() const {
+        return mode == Mode::in_place ? std::nullopt : std::optional(joint_name);
+    }
 };
 
 void read_settings(const Field& field, RootMotion& settings);

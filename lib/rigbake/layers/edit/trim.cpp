@@ -1,6 +1,9 @@
 #include "rigbake/layers/edit/trim.hpp"
 
+#include <set>
+
 #include "rigbake/base/text.hpp"
+#include "rigbake/layers/edit/growth.hpp"
 
 namespace rigbake {
 namespace {
@@ -22,8 +25,7 @@ TrimRange read_range(const Field& field) {
     return range;
 }
 
-BakedClip cut_range(const TrimRange& range, LayerContext& context, const BakedClip& whole) {
-    const Clip& clip = whole.clip;
+TimeSpan resolve_range(const TrimRange& range, LayerContext& context, const Clip& clip) {
     // A time that was rounded in a config means the frame that it is nearly on.
     const auto seconds = [&](const std::optional<double>& time, const std::optional<int>& frame, double otherwise) {
         const double position = frame ? *frame : time.value_or(otherwise) * clip.fps;
@@ -41,10 +43,20 @@ BakedClip cut_range(const TrimRange& range, LayerContext& context, const BakedCl
     if (asked > clip.duration + 1 / clip.fps)
         context.notes.warn("clip \"{}\" ends at {:g} s, before the trim does at {:g} s", clip.name, clip.duration,
                            asked);
-    BakedClip part{resample(clip, clip.fps, end - start, [&](double time) { return start + time; })};
+    return {start, end};
+}
+
+BakedClip cut_range(const TrimRange& range, TimeSpan span, LayerContext& context, const BakedClip& whole) {
+    const Clip& clip = whole.clip;
+    // Only the frames around the range are copied, so that many ranges of a long clip take linear time.
+    const int first = std::max(static_cast<int>(clip.frame_at(span.start)) - 1, 0);
+    const int last = std::min(static_cast<int>(clip.frame_at(span.end)) + 2, clip.frames - 1);
+    const double skipped = span.start - clip.time(first);
+    BakedClip part{resample(slice(clip, first, last - first + 1), clip.fps, span.end - span.start,
+                            [&](double time) { return skipped + time; })};
     part.clip.name = replace_all(range.name, "{clip}", clip.name);
     if (part.clip.name != clip.name) part.clip.origin = -1;
-    part.footsteps = whole.footsteps;
+    if (whole.footsteps) part.footsteps.emplace();
     part.source_clip = whole.source_clip;
     reread_motion(context.character, part);
     return part;
@@ -52,16 +64,25 @@ BakedClip cut_range(const TrimRange& range, LayerContext& context, const BakedCl
 
 }  // namespace
 
+void note_frame_rate(const Trim& settings, const Clip& clip, const std::function<double()>& file_fps, Notes& notes) {
+    const auto counts_frames = [](const TrimRange& range) { return range.start_frame || range.end_frame; };
+    if (std::none_of(settings.ranges.begin(), settings.ranges.end(), counts_frames)) return;
+    const double own = file_fps();
+    if (std::abs(own - clip.fps) < 1e-6 * clip.fps) return;
+    notes.note(
+        "trim's frame numbers count at the output's {:g} fps, not at the {:g} fps of clip \"{}\" that inspect prints",
+        clip.fps, own, clip.name);
+}
+
 void read_settings(const Field& field, Trim& settings) {
     assign(field["keep_original"].flag(), settings.keep_original);
     const TrimRange own = read_range(field);
     const bool has_own = own.start || own.end || own.start_frame || own.end_frame;
+    std::set<std::string> names;
     for (const Field& item : field["ranges"].items()) {
         static_cast<void>(item["name"].required("the sub-clip's name"));
         const TrimRange range = read_range(item);
-        if (std::any_of(settings.ranges.begin(), settings.ranges.end(),
-                        [&](const TrimRange& other) { return other.name == range.name; }) &&
-            item.has("name")) {
+        if (!names.insert(range.name).second && item.has("name")) {
             item["name"].error("another range has this name; give each its own");
         }
         settings.ranges.push_back(range);
@@ -72,7 +93,16 @@ void read_settings(const Field& field, Trim& settings) {
 
 void apply_layer(const Trim& settings, LayerContext& context, BakedClip& baked) {
     std::vector<BakedClip> parts;
-    for (const TrimRange& range : settings.ranges) parts.push_back(cut_range(range, context, baked));
+    std::vector<TimeSpan> spans;
+    double seconds = 0;
+    for (const TrimRange& range : settings.ranges) {
+        spans.push_back(resolve_range(range, context, baked.clip));
+        seconds += spans.back().end - spans.back().start;
+    }
+    check_growth(Trim::kType, baked.clip, seconds * baked.clip.fps, context, "give fewer or shorter ranges");
+    for (std::size_t i = 0; i < spans.size(); ++i)
+        parts.push_back(cut_range(settings.ranges[i], spans[i], context, baked));
+    if (!settings.keep_original) parts.front().misses = std::move(baked.misses);
     if (!settings.keep_original) baked = std::move(parts.front());
     for (std::size_t i = settings.keep_original ? 0 : 1; i < parts.size(); ++i) {
         parts[i].clip.origin = -1;

@@ -18,10 +18,15 @@ struct TrimRange {
 /// Replaces a clip by one or more parts of it.
 struct Trim {
     static constexpr const char* kType = "trim";
+    static constexpr bool kAddsClips = true;
 
     std::vector<TrimRange> ranges;
     bool keep_original = false;
 };
+
+/// Frame numbers count at the clip's rate. Says so if the layer has any, and that is not `file_fps`, which `inspect`
+/// prints.
+void note_frame_rate(const Trim& settings, const Clip& clip, const std::function<double()>& file_fps, Notes& notes);
 
 void read_settings(const Field& field, Trim& settings);
 inline void check_layer(const Trim& /*settings*/, const std::string& /*place*/, LayerContext& /*context*/) {}

@@ -1,0 +1,128 @@
+// The distance between poses is that of motion graphs (Kovar, Gleicher and Pighin, 2002): points of the body, compared
+// in its own frame on the ground.
+
+#include "rigbake/analyse/best_cycle.hpp"
+
+#include <bit>
+#include <limits>
+
+#include "rigbake/analyse/gait.hpp"
+#include "rigbake/analyse/heading.hpp"
+#include "rigbake/anim/poses.hpp"
+
+namespace rigbake {
+namespace {
+
+/// Each cost is a distance, in leg lengths.
+struct CycleCosts {
+    double velocity_s = 0.1;  ///< A difference of velocity counts as the distance that it makes in this long.
+    double foot = 0.02;       ///< For each foot that is down at one end and up at the other.
+    double turn = 0.1;        ///< For each radian.
+    double least = 0.01;      ///< No seam counts as better, or standing still would win.
+    double length = 0.1;      ///< The share added for each second, so that one stride wins over two as good.
+};
+constexpr CycleCosts kCycle;
+
+/// A clip as the search sees it.
+struct CycleFrames {
+    std::size_t points = 0;     ///< For each frame.
+    std::vector<Vec3f> values;  ///< By frame: each point's position in legs, then each one's scaled velocity.
+    std::vector<double> headings;
+    std::vector<double> moved;   ///< How far the points have gone about the body so far, on average.
+    std::vector<unsigned> down;  ///< A bit for each foot.
+};
+
+std::vector<int> telling_joints(const Character& character, const Clip& clip, int body) {
+    std::vector<int> joints{body};
+    for (const Chain& chain : chains_of(character)) {
+        for (const int joint : {chain.middle, chain.joints.back(), chain.toes}) {
+            if (joint != kNoJoint) joints.push_back(joint);
+        }
+    }
+    for (int j = 0; j < character.skeleton.size() && !character.rig.has_legs(); ++j) {
+        if (clip.tracks[j].varies()) joints.push_back(j);
+    }
+    return joints;
+}
+
+CycleFrames read_cycle_frames(const Character& character, const Clip& clip, const Timeline& timeline, int body) {
+    const std::vector<int> joints = telling_joints(character, clip, body);
+    const std::size_t count = joints.size();
+    const Quat from_rest = body == kNoJoint ? kNoRotation : glm::conjugate(orientation(character.rest[body].basis));
+    CycleFrames result{count, std::vector<Vec3f>(2 * count * clip.frames)};
+    std::vector<Vec3> world(count * clip.frames);
+    for_each_pose(character.skeleton, clip, joints, {0, clip.frames - 1}, [&](const PoseBlock& block, int lane, int f) {
+        result.headings.push_back(turned_heading(block[body].rotation(lane) * from_rest, character.forward));
+        for (std::size_t k = 0; k < count; ++k)
+            world[f * count + k] = block[joints[k]].position(lane) / character.leg_length;
+    });
+    unwrap_angles(result.headings);
+    // Velocities span a thirtieth of a second to each side, so that jitter at a high rate does not count as motion.
+    const int span = std::max(1, static_cast<int>(std::lround(clip.fps / 30)));
+    double moved = 0;
+    for (int f = 0; f < clip.frames; ++f) {
+        const Quat to_own = yaw_rotation(-result.headings[f]);
+        const int before = std::clamp(f - span, timeline.first, clip.frames - 2);
+        const int after = std::clamp(f + span, before + 1, clip.frames - 1);
+        const auto velocity = [&](std::size_t k) {
+            return (world[after * count + k] - world[before * count + k]) / (clip.time(after) - clip.time(before));
+        };
+        for (std::size_t k = 0; k < count; ++k) {
+            result.values[2 * count * f + k] = to_own * (world[f * count + k] - flattened(world[f * count]));
+            result.values[2 * count * f + count + k] = to_own * velocity(k) * kCycle.velocity_s;
+            moved += glm::distance(velocity(k), flattened(velocity(0))) / static_cast<double>(count) / clip.fps;
+        }
+        result.moved.push_back(moved);
+    }
+    result.down.assign(clip.frames, 0);
+    if (!character.rig.has_legs()) return result;
+    const Gait gait = read_gait(character, clip, timeline);
+    for (std::size_t k = 0; k < gait.feet.size(); ++k) {
+        for (const Run& contact : gait.feet[k].contacts) {
+            for (int i = std::max(contact.first, gait.own.first); i <= std::min(contact.last, gait.own.last); ++i)
+                result.down[i - gait.own.first + gait.first_frame] |= 1U << k;
+        }
+    }
+    return result;
+}
+
+double pose_distance(const CycleFrames& frames, int a, int b) {
+    const std::size_t stride = 2 * frames.points;
+    float sum = 0;
+    for (std::size_t k = 0; k < stride; ++k) {
+        const Vec3f gap = frames.values[a * stride + k] - frames.values[b * stride + k];
+        sum += glm::dot(gap, gap);
+    }
+    return std::sqrt(sum / static_cast<double>(frames.points));
+}
+
+}  // namespace
+
+std::optional<Run> find_best_cycle(const Character& character, const Clip& clip, const Timeline& timeline, int body,
+                                   double min_s, double max_s) {
+    constexpr double kRoundingFrames = 0.02;
+    // A last step that is shorter than the others ends on no whole frame.
+    const int last = std::min(clip.frames - 1, static_cast<int>(clip.duration * clip.fps + kRoundingFrames));
+    const int shortest = std::max(2, static_cast<int>(std::ceil(min_s * clip.fps - kRoundingFrames)));
+    const int longest = std::min(static_cast<int>(max_s * clip.fps + kRoundingFrames), last - timeline.first);
+    if (shortest > longest) return std::nullopt;
+    const CycleFrames frames = read_cycle_frames(character, clip, timeline, body);
+    Run best{timeline.first, timeline.first + shortest};
+    double least = std::numeric_limits<double>::max();
+    for (int a = timeline.first; a + shortest <= last; ++a) {
+        for (int b = a + shortest; b <= std::min(a + longest, last); ++b) {
+            const double seconds = (b - a) / clip.fps;
+            const double scale =
+                (1 + kCycle.length * seconds) / ((frames.moved[b] - frames.moved[a]) / seconds + kCycle.least);
+            const double fixed = kCycle.least + kCycle.foot * std::popcount(frames.down[a] ^ frames.down[b]) +
+                                 kCycle.turn * std::abs(frames.headings[b] - frames.headings[a]);
+            if (fixed * scale >= least) continue;
+            const double cost = (fixed + pose_distance(frames, a, b)) * scale;
+            if (cost < least) best = {a, b};
+            least = std::min(least, cost);
+        }
+    }
+    return best;
+}
+
+}  // namespace rigbake
