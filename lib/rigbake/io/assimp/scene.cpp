@@ -37,6 +37,10 @@ const aiScene& import_scene(Assimp::Importer& importer, std::string_view bytes, 
     importer.SetIOHandler(new NoFiles);  // NOLINT(cppcoreguidelines-owning-memory): the importer owns it
     importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     importer.SetPropertyBool(AI_CONFIG_IMPORT_MD5_NO_ANIM_AUTOLOAD, true);
+    // Assimp's MD5 parser skips the line after a setting, unless lines end in two characters.
+    const std::string lines =
+        extension.starts_with("md5") ? replace_all(replace_all(std::string(bytes), "\r", ""), "\n", "\r\n") : "";
+    if (!lines.empty()) bytes = lines;
     const aiScene* scene = importer.ReadFileFromMemory(bytes.data(), bytes.size(), kSteps, extension.c_str());
     if (scene == nullptr || scene->mRootNode == nullptr) {
         fail("not a valid .{} file ({}); export it again", extension,
