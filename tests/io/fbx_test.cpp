@@ -101,6 +101,24 @@ TEST(Fbx, AShapeInsideItsGeometryIsAMorphTarget) {
     }
 }
 
+TEST(Fbx, AnAddedRootJoinsTheBindPose) {
+    Asset asset = load(source_file("tests/fuzz/version6.fbx")).asset;
+    add_joint_above(asset, find_joint(asset.skeleton, "bone"), "root");
+    Notes notes;
+    const fbx::File file =
+        fbx::parse_binary(encode_asset(asset, asset.clips, "a.fbx", {.format = Format::fbx}, notes)[0].bytes);
+    const fbx::Record& pose = file.root["Objects"]["Pose"];
+    const auto is_root = [](const fbx::Record& object) { return object.text(1) == fbx::object_name("root", "Model"); };
+    const std::vector<fbx::Record>& objects = file.root["Objects"].children;
+    EXPECT_EQ(pose["NbPoseNodes"].value(0).integer, 2);
+    EXPECT_EQ(std::count_if(pose.children.begin(), pose.children.end(),
+                            [&](const fbx::Record& entry) {
+                                return entry["Node"].value(0).integer ==
+                                       std::find_if(objects.begin(), objects.end(), is_root)->value(0).integer;
+                            }),
+              1);
+}
+
 TEST(Fbx, NamesKeepTheirBytes) {
     const std::string shift_jis = "\x95\x5C\x8F\xEE";
     const Path file = write_scratch("sjis.fbx", replace_all(pivoted().text(), "Model::child", "Model::" + shift_jis));

@@ -1,3 +1,6 @@
+#include <draco/compression/encode.h>
+#include <draco/mesh/triangle_soup_mesh_builder.h>
+
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/io/gltf/accessor.hpp"
 #include "rigbake/io/triangulate.hpp"
@@ -150,6 +153,33 @@ TEST(Gltf, WithoutMeshesOnlyTheSkeletonAndClipsAreWritten) {
         EXPECT_TRUE(bare.asset.skeleton[0].is_bone);
         EXPECT_LT(worst_distance(load(sample("tall")), bare), 0.01 * kMm);
     }
+}
+
+TEST(Gltf, ADracoMeshCrossesToFbx) {
+    const std::array corners{Vec3f(0), Vec3f(2, 0, 0), Vec3f(0, 3, 0)};
+    draco::TriangleSoupMeshBuilder builder;
+    builder.Start(1);
+    const int positions = builder.AddAttribute(draco::GeometryAttribute::POSITION, 3, draco::DT_FLOAT32);
+    builder.SetAttributeValuesForFace(positions, draco::FaceIndex(0), corners.data(), &corners[1], &corners[2]);
+    draco::EncoderBuffer packed;
+    ASSERT_TRUE(draco::Encoder().EncodeMeshToBuffer(*builder.Finalize(), &packed).ok());
+    write_scratch("mesh.bin", std::string(packed.data(), packed.size()));
+    Json json = Json::parse(R"({"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+        "extensionsRequired": ["KHR_draco_mesh_compression"], "buffers": [{"uri": "mesh.bin"}], "bufferViews": [{"buffer": 0}],
+        "accessors": [{"componentType": 5126, "count": 3, "type": "VEC3"}, {"componentType": 5123, "count": 3, "type": "SCALAR"}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1,
+            "extensions": {"KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": 0}}}}]}]})");
+    json["bufferViews"][0]["byteLength"] = packed.size();
+    Baked baked = bake(write_scratch("mesh.gltf", json.dump()), "{}", ".fbx");
+    EXPECT_THAT(read_model(baked.asset, ModelParts::everything, baked.notes).meshes.at(0).positions,
+                testing::UnorderedElementsAreArray(corners));
+}
+
+TEST(Gltf, EventsJoinAnAnimationsExtras) {
+    Loaded loaded = load(moving().file());
+    const WriteOptions options{.events = {{0, {}, R"({"steps": [0.5]})"}}};
+    EXPECT_THAT(encode_asset(loaded.asset, loaded.asset.clips, scratch("a.glb"), options, loaded.notes)[0].bytes,
+                HasSubstr(R"("extras":{"event":3,"steps":[0.5]})"));
 }
 
 TEST(Gltf, BadFilesGetTheirPlaceAndCause) {
