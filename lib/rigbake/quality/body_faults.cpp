@@ -124,11 +124,17 @@ void measure_floating(const BodyMotion& motion, MeasuredClip& measured) {
     const bool is_aloft = is_named_as_aloft(measured.clip);
     std::vector<bool> is_raised(measured.clip.frames);  // It stands on something that the file does not hold.
     for (const FootMotion& foot : motion.gait->feet) {
+        // A leg that hardly bends or swings has stepped onto nothing, however high it ends up.
+        const auto [low, high] = std::minmax_element(
+            foot.poses.begin(), foot.poses.end(),
+            [](const FootPose& a, const FootPose& b) { return a.hip.y - a.ankle.y < b.hip.y - b.ankle.y; });
+        const bool can_step_up =
+            (high->hip.y - high->ankle.y) - (low->hip.y - low->ankle.y) > kHangRiseM * motion.gait->scale;
         for (const Footfall& contact : foot.contacts) {
             const Run run{std::max(motion.frame_of(contact.first), motion.frames.first),
                           std::min(motion.frame_of(contact.last), motion.frames.last)};
             if (run.length() < 2) continue;
-            if (contact.height > 0) {
+            if (contact.height > 0 && can_step_up) {
                 std::fill(is_raised.begin() + run.first, is_raised.begin() + run.last + 1, true);
             } else if (run.length() >= motion.frames_in(kSeenS) && !is_aloft) {
                 consider(run);
@@ -215,6 +221,9 @@ void measure_slide(const BodyMotion& motion, MeasuredClip& measured) {
         for (const auto& slip : own) velocities.push_back(slip.first);
     }
     if (most == 0) return;
+    const double way = glm::length(flattened(gait.hips(gait.own.last) - gait.hips(gait.own.first)));
+    measured.quality.runs =
+        way / (gait.times[gait.own.last] - gait.times[gait.own.first]) > FootfallRules().running_pace * gait.scale;
     const Vec3 treadmill = treadmill_velocity(motion, velocities).value_or(Vec3(0));
     WorstPlace fastest;
     for (std::size_t k = 0; k < slips.size(); ++k) {
@@ -223,13 +232,11 @@ void measure_slide(const BodyMotion& motion, MeasuredClip& measured) {
         std::vector<std::pair<double, int>> speeds;
         for (const auto& [velocity, pose] : slips[k]) speeds.emplace_back(glm::distance(velocity, treadmill), pose);
         std::sort(speeds.begin(), speeds.end());
-        const auto [speed, pose] = speeds[(speeds.size() - 1) / 3];
+        // A runner's foot is landing or leaving for most of its short time down.
+        const auto [speed, pose] = speeds[(speeds.size() - 1) / (measured.quality.runs ? 6 : 3)];
         fastest.consider(speed, joint_of_foot(measured.character.rig, gait.feet[k]), motion.frame_of(pose));
     }
     measured.add(Fault::slide, fastest, 100 / measured.size);
-    const double way = glm::length(flattened(gait.hips(gait.own.last) - gait.hips(gait.own.first)));
-    measured.quality.runs =
-        way / (gait.times[gait.own.last] - gait.times[gait.own.first]) > FootfallRules().running_pace * gait.scale;
 
     WorstPlace drag;
     for (std::size_t k = 0; k < gait.feet.size() && measured.has_skin; ++k) {

@@ -102,10 +102,12 @@ double apart(const Quatf& a, const Quatf& b) {
     return angle_between(Quat(a), Quat(b));
 }
 
-/// The time of a look, counted over all of `times`' steps.
+/// The time of a look, counted over all of `times`' steps. The last of a step is just short of its end, where a held
+/// key is furthest behind.
 double look_time(const std::vector<double>& times, std::size_t look) {
     const std::size_t step = look / kLooksPerFrame;
-    return blend(times[step], times[step + 1], static_cast<double>(look % kLooksPerFrame) / kLooksPerFrame);
+    return blend(times[step], times[step + 1],
+                 std::min(static_cast<double>(look % kLooksPerFrame + 1) / kLooksPerFrame, 0.9));
 }
 
 /// Marks the looks between `times` at which two channels part by more than their differences on the frames explain.
@@ -120,7 +122,7 @@ void mark_strays(const Played<T>& a, const Played<T>& b, const std::vector<doubl
         if (i > 0) steps.push_back(apart(a.at(times[i - 1]), a.at(times[i])));
     }
     for (std::size_t look = 0; look < strays.size(); ++look) {
-        if (look % kLooksPerFrame == 0 || strays[look]) continue;
+        if (strays[look]) continue;
         const std::size_t i = look / kLooksPerFrame;
         // A spline bulges with the steps to either side.
         const double step = std::max({steps[i > 0 ? i - 1 : 0], steps[i], steps[std::min(i + 1, steps.size() - 1)]});

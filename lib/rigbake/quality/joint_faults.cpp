@@ -153,6 +153,14 @@ void measure_travel(MeasuredClip& measured) {
                           steps.values.push_back((position - before) / ((clip.time(f) - clip.time(f - 1)) * clip.fps));
                       before = position;
                   });
+    // Steady travel hides nothing, since the camera goes with it.
+    for (const int axis : {0, 2}) {
+        std::vector<double> along;
+        along.reserve(steps.values.size());
+        for (const Vec3& step : steps.values) along.push_back(step[axis]);
+        const double steady = percentile(std::move(along), 0.5);
+        for (Vec3& step : steps.values) step[axis] -= steady;
+    }
     WorstPlace jump;
     WorstPlace shake;
     find_pops(steps, jump);
