@@ -15,10 +15,10 @@ namespace rigbake {
 /// The arguments of `rigbake bake`. Only `inputs` and `output` are needed.
 struct BakeOptions {
     std::vector<std::filesystem::path> inputs;  ///< Files, folders and globs.
-    std::filesystem::path output;               ///< A .glb, .gltf or .fbx file, or a folder.
+    std::filesystem::path output;               ///< A file of one of the formats below, or a folder.
     std::filesystem::path config;
     std::filesystem::path target;
-    std::string format;              ///< "glb", "gltf" or "fbx".
+    std::string format;              ///< "glb", "gltf", "fbx", "bvh" or "vrma".
     std::vector<std::string> clips;  ///< Patterns; none selects every clip.
     std::optional<double> fps;
     int threads = 0;  ///< 0 for one a core.

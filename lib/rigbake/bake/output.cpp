@@ -1,5 +1,6 @@
 #include "rigbake/bake/output.hpp"
 
+#include "rigbake/bake/events.hpp"
 #include "rigbake/bake/for_engine.hpp"
 #include "rigbake/bake/names.hpp"
 #include "rigbake/base/text.hpp"
@@ -56,40 +57,46 @@ void name_clips(const Pipeline& pipeline, Contribution& contribution, DistinctNa
     }
 }
 
+/// The target's own clips, if they are to be written too.
+std::vector<BakedClip> kept_clips(const Config& config, const Subject& target) {
+    std::vector<BakedClip> kept;
+    if (!config.retarget.keep_clips) return kept;
+    for (const Clip& clip : target.asset.clips) {
+        kept.push_back({clip, read_timeline(target.character, clip)});
+        if (config.output.whole_frames) fit_to_whole_frames(target.character, config.source.read.fps, kept.back());
+    }
+    return kept;
+}
+
 }  // namespace
 
 Output arrange_output(const Pipeline& pipeline, const Subject& subject, std::vector<Contribution> contributions) {
     const Config& config = pipeline.config;
     const Job& job = contributions[0].result->job;
     if (config.retarget.merge) name_after_files(contributions);
-    std::vector<Clip> clips = pipeline.target && config.retarget.keep_clips ? subject.asset.clips : std::vector<Clip>();
-    for (Clip& clip : clips) {
-        if (!config.output.whole_frames) break;
-        const Timeline timeline = read_timeline(subject.character, clip);
-        BakedClip own{std::move(clip), timeline};
-        fit_to_whole_frames(subject.character, config.source.read.fps, own);
-        clip = std::move(own.clip);
-    }
+    std::vector<BakedClip> clips = pipeline.target ? kept_clips(config, subject) : std::vector<BakedClip>();
     std::vector<ClipSummary*> summaries(clips.size(), nullptr);
     DistinctNames clip_names;
-    for (const Clip& clip : clips) clip_names.claim(clip.name);
+    for (const BakedClip& kept : clips) clip_names.claim(kept.clip.name);
     for (Contribution& contribution : contributions) {
         name_clips(pipeline, contribution, clip_names);
-        for (BakedClip& baked : contribution.clips) clips.push_back(std::move(baked.clip));
+        std::move(contribution.clips.begin(), contribution.clips.end(), std::back_inserter(clips));
         for (ClipSummary& summary : contribution.result->clips) summaries.push_back(&summary);
     }
     Output output{job.format, {}};
-    if (!config.output.split_clips || clips.empty()) {
-        output.parts.push_back({job.output, std::move(clips)});
-        return output;
-    }
+    const bool splits = config.output.split_clips && !clips.empty();
+    if (!splits) output.parts.push_back({job.output});
     DistinctNames file_names;
     for (std::size_t i = 0; i < clips.size(); ++i) {
-        const std::string name = split_name(config, job, clips[i].name, clips.size() == 1);
-        const Path file = path_from_bytes(file_names.claim(name) + path_text(job.output.extension()));
-        output.parts.push_back({job.output.parent_path() / file, {}});
-        output.parts.back().clips.push_back(std::move(clips[i]));
-        if (summaries[i] != nullptr) summaries[i]->output = output.parts.back().path;
+        if (splits) {
+            const std::string name = file_names.claim(split_name(config, job, clips[i].clip.name, clips.size() == 1));
+            output.parts.push_back(
+                {job.output.parent_path() / path_from_bytes(name + path_text(job.output.extension()))});
+            if (summaries[i] != nullptr) summaries[i]->output = output.parts.back().path;
+        }
+        OutputPart& part = output.parts.back();
+        if (config.output.events) part.events.push_back(clip_events(subject.character, clips[i], config.output));
+        part.clips.push_back(std::move(clips[i].clip));
     }
     return output;
 }
@@ -103,7 +110,10 @@ void encode_output(const Config& config, const Subject& subject, Output output, 
     options.spare_threads = spare;
     options.format = output.format;
     options.character = &subject.character;
+    if (config.output.events && (output.format == Format::bvh || output.format == Format::vrma))
+        notes.warn("a .{} has no place for output.events; write FBX or glTF to have them", format_name(output.format));
     for (OutputPart& part : output.parts) {
+        options.events = std::move(part.events);
         for (OutputFile& file :
              encode_asset(renamed ? *renamed : subject.asset, std::move(part.clips), part.path, options, notes)) {
             const bool is_side_file = file.path != part.path;

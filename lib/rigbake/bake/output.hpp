@@ -13,6 +13,7 @@ struct Contribution {
 struct OutputPart {
     Path path;
     std::vector<Clip> clips;
+    std::vector<ClipEvents> events;  ///< One a clip, or none.
 };
 
 /// One file with every clip, or one for each.

@@ -29,6 +29,7 @@ Json clip_json(const ClipSummary& clip) {
         json["contacts"] = Json::array();
         for (const Footstep& step : feet->steps) {
             Json contact = span_json({{"foot", kSideNames.at(step.side)}}, clip, step.frames);
+            if (step.front) contact["front"] = true;
             contact["position"] = vector_json(step.position);
             for (const PhaseSpan& span : step.phases) {
                 contact["phases"].push_back(
