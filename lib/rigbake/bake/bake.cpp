@@ -76,6 +76,9 @@ bool hold_back_if_incomplete(const std::vector<FileResult*>& results) {
 
 void list_flaws(FileResult& result) {
     for (const ClipSummary& clip : result.clips) {
+        if (!clip.added_faults.empty())
+            result.added_faults.push_back(
+                fmt::format("the bake of clip \"{}\" added {}", clip.name, faults_line(clip.added_faults)));
         if (!clip.misses.empty()) result.clips_with_misses.push_back(clip.name);
     }
 }

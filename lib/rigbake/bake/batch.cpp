@@ -166,8 +166,7 @@ std::vector<std::string> idle_pattern_warnings(const BakeRun& run, const std::ve
 Batch run_batch(const BatchOptions& options) {
     if (options.prune && !options.use_cache)
         throw UsageError("--prune knows what earlier bakes wrote from the cache; drop --no-cache");
-    const bool has_pages = options.make_page != nullptr;
-    BakeRun run{{settings_for(options), options.clips, options.measures || has_pages, has_pages}, options.make_page};
+    BakeRun run{{settings_for(options), options.clips, options.measures || options.make_page}, options.make_page};
     const Config& config = run.config;
     const Plan plan = plan_jobs(options.inputs, options.output, config);
     if (!options.format.empty() && plan.jobs[0].format != config.output.format) {

@@ -3,16 +3,21 @@
 #include "rigbake/analyse/body_contacts.hpp"
 #include "rigbake/bake/for_engine.hpp"
 #include "rigbake/bake/retarget_clips.hpp"
+#include "rigbake/bake/review.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/hierarchy.hpp"
 
 namespace rigbake {
 namespace {
 
-/// The selected clips are moved out of the asset, unless something will read them as they were.
+/// A plain conversion adds no fault, so it is judged only for a report.
+bool is_judged(const Pipeline& pipeline) {
+    return pipeline.measures || pipeline.target || !pipeline.config.layers.empty();
+}
+
+/// The selected clips are moved out of the asset, unless they will be compared with their bakes.
 std::vector<BakedClip> select_clips(Asset& asset, const Pipeline& pipeline) {
-    const bool copies = pipeline.keeps_source_clips ||
-                        std::any_of(pipeline.config.layers.begin(), pipeline.config.layers.end(), reads_other_clips);
+    const bool copies = is_judged(pipeline);
     std::vector<BakedClip> selected;
     for (int i = 0; i < std::ssize(asset.clips); ++i) {
         Clip& clip = asset.clips[i];
@@ -60,6 +65,36 @@ void finish_clip(const Pipeline& pipeline, const Character& character, const Pat
              clip.name, place);
 }
 
+/// Fills in the summaries' verdicts and added faults. Without a report, a source is judged only if its bake has a
+/// fault.
+void judge_clips(const Pipeline& pipeline, const Subject& source, const Character& body, const MotionLoader& load,
+                 SpareThreads* spare, BakedInput& made) {
+    const Path& file = source.asset.path;
+    Judge after = make_judge(pipeline.config, body, file, load);
+    after.keeps_heights = pipeline.measures;
+    parallel_for(spare, made.clips.size(),
+                 [&](std::size_t i) { made.summaries[i].after = judge_clip(after, made.clips[i].clip); });
+    std::map<int, Verdict> sources;
+    for (std::size_t i = 0; i < made.clips.size(); ++i) {
+        const std::optional<Verdict>& verdict = made.summaries[i].after;
+        if (made.clips[i].source_clip >= 0 && (pipeline.measures || (verdict && !verdict->findings.empty())))
+            sources.try_emplace(made.clips[i].source_clip);
+    }
+    if (!sources.empty()) {
+        const Judge before = make_judge(pipeline.config, source.character, file);
+        parallel_for(spare, source.asset.clips.size(), [&](std::size_t i) {
+            if (const auto wanted = sources.find(static_cast<int>(i)); wanted != sources.end())
+                wanted->second = judge_clip(before, source.asset.clips[i]);
+        });
+    }
+    for (std::size_t i = 0; i < made.clips.size(); ++i) {
+        ClipSummary& summary = made.summaries[i];
+        if (const auto found = sources.find(made.clips[i].source_clip); found != sources.end())
+            summary.before = found->second;
+        if (summary.after) summary.added_faults = added_faults(summary.before.value_or(Verdict()), *summary.after);
+    }
+}
+
 }  // namespace
 
 std::vector<bool> patterns_used(const std::vector<std::string>& patterns, const std::vector<Clip>& clips) {
@@ -83,11 +118,6 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
     for (const Clip& clip : source.asset.clips) takes.push_back(clip.name);
     BakedInput made{select_clips(source.asset, pipeline), {}, {}};
     std::vector<BakedClip>& clips = made.clips;
-    std::vector<std::optional<Verdict>> before(source.asset.clips.size());
-    parallel_for(spare, pipeline.measures ? clips.size() : 0, [&](std::size_t i) {
-        before[clips[i].source_clip] = check_clip(config.check, source.character, clips[i].clip, file);
-    });
-
     const Subject& subject = pipeline.target ? *pipeline.target : source;
     std::vector<Clip> retargeted;  // What layers may refer to by name, in place of the source's own clips.
     if (pipeline.target) find_source_contacts(config.layers, source.character, clips, spare);
@@ -111,10 +141,11 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
     made.summaries.resize(clips.size());
     parallel_for(spare, clips.size(), [&](std::size_t i) {
         finish_clip(pipeline, body, file, clips[i]);
-        ClipSummary& summary = made.summaries[i] = summarise(clips[i]);
-        if (clips[i].source_clip >= 0) summary.before = before[clips[i].source_clip];
-        if (pipeline.measures) summary.after = check_clip(config.check, body, clips[i].clip, file);
-        if (rehangs) clips[i].clip = to_file_hierarchy(subject.character, std::move(clips[i].clip));
+        made.summaries[i] = summarise(clips[i]);
+    });
+    if (is_judged(pipeline)) judge_clips(pipeline, source, body, load, spare, made);
+    parallel_for(spare, rehangs ? clips.size() : 0, [&](std::size_t i) {
+        clips[i].clip = to_file_hierarchy(subject.character, std::move(clips[i].clip));
     });
     if (config.output.engine) name_for_engine(config, file, takes, clips);
     return made;

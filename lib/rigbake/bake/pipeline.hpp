@@ -10,8 +10,7 @@ namespace rigbake {
 struct Pipeline {
     Config config;
     std::vector<std::string> clip_patterns;  ///< None selects every clip.
-    bool measures = false;                   ///< Each clip's quality is wanted.
-    bool keeps_source_clips = false;         ///< Otherwise the selected ones are moved out of the source.
+    bool measures = false;                   ///< Each clip's quality is wanted, before and after.
     std::optional<Subject> target;
 };
 
