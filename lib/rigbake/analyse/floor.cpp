@@ -176,6 +176,21 @@ std::vector<double> floor_heights(const Gait& gait, const std::vector<Support>& 
             for (int i = run.first; i <= run.last; ++i) heights[i] += (level - heights[i]) / ++counts[i];
         }
     }
+    // Between lasting contacts, a bouncing body shows the floor each time that it comes down.
+    std::vector<double> depths(gait.size(), -1e30);
+    for (const FootMotion& foot : gait.feet) {
+        for (int i = 0; i < gait.size(); ++i) {
+            if (standing_share(foot.poses[i], sole_at(foot, i)) == 1)
+                depths[i] = std::max(depths[i], -sole_at(foot, i));
+        }
+    }
+    const std::vector<double> deepest = running_maximum(depths, part / 3);
+    const std::vector<double> supported = running_maximum({counts.begin(), counts.end()}, part / 3);
+    for (int i = part / 3; i < gait.size() - part / 3; ++i) {
+        if (supported[i] > 0 || depths[i] < deepest[i] || depths[i] == -1e30) continue;
+        heights[i] = -depths[i];
+        counts[i] = 1;
+    }
     interpolate_gaps(heights, [&](int i) { return counts[i] > 0; });
     const double half_width = rules.drift_window_s * gait.fps / 2;
     heights = moving_average(moving_average(heights, half_width), half_width / 2);
@@ -335,7 +350,7 @@ void find_floor(const Character& character, Gait& gait, const FloorRules& rules)
     // A moment's contact says less of where the floor is than the character's own stance does.
     double seconds = 0;
     for (const Support& support : supports) seconds += (support.contact->length() - 1) / gait.fps;
-    const double near_enough = seconds < rules.lasting_s ? rules.meant_as_rest * 3 : rules.meant_as_rest;
+    const double near_enough = seconds < rules.lasting_s ? rules.meant_as_rest_briefly : rules.meant_as_rest;
     if (rest_ground && std::abs(level - *rest_ground) < near_enough * gait.scale) level = *rest_ground;
     shift_floor(level, Vec3(0), gait);
     for (double& height : drift) height -= level;

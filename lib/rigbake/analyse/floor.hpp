@@ -12,6 +12,7 @@ struct FloorRules {
     double drift_window_s = 1;     ///< Drift is what is left of the contacts' heights when smoothed over this long.
     double least_drift = 0.025;    ///< Less is taken up by the legs, and does not move the body.
     double meant_as_rest = 0.054;  ///< A floor this near to the one that the character stands on at rest is that one.
+    double meant_as_rest_briefly = 0.3;   ///< The same, when the feet are down for only a moment.
     double least_slope = 3 * kDegree;     ///< Less is a capture volume that was not calibrated level: a drift.
     double least_stairs = 15 * kDegree;   ///< From here on, only soles that lie along it show a slope from stairs.
     double slope_fit = 0.015;             ///< How near to a slope its contacts are.

@@ -50,6 +50,7 @@ struct Footfall : Run {
     double height = 0;   ///< Of that something above the floor, metres.
     Swing before;
     Swing after;
+    bool exact = false;  ///< It does not slip at all, as a foot that was keyed or already planted does not.
 };
 
 struct FootMotion {

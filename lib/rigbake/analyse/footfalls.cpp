@@ -39,8 +39,10 @@ std::vector<Step> read_steps(const Gait& gait, const FootMotion& foot, const Foo
     // A rounded sole rolls, so a pivot's own rise counts only as far as the sole's does.
     const auto speed_of = [&](std::size_t p, int a, int b) {
         const Vec3 move = points[b][p] - points[a][p];
-        const double rise = std::min(std::abs(move.y), std::abs(heights[b] - heights[a]));
-        return std::max(std::sqrt(move.x * move.x + move.z * move.z), rise / 2) / (gait.times[b] - gait.times[a]);
+        const double seconds = gait.times[b] - gait.times[a];
+        const double rise = std::min(std::abs(move.y), std::abs(heights[b] - heights[a])) / seconds;
+        return std::max(std::sqrt(move.x * move.x + move.z * move.z) / seconds,
+                        (rise - (foot.shape.skinned ? 0 : rules.guessed_sole_climb)) / 2);
     };
     const int reach = static_cast<int>(gait.fps * rules.speed_window_s / 2);
     const int pace_reach = gait.frames_in(rules.pace_window_s / 2);
@@ -157,6 +159,7 @@ std::vector<Footfall> find_footfalls(const Gait& gait, const FootMotion& foot, c
         if (slides_on_purpose(gait, steps, rest, rules)) continue;
         if (!joined.empty() && only_slips(gait, steps, joined.back(), rest, rules)) {
             joined.back().last = rest.last;
+            joined.back().noise = std::min(joined.back().noise, rest.noise);
         } else {
             joined.push_back(rest);
         }
@@ -171,7 +174,14 @@ std::vector<Footfall> find_footfalls(const Gait& gait, const FootMotion& foot, c
             continue;
         // A run of steps ends on the pose after its last one.
         footfalls.push_back({{rest.first, rest.last + 1}});
+        footfalls.back().exact = rest.noise <= rules.still_speed;
     }
+    // A guessed sole seems to slip as it rolls. If the foot is mostly exact, that is the guess's fault and not the
+    // clip's.
+    int exact_lead = 0;
+    for (const Footfall& footfall : footfalls)
+        exact_lead += footfall.exact ? footfall.length() : -2 * footfall.length();
+    for (Footfall& footfall : footfalls) footfall.exact = footfall.exact || (!foot.shape.skinned && exact_lead > 0);
     return footfalls;
 }
 
@@ -230,7 +240,10 @@ void read_swings(const Gait& gait, double leg_length, FootMotion& foot, const Fo
             if (start > 0.25 && start < 0.75) least = std::min(least, before);
         }
         // With no pose between two contacts there is nothing to tell by.
-        const bool slides = swing.length() > 2 && on_ground > kSlideShare && way.back() > rules.least_lift * gait.scale;
+        // Nor is a captured foot with no skin known well enough to tell a slide from a low step.
+        const bool is_known = foot.shape.skinned || contacts[std::min(k, contacts.size() - 1)].exact;
+        const bool slides =
+            is_known && swing.length() > 2 && on_ground > kSlideShare && way.back() > rules.least_lift * gait.scale;
         const Swing read{least < 1e30 ? std::max(least, 0.0) / leg_length : 0, slides};
         if (k > 0) contacts[k - 1].after = read;
         if (k < contacts.size()) contacts[k].before = read;

@@ -14,6 +14,7 @@ struct FootfallRules {
     double noise_factor = 12;           ///< and this many times its own speed at rest, which for a keyed foot is none.
     double still_speed = 0.004;         ///< What is slower than this is rounding.
     double speed_window_s = 1.0 / 30;   ///< Longer than capture noise.
+    double guessed_sole_climb = 0.05;   ///< A sole that is only guessed seems to rise or fall this fast as it rolls.
     double pace_window_s = 0.5;
     double clear_pivot = 4;      ///< A heel or a tip that is this many times as still as the ball is the pivot.
     double lift_off = 0.032;     ///< A sole this far above where it rested has left.

@@ -129,7 +129,7 @@ double depth_in_ground(const Site& site, const FootShape& shape, const FootPose&
     constexpr int kPiecesAlong = 6;
     // Only a swing looks ahead: a planted foot may stand close to a riser.
     const Vec3 margin =
-        unit_or(flattened(pose.foot * kForward), kForward) * std::min(clearance, kSwingMarginM * site.gait.scale);
+        unit_or(flattened(pose.foot * kForward), kForward) * (clearance > 0 ? kSwingMarginM * site.gait.scale : 0);
     double depth = 0;
     const auto probe = [&](const Vec3& point) {
         for (const double side : {-1.0, 1.0}) {

@@ -18,6 +18,7 @@ struct PinRules {
     double ease_s = 0.13;                ///< A foot that leaves a contact gets up to its own speed over this long,
     double fastest_ease = 0.3;           ///< by making up at most this much of it.
     double slope_window_s = 0.04;
+    double highest_pivot = 0.02;  ///< Above the sole's lowest point.
 };
 constexpr PinRules kPin;
 
@@ -34,6 +35,15 @@ Pivot pivot_for(const Gait& gait, const FootMotion& foot, int i, Phase phase) {
     return slip(Pivot::heel) < slip(Pivot::ball) / FootfallRules().clear_pivot ? Pivot::heel : Pivot::ball;
 }
 
+/// A pivot that is off the ground, as on a foot that stands on its edge, gives way to the sole's lowest point.
+std::optional<SolePoint> bearing_point(const Gait& gait, const FootShape& shape, const FootPose& pose, Pivot pivot) {
+    const double bottom = pivot_point(shape, pose, pivot).y + (pivot == Pivot::ball ? shape.tip.y * pose.size : 0);
+    if (!shape.skinned || bottom - lowest_height(shape, pose) < kPin.highest_pivot * gait.scale) return std::nullopt;
+    return *std::min_element(shape.sole.begin(), shape.sole.end(), [&](const SolePoint& a, const SolePoint& b) {
+        return sole_point(a, pose).y < sole_point(b, pose).y;
+    });
+}
+
 /// Sets the level part of `offsets` over a contact, from its first, so that the foot only turns about its pivots.
 void pin_contact(const Gait& gait, const FootMotion& foot, Run contact, const std::vector<Phase>& phases,
                  std::vector<Vec3>& offsets) {
@@ -41,6 +51,12 @@ void pin_contact(const Gait& gait, const FootMotion& foot, Run contact, const st
         const FootPose& from = foot.poses[i];
         const FootPose& to = foot.poses[i + 1];
         const Pivot pivot = pivot_for(gait, foot, i, phases[i]);
+        // A clip's own contacts were found by their pivots, and must be found by them again.
+        if (const std::optional<SolePoint> point =
+                gait.carried ? bearing_point(gait, foot.shape, from, pivot) : std::nullopt) {
+            offsets[i + 1] = offsets[i] - flattened(sole_point(*point, to) - sole_point(*point, from));
+            continue;
+        }
         // The toes turn about their tip and carry the ball; the foot turns about its heel or its ball.
         const Quat turn =
             pivot == Pivot::tip ? to.toes * glm::conjugate(from.toes) : to.foot * glm::conjugate(from.foot);
@@ -95,6 +111,7 @@ void pin_foot(const FootRoll& settings, const Gait& gait, FootMotion& foot, bool
     const std::vector<Phase> phases = read_phases(gait, foot);
     std::vector<Vec3> offsets(gait.size(), Vec3(0));
     for (const Footfall& contact : foot.contacts) {
+        if (outranks_sole(gait, foot, contact)) continue;
         pin_contact(gait, foot, contact, phases, offsets);
         // A foot that is down for a whole loop has to end where it began.
         const bool endless = gait.loops && contact.length() == gait.size();
@@ -115,6 +132,11 @@ void pin_foot(const FootRoll& settings, const Gait& gait, FootMotion& foot, bool
 }
 
 }  // namespace
+
+bool outranks_sole(const Gait& gait, const FootMotion& foot, const Footfall& contact) {
+    const double height = lowest_height(foot.shape, foot.poses[(contact.first + contact.last) / 2]) - contact.height;
+    return !foot.shape.skinned && contact.exact && std::abs(height) < kSoleGuessM * gait.scale;
+}
 
 std::array<Edge, 2> edges_of(const FootMotion& foot, std::size_t k) {
     return {Edge{foot.contacts[k].first, -1, swing_before(foot, k).length() - 1},

@@ -11,6 +11,13 @@ bool plant(const FootRoll& settings, Gait& gait);
 /// 1 in a contact, falling to 0 over `seconds` away from it.
 [[nodiscard]] std::vector<double> nearness(const Gait& gait, const std::vector<Footfall>& contacts, double seconds);
 
+/// With no skin the sole is a guess, good to a few centimetres and degrees. A contact that is exactly still, and about
+/// as near to the floor as that, shows where the sole is better than the guess does: it has no fault to correct.
+[[nodiscard]] bool outranks_sole(const Gait& gait, const FootMotion& foot, const Footfall& contact);
+
+/// How far a guessed sole may be from the true one, for a standard leg.
+constexpr double kSoleGuessM = 0.03;
+
 /// One end of a contact, and the swing beyond it.
 struct Edge {
     int index = 0;

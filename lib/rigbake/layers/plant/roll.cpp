@@ -61,8 +61,8 @@ bool is_forward_walking(const Gait& gait, std::size_t leg, const Edge& edge) {
 
 /// Raises the peak of `sign * pitch` around an edge to `least`, over `inside` frames of the contact. Returns what it
 /// added.
-double add_roll(const Gait& gait, const Edge& edge, int inside, double sign, double least,
-                std::vector<FootPose>& poses) {
+double add_roll(const Gait& gait, const Edge& edge, int inside, double sign, double least, FootMotion& foot) {
+    std::vector<FootPose>& poses = foot.poses;
     constexpr double kPeakInsideS = 0.07;
     constexpr double kPeakOutsideS = 0.12;
     const int outside = std::min(gait.frames_in(kRoll.swing_s), std::max(edge.swing / 2, 1));
@@ -72,6 +72,10 @@ double add_roll(const Gait& gait, const Edge& edge, int inside, double sign, dou
         const double u = 1 + static_cast<double>(step) / inside;
         return u * u * (1.5 - 0.5 * u);
     };
+    // A guessed sole is not flat to the degree, and its roll may lie just outside the contact that was found.
+    for (int step = 0; !foot.shape.skinned && step < outside && step <= edge.swing; ++step) {
+        if (sign * pitch_of(poses[edge.index + edge.direction * step].foot) > least - kClearRoll) return 0;
+    }
     double added = 1e30;
     for (int step = -std::min(inside - 1, gait.frames_in(kPeakInsideS));
          step < std::min(outside, gait.frames_in(kPeakOutsideS)) && step <= edge.swing; ++step) {
@@ -88,7 +92,7 @@ double add_roll(const Gait& gait, const Edge& edge, int inside, double sign, dou
 void add_rolls(const FootRoll& settings, Gait& gait, std::size_t leg, std::vector<double>& toe_pitch) {
     FootMotion& foot = gait.feet[leg];
     for (std::size_t k = 0; k < foot.contacts.size(); ++k) {
-        const Footfall& contact = foot.contacts[k];
+        Footfall& contact = foot.contacts[k];
         const auto [landing, lift_off] = edges_of(foot, k);
         const int steps = contact.length() - 1;
         if (steps < gait.frames_in(kRoll.shortest_stance_s) || contact.height > 0) continue;
@@ -101,12 +105,14 @@ void add_rolls(const FootRoll& settings, Gait& gait, std::size_t leg, std::vecto
         const bool on_forefoot = pitch_of(foot.poses[contact.first].foot) < -kRoll.forefoot;
         if (settings.heel_strike > 0 && !on_forefoot && !contact.before.slides &&
             is_forward_walking(gait, leg, landing)) {
-            add_roll(gait, landing, frames_for(settings.heel_strike, kRoll.heel_share, kRoll.heel_s), 1,
-                     settings.heel_strike, foot.poses);
+            if (add_roll(gait, landing, frames_for(settings.heel_strike, kRoll.heel_share, kRoll.heel_s), 1,
+                         settings.heel_strike, foot) > 0)
+                contact.exact = false;
         }
         if (settings.toe_off <= 0 || contact.after.slides || !is_forward_walking(gait, leg, lift_off)) continue;
         const int inside = frames_for(settings.toe_off, kRoll.toe_share, kRoll.toe_s);
-        const double added = add_roll(gait, lift_off, inside, -1, settings.toe_off, foot.poses);
+        const double added = add_roll(gait, lift_off, inside, -1, settings.toe_off, foot);
+        if (added > 0) contact.exact = false;
         const int on_tip = std::max(inside / 4, 1);
         for (int i = 1; i <= on_tip && inside > 1; ++i)
             toe_pitch[contact.last - on_tip + i] -=
@@ -128,7 +134,12 @@ std::vector<double> grounded_toe_pitches(const Gait& gait, const FootMotion& foo
             const Vec3 tip = foot.shape.tip * pose.size;
             const double sine = std::clamp((pose.ball.y - level) / (glm::length(tip) + 1e-30), -1.0, 1.0);
             const double touching = -std::asin(sine) - elevation_of(tip);
-            if (touching < 0 && pitch_of(pose.foot) < 0) pitches[i] = std::clamp(pitch_of(pose.toes), touching, 0.0);
+            if (touching >= 0) continue;
+            // Under a guessed sole, the ball's height is too unsure to lift the toes before the heel is well up.
+            const double foot_pitch = pitch_of(pose.foot);
+            const double least =
+                foot.shape.skinned ? touching : std::max(touching, 2 * (foot_pitch + kRoll.lifted_toes));
+            if (foot_pitch < 0 && least < 0) pitches[i] = std::clamp(pitch_of(pose.toes), least, 0.0);
         }
     }
     const std::vector<bool> raised = find_rolls(pitches, -1, kClearRoll / 2);
@@ -144,7 +155,8 @@ void settle_toes(const Gait& gait, const std::vector<double>& toe_pitch, FootMot
     }
     const std::vector<bool> lifted = find_rolls(own, 1, kRoll.lifted_toes);
     std::vector<double> change(gait.size(), 0);
-    for (const Run& contact : foot.contacts) {
+    for (const Footfall& contact : foot.contacts) {
+        if (outranks_sole(gait, foot, contact)) continue;
         for (int i = contact.first; i <= contact.last; ++i) {
             const double foot_pitch = pitch_of(foot.poses[i].foot);
             // On the heel the toes go up with the foot. They may bend up further, but never curl down.

@@ -16,8 +16,19 @@ struct SwingRules {
 };
 constexpr SwingRules kSwing;
 
+/// For each pose: by how much the sole may seem to be under the floor, with nothing wrong. Metres.
+std::vector<double> sole_allowances(const Gait& gait, const FootMotion& foot) {
+    std::vector<double> allowances(gait.size(), 0);
+    for (std::size_t k = 0; k < foot.contacts.size(); ++k) {
+        if (!outranks_sole(gait, foot, foot.contacts[k])) continue;
+        std::fill(allowances.begin() + swing_before(foot, k).first,
+                  allowances.begin() + swing_before(foot, k + 1).last + 1, kSoleGuessM * gait.scale);
+    }
+    return allowances;
+}
+
 /// Bends up toes whose tip is under the floor.
-void bend_toes_clear(const Gait& gait, FootMotion& foot) {
+void bend_toes_clear(const Gait& gait, const std::vector<double>& allowances, FootMotion& foot) {
     std::vector<double> bend(gait.size(), 0);
     bool needed = false;
     for (std::size_t k = 0; k <= foot.contacts.size(); ++k) {
@@ -26,7 +37,7 @@ void bend_toes_clear(const Gait& gait, FootMotion& foot) {
             const FootPose& pose = foot.poses[i];
             const double length = glm::length(foot.shape.tip) * pose.size;
             if (pose.ball.y > length || length <= 0 ||
-                pivot_point(foot.shape, pose, Pivot::tip).y > -kSwing.negligible * gait.scale)
+                pivot_point(foot.shape, pose, Pivot::tip).y > -kSwing.negligible * gait.scale - allowances[i])
                 continue;
             const double touching =
                 std::asin(std::clamp(-pose.ball.y / length, -1.0, 0.0)) - elevation_of(foot.shape.tip);
@@ -74,11 +85,12 @@ void lift_swings(const Gait& gait, const std::vector<double>& deficits, const Ve
 }
 
 void clear_swings(const FootRoll& settings, const Gait& gait, FootMotion& foot) {
-    if (foot.shape.has_toes) bend_toes_clear(gait, foot);
+    const std::vector<double> allowances = sole_allowances(gait, foot);
+    if (foot.shape.has_toes) bend_toes_clear(gait, allowances, foot);
     std::vector<double> deficits = swing_clearances(settings, gait, foot);
     for (int i = 0; i < gait.size(); ++i) {
         const double height = lowest_height(foot.shape, foot.poses[i]);
-        deficits[i] = std::max(deficits[i] - height, 0.0);
+        deficits[i] = std::max(deficits[i] - height - allowances[i], 0.0);
     }
     lift_swings(gait, deficits, kUp, foot);
 }
