@@ -68,9 +68,9 @@ def peers(folder: Path) -> None:
     jumps, knight, output = CORPUS / "cmu-fbx/01_01_jumps_turn.fbx", CORPUS / "kaykit/knight.glb", folder / "out.glb"
     retarget = [*bake(jumps, output), "--target", CORPUS / "mesh2motion/human_male.glb"]
     ours, other = in_turns(41, retarget, ["assimp", "export", jumps, output])
-    row("Retarget, foot roll and aim; `assimp export`", 1000 * ours.seconds, 1000 * other.seconds, "ms", 0.25)
+    row("Retarget, three layers; `assimp export`", 1000 * ours.seconds, 1000 * other.seconds, "ms", 1 / 5)
     ours, other = in_turns(41, bake(knight, output), ["gltfpack", "-noq", "-kn", "-i", knight, "-o", output])
-    row("Foot roll and aim on 76 clips; `gltfpack`", 1000 * ours.seconds, 1000 * other.seconds, "ms", 1)
+    row("Three layers on 76 clips; `gltfpack`", 1000 * ours.seconds, 1000 * other.seconds, "ms", 1 / 1.8)
 
 
 def layers(folder: Path) -> None:
@@ -78,10 +78,9 @@ def layers(folder: Path) -> None:
     subprocess.run([BENCH, *(f"--benchmark_{flag}" for flag in flags)], check=True, capture_output=True)
     results = json.loads((folder / "layers.json").read_text())["benchmarks"]
     micros = {result["name"]: 1e6 / max(result["items_per_second"], 1e-9) for result in results}
-    for name, most in (("aim", 0.75), ("foot_roll", 2)):
-        ours = micros[f"{name}_median"]
-        row(f"`{name}`, a frame; scalar forward kinematics", ours, micros["scalar_median"], "µs", most)
-        row("The same; vectorised forward kinematics", ours, micros["vectorised_median"], "µs", None)
+    for name, most in (("aim", 0.5), ("foot_roll", 1.5)):
+        ours, baseline = micros[f"{name}_median"], micros["forward_kinematics_median"]
+        row(f"`{name}`, a frame; forward kinematics", ours, baseline, "µs", most)
 
 
 def scaling(folder: Path) -> None:

@@ -1,4 +1,4 @@
-// Compiled twice: as scalar code, and as the compiler chooses to vectorise it. BASELINE is the benchmark's name.
+// What the layers are measured against. The compiler is free to vectorise it.
 
 #include <benchmark/benchmark.h>
 
@@ -30,7 +30,7 @@ void forward_kinematics(benchmark::State& state) {
     state.SetItemsProcessed(state.iterations() * clip.frames);
 }
 
-BENCHMARK(forward_kinematics)->Name(BASELINE);
+BENCHMARK(forward_kinematics);
 
 }  // namespace
 }  // namespace rigbake::bench
