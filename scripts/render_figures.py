@@ -26,7 +26,7 @@ class Shot:
 
     file: Path
     frame: int
-    place: tuple[float, float, float]
+    place: tuple[float, float, float] | None  # None leaves it where the clip has it.
 
 
 def bake(folder: Path, character: str, clip: str, layers: list[dict[str, Any]]) -> Path:
@@ -50,7 +50,8 @@ def add_shot(shot: Shot) -> None:
         mesh = bpy.data.meshes.new_from_object(item.evaluated_get(bpy.context.evaluated_depsgraph_get()))
         frozen = bpy.data.objects.new("pose", mesh)
         frozen.matrix_world = item.matrix_world
-        frozen.location += Vector(shot.place) - Vector((hips.x, hips.y, 0))
+        if shot.place is not None:
+            frozen.location += Vector(shot.place) - Vector((hips.x, hips.y, 0))
         bpy.context.scene.collection.objects.link(frozen)
     for item in imported:
         bpy.data.objects.remove(item)
@@ -98,6 +99,14 @@ def foot_roll(folder: Path) -> None:
     render("foot_roll.jpg", Vector((-10, 0, 0)), Vector((0, -2.5, 1.9)), 6.2, (1400, 920))
 
 
+def stairs(folder: Path) -> None:
+    mesh = PROJECT / "samples/stairs.gltf"
+    file = bake(folder, "tall", "walk", [{"type": "foot_roll", "ground": {"mesh": str(mesh)}}])
+    start([Shot(file, frame, None) for frame in (7, 33, 56)])
+    bpy.ops.import_scene.gltf(filepath=str(mesh))
+    render("stairs.jpg", Vector((-10, 0, 0.5)), Vector((0, -1.3, 1.1)), 4.2, (1000, 620))
+
+
 def aim(folder: Path) -> None:
     target = {"type": "aim", "target": {"yaw": 50, "pitch": 20}}
     hands = (("left_hand", 0.25), ("right_hand", -0.25))
@@ -118,4 +127,5 @@ def aim(folder: Path) -> None:
 
 with tempfile.TemporaryDirectory() as temporary:
     foot_roll(Path(temporary))
+    stairs(Path(temporary))
     aim(Path(temporary))
