@@ -145,6 +145,24 @@ std::vector<FootMotion> read_joints_of(const Character& character, const Clip& c
     return feet;
 }
 
+/// Nothing in a skeleton shows how thick a front paw is, but it stands on the hind paws' floor.
+void stand_on_hind_floor(const FootMotion& left, const FootMotion& right, double leg_length, FootMotion& front) {
+    const auto low_level = [](const FootMotion& foot) {
+        std::vector<double> heights;
+        for (const FootPose& pose : foot.poses) heights.push_back(lowest_height(foot.shape, pose));
+        return percentile(std::move(heights), 0.25);
+    };
+    const double thicker = low_level(front) - (low_level(left) + low_level(right)) / 2;
+    if (std::abs(thicker) > leg_length / 4) return;  // It is held up.
+    front.shape.heel.y -= thicker;
+    front.shape.tip.y -= thicker;
+    set_plain_sole(front.shape);
+    for (FootPose& pose : front.poses) {
+        pose.sole_depth.reset();
+        pose.sole_depth = pose.ankle.y - lowest_height(front.shape, pose);
+    }
+}
+
 std::vector<FootMotion> read_legs(const Character& character, const Clip& clip, const std::vector<Chain>& legs,
                                   Run frames, const FootPoints& points) {
     std::vector<FootMotion> feet = read_joints_of(character, clip, legs, frames);
@@ -170,6 +188,7 @@ std::vector<FootMotion> read_legs(const Character& character, const Clip& clip, 
             if (!shape.has_toes) pose.ball = pose.ankle + pose.foot * shape.ball * pose.size;
             pose.sole_depth = pose.ankle.y - lowest_height(shape, pose);
         }
+        if (k >= 2 && !skinned[k]) stand_on_hind_floor(feet[0], feet[1], character.leg_length, feet[k]);
     }
     return feet;
 }

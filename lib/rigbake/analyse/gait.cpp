@@ -2,6 +2,7 @@
 
 #include "rigbake/analyse/floor.hpp"
 #include "rigbake/analyse/footfalls.hpp"
+#include "rigbake/analyse/sweeps.hpp"
 
 namespace rigbake {
 namespace {
@@ -115,6 +116,7 @@ Gait read_gait(const Character& character, const Clip& clip, const Timeline& tim
         for (std::size_t k = 0; k < gait.feet.size(); ++k) {
             if (!hints.contacts.at(k)) gait.feet[k].contacts = find_footfalls(gait, gait.feet[k]);
         }
+        take_sweeps_as_contacts(gait, finds_velocity);
         find_floor(character, gait);
         if (finds_velocity && velocity != Vec3(0)) shift_floor(0, mean_creep_velocity(gait), gait);
         for (FootMotion& foot : gait.feet) read_swings(gait, character.leg_length, foot);
