@@ -92,7 +92,11 @@ TEST(Release, ConversionAimAndTheClipToolsGiveTheSameMotion) {
         expect_same(fmt::format("samples/tall.glb --clip walk -c {}.json", name), name + ".glb");
     }
     expect_same("samples/tall.glb --clip walk -c tools/convert.json", "tools/convert.fbx");
-    expect_same("samples/tall.glb --clip idle -c configs/aim_offsets.json", "golden/aim_offsets.glb");
+    // The release stopped the spine at 70 degrees, short of the grid's 90, which now takes a limit to do.
+    const Path limited =
+        write_scratch("limited.json", R"({"layers": [{"type": "aim_offsets", "limits": {"yaw": [-70, 70]},
+                                                          "yaw": [-90, -45, 0, 45, 90], "pitch": [-40, 0, 40]}]})");
+    expect_same(fmt::format("samples/tall.glb --clip idle -c '{}'", path_text(limited)), "golden/aim_offsets.glb");
     expect_same("samples/stocky.glb --clip idle -c configs/look_around.json", "golden/look_around.glb");
 }
 
