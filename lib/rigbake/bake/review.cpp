@@ -85,6 +85,25 @@ void adopt_slow_rates(Asset& asset, const Asset& other) {
     }
 }
 
+/// `clip` on its frames, with each channel marked as held that changes no more often in `fine`, a closer sampling.
+/// A reader marks a channel only when all that it is computed from is held.
+Clip with_held_keys(Clip clip, const Clip& fine) {
+    const auto mark = []<class T>(Channel<T>& channel, const Channel<T>& closer) {
+        const auto changes = [](const std::vector<T>& values) {
+            std::size_t count = 0;
+            for (std::size_t i = 1; i < values.size(); ++i) count += values[i] == values[i - 1] ? 0 : 1;
+            return count;
+        };
+        channel.stepped = channel.stepped || changes(closer.values) <= changes(channel.values);
+    };
+    for (std::size_t j = 0; j < clip.tracks.size() && fine.frames > 2 * clip.frames; ++j) {
+        mark(clip.tracks[j].translation, fine.tracks[j].translation);
+        mark(clip.tracks[j].rotation, fine.tracks[j].rotation);
+        mark(clip.tracks[j].scale, fine.tracks[j].scale);
+    }
+    return clip;
+}
+
 /// The last ground that a layer of the config names for this clip.
 std::optional<Ground> layers_ground(const Judge& judge, const Clip& clip) {
     std::optional<Ground> ground;
@@ -129,8 +148,8 @@ MotionDifference compare_assets(Asset first, Asset second, const Tolerances& tol
     std::size_t dropped = 0;
     for (std::size_t side = 0; side < 2; ++side) {
         Asset& asset = side == 0 ? first : second;
-        // BVH has only frames. An engine resamples FBX on its frames, and its Euler curves match no other format's.
-        if (asset.format != Format::bvh && !(crosses_formats && asset.format == Format::fbx)) {
+        // BVH has only frames.
+        if (asset.format != Format::bvh) {
             try {
                 fine.at(side) = read_clips_at(asset, std::min(kLooksPerFrame * fastest, kFinestFps));
             } catch (const FileError&) {
@@ -139,6 +158,9 @@ MotionDifference compare_assets(Asset first, Asset second, const Tolerances& tol
             }
         }
         if (fine.at(side).size() != asset.clips.size()) fine.at(side).clear();
+        // An engine resamples FBX on its frames, and its Euler curves match no other format's.
+        for (std::size_t i = 0; crosses_formats && asset.format == Format::fbx && i < fine.at(side).size(); ++i)
+            fine.at(side)[i] = with_held_keys(asset.clips[i], fine.at(side)[i]);
         if (crosses_formats) dropped += drop_custom_curves(asset.clips) + drop_custom_curves(fine.at(side));
     }
     if (dropped > 0) notes.note("custom curves do not cross formats, so they are not compared");

@@ -154,13 +154,9 @@ void measure_travel(MeasuredClip& measured) {
                       before = position;
                   });
     // Steady travel hides nothing, since the camera goes with it.
-    for (const int axis : {0, 2}) {
-        std::vector<double> along;
-        along.reserve(steps.values.size());
-        for (const Vec3& step : steps.values) along.push_back(step[axis]);
-        const double steady = percentile(std::move(along), 0.5);
-        for (Vec3& step : steps.values) step[axis] -= steady;
-    }
+    Vec3 steady(0);
+    for (const Vec3& step : steps.values) steady += flattened(step) / static_cast<double>(steps.count());
+    for (Vec3& step : steps.values) step -= steady;
     WorstPlace jump;
     WorstPlace shake;
     find_pops(steps, jump);
