@@ -98,6 +98,65 @@ TEST(Diff, WhatIsMissingNewOrLongerDiffersAndNothingIsAnError) {
     EXPECT_THAT(kinds_found("diff b.gltf a.fbx"), UnorderedElementsAre("curve"));
 }
 
+TEST(Diff, SeesWhatPlaysBetweenFrames) {
+    write_edited("a.glb", "walk", kNoEdit);
+    write_edited("held.glb", "walk",
+                 [](Loaded& l, Clip& clip) { clip.tracks[l.joint("left_lower_leg")].rotation.stepped = true; });
+    EXPECT_THAT(kinds_found("diff a.glb held.glb"), testing::UnorderedElementsAre("position", "rotation"));
+
+    // A node that moves by a metre a second, with a key on each frame. Equal tangents that are wrong cancel half way.
+    const auto write_spline = [](const std::string& name, float tangent) {
+        constexpr int kKeys = 31;
+        std::vector<float> numbers;
+        for (int k = 0; k < kKeys; ++k) numbers.push_back(static_cast<float>(k) / 30);
+        for (int k = 0; k < kKeys; ++k)
+            numbers.insert(numbers.end(), {tangent, 0, 0, static_cast<float>(k) / 30, 0, 0, tangent, 0, 0});
+        write_scratch(name + ".bin", std::string(reinterpret_cast<const char*>(numbers.data()), 4 * numbers.size()));
+        write_scratch(
+            name + ".gltf",
+            R"({"asset": {"version": "2.0"}, "nodes": [{"name": "a"}], "buffers": [{"byteLength": 1240, "uri": ")" +
+                name + R"(.bin"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 1240}], "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 31, "type": "SCALAR"},
+            {"bufferView": 0, "byteOffset": 124, "componentType": 5126, "count": 93, "type": "VEC3"}],
+            "animations": [{"channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}],
+            "samplers": [{"input": 0, "output": 1, "interpolation": "CUBICSPLINE"}]}]})");
+    };
+    write_spline("true", 1);
+    write_spline("wild", 20);
+    ASSERT_EQ(run_rigbake("bake true.gltf -o linear.glb").code, 0);
+    EXPECT_THAT(kinds_found("diff true.gltf linear.glb"), testing::IsEmpty());
+    EXPECT_THAT(kinds_found("diff true.gltf wild.gltf"), testing::ElementsAre("position"));
+}
+
+TEST(Check, ABaselineAcceptsOldFindingsWhereverTheLibraryIsUntilTheyGrow) {
+    const auto write_popped = [](const std::string& name, double degrees) {
+        write_edited(name, "walk", [&](Loaded& l, Clip&) { turn_joint(l, "left_lower_arm", 30, degrees); });
+    };
+    write_popped("old/hero/a.glb", 25);
+    ASSERT_EQ(shell("rigbake check old --json > base.json").code, 1);
+    write_popped("new/hero/a.glb", 25);
+    ASSERT_EQ(shell("rigbake check new --baseline base.json --json > again.json").code, 0);
+    EXPECT_THAT(run_rigbake("check new --baseline again.json").out, HasSubstr("in the baseline: \"LeftForeArm\" pops"));
+    write_popped("new/rival/a.glb", 25);
+    EXPECT_THAT(run_rigbake("check new --baseline base.json").out,
+                testing::AllOf(HasSubstr("ok   new/hero"), HasSubstr("FAIL new/rival")));
+    write_popped("new/hero/a.glb", 30);
+    EXPECT_THAT(kinds_found("check new/hero --baseline base.json"), testing::ElementsAre("pop"));
+    write_scratch("other.json", "{}");
+    expect_refusal("check new --baseline other.json", 2, "no result of check");
+    expect_refusal("check new --baseline none.json", 2, "no such baseline");
+}
+
+TEST(Check, OnlyAFaultThatIsNewOrHasGrownWasAdded) {
+    const auto sunk = [](double mm) {
+        return Verdict{{{{Fault::penetration, mm, "Hand", 1}}}, {{"penetration", "", "Hand", 1, mm}}};
+    };
+    EXPECT_THAT(added_faults(sunk(29), sunk(33)), testing::IsEmpty());
+    EXPECT_EQ(faults_line(added_faults(sunk(35), sunk(80))), "penetration 80.0 mm (\"Hand\" at 1.000 s)");
+    EXPECT_EQ(added_faults({}, sunk(33)).size(), 1U);
+}
+
 TEST(Check, PassesTheSamplesAndFindsEachInjectedFault) {
     EXPECT_THAT(kinds_found(fmt::format("check '{}'", path_text(source_file("samples")))), testing::IsEmpty());
     const auto move_hips = [](const std::function<Vec3f(int)>& offset) {
@@ -112,6 +171,12 @@ TEST(Check, PassesTheSamplesAndFindsEachInjectedFault) {
         {"floating", move_hips([](int) { return Vec3f(0, 0.06, 0); })},
         {"jump", move_hips([](int f) { return Vec3f(f == 30 ? 0.2 : 0, 0, 0); })},
         {"pop", [](Loaded& l, Clip&) { turn_joint(l, "left_lower_arm", 30, 25); }},
+        {"shake", move_hips([](int f) { return Vec3f(0, 0.025 * (f % 2) - 0.01, 0); })},
+        {"jitter",
+         [](Loaded& l, Clip& clip) {
+             for (int f = 1; f < clip.frames; f += 2) turn_joint(l, "head", f, 8);
+         }},
+        {"scale_pop", [](Loaded& l, Clip& clip) { set_scale(l.asset.skeleton, clip, l.joint("head"), 30, Vec3(1.5)); }},
         {"seam",
          [](Loaded& l, Clip& clip) {
              for (int f = 0; f < clip.frames; ++f) turn_joint(l, "head", f, 0.2 * f);
