@@ -155,9 +155,10 @@ int most_skinned(const RigEvidence& evidence, std::vector<int> path) {
     std::vector<int> counts = count_vertices(evidence.skeleton, evidence.skins);
     for (int j = 0; j < evidence.skeleton.size(); ++j)
         counts[path.back()] += is_ancestor(evidence.skeleton, path.back(), j) ? counts[j] : 0;
-    if (path.size() > 1 && counts[path.back()] >= counts[path[path.size() - 2]] &&
-        carries_skin_beyond(evidence, path.back()))
-        return path.back();
+    std::size_t last = path.size() - 1;
+    while (last > 0 && counts[path[last]] == 0) --last;
+    if (last > 0 && counts[path[last]] >= counts[path[last - 1]] && carries_skin_beyond(evidence, path[last]))
+        return path[last];
     // A head has several times the vertices of the neck below it. Automatic weights give an end marker some of them.
     if (const int before = evidence.skeleton[path.back()].parent;
         path.size() > 2 && 3 * counts[before] > counts[path.back()]) {

@@ -18,7 +18,8 @@ struct Girdle {
     std::array<double, 2> paw_heights{};  ///< Of the paw joints when they stand flat.
 };
 
-std::vector<Girdle> girdles_of(const Character& character, const std::vector<FootShape>& feet, double clip_ground) {
+std::vector<Girdle> girdles_of(const Character& character, const std::vector<FootShape>& feet, const Clip& clip,
+                               double clip_ground) {
     const auto& [left, right] = character.rig.sides;
     std::vector<Girdle> girdles(2);
     double ground = 1e30;
@@ -35,9 +36,18 @@ std::vector<Girdle> girdles_of(const Character& character, const std::vector<Foo
                 std::min(ground, character.rest[girdle.legs[s].joints.back()].position.y - girdle.paw_heights.at(s));
         }
     }
-    // The paws of a mean pose are in the air for part of the time.
-    if (character.rest_source == "mean pose") ground = clip_ground;
-    for (Girdle& girdle : girdles) girdle.height = std::max(girdle.centre.y - ground, 1e-9);
+    for (Girdle& girdle : girdles) {
+        girdle.height = std::max(girdle.centre.y - ground, 1e-9);
+        if (character.rest_source != "mean pose") continue;
+        // A mean pose crouches, with its paws off the ground. The animal stands about as tall as the clip ever has it.
+        std::vector<double> heights;
+        Pose pose(character.skeleton, clip);
+        for (int frame = 0; frame < clip.frames; frame += clip.frames / 100 + 1) {
+            pose.seek(frame);
+            heights.push_back(pose.to_world(girdle.carrier, girdle.in_carrier).y - clip_ground);
+        }
+        girdle.height = std::max(percentile(std::move(heights), 0.9), girdle.height / 2);
+    }
     return girdles;
 }
 
@@ -153,7 +163,9 @@ struct Overhang {
     std::vector<std::pair<int, Vec3>> points;  ///< Each with the joint in whose space it is.
 };
 
-Overhang make_overhang(const Character& character, int base, const Vec3& outwards) {
+Overhang make_overhang(const Character& character, const std::vector<int>& chain, const Vec3& outwards) {
+    if (chain.empty()) return {};
+    const int base = chain[0];
     Overhang overhang{base, glm::cross(outwards, kUp), {}};
     // For each joint, its outermost vertex in each of the 26 directions of a cube's faces, edges and corners.
     std::map<int, std::vector<Vec3>> extremes;
@@ -177,14 +189,17 @@ Overhang make_overhang(const Character& character, int base, const Vec3& outward
 
 /// A longer tail, or a larger head on shorter legs, is raised at its base until it clears the ground. Where the base
 /// itself is low the animal is lying, which is `body_contact`'s to settle.
-void lift_off_ground(const Transfer& transfer, const Overhang& overhang, double standing_height, PoseEditor& pose) {
+void lift_off_ground(const Transfer& transfer, const Overhang& overhang, double standing_height, double clearance,
+                     PoseEditor& pose) {
     constexpr int kRounds = 4;
+    if (overhang.points.empty()) return;
     const Vec3 base = pose.position(overhang.base);
-    const double height = base.y - transfer.target_ground;
+    const double above = base.y - transfer.target_ground;
+    const double height = above - std::min(clearance * standing_height, above / 2);
     const int carrier = transfer.target.skeleton[overhang.base].parent;
     const Vec3 axis = turn_from_rest(pose, transfer.target, carrier) * overhang.lift_axis;
     const double weight =
-        smooth_step((height / standing_height - 0.25) / 0.2) * (1 - smooth_step((std::abs(axis.y) - 0.5) / 0.3));
+        smooth_step((above / standing_height - 0.25) / 0.2) * (1 - smooth_step((std::abs(axis.y) - 0.5) / 0.3));
     for (int round = 0; round < kRounds && weight > 0; ++round) {
         double angle = 0;
         for (const auto& [joint, point] : overhang.points) {
@@ -210,10 +225,12 @@ Anatomy axes_at_rest(const Character& character) {
 void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, const Clip& clip, Clip& result) {
     // A trunk this much shorter, for its legs, than the source's still has room for the whole stride.
     constexpr double kTrunkSlack = 1.15;
+    // In standing heights: room for planting to lower the body over a long stride.
+    constexpr double kClearance = 0.2;
     const Character& source = transfer.source;
     const Character& target = transfer.target;
-    const AnimalTransfer animals{transfer, girdles_of(source, transfer.source_feet, transfer.source_ground),
-                                 girdles_of(target, transfer.target_feet, transfer.target_ground)};
+    const AnimalTransfer animals{transfer, girdles_of(source, transfer.source_feet, clip, transfer.source_ground),
+                                 girdles_of(target, transfer.target_feet, result, transfer.target_ground)};
     const auto trunk = [](const std::vector<Girdle>& girdles) {
         return glm::distance(girdles[0].centre, girdles[1].centre);
     };
@@ -225,9 +242,8 @@ void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, co
     transfer.target_axes = axes_at_rest(target);
     transfer.pairs = pair_trunks(source, target);
     const std::vector<OtherPair> others = pair_others(settings, source, target);
-    std::vector<Overhang> overhangs;
-    if (!target.rig.tail.empty()) overhangs.push_back(make_overhang(target, target.rig.tail[0], -target.forward));
-    if (!target.rig.neck.empty()) overhangs.push_back(make_overhang(target, target.rig.neck[0], target.forward));
+    const Overhang tail = make_overhang(target, target.rig.tail, -target.forward);
+    const Overhang neck = make_overhang(target, target.rig.neck, target.forward);
     Pose from(source.skeleton, clip);
     PoseEditor to(target.skeleton, result);
     for (int f = 0; f < clip.frames; ++f) {
@@ -236,7 +252,10 @@ void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, co
         pose_roles(transfer, from, to);
         place_trunk(animals, from, to);
         for (std::size_t k = 0; k < 4; ++k) place_paw(animals, k / 2, k % 2, from, to);
-        for (const Overhang& overhang : overhangs) lift_off_ground(transfer, overhang, animals.target[0].height, to);
+        lift_off_ground(transfer, tail, animals.target[0].height, kClearance, to);
+        // A head that the source holds low is meant to reach the ground.
+        const double head = (from.position(source.rig.head).y - transfer.source_ground) / animals.source[1].height;
+        lift_off_ground(transfer, neck, animals.target[1].height, kClearance * smooth_step((head - 0.5) / 0.2), to);
         attach_ends(target, to);
         copy_others(source, clip, target, others, transfer.turn, transfer.scale, to);
     }
