@@ -63,7 +63,8 @@ class Hierarchies(RigCase):
     def test_blenders_own_rigify_exports_move_as_one_body(self):
         script = PROJECT / "tests/corpus/blender_rigify.py"
         command = ["blender", "--background", "--python-exit-code", "1", "--python", script, "--", self.folder]
-        subprocess.run(command, check=True, capture_output=True, env={"PATH": "/usr/bin:/bin", "HOME": str(self.folder)})
+        environment = {"PATH": "/usr/bin:/bin", "HOME": str(self.folder)}
+        subprocess.run(command, check=True, capture_output=True, env=environment)
         for name in ("all_bones.glb", "deform_only.glb", "all_bones.fbx", "deform_only.fbx"):
             with self.subTest(name):
                 roles = json.loads(self.run_program("inspect", self.folder / name, "--json"))["rig"]

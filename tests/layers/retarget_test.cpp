@@ -30,7 +30,7 @@ TEST(Retarget, LimbsPointAlikeAndFeetArePlantedBetweenAnyTwoBodies) {
         for (const Loaded* from : {&source, &other}) {
             const Loaded* to = from == &source ? &other : &source;
             SCOPED_TRACE(variants[i].name + (from == &source ? " as source" : " as target"));
-            const Baked baked = onto(*from, to->asset.path);
+            const Baked baked = onto(*from, to->asset.path, "", R"("layers": [{"type": "foot_roll"}])");
             for (int f = 0; f < baked.frames(); f += 3) {
                 const auto apart = [&](const char* a, const char* b) {
                     return angle_between(bone_of(baked, a, b, f), bone_of(*from, a, b, f)) / kDegree;
@@ -77,8 +77,8 @@ TEST(Retarget, HandsThatMeetStillMeet) {
     const auto gap = [](const Loaded& l) {
         return glm::distance(l.position("left_hand", 9), l.position("right_hand", 9));
     };
-    EXPECT_GT(gap(onto(clap, sample("stocky"))), 0.06);
-    EXPECT_LT(gap(onto(clap, sample("stocky"), R"("hands": 1)")), 0.025);
+    EXPECT_GT(gap(onto(clap, sample("stocky"), "", R"("layers": [])")), 0.06);
+    EXPECT_LT(gap(onto(clap, sample("stocky"), R"("hands": 1)", R"("layers": [])")), 0.025);
 }
 
 TEST(Retarget, TwistIsSpreadAndAnOffsetWidensTheArms) {
