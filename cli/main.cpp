@@ -44,7 +44,8 @@ void add_bake(CLI::App& app, Arguments& arguments) {
         app.add_subcommand("bake", "Retarget clips, apply a config's layers, or just convert")->footer(kBakeExamples);
     command->add_option("INPUT", arguments.inputs, "FBX, glTF, GLB, VRM, BVH or Collada files, folders or globs")
         ->required();
-    add_text(command, "-o,--output", arguments.output, "OUT", "A .glb, .gltf or .fbx file, or a folder")->required();
+    add_text(command, "-o,--output", arguments.output, "OUT", "A .glb, .gltf, .fbx, .bvh or .vrma file, or a folder")
+        ->required();
     add_text(command, "-c,--config", arguments.config, "CONFIG", "A JSON config");
     add_text(command, "--target", arguments.target, "CHARACTER", "Retarget the clips onto this character");
     add_text(command, "--format", arguments.format, "",

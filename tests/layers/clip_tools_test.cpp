@@ -236,6 +236,16 @@ TEST(Trim, CutsNamedRangesInSecondsOrFrames) {
                 HasSubstr("has nothing from 9"));
 }
 
+TEST(Trim, SaysWhenItsFramesCountAtAnotherRate) {
+    const auto notes_at = [](int fps) {
+        const std::string trim = R"("layers": [{"type": "trim", "end_frame": 9}])";
+        return all_notes(
+            bake(sample("tall"), fmt::format(R"({{"output": {{"fps": {}}}, {}}})", fps, trim)).result.notes);
+    };
+    EXPECT_THAT(notes_at(60), HasSubstr("count at the output's 60 fps, not at the 30 fps"));
+    EXPECT_THAT(notes_at(30), testing::Not(HasSubstr("count at")));
+}
+
 TEST(Retime, ChangesTheDurationAndCurvesFollow) {
     const Loaded walk = sample_clip("tall", "walk");
     const Baked fast = bake_layers(walk, R"({"type": "retime", "speed": 2})");

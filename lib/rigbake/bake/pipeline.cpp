@@ -40,6 +40,19 @@ void find_source_contacts(const std::vector<Layer>& layers, const Character& sou
     });
 }
 
+/// The clips were sampled at another rate than their own, which the file is read again for if a trim counts frames.
+void note_trim_rates(const std::vector<Layer>& layers, const Path& file, const std::vector<BakedClip>& clips,
+                     const MotionLoader& load, Notes& notes) {
+    for (const Layer& layer : layers) {
+        const Trim* trim = std::get_if<Trim>(&layer.settings);
+        for (const BakedClip& baked : clips) {
+            if (trim == nullptr || !applies_to(layer, baked.clip, file)) continue;
+            const auto file_fps = [&] { return load(file).clips.at(baked.source_clip).fps; };
+            note_frame_rate(*trim, baked.clip, file_fps, notes);
+        }
+    }
+}
+
 /// Returns, for each layer, whether any clip matched it.
 std::vector<bool> run_layers(const std::vector<Layer>& layers, const Path& file, std::vector<BakedClip>& clips,
                              LayerContext& context, SpareThreads* spare) {
@@ -135,6 +148,7 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
             for (const Clip& clip : source.asset.clips) retargeted.push_back(to_anatomy(subject.character, clip));
         }
     }
+    if (config.source.read.fps) note_trim_rates(config.layers, file, clips, load, notes);
     LayerContext context{body, pipeline.target || rehangs ? retargeted : source.asset.clips, load, notes, {}};
     made.layers_used = run_layers(config.layers, file, clips, context, spare);
 
