@@ -18,13 +18,15 @@ struct TouchRules {
     Falloff ground{0.025, 0.09};
     Falloff body{0.03, 0.12};
     Falloff head_or_hand{0.05, 0.2};  ///< A salute, or two hands round a cup, is meant from further off.
-    Falloff hanging{0.02, 0.04};      ///< An arm that just hangs is near the thigh by chance.
+    Falloff hanging{0.03, 0.05};      ///< An arm that just hangs is near the thigh by chance.
     Falloff rival{0.015, 0.06};       ///< How much further off than the nearest part another may be, and still count.
+    double pressed = 0.01;            ///< A foot this deep in the ground bears weight.
     double guess_error = 0.03;        ///< A guessed shape may be this much slimmer than the performer.
     double passing_s = 0.12;          ///< A hand that is near the trunk or a leg for under twice this is passing by.
     double still_speed = 0.13;        ///< A hand that is slower may be planted,
     double still_travel = 0.06;       ///< if in all it goes no further than this,
-    double planted_s = 0.1;           ///< for this long on the floor,
+    double rolling_speed = 0.05;      ///< It rolls on to its fingers when its wrist is this much faster than its palm.
+    double planted_s = 0.07;          ///< for this long on the floor,
     double held_s = 0.3;              ///< or this long above it,
     double leaning = 3;               ///< where its shoulder must also go this many times as far.
     double grip_width = 0.6;          ///< Hands further apart hold no one thing.
@@ -168,7 +170,8 @@ BodyReading read_body(const Character& character, const Clip& clip, const std::v
         for (int p = 0; p < kPartCount; ++p) {
             const Part part = kBodyParts.at(p);
             const EndGaps ends = pose.lowest(part, plane, (falloffs.at(p).none + error) * shape.scale);
-            const double gap = bearing_end(part, ends).distance / shape.scale - error;
+            const double measured = bearing_end(part, ends).distance / shape.scale;
+            const double gap = shape.from_skin ? measured : std::max(measured - error, 0.0);
             if (gap >= falloffs.at(p).none) continue;
             reading.set(reading.ground.at(p), i, {static_cast<float>(falloffs.at(p).at(gap)), static_cast<float>(gap)});
         }
@@ -201,12 +204,17 @@ std::vector<Run> slow_runs(const BodyReading& reading, double seconds, Predicate
     return runs;
 }
 
-/// Marks where a hand is planted on the floor, and returns where it holds on to something above it.
+/// Marks where a hand is planted on the floor, and returns where it holds on to something above it. The place of a
+/// planted hand is what it turns about: along +Y, from 0 at the wrist to 1 at its lowest point.
 std::vector<Contact> find_planted_hand(BodyReading& reading, int side, const Vec3& floor_velocity) {
     const Part hand{PartKind::hand, side};
     std::vector<Touch>& track = reading.ground.at(index_of(hand));
-    const std::vector<Vec3>& palm = reading.palms.at(side);
-    const std::vector<Vec3>& wrist = reading.wrists.at(side);
+    const std::vector<Vec3>& held = reading.palms.at(side);
+    // On the floor only level motion is sliding: a hand that lands or lifts straight is planted while it is low.
+    std::vector<Vec3> palm = held;
+    std::vector<Vec3> wrist = reading.wrists.at(side);
+    for (std::vector<Vec3>* path : {&palm, &wrist})
+        std::transform(path->begin(), path->end(), path->begin(), flattened);
     const auto weight = [&](int i) { return track.empty() ? 0 : track[i].weight; };
     const auto is_free = [&](int i) {
         for (std::size_t k = 0; k < reading.self.size(); ++k) {
@@ -232,13 +240,19 @@ std::vector<Contact> find_planted_hand(BodyReading& reading, int side, const Vec
             if (std::min(travel_of(reading, palm, run, velocity), travel_of(reading, wrist, run, velocity)) >
                 kTouch.still_travel)
                 continue;
-            for (int i = run.first; i <= run.last; ++i)
-                std::tie(track[i].still, track[i].rides) = std::pair(true, rides);
+            for (int i = run.first; i <= run.last; ++i) {
+                const Run step{std::min(i, run.last - 1), std::min(i + 1, run.last)};
+                const double wrist_lead =
+                    travel_of(reading, wrist, step, velocity) - travel_of(reading, palm, step, velocity);
+                track[i].still = true;
+                track[i].rides = rides;
+                track[i].place.y = static_cast<float>(smooth_step(wrist_lead * reading.rate / kTouch.rolling_speed));
+            }
         }
         if (rides) continue;
         for (const Run& run : slow_runs(reading, kTouch.held_s,
-                                        [&](int i) { return is_slow(palm, i) && is_free(i) && is_free(i + 1); })) {
-            const double travel = travel_of(reading, palm, run);
+                                        [&](int i) { return is_slow(held, i) && is_free(i) && is_free(i + 1); })) {
+            const double travel = travel_of(reading, held, run);
             const double leans = travel_of(reading, reading.shoulders.at(side), run);
             if (travel > kTouch.still_travel || leans < std::max(kTouch.leaning * travel, kTouch.still_travel))
                 continue;
@@ -261,16 +275,17 @@ void find_grips(const BodyReading& reading, std::vector<Touch>& track) {
     }
 }
 
-/// Takes out the peaks that are narrower than twice `radius`, and leaves the rest as it is.
-void drop_passes(std::vector<Touch>& track, int radius, bool loops) {
+/// Takes out the peaks that are narrower than twice `radius`, but not where the gap is under `sure_gap`.
+void drop_passes(std::vector<Touch>& track, int radius, double sure_gap, bool loops) {
     std::vector<double> weights;
     weights.reserve(track.size());
     for (const Touch& touch : track) weights.push_back(-touch.weight);
     weights = running_maximum(weights, radius, loops);
     for (double& weight : weights) weight = -weight;
     weights = running_maximum(weights, radius, loops);
-    for (std::size_t i = 0; i < track.size(); ++i)
-        track[i].weight = std::min(track[i].weight, static_cast<float>(weights[i]));
+    for (std::size_t i = 0; i < track.size(); ++i) {
+        if (track[i].gap >= sure_gap) track[i].weight = std::min(track[i].weight, static_cast<float>(weights[i]));
+    }
 }
 
 /// A contact with no weight still says how deep the source has one part in another.
@@ -278,6 +293,34 @@ void append_runs(const std::vector<Touch>& track, Part part, std::optional<Part>
     const auto matters = [&](int i) { return track[i].weight > 0 || track[i].gap < 0; };
     for (const Run& run : find_runs({0, static_cast<int>(track.size()) - 1}, matters))
         list.push_back({part, on, run, 0, {}, {track.begin() + run.first, track.begin() + run.last + 1}});
+}
+
+/// A foot that is pressed into the ground while no other stands carries the body, as at a take-off. What lies between
+/// its footsteps is then no swing to be lifted clear.
+void keep_pressed_feet_down(const Character& character, Clip& clip) {
+    std::vector<Contact>& list = clip.contacts.list;
+    std::vector<bool> stepping(clip.frames, false);
+    for (const Contact& step : list) {
+        if (step.is_footstep()) std::fill_n(stepping.begin() + step.frames.first, step.frames.length(), true);
+    }
+    for (const Contact& contact : list) {
+        if (contact.on || contact.touches.empty() || !is_stood_on(character, contact.part)) continue;
+        const auto presses = [&](int f) {
+            return !stepping[f] && contact.touches[f - contact.frames.first].gap < -kTouch.pressed;
+        };
+        for (const Run& run : find_runs(contact.frames, presses)) {
+            if (run.length() < kTouch.planted_s * clip.fps) continue;
+            Contact* before = nullptr;
+            Contact* after = nullptr;
+            for (Contact& step : list) {
+                if (!step.is_footstep() || step.part != contact.part) continue;
+                if (step.frames.last < run.first) before = &step;
+                if (step.frames.first > run.last && after == nullptr) after = &step;
+            }
+            if (before != nullptr) before->after.slides = true;
+            if (after != nullptr) after->before.slides = true;
+        }
+    }
 }
 
 }  // namespace
@@ -367,7 +410,8 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
         if (other.kind == PartKind::hand) {
             find_grips(reading, reading.self[k]);
         } else if (other.kind != PartKind::head) {
-            drop_passes(reading.self[k], static_cast<int>(std::lround(kTouch.passing_s * reading.rate)), reading.loops);
+            drop_passes(reading.self[k], static_cast<int>(std::lround(kTouch.passing_s * reading.rate)),
+                        shape_of(character).from_skin ? kTouch.ground.full : 0, reading.loops);
         }
         append_runs(reading.self[k], part, other, found.list);
     }
@@ -381,6 +425,7 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
     for (const Part part : kBodyParts) append_runs(reading.ground.at(index_of(part)), part, std::nullopt, found.list);
     for (Contact& contact : resample_contacts(found, sample_places(samples, clip.frames), 1).list)
         clip.contacts.list.push_back(std::move(contact));
+    keep_pressed_feet_down(character, clip);
     clip.contacts.has_body = true;
 }
 

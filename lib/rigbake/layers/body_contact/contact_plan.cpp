@@ -5,6 +5,8 @@ namespace {
 
 /// Where a foot touches the ground this long from any footstep, `foot_roll` will not see to it.
 constexpr double kFromFootstepS = 0.15;
+/// A foot that the source has this deep in the ground bears the body, footstep or not.
+constexpr double kPressedM = -0.01;
 
 std::size_t limb_ending_in(Part part) {
     return std::find(kLimbEnds.begin(), kLimbEnds.end(), part) - kLimbEnds.begin();
@@ -15,13 +17,16 @@ void mark_off_feet(ContactPlan& plan, int frames) {
     for (const std::vector<bool>& steps : plan.stepping) {
         for (int f = 0; f < frames; ++f) stepping[f] = steps[f] ? 1 : stepping[f];
     }
-    stepping = running_maximum(stepping, static_cast<int>(kFromFootstepS * plan.fps), plan.loops);
+    const std::vector<double> near_step =
+        running_maximum(stepping, static_cast<int>(kFromFootstepS * plan.fps), plan.loops);
     plan.off_feet.assign(frames, false);
     for (const Part part : kBodyParts) {
         const std::vector<const Touch*>& track = plan.on_ground.at(index_of(part));
         const bool stood_on = is_stood_on(plan.character, part);
         for (std::size_t f = 0; f < track.size(); ++f) {
-            if (track[f] != nullptr && !(stood_on && stepping[f] > 0)) plan.off_feet[f] = true;
+            if (track[f] == nullptr) continue;
+            const bool pushes_off = stepping[f] == 0 && track[f]->gap < kPressedM;
+            if (!stood_on || near_step[f] == 0 || pushes_off) plan.off_feet[f] = true;
         }
     }
 }
@@ -62,6 +67,10 @@ void index_contacts(const Clip& clip, ContactPlan& plan) {
         }
     }
     mark_off_feet(plan, clip.frames);
+    for (std::size_t k = 0; k < kLimbEnds.size(); ++k) {
+        plan.near_step.at(k) = upper_envelope({plan.stepping.at(k).begin(), plan.stepping.at(k).end()},
+                                              static_cast<int>(kFromFootstepS * plan.fps), plan.loops);
+    }
 }
 
 Plane plane_under(const ContactPlan& plan, ShapePose& pose, Part part, int frame) {

@@ -18,9 +18,10 @@ struct ContactPlan {
 
     // Each list has one entry for every frame of the clip, or is empty if it would hold nothing.
     std::array<std::vector<const Touch*>, kPartCount> on_ground;
-    std::vector<std::vector<const Touch*>> on_self;            ///< In the order of `self_pairs`.
-    std::array<std::vector<bool>, kLimbEnds.size()> stepping;  ///< In a footstep.
-    std::array<std::vector<double>, kLimbEnds.size()> holds;   ///< Metres above the ground of a palm on a support.
+    std::vector<std::vector<const Touch*>> on_self;               ///< In the order of `self_pairs`.
+    std::array<std::vector<bool>, kLimbEnds.size()> stepping;     ///< In a footstep.
+    std::array<std::vector<double>, kLimbEnds.size()> near_step;  ///< 1 there, and fading to 0 around it.
+    std::array<std::vector<double>, kLimbEnds.size()> holds;      ///< Metres above the ground of a palm on a support.
     std::array<std::vector<std::optional<Vec3>>, kLimbEnds.size()> pins;  ///< World: a planted hand's wrist.
     std::vector<double> rise;  ///< Metres that the ground is above its plane: a capture's drift.
     std::vector<double> lift;  ///< Metres that the whole body goes up before anything else, to stand on the ground.

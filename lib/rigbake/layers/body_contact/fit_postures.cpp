@@ -12,7 +12,7 @@ struct FitRound {
     int steps = 0;         ///< At most, for each sample.
     double ease_s = 0;     ///< The half width of the smoothing that follows.
 };
-constexpr std::array<FitRound, 3> kFitRounds{{{0.5, 3, 0.09}, {3, 3, 0.055}, {8, 2, 0.03}}};
+constexpr std::array<FitRound, 3> kFitRounds{{{0.5, 3, 0.09}, {3, 3, 0.055}, {8, 2, 0.04}}};
 constexpr int kStepsFromCold = 16;
 constexpr double kLongestStep = 0.25;  ///< Radians, or legs: slopes hold no further.
 constexpr double kSettledStep = 0.004;

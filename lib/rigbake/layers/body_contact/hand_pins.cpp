@@ -29,7 +29,7 @@ void roll_hand(const ContactPlan& plan, const Clip& clip, std::size_t limb, Run 
         if (touch != nullptr) {
             const EndGaps ends = pose.lowest(hand, plane_under(plan, pose, hand, f));
             const double raised = (ends[0].distance - nearer(ends).distance) / (kRaisedHeelM * plan.shape.scale);
-            pivot = blend(animated, nearer(ends).point, smooth_step(raised));
+            pivot = blend(animated, nearer(ends).point, smooth_step(raised) * touch->place.y);
         }
         step.position = animated + offsets[f];
         step.pivot = pivot + offsets[f];

@@ -9,13 +9,16 @@ struct BoundRules {
     double sink_give = 0.003;
     double inside_give = 0.004;
     double hand_give = 0.008;    ///< A hand or a foot on the ground.
-    double seat_give = 0.015;    ///< The hips, the trunk or a knee on it.
-    double other_give = 0.04;    ///< The head or an arm on it.
-    double gap_give = 0.012;     ///< A hand's gap to the body.
-    double place_give = 0.06;    ///< Its place there.
+    double seat_give = 0.013;    ///< The hips, the trunk or a knee on it.
+    double other_give = 0.06;    ///< The head or an arm on it.
+    double gap_give = 0.007;     ///< A hand's gap to the body.
+    double place_give = 0.12;    ///< Its place there.
+    double face_give = 0.07;     ///< Its place on the head, where a little tells.
     double grip_give = 0.02;     ///< Its place by the other hand.
     double step_give = 0.015;    ///< A foot in its footstep.
     double place_slack = 0.01;   ///< A palm this near its place is there.
+    double hollow = 0.006;       ///< A solid bridges small hollows, so the skin is further off than it says.
+    double kneeling_give = 1.6;  ///< Times a seat's, for the thigh of a leg whose shin is down.
     double leg_overlap = 0.015;  ///< Legs brush each other in any walk.
     double hopeless = 0.06;      ///< A contact that is further off than this pulls ever less.
     double look_ahead = 0.04;    ///< Skin this near a surface may reach it in one step.
@@ -75,10 +78,14 @@ void bound_by_ground(BoundMaker& maker) {
         }
         const SkinGap& bearing = bearing_end(part, ends);
         if (touch == nullptr || bearing.joint == kNoJoint) continue;
+
+        // A kneeling leg bears on its shin, and a thick calf then keeps the knee up.
+        const bool kneels = part.kind == PartKind::thigh &&
+                            touch_at(plan.on_ground.at(index_of({PartKind::shin, part.side})), maker.frame) != nullptr;
         // What is just clear of the ground in the source does not scrape it.
         const double clear = std::max(touch->gap, 0.0F) * maker.scale / 2;
         maker.wish(bearing, clear - bearing.distance, widest_gap(*touch, maker.scale) - bearing.distance,
-                   bearing_give(part.kind));
+                   bearing_give(part.kind) * (kneels ? kBound.kneeling_give : 1));
     }
 }
 
@@ -89,18 +96,20 @@ void bound_ends(BoundMaker& maker, bool off_feet) {
         const std::optional<Limb>& limb = maker.poser.limb(k);
         if (!limb) continue;
         const Vec3 end = maker.pose.world(limb->end).position;
-        const auto hold = [&](const Vec3& goal, bool level_only, double give) {
+        const auto hold = [&](const Vec3& goal, bool level_only, double give, double slack = 0) {
             for (const Vec3& axis : {kLeft, kForward, kUp}) {
                 const double way = glm::dot(goal - end, axis);
                 if (axis != kUp || !level_only)
-                    maker.add({0, end, axis, limb->end}, way, way, give,
+                    maker.add({0, end, axis, limb->end}, way - slack, way + slack, give,
                               off_feet ? std::nullopt : std::optional(Part{PartKind::trunk}));
             }
         };
         const double height = plan.holds.at(k)[maker.frame];
         const std::optional<Vec3> pin = plan.pins.at(k).empty() ? std::nullopt : plan.pins.at(k)[maker.frame];
-        if (plan.stepping.at(k)[maker.frame]) {
-            hold(maker.pose.animated().position(limb->end) + kUp * plan.lift[maker.frame], off_feet, kBound.step_give);
+        const auto near_step = static_cast<float>(plan.near_step.at(k)[maker.frame]);
+        if (near_step > 0) {
+            hold(maker.pose.animated().position(limb->end) + kUp * plan.lift[maker.frame], off_feet, kBound.step_give,
+                 widest_gap({near_step}, maker.scale));
         } else if (pin) {
             hold(*pin, height == 0, kBound.sink_give);
         } else if (height != 0) {
@@ -149,10 +158,14 @@ void bound_by_body(BoundMaker& maker) {
         }
         const SkinGap& nearest = nearer(ends);
         if (!rests || nearest.joint == kNoJoint) continue;
-        maker.wish(nearest, -HUGE_VAL, widest_gap(*touch, maker.scale) - nearest.distance, kBound.gap_give, other);
+        const double widest = widest_gap(*touch, maker.scale) - kBound.hollow * maker.scale;
+        maker.wish(nearest, -HUGE_VAL, std::max(widest, deepest - kBound.hollow * maker.scale) - nearest.distance,
+                   kBound.gap_give, other);
         const Vec3 way = way_to_place(maker, pairs[k], *touch);
         const double slack = kBound.place_slack * maker.scale;
-        const double give = (hands ? kBound.grip_give : kBound.place_give) / std::pow(touch->weight, 2);
+        const double give =
+            (hands ? kBound.grip_give : (other.kind == PartKind::head ? kBound.face_give : kBound.place_give)) /
+            std::pow(touch->weight, 2);
         const Mat3 axes = chest_axes(maker.plan.character, maker.pose);
         for (int i = 0; i < 3; ++i) {
             const double along = glm::dot(way, axes[i]);

@@ -37,6 +37,9 @@ Clearances read_clearances(const ContactPlan& plan, const Clip& clip, const std:
             if (const Touch* touch = touch_at(track, f))
                 widest = std::min(widest, widest_gap(*touch, plan.shape.scale));
         }
+        // With a limb planted, another that dips into the ground comes up by itself, and does not jolt the body.
+        bool supported = false;
+        for (std::size_t limb = 0; limb < kLimbEnds.size(); ++limb) supported = supported || is_held(plan, limb, f);
         double lowest = plan.character.leg_length / 2;
         for (const Part part : kBodyParts) {
             const std::size_t limb = std::find(kLimbEnds.begin(), kLimbEnds.end(), part) - kLimbEnds.begin();
@@ -48,7 +51,7 @@ Clearances read_clearances(const ContactPlan& plan, const Clip& clip, const std:
                 height = nearer(pose.lowest(part, plane_under(plan, pose, part, f), range)).distance;
             }
             if (is_end) result.ends.at(limb).push_back(height);
-            if (!held) lowest = std::min(lowest, height);
+            if (!is_end || !supported) lowest = std::min(lowest, height);
             if (held && plan.holds.at(limb)[f] == 0) widest = HUGE_VAL;
         }
         result.least_rise.push_back(whole_body ? -lowest : -HUGE_VAL);
@@ -73,7 +76,8 @@ std::vector<double> body_rise(const ContactPlan& plan, const Clearances& clearan
 
 /// Moves a limb's goals to its pins, and otherwise with the body, but not into the ground.
 void settle_limb(const ContactPlan& plan, std::size_t limb, const std::vector<double>& heights,
-                 const std::vector<double>& rise, const std::vector<double>& weights, std::vector<Goal>& goals) {
+                 const std::vector<double>& rise, const std::vector<double>& weights, const std::vector<double>& bent,
+                 std::vector<Goal>& goals) {
     const int count = plan.frames.length();
     const int radius = std::max(static_cast<int>(std::lround(kSettle.let_go_s * plan.fps)), 1);
     std::vector<double> held(count, 0);
@@ -96,13 +100,29 @@ void settle_limb(const ContactPlan& plan, std::size_t limb, const std::vector<do
     held = upper_envelope(held, radius, plan.loops);
     std::vector<double> depths(count);
     for (int i = 0; i < count; ++i) {
-        offsets[i] = blend(kUp * rise[i], laid_out[laps / 2 * period + i], held[i]);
+        offsets[i] = blend(kUp * rise[i], laid_out[laps / 2 * period + i],
+                           is_held(plan, limb, plan.frames.first + i) ? 1 : held[i] * bent[i]);
         depths[i] = std::max(-heights[i] - offsets[i].y - kSettle.sink * plan.shape.scale, 0.0);
     }
-    if (plan.shape.from_skin) depths = upper_envelope(depths, radius, plan.loops);
-    for (int i = 0; i < count; ++i)
-        goals[i].position +=
-            (offsets[i] + kUp * (plan.shape.from_skin ? depths[i] : 0)) * weights[plan.frames.first + i];
+    const std::vector<double> arc = upper_envelope(depths, radius, plan.loops);
+    for (int i = 0; i < count; ++i) {
+        const double lift = plan.shape.from_skin ? blend(depths[i], arc[i], bent[i]) : 0;
+        goals[i].position += (offsets[i] + kUp * lift) * weights[plan.frames.first + i];
+    }
+}
+
+/// On each frame, from 0 for a straight limb to 1 for a clearly bent one. A millimetre bends a straight knee by
+/// degrees, so a correction is not eased into those frames.
+std::vector<double> bent_shares(const ContactPlan& plan, const Clip& clip, const Limb& limb) {
+    constexpr double kClearlyBent = 0.03;  // Of its length, short of full extension.
+    Pose pose(plan.character.skeleton, clip);
+    std::vector<double> shares;
+    for (int f = plan.frames.first; f <= plan.frames.last; ++f) {
+        pose.seek(f);
+        const LimbStart start = start_limb(pose, limb);
+        shares.push_back(start.length > 0 ? smooth_step((1 - start.extension / start.length) / kClearlyBent) : 0);
+    }
+    return shares;
 }
 
 }  // namespace
@@ -123,7 +143,8 @@ BodySolve settle_on_ground(const ContactPlan& plan, const Clip& clip, const std:
         const std::optional<Chain> chain = limb_chain(character, kLimbEnds.at(k));
         if (!chain) continue;
         solve.limbs.push_back(animated_goals(character.skeleton, clip, limb_of(character, clip, *chain), plan.frames));
-        settle_limb(plan, k, clearances.ends.at(k), rise, weights, solve.limbs.back().goals);
+        settle_limb(plan, k, clearances.ends.at(k), rise, weights, bent_shares(plan, clip, solve.limbs.back().limb),
+                    solve.limbs.back().goals);
     }
     return solve;
 }
