@@ -270,7 +270,10 @@ void find_grips(const BodyReading& reading, std::vector<Touch>& track) {
                glm::distance(reading.palm_to_palm[i], reading.palm_to_palm[i + 1]) * reading.rate < kTouch.grip_speed;
     };
     for (const Run& run : slow_runs(reading, kTouch.grip_s, is_rigid)) {
-        if (travel_of(reading, reading.palms_in_chest, run) < kTouch.grip_travel) continue;
+        // In a push-up they only seem to move, as the chest goes past them.
+        const double carried =
+            std::min(travel_of(reading, reading.palms_in_chest, run), travel_of(reading, reading.palms[0], run));
+        if (carried < kTouch.grip_travel) continue;
         for (int i = run.first; i <= run.last; ++i) track[i].weight = 1;
     }
 }

@@ -94,8 +94,9 @@ void apply_layer(const BodyContactLayer& settings, LayerContext& context, BakedC
                      baked.timeline.cycle.has_value(),
                      clip.fps};
     plan.self = settings.self;
+    plan.carried = carried;
     plan.rise.assign(clip.frames, 0);
-    plan.lift.assign(clip.frames, carried ? -standing_gap(character, baked) : 0);
+    plan.lift.assign(clip.frames, carried && settings.ground ? -standing_gap(character, baked) : 0);
     const bool new_ground = settings.ground && (settings.ground->plane || settings.ground->mesh);
     if (settings.ground) plan.ground = ground_of(*settings.ground, floor, context);
     if (!new_ground) std::copy(floor.drift.begin(), floor.drift.end(), plan.rise.begin());

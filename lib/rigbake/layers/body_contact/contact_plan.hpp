@@ -15,6 +15,7 @@ struct ContactPlan {
     double fps = 30;
     std::optional<Ground> ground;  ///< Nothing when the layer leaves the ground out.
     bool self = true;
+    bool carried = false;  ///< The contacts were found on another body.
 
     // Each list has one entry for every frame of the clip, or is empty if it would hold nothing.
     std::array<std::vector<const Touch*>, kPartCount> on_ground;

@@ -11,13 +11,13 @@ struct BoundRules {
     double hand_give = 0.008;    ///< A hand or a foot on the ground.
     double seat_give = 0.013;    ///< The hips, the trunk or a knee on it.
     double other_give = 0.06;    ///< The head or an arm on it.
-    double gap_give = 0.007;     ///< A hand's gap to the body.
+    double gap_give = 0.009;     ///< A hand's gap to the body.
     double place_give = 0.12;    ///< Its place there.
-    double face_give = 0.07;     ///< Its place on the head, where a little tells.
+    double face_give = 0.09;     ///< Its place on the head, where a little tells.
     double grip_give = 0.02;     ///< Its place by the other hand.
     double step_give = 0.015;    ///< A foot in its footstep.
     double place_slack = 0.01;   ///< A palm this near its place is there.
-    double hollow = 0.006;       ///< A solid bridges small hollows, so the skin is further off than it says.
+    double hollow = 0.004;       ///< A solid bridges small hollows, so the skin is further off than it says.
     double kneeling_give = 1.6;  ///< Times a seat's, for the thigh of a leg whose shin is down.
     double leg_overlap = 0.015;  ///< Legs brush each other in any walk.
     double hopeless = 0.06;      ///< A contact that is further off than this pulls ever less.
@@ -158,9 +158,9 @@ void bound_by_body(BoundMaker& maker) {
         }
         const SkinGap& nearest = nearer(ends);
         if (!rests || nearest.joint == kNoJoint) continue;
-        const double widest = widest_gap(*touch, maker.scale) - kBound.hollow * maker.scale;
-        maker.wish(nearest, -HUGE_VAL, std::max(widest, deepest - kBound.hollow * maker.scale) - nearest.distance,
-                   kBound.gap_give, other);
+        const double hollow = maker.plan.carried ? kBound.hollow * maker.scale : 0;
+        const double widest = widest_gap(*touch, maker.scale) - hollow;
+        maker.wish(nearest, -HUGE_VAL, std::max(widest, deepest) - nearest.distance, kBound.gap_give, other);
         const Vec3 way = way_to_place(maker, pairs[k], *touch);
         const double slack = kBound.place_slack * maker.scale;
         const double give =

@@ -46,11 +46,15 @@ Clearances read_clearances(const ContactPlan& plan, const Clip& clip, const std:
             const bool is_end = limb < kLimbEnds.size();
             const bool held = is_end && is_held(plan, limb, f);
             double height = HUGE_VAL;
-            if (plan.shape[part].exists() && (whole_body || is_stood_on(plan.character, part))) {
-                const double range = !whole_body ? 0 : (is_end ? HUGE_VAL : lowest);
+            if (plan.shape[part].exists() && whole_body) {
+                const double range = is_end ? HUGE_VAL : lowest;
                 height = nearer(pose.lowest(part, plane_under(plan, pose, part, f), range)).distance;
             }
-            if (is_end) result.ends.at(limb).push_back(height);
+            // A foot that bears alone is left to foot_roll, which rolls it rather than lift it.
+            if (is_end)
+                result.ends.at(limb).push_back(height < 0 && is_stood_on(plan.character, part)
+                                                   ? height * off_feet[f - plan.frames.first]
+                                                   : height);
             if (!is_end || !supported) lowest = std::min(lowest, height);
             if (held && plan.holds.at(limb)[f] == 0) widest = HUGE_VAL;
         }
