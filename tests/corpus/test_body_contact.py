@@ -1,0 +1,119 @@
+"""The whole body on other proportions, judged on its skin. With --table it measures the whole set and prints it."""
+
+import importlib
+import subprocess
+import sys
+import unittest
+
+import numpy as np
+from harness import CORPUS, PROJECT, RIGS, Case, measure
+
+body = importlib.import_module("body")
+
+LIMITS = {
+    "sink_mm": 10,
+    "hover_mm": 15,
+    "seat_hover_mm": 25,
+    "hand_hover_mm": 15,
+    "hand_slide_cm_s": 1,
+    "inside_percent": 2,
+    "touch_gap_mm": 15,
+    "pop_deg": 5,
+    "limb_direction_deg": 15,
+}
+SAMPLE = (PROJECT / "samples/whole_body.glb", "tall")
+ADD_ON = (CORPUS / "mesh2motion/human_addon_animations.glb", "unreal-names")
+LIBRARY = (CORPUS / "quaternius-ual/ual_standard.gltf", "rigify")
+WHOLE_SET = {
+    ADD_ON: "Pushup, Crawl, Sleeping, Meditate, Kneeling Tired, Tired Hunched, Confused, Dizzy, Shivering, Bow, "
+    "Defend, Idle Listening, Two-hand Blast, Backflip",
+    LIBRARY: "Death01, Roll, Fixing_Kneeling, Sitting_Idle_Loop, Pistol_Idle_Loop, Pistol_Reload, Crouch_Idle_Loop, "
+    "Idle_Loop, Walk_Loop, Walk_Formal_Loop",
+}
+MAN = (CORPUS / "rocketbox/male_adult_17.fbx", "biped")
+STOCKY = (PROJECT / "samples/stocky.glb", "stocky")
+LARGE_HEAD = (CORPUS / "mesh2motion/human_kenney.glb", "kenney")
+KNIGHT = (CORPUS / "kaykit/knight.glb", "kaykit")
+
+
+def beyond_limits(figures):
+    return {name: round(size, 1) for name, size in figures.items() if size > LIMITS[name]}
+
+
+class BodyContact(Case):
+    def measured(self, source, clips, target, config=None):
+        """Each clip's figures."""
+        flags = [word for clip in clips for word in ("--clip", clip)]
+        baked = self.bake(source[0], config, "--target", target[0], *flags)
+        for clip in clips:
+            before = measure.Clip.load(f"{source[0]}#{clip}", RIGS[source[1]])
+            yield clip, body.contact(before, measure.Clip.load(f"{baked}#{clip}", RIGS[target[1]], before.fps))
+
+    def test_the_samples_fit_a_stocky_body(self):
+        for clip, figures in self.measured(SAMPLE, ["push_up", "sleep", "crossed_arms"], STOCKY):
+            with self.subTest(clip):
+                self.assertEqual(beyond_limits(figures), {})
+
+    def test_the_sample_is_what_its_generator_writes(self):
+        subprocess.run([sys.executable, "-B", PROJECT / "samples/generator/generate.py", self.folder], check=True)
+        for clip in ("push_up", "sleep", "crossed_arms"):
+            a, b = (measure.Clip.load(f"{file}#{clip}") for file in (SAMPLE[0], self.folder / "whole_body.glb"))
+            np.testing.assert_allclose(a.world, b.world, atol=1e-3)
+
+    def test_a_plain_transfer_does_not(self):
+        figures = dict(self.measured(SAMPLE, ["push_up", "crossed_arms"], STOCKY, {"layers": []}))
+        self.assertIn("sink_mm", beyond_limits(figures["push_up"]))
+        self.assertIn("inside_percent", beyond_limits(figures["crossed_arms"]))
+
+    def test_library_clips_fit_a_stocky_body(self):
+        for clip, figures in self.measured(ADD_ON, ["Pushup", "Sleeping", "Confused"], STOCKY):
+            with self.subTest(clip):
+                self.assertEqual(beyond_limits(figures), {})
+
+    def test_the_report_lists_what_bears(self):
+        self.bake(SAMPLE[0], None, "--target", STOCKY[0], "--clip", "push_up")
+        contacts = self.report["clips"][0]["body_contacts"]
+        found = {(c["part"], c["on"], c["start_frame"], c["end_frame"]) for c in contacts}
+        self.assertEqual(found, {("left_hand", "ground", 0, 48), ("right_hand", "ground", 0, 48)})
+
+    def test_loops_still_loop(self):
+        baked = self.bake(SAMPLE[0], None, "--target", LARGE_HEAD[0])
+        for clip in ("push_up", "sleep", "crossed_arms"):
+            world = measure.Clip.load(f"{baked}#{clip}").world
+            np.testing.assert_allclose(world[0, :, :3, 3], world[-1, :, :3, 3], atol=1e-3, err_msg=clip)
+
+    def test_contacts_are_carried_through_a_mirror(self):
+        layers = [{"type": "body_contact"}, {"type": "mirror"}]
+        flags = ("--target", STOCKY[0], "--clip", "crossed_arms")
+        a, b = (str(self.bake(SAMPLE[0], {"layers": order}, *flags)) for order in (layers, layers[::-1]))
+        self.assertLess(measure.same(measure.Clip.load(a), measure.Clip.load(b))["position_mm"], 10)
+
+    def test_a_clean_clip_is_left_alone(self):
+        for file, clip in ((SAMPLE[0], "crossed_arms"), (SAMPLE[0], "push_up"), (PROJECT / "samples/tall.glb", "walk")):
+            baked = self.bake(file, {"layers": [{"type": "body_contact"}]}, "--clip", clip)
+            with self.subTest(clip):
+                moved = measure.same(measure.Clip.load(f"{file}#{clip}"), measure.Clip.load(str(baked)))
+                self.assertLess(moved["position_mm"], 0.5)
+
+    def test_it_can_be_turned_off(self):
+        flags = ("--target", STOCKY[0], "--clip", "push_up")
+        plain = measure.Clip.load(str(self.bake(SAMPLE[0], {"layers": []}, *flags)))
+        for settings in ({"weight": 0}, {"ground": False, "self": False}):
+            baked = self.bake(SAMPLE[0], {"layers": [{"type": "body_contact", **settings}]}, *flags)
+            self.assertLess(measure.same(plain, measure.Clip.load(str(baked)))["position_mm"], 0.1)
+
+
+def print_table():
+    case = BodyContact()
+    case.setUp()
+    for target in (MAN, STOCKY, LARGE_HEAD, KNIGHT):
+        for source, clips in WHOLE_SET.items():
+            for clip, figures in case.measured(source, clips.split(", "), target):
+                cells = [f"{figures[name]:.1f}" if name in figures else "-" for name in LIMITS]
+                row = [clip, target[0].stem, *cells, ", ".join(beyond_limits(figures))]
+                print("| " + " | ".join(row) + " |", flush=True)
+    case.doCleanups()
+
+
+if __name__ == "__main__":
+    print_table() if "--table" in sys.argv else unittest.main()
