@@ -93,7 +93,8 @@ void apply_layer(const BodyContactLayer& settings, LayerContext& context, BakedC
                      {baked.timeline.first, clip.frames - 1},
                      baked.timeline.cycle.has_value(),
                      clip.fps};
-    plan.self = settings.self;
+    // An animal's legs lie in its flanks and pass close by each other, so keeping them out would change its stride.
+    plan.self = settings.self && !character.rig.quadruped;
     plan.carried = carried;
     plan.rise.assign(clip.frames, 0);
     plan.lift.assign(clip.frames, carried && settings.ground ? -standing_gap(character, baked) : 0);
