@@ -43,10 +43,15 @@ TEST(Batch, GlobsAreExpandedOverAnyScriptAndCase) {
 }
 
 TEST(Batch, AnOutputHasTheExtensionOfTheDocumentThatItIsMadeOf) {
-    ASSERT_EQ(shell("cp tall.glb wave.vrma; cp tall.glb hero.vrm; rigbake bake wave.vrma --target hero.vrm -o out && "
-                    "rigbake bake wave.vrma -o out")
-                  .code,
-              0);
+    ASSERT_EQ(shell("rigbake bake tall.glb -o hero.gltf && rigbake bake tall.glb --clip run -o wave.vrma").code, 0);
+    Json hero = scratch_json("hero.gltf");
+    hero["extensionsUsed"] = Json::array({"VRMC_vrm"});
+    hero["extensions"]["VRMC_vrm"]["specVersion"] = "1.0";
+    write_scratch("hero.gltf", hero.dump());
+    const Outcome outcome = shell(
+        "rigbake bake hero.gltf -o hero.vrm && rigbake bake wave.vrma --target hero.vrm -o out && "
+        "rigbake bake wave.vrma -o out");
+    ASSERT_EQ(outcome.code, 0) << outcome.err;
     EXPECT_THAT(contents_of("out"), ElementsAre(testing::Key("wave.vrm"), testing::Key("wave.vrma")));
 }
 

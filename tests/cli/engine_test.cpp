@@ -1,0 +1,124 @@
+// `output.engine`, `whole_frames` and `events`, and `--strict`.
+
+#include "cli/program.hpp"
+#include "rigbake/bake/names.hpp"
+
+namespace rigbake {
+namespace {
+
+using testing::ElementsAre;
+
+std::string files_in(const std::string& folder) {
+    return shell("LC_ALL=C ls " + folder + " | tr '\\n' ' '").out;
+}
+
+std::vector<std::string> clip_names(const Loaded& loaded) {
+    std::vector<std::string> names;
+    for (const Clip& clip : loaded.asset.clips) names.push_back(clip.name);
+    return names;
+}
+
+void write_mixamo_walk(const std::string& file) {
+    write_scratch(
+        file,
+        read_file(sample_clip("tall", "walk", [](Loaded& l) { l.asset.clips[0].name = "mixamo.com"; }).asset.path));
+}
+
+TEST(Engine, AMotionIsItsFileAndWhatItsClipAdds) {
+    EXPECT_EQ(fill_name("A_{motion}", {"walking", "Armature|mixamo.com|Layer0"}), "A_walking");
+    EXPECT_EQ(fill_name("A_{motion}", {"01_01_jumps", "01_01|01_01"}), "A_01_01_jumps");
+    EXPECT_EQ(fill_name("A_{motion}", {"runner", "run"}), "A_runner_run");
+    EXPECT_EQ(fill_name("{model}@{motion}", {"library", "Armature|Roll", "hero", false}), "hero@library_Roll");
+}
+
+TEST(Engine, EachGetsItsFormatAndNamesUnlessAKeySaysOtherwise) {
+    write_mixamo_walk("in/slow walk.glb");
+    const auto files_for = [](const std::string& output, const std::string& flags) {
+        write_scratch("c.json", R"({"layers": [], "output": {)" + output + "}}");
+        EXPECT_EQ(shell("rm -rf out; rigbake bake -c c.json " + flags).code, 0) << output;
+        return files_in("out");
+    };
+    EXPECT_EQ(files_for(R"("engine": "unreal")", "in -o out"), "A_slow_walk.fbx ");
+    EXPECT_EQ(files_for(R"("engine": "unreal")", "tall.glb -o out/all.fbx"), "all.fbx ");
+    EXPECT_EQ(files_for(R"("engine": "unity")", "in -o out --target tall.glb"), "tall@slow walk.fbx ");
+    EXPECT_EQ(files_for(R"("engine": "unity")", "tall.glb -o out --clip run"), "tall@run.fbx ");
+    EXPECT_EQ(files_for(R"("engine": "unity", "split_clips": false, "format": "glb", "fps": 60)", "in -o out"),
+              "slow walk.glb ");
+    EXPECT_EQ(load(scratch("out/slow walk.glb")).clip().fps, 60);
+    EXPECT_EQ(files_for(R"("engine": "godot")", "in -o out"), "slow walk.glb ");
+    EXPECT_THAT(clip_names(load(scratch("out/slow walk.glb"))), ElementsAre("slow walk-loop"));
+}
+
+TEST(Engine, GodotLoopsOnlyWhatTheAnimatorMarkedIfAnyIs) {
+    Loaded tall = load(sample("tall"));
+    tall.asset.clips = {tall.clip("walk"), tall.clip("run")};
+    tall.asset.clips[0].name = "Walk_Loop";
+    tall.asset.clips[1].name = "a:b/c";
+    EXPECT_THAT(clip_names(bake(save(tall.asset), R"({"output": {"engine": "godot"}})")),
+                ElementsAre("Walk_Loop", "a_b_c"));
+}
+
+TEST(Engine, ARootIsAddedAboveHipsThatHaveNone) {
+    Loaded bare = sample_clip("tall", "walk");
+    const int hips = bare.joint("hips");
+    Skeleton& skeleton = bare.asset.skeleton;
+    skeleton.joints[hips].parent = kNoJoint;
+    const std::string name = skeleton[hips].name;
+    const Baked baked = bake(save(bare.asset, false), R"({"output": {"root_name": "base"}})", ".fbx");
+    const Skeleton& written = baked.asset.skeleton;
+    ASSERT_NE(find_joint(written, name), kNoJoint);
+    EXPECT_EQ(written[find_joint(written, name)].parent, find_joint(written, "base"));
+}
+
+TEST(Engine, WholeFramesKeepsALoopClosedAndAnyOtherClipsTiming) {
+    const Loaded walk = sample_clip("tall", "walk");
+    const Baked loop = bake(walk.asset.path, R"({"output": {"whole_frames": true, "fps": 25}})", ".fbx");
+    EXPECT_NEAR(loop.clip().duration, 53 / 25.0, 1e-6);
+    EXPECT_TRUE(read_timeline(loop.character, loop.clip()).cycle);
+
+    const Loaded odd =
+        sample_clip("tall", "walk", [](Loaded& l) { l.asset.clips[0] = resample(slice(l.clip(), 0, 20), 85 / 3.0); });
+    const Baked whole = bake(odd.asset.path, R"({"output": {"whole_frames": true}})", ".fbx");
+    EXPECT_EQ(whole.clip().fps, 30);
+    const Baked cut = bake(odd.asset.path, R"({"output": {"whole_frames": true, "fps": 10}})", ".fbx");
+    EXPECT_NEAR(cut.clip().duration, 0.7, 1e-6);
+    EXPECT_LT(glm::distance(cut.position("hips", 5), walk.position("hips", 15)), 2 * kMm);
+    EXPECT_LT(glm::distance(cut.position("left_hand", 7), walk.position("left_hand", 19)), kMm);
+}
+
+TEST(Engine, EventsHaveTheStepsAndTheSpeedThatAnInPlaceClipImplies) {
+    write_scratch("c.json", R"({"output": {"events": true}})");
+    ASSERT_EQ(run_rigbake("bake tall.glb --clip run -c c.json -o a.gltf").code, 0);
+    const Json extras = scratch_json("a.gltf")["animations"][0]["extras"];
+    const Json& curves = extras["curves"];
+    EXPECT_NEAR(curves["speed"][10].get<double>(), 3.2, 0.1);
+    EXPECT_NEAR(curves["distance"].back().get<double>(), 3.2 * 22 / 30, 0.1);
+    ASSERT_GE(extras["footsteps"].size(), 2U);
+    for (const Json& step : extras["footsteps"]) {
+        const Json& contact = curves[step["foot"].get<std::string>() + "_foot_contact"];
+        EXPECT_EQ(contact[std::lround(step["start"].get<double>() * 30)], 1);
+        EXPECT_GT(std::count(contact.begin(), contact.end(), 0), 10);
+    }
+}
+
+TEST(Strict, FailsOnAFaultThatTheBakeAddedAlsoFromTheCache) {
+    write_scratch("sink.json",
+                  R"({"layers": [{"type": "effector", "joint": "left_foot", "offset": [0, -0.1, 0], "pull": 1}]})");
+    const std::string command = "bake tall.glb --clip idle -c sink.json -o sunk.glb";
+    const Outcome plain = run_rigbake(command);
+    EXPECT_EQ(plain.code, 0);
+    EXPECT_THAT(plain.err, HasSubstr("warning: tall.glb: the bake of clip \"idle\" added penetration"));
+    expect_refusal(command + " --strict", 1, "added penetration");
+    write_scratch("look.json", R"({"layers": [{"type": "aim", "target": {"yaw": 10}}]})");
+    EXPECT_EQ(run_rigbake("bake sunk.glb -c look.json -o a.glb --strict").code, 0);
+}
+
+TEST(Strict, FailsOnAMissedGoalWhichTheReportLists) {
+    write_scratch("c.json", R"({"layers": [{"type": "effector", "joint": "left_hand", "position": [3, 1, 0]}]})");
+    expect_refusal("bake tall.glb --clip idle -c c.json -o a.glb --strict --report r.json", 1,
+                   "a goal is missed in \"idle\"");
+    EXPECT_GT(scratch_json("r.json")["files"][0]["clips"][0]["missed_goals"][0]["size"], 1000);
+}
+
+}  // namespace
+}  // namespace rigbake
