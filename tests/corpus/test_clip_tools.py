@@ -55,6 +55,15 @@ class ClipTools(Case):
                     root = root[:1]
                 self.assertLess(np.abs(root - rest).max(), 1e-3)
 
+    def test_a_stance_that_was_posed_on_the_root_moves_to_the_hips(self):
+        source = CORPUS / "kaykit/knight.glb"
+        before, baked = Scene(source), self.layers(source, {"type": "root_motion"})
+        rest = baked.world(None, np.zeros(1))[0, baked.names.index("root")]
+        for clip in ("2H_Ranged_Shoot", "Running_Strafe_Left", "Block", "Lie_Down"):
+            self.assertLess(np.abs(track(baked, clip, "root") - rest).max(), 1e-4, clip)
+            self.assertLess(np.abs(track(baked, clip, "head")[-1] - track(before, clip, "head")[-1]).max(), 1e-4, clip)
+        self.assertGreater(travel(baked, "Dodge_Forward", "root")[2], 0.2)
+
     def test_a_capture_becomes_a_walk_cycle(self):
         for file, rig in (("cmu-bvh/131_01_start_walk_stop.bvh", "cmu-max"), ("cmu-fbx/07_01_walk.fbx", "cmu")):
             with self.subTest(file=file):

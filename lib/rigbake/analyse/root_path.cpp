@@ -10,10 +10,11 @@ namespace {
 /// Lengths are in legs.
 struct TravelRules {
     double farthest_lunge = 1.5;             ///< A body that gets farther from its start travels, even if it returns.
-    double least_travel = 0.25;              ///< From start to end. Less is a change of stance,
+    double least_travel = 0.4;               ///< From start to end. Less is a change of stance,
     double posture_change = 0.25;            ///< as is any move in which the hips rise or sink this far over the feet.
     double least_cycle_travel = 0.05;        ///< A loop's adds up, so much less counts,
     double least_cycle_turn = 10 * kDegree;  ///< and likewise its turn.
+    double least_root_travel = 0.2;          ///< Of a root that is animated, at any time.
     double least_turn = 30 * kDegree;        ///< Of the hips and every foot.
     double widest_twist = 90 * kDegree;      ///< Hips that turn farther have turned, whatever the feet do.
     double over_root = 0.5;                  ///< A body that is this near its root was posed around it.
@@ -51,13 +52,20 @@ bool has_turned(const Character& character, const Clip& clip, Run frames, double
 bool changes_posture(const Character& character, const Clip& clip, Run frames, int body) {
     const std::vector<Chain> legs = legs_of(character);
     Pose pose(character.skeleton, clip);
-    const auto height = [&](int frame) {
+    const auto height = [&](int joint, int frame) {
         pose.seek(frame);
-        double most = legs.empty() ? 0 : -character.leg_length;
-        for (const Chain& leg : legs) most = std::max(most, pose.position(body).y - pose.position(leg.joints.back()).y);
+        double most = 0;
+        for (const Chain& leg : legs)
+            most = std::max(most, pose.position(joint).y - pose.position(leg.joints.back()).y);
         return most;
     };
-    return std::abs(height(frames.last) - height(frames.first)) > kTravel.posture_change * character.leg_length;
+    if (const int head = character.rig.head; head != kNoJoint) {
+        const double before = height(head, frames.first);
+        const double after = height(head, frames.last);
+        if (std::min(before, after) < std::max(before, after) / 2) return true;
+    }
+    return std::abs(height(body, frames.last) - height(body, frames.first)) >
+           kTravel.posture_change * character.leg_length;
 }
 
 /// The angle from the hips' heading to the travel, on the whole; nothing unless it walks forwards.
@@ -112,7 +120,12 @@ RootPath find_root_path(const Character& character, const Clip& clip, const Time
                        });
     const bool turns = timeline.cycle ? std::abs(turn) > kTravel.least_cycle_turn
                                       : !settles && has_turned(character, clip, frames, turn);
-    result.moves = authored || travels || turns || leaps;
+    // An animator may also turn or nudge the root to pose a stance.
+    const bool root_travels =
+        authored && std::any_of(authored->begin() + frames.first, authored->end(), [&](const Stance& stance) {
+            return glm::distance(stance.origin, (*authored)[frames.first].origin) > kTravel.least_root_travel * leg;
+        });
+    result.moves = root_travels || travels || turns || leaps;
 
     // An animator's character faces the way that its root does, though its hips be bladed: the head shows it. A
     // capture faces anywhere in the room.

@@ -58,7 +58,7 @@ void extract_travel(const RootMotion& settings, const Character& character, int 
     Clip& clip = baked.clip;
     const Vec3 axes = counted_axes(settings);
     const RootPath path = find_root_path(character, clip, baked.timeline, body, settings.smoothing_s, axes.y != 0);
-    if (!path.moves) return;
+    if (!path.moves && clip.tracks[character.rig.root].empty()) return;
     // A skinned mesh under the root goes with its joints, whatever its own node does.
     std::vector<int> children = children_of(skeleton, character.rig.root);
     std::erase_if(children, [&](int j) {
@@ -67,6 +67,7 @@ void extract_travel(const RootMotion& settings, const Character& character, int 
     const Affine rest = root_at_rest(character);
     const Vec3 home = settings.start_at_origin ? kUp * rest.position.y : rest.position;
     const auto root_at = [&](int f, const Affine& now) {
+        if (!path.moves) return Affine{rest.basis, home};
         const Stance& stance = path.stances[f];
         Vec3 position = home + (stance.origin - flattened(home)) * axes;
         if (!settings.axes) position.y = now.position.y;
