@@ -35,6 +35,7 @@ TARGETS = [
     ("rocketbox/male_adult_17.fbx", "biped", 10, 5, 8),
     ("ozz-pab/arnaud.fbx", "pab", 10, 5, 8),
 ]
+BULKY = ("kaykit", "kenney")
 
 
 class Retarget(Case):
@@ -47,6 +48,12 @@ class Retarget(Case):
                 baked = self.bake(CORPUS / source, None, "--target", CORPUS / target, *flags)
                 before = measure.Clip.load(str(plain), RIGS[source_rig])
                 figures = measure.motion(before, measure.Clip.load(str(baked), RIGS[rig], before.fps), in_place)
+                if rig in BULKY:
+                    # Their bodies are in the way of their arms, so those are judged before body_contact opens them.
+                    copied = self.bake(CORPUS / source, {"layers": []}, "--target", CORPUS / target, *flags)
+                    rigs = {plain: source_rig, copied: rig}
+                    clips = (measure.Clip.load(str(path), RIGS[name], before.fps) for path, name in rigs.items())
+                    figures["arm_direction_deg"] = measure.limb_errors(*clips)["arm_direction_deg"]
                 limits = {
                     "slide_cm_s": 3 if runs else 1,
                     "mesh_below_ground_mm": mesh,

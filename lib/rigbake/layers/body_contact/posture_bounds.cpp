@@ -105,13 +105,13 @@ void bound_ends(BoundMaker& maker, bool off_feet) {
             }
         };
         const double height = plan.holds.at(k)[maker.frame];
-        const std::optional<Vec3> pin = plan.pins.at(k).empty() ? std::nullopt : plan.pins.at(k)[maker.frame];
+        const bool pinned = !plan.pins.at(k).empty() && plan.pins.at(k)[maker.frame];
         const auto near_step = static_cast<float>(plan.near_step.at(k)[maker.frame]);
         if (near_step > 0) {
             hold(maker.pose.animated().position(limb->end) + kUp * plan.lift[maker.frame], off_feet, kBound.step_give,
                  widest_gap({near_step}, maker.scale));
-        } else if (pin) {
-            hold(*pin, height == 0, kBound.sink_give);
+        } else if (pinned) {
+            hold(plan.pins.at(k)[maker.frame].value_or(end), height == 0, kBound.sink_give);
         } else if (height != 0) {
             const Plane plane = plane_under(plan, maker.pose, kLimbEnds.at(k), maker.frame);
             const Vec3 palm = maker.pose.centre(kLimbEnds.at(k));
