@@ -326,22 +326,22 @@ void find_floor(const Character& character, Gait& gait, const FloorRules& rules)
         tilt_floor(*normal, gait);
         supports = list_supports(gait, rules);
     }
-    const std::optional<double> rest_ground = gait.tilt == kNoRotation ? character.ground : std::nullopt;
+    const bool has_rest = gait.tilt == kNoRotation && character.ground;
+    const double meant = has_rest ? character.ground.value_or(0) : 0;
     bool stairs = climbs(gait, supports, rules);
     double lowest = 1e30;
     for (const Support& support : supports) lowest = std::min(lowest, support.level);
     double level = usual_level(supports, stairs ? lowest + uneven : 1e30);
     // Feet that rest only on a chair's rung, and pass over the floor, show where the floor is as they pass.
-    if (rest_ground && lowest > *rest_ground + uneven && lowest_sole(gait) < lowest - 2 * uneven) {
+    if (has_rest && lowest > meant + uneven && lowest_sole(gait) < lowest - 2 * uneven) {
         stairs = true;
-        level = *rest_ground;
+        level = meant;
     }
     std::vector<double> drift =
         stairs || gait.loops || supports.empty() ? std::vector<double>() : floor_heights(gait, supports, rules);
     // A floor that wanders is put back where the capture began, or on the world's own if it began near that.
-    const double meant = rest_ground.value_or(0);
     if (!drift.empty()) level = std::abs(drift.front() - meant) < character.leg_length / 3 ? meant : drift.front();
-    const bool is_far = rest_ground && std::abs(level - *rest_ground) > rules.far_from_rest * gait.scale;
+    const bool is_far = has_rest && std::abs(level - meant) > rules.far_from_rest * gait.scale;
     if (!bears_weight(gait, is_far, rules) || (drift.empty() && pass_through(gait, level, rules))) {
         for (FootMotion& foot : gait.feet) foot.contacts.clear();
         shift_floor(meant, Vec3(0), gait);
@@ -351,7 +351,7 @@ void find_floor(const Character& character, Gait& gait, const FloorRules& rules)
     double seconds = 0;
     for (const Support& support : supports) seconds += (support.contact->length() - 1) / gait.fps;
     const double near_enough = seconds < rules.lasting_s ? rules.meant_as_rest_briefly : rules.meant_as_rest;
-    if (rest_ground && std::abs(level - *rest_ground) < near_enough * gait.scale) level = *rest_ground;
+    if (has_rest && std::abs(level - meant) < near_enough * gait.scale) level = meant;
     shift_floor(level, Vec3(0), gait);
     for (double& height : drift) height -= level;
     set_drift(std::move(drift), gait);
