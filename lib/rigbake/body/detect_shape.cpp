@@ -30,7 +30,7 @@ Tree make_tree(const Skeleton& skeleton, const std::vector<Affine>& rest) {
     return tree;
 }
 
-struct Chain {
+struct LimbGuess {
     std::array<int, 3> joints{kNoJoint, kNoJoint, kNoJoint};
     double score = 0;  ///< About its length in metres.
 };
@@ -59,11 +59,11 @@ std::vector<int> longest_branch(const Tree& tree, int top) {
 
 /// The two longest and most equal bones that follow each other on the longest branch from `top`, or its only bone.
 /// `twin` starts the branch on the other side.
-Chain find_chain(const Tree& tree, int top, int twin) {
+LimbGuess find_chain(const Tree& tree, int top, int twin) {
     const std::vector<int> path = longest_branch(tree, top);
     const std::vector<int> other = longest_branch(tree, twin);
     if (path.size() == 2) return {{path[0], path[1], kNoJoint}, 1.5 * tree.distance(path[0], path[1])};
-    Chain best;
+    LimbGuess best;
     for (std::size_t a = 0; a + 1 < path.size(); ++a) {
         // Collar and pelvic bones start in the middle of the body, and limbs do not.
         if (a < other.size() && tree.distance(path[a], other[a]) < 0.1 * tree.distance(path[a], path[a + 1])) continue;
@@ -86,7 +86,7 @@ Chain find_chain(const Tree& tree, int top, int twin) {
 struct Pair {
     int fork = kNoJoint;
     std::array<int, 2> tops{};
-    std::array<Chain, 2> chains;
+    std::array<LimbGuess, 2> chains;
 };
 
 bool is_near(double a, double b) {
@@ -118,7 +118,7 @@ std::vector<Pair> find_pairs(const Tree& tree) {
 
 /// Legs lead away from the chest, have a knee that is not folded back, and do not end in a mere end marker.
 bool looks_like_legs(const Tree& tree, const std::vector<NameReading>& names, const Pair& pair, const Vec3& chest) {
-    return std::all_of(pair.chains.begin(), pair.chains.end(), [&](const Chain& chain) {
+    return std::all_of(pair.chains.begin(), pair.chains.end(), [&](const LimbGuess& chain) {
         const auto [hip, knee, ankle] = chain.joints;
         return ankle != kNoJoint && !names[ankle].is_helper &&
                angle_between(tree.at(knee) - tree.at(hip), tree.at(ankle) - tree.at(knee)) < 110 * kDegree &&
@@ -267,7 +267,7 @@ std::vector<std::string> describe_limb_chains(const Skeleton& skeleton, const st
                      [](const Pair& a, const Pair& b) { return a.chains[0].score > b.chains[0].score; });
     std::vector<std::string> chains;
     for (const Pair& pair : pairs) {
-        for (const Chain& chain : pair.chains) {
+        for (const LimbGuess& chain : pair.chains) {
             std::string text;
             for (const int joint : chain.joints)
                 text += joint == kNoJoint ? "" : (text.empty() ? "" : " > ") + joint_label(skeleton, joint);
