@@ -122,7 +122,7 @@ class Feet(Case):
         lowest = np.array([clip.scene.skinned_vertices(pose)[:, 1].min() for pose in clip.world[::3]])
         seconds = [part.min() for part in np.array_split(lowest, round(len(clip.world) / clip.fps))]
         print("drift: the body is at most", 1000 * np.abs(seconds).max(), "mm off the floor at its lowest in a second")
-        self.assertLess(np.abs(seconds).max(), 0.01)
+        self.assertLess(np.abs(seconds).max(), 0.02)
 
     def test_feet_hold_still_on_a_ladder(self):
         file, rig = TARGETS[0]

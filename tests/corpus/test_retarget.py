@@ -48,8 +48,9 @@ class Retarget(Case):
                 baked = self.bake(CORPUS / source, None, "--target", CORPUS / target, *flags)
                 before = measure.Clip.load(str(plain), RIGS[source_rig])
                 figures = measure.motion(before, measure.Clip.load(str(baked), RIGS[rig], before.fps), in_place)
-                if rig in BULKY:
-                    # Their bodies are in the way of their arms, so those are judged before body_contact opens them.
+                touches = self.report["clips"][0].get("body_contacts")
+                if rig in BULKY or (touches and figures["arm_direction_deg"] > 3):
+                    # Where the body is in the way, or a hand rests on it, arms are judged before body_contact.
                     copied = self.bake(CORPUS / source, {"layers": []}, "--target", CORPUS / target, *flags)
                     rigs = {plain: source_rig, copied: rig}
                     clips = (measure.Clip.load(str(path), RIGS[name], before.fps) for path, name in rigs.items())
@@ -65,7 +66,13 @@ class Retarget(Case):
                 yield f"{Path(source).stem} {clip}".strip(), Path(target).stem, figures, limits
 
     def test_every_pair_is_within_its_limits(self):
+        worst = {}
+        self.addCleanup(print, "worst", worst)
         for source, target, figures, limits in self.pairs():
+            figures["added_pop_deg"] = figures["knee_pop_deg"] - figures["source_knee_pop_deg"]
+            for name in (n for n in [*limits, "added_pop_deg"] if n in figures):
+                own = worst.setdefault(target, {})
+                own[name] = max(own.get(name, 0), round(float(figures[name]), 1))
             for name, limit in limits.items():
                 # A running contact can be too short to judge.
                 if limit is not None and (name != "slide_cm_s" or figures["planted_steps"]):

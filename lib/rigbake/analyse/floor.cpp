@@ -186,8 +186,12 @@ std::vector<double> floor_heights(const Gait& gait, const std::vector<Support>& 
     }
     const std::vector<double> deepest = running_maximum(depths, part / 3);
     const std::vector<double> supported = running_maximum({counts.begin(), counts.end()}, part / 3);
+    std::vector<int> bounces;
     for (int i = part / 3; i < gait.size() - part / 3; ++i) {
-        if (supported[i] > 0 || depths[i] < deepest[i] || depths[i] == -1e30) continue;
+        if (supported[i] == 0 && depths[i] == deepest[i] && depths[i] > -1e30) bounces.push_back(i);
+    }
+    if (std::ssize(bounces) < rules.least_bounces) bounces.clear();
+    for (const int i : bounces) {
         heights[i] = -depths[i];
         counts[i] = 1;
     }
@@ -349,7 +353,8 @@ void find_floor(const Character& character, Gait& gait, const FloorRules& rules)
     }
     // A moment's contact says less of where the floor is than the character's own stance does.
     double seconds = 0;
-    for (const Support& support : supports) seconds += (support.contact->length() - 1) / gait.fps;
+    for (const Support& support : supports)
+        seconds += support.level < level + uneven ? (support.contact->length() - 1) / gait.fps : 0;
     const double near_enough = seconds < rules.lasting_s ? rules.meant_as_rest_briefly : rules.meant_as_rest;
     if (has_rest && std::abs(level - meant) < near_enough * gait.scale) level = meant;
     shift_floor(level, Vec3(0), gait);

@@ -13,6 +13,7 @@ struct FloorRules {
     double least_drift = 0.025;    ///< Less is taken up by the legs, and does not move the body.
     double meant_as_rest = 0.054;  ///< A floor this near to the one that the character stands on at rest is that one.
     double meant_as_rest_briefly = 0.3;   ///< The same, when the feet are down for only a moment.
+    int least_bounces = 4;                ///< Fewer dips of the feet are no rhythm, and say nothing of the floor.
     double least_slope = 3 * kDegree;     ///< Less is a capture volume that was not calibrated level: a drift.
     double least_stairs = 15 * kDegree;   ///< From here on, only soles that lie along it show a slope from stairs.
     double slope_fit = 0.015;             ///< How near to a slope its contacts are.

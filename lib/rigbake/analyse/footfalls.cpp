@@ -179,8 +179,7 @@ std::vector<Footfall> find_footfalls(const Gait& gait, const FootMotion& foot, c
     // A guessed sole seems to slip as it rolls. If the foot is mostly exact, that is the guess's fault and not the
     // clip's.
     int exact_lead = 0;
-    for (const Footfall& footfall : footfalls)
-        exact_lead += footfall.exact ? footfall.length() : -2 * footfall.length();
+    for (const Footfall& footfall : footfalls) exact_lead += footfall.exact ? footfall.length() : -footfall.length();
     for (Footfall& footfall : footfalls) footfall.exact = footfall.exact || (!foot.shape.skinned && exact_lead > 0);
     return footfalls;
 }

@@ -84,7 +84,9 @@ std::optional<FootShape> foot_from_mesh(const Skeleton& skeleton, const std::vec
     std::set<std::size_t> kept;
     for (int pitch = -120; pitch <= 90; pitch += std::abs(pitch) <= 30 ? 5 : 15) {
         for (const double roll : {-70, -30, -8, 0, 8, 30, 70}) {
-            for (const double bend : {0.0, std::clamp(-pitch, 0, 70) * kDegree})
+            // The toes are in line with the foot, on the ground, or lifted off it.
+            const double grounded = std::clamp(-pitch, 0, 70) * kDegree;
+            for (const double bend : {0.0, grounded, grounded + 30 * kDegree})
                 kept.insert(lowest_point(points, shape.ball, up_when_turned(pitch, roll), bend));
         }
     }

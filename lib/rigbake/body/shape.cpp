@@ -21,15 +21,21 @@ SkinPoint tied_like(const Character& character, SkinPoint like, const Vec3& posi
     return like;
 }
 
+/// Shapes are fitted in these, so that they do not depend on which way the character faces.
+Quat to_own_axes(const Character& character) {
+    return yaw_rotation(-heading_of(character.forward));
+}
+
 /// The vertices that are furthest out in each of many directions, less those that add nothing to the ones before.
-std::vector<int> outermost(const BodySurface& surface, const std::vector<int>& vertices, const Vec3& centre,
-                           double radius, double tolerance) {
+std::vector<int> outermost(const Character& character, const BodySurface& surface, const std::vector<int>& vertices,
+                           const Vec3& centre, double radius, double tolerance) {
     // A sphere falls short between n directions by about 3 r / n.
     const int directions = std::clamp(static_cast<int>(3 * radius / tolerance), 24, 400);
     const double golden_angle = kPi * (3 - std::sqrt(5.0));
     std::vector<Vec3f> offsets;
     offsets.reserve(vertices.size());
-    for (const int v : vertices) offsets.emplace_back(surface.positions[v] - centre);
+    const Mat3 to_own = glm::mat3_cast(to_own_axes(character));
+    for (const int v : vertices) offsets.emplace_back(to_own * (surface.positions[v] - centre));
     std::vector<int> kept;
     for (int i = 0; i < directions; ++i) {
         const double y = 1 - (2 * i + 1.0) / directions;
@@ -49,14 +55,15 @@ std::vector<int> outermost(const BodySurface& surface, const std::vector<int>& v
     return kept;
 }
 
-Vec3 box_middle(const BodySurface& surface, const std::vector<int>& vertices) {
+Vec3 box_middle(const Character& character, const BodySurface& surface, const std::vector<int>& vertices) {
     Vec3 low(HUGE_VAL);
     Vec3 high(-HUGE_VAL);
+    const Mat3 to_own = glm::mat3_cast(to_own_axes(character));
     for (const int v : vertices) {
-        low = glm::min(low, surface.positions[v]);
-        high = glm::max(high, surface.positions[v]);
+        low = glm::min(low, to_own * surface.positions[v]);
+        high = glm::max(high, to_own * surface.positions[v]);
     }
-    return (low + high) / 2.0;
+    return glm::transpose(to_own) * (low + high) / 2.0;
 }
 
 double radius_about(const BodySurface& surface, const std::vector<int>& vertices, const Vec3& centre) {
@@ -70,7 +77,7 @@ std::vector<SkinPatch> fit_patches(const Character& character, const BodySurface
                                    const std::vector<int>& vertices, Part part, double scale) {
     constexpr double kBendAllowance = 1.15;
     const Vec3 along = part_axes(character, part)[1];
-    const Vec3 middle = box_middle(surface, vertices);
+    const Vec3 middle = box_middle(character, surface, vertices);
     const bool small = part.kind == PartKind::hand;  // Its joints are too close together for weights to matter.
     std::map<std::array<int, 4>, std::vector<int>> groups;
     for (const int v : vertices) {
@@ -81,10 +88,10 @@ std::vector<SkinPatch> fit_patches(const Character& character, const BodySurface
     }
     std::vector<SkinPatch> patches;
     for (const auto& [key, group] : groups) {
-        const Vec3 centre = box_middle(surface, group);
+        const Vec3 centre = box_middle(character, surface, group);
         const double radius = radius_about(surface, group, centre);
         SkinPatch patch{tied_like(character, surface.points[group[0]], centre), radius * kBendAllowance, key[0], {}};
-        for (const int v : outermost(surface, group, centre, radius, kHullToleranceM * scale))
+        for (const int v : outermost(character, surface, group, centre, radius, kHullToleranceM * scale))
             patch.points.push_back(surface.points[v]);
         patches.push_back(std::move(patch));
     }
@@ -165,14 +172,19 @@ Solid fit_solid(const Character& character, const BodySurface& surface, const st
 }
 
 /// Each next one is the vertex furthest from all before it.
-std::vector<SkinPoint> spread_probes(const BodySurface& surface, const std::vector<int>& vertices) {
+std::vector<SkinPoint> spread_probes(const Character& character, const BodySurface& surface,
+                                     const std::vector<int>& vertices) {
     std::vector<double> distances(vertices.size(), HUGE_VAL);
     std::vector<SkinPoint> probes;
-    Vec3 last = box_middle(surface, vertices);
+    Vec3 last = box_middle(character, surface, vertices);
     while (probes.size() < std::min<std::size_t>(kHandProbes, vertices.size())) {
         for (std::size_t i = 0; i < vertices.size(); ++i)
             distances[i] = std::min(distances[i], glm::distance(surface.positions[vertices[i]], last));
-        const int next = vertices[std::max_element(distances.begin(), distances.end()) - distances.begin()];
+        // Of vertices that are equally far but for rounding, the first.
+        const double far_enough = *std::max_element(distances.begin(), distances.end()) * 0.999;
+        const auto found =
+            std::find_if(distances.begin(), distances.end(), [&](double d) { return !(d < far_enough); });
+        const int next = vertices[found - distances.begin()];
         probes.push_back(surface.points[next]);
         last = surface.positions[next];
     }
@@ -222,13 +234,13 @@ BodyShape fit_shape(const Character& character) {
         if (vertices.empty()) continue;
         // Skin that bends, or follows other joints in part, can stray from a ball round its rest pose.
         constexpr double kStray = 1.25;
-        const Vec3 centre = box_middle(surface, vertices);
+        const Vec3 centre = box_middle(character, surface, vertices);
         own.joint = joint;
         own.centre = inverse(character.rest[joint]) * centre;
         own.radius = kStray * radius_about(surface, vertices, centre);
         if (part.kind != PartKind::hips && part.kind != PartKind::foot)
             own.solid = fit_solid(character, surface, vertices, part);
-        if (part.kind == PartKind::hand) own.probes = spread_probes(surface, vertices);
+        if (part.kind == PartKind::hand) own.probes = spread_probes(character, surface, vertices);
         if (part.kind == PartKind::forearm || part.kind == PartKind::shin) own.probes = ring_probes(own.solid);
     }
     return shape;

@@ -134,11 +134,13 @@ Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations
     // Copying and printing JSON recurse, so its depth is bounded.
     simdjson::error_code error = parser.allocate(text.size(), limits::kNesting + 1);
     if (error == simdjson::SUCCESS) error = parser.parse(text).get(root);
-    if (error == simdjson::DEPTH_ERROR)
-        fail("nested deeper than the limit of {}; export the file again", limits::kNesting);
     if (error != simdjson::SUCCESS) {
         // simdjson cannot say where the fault is. nlohmann throws with its line and column.
-        std::ignore = Json::parse(text);
+        std::ignore = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+            if (depth >= static_cast<int>(limits::kNesting))
+                fail("nested deeper than the limit of {}; export the file again", limits::kNesting);
+            return true;
+        });
         fail("{}; export the file again", simdjson::error_message(error));
     }
     if (animations == nullptr || !root.is_object()) return to_json(root);

@@ -66,7 +66,7 @@ double usual_gap(const Gait& gait) {
 void plant_until_settled(const FootRoll& settings, Gait& gait) {
     constexpr int kMostRounds = 4;
     for (int round = 1; round <= kMostRounds; ++round) {
-        if (!plant(settings, gait) || gait.carried || round == kMostRounds) return;
+        if (!plant(settings, gait, round == 1) || gait.carried || round == kMostRounds) return;
         for (std::size_t k = 0; k < gait.feet.size(); ++k) {
             if (!settings.hints.contacts.at(k)) refind_footfalls(gait, gait.feet[k]);
         }
@@ -118,7 +118,10 @@ void check_layer(const FootRoll& settings, const std::string& place, LayerContex
     require_roles(context.character,
                   {"left_upper_leg", "left_lower_leg", "left_foot", "right_upper_leg", "right_lower_leg", "right_foot"},
                   place);
-    if ((settings.hints.contacts[2] || settings.hints.contacts[3]) && legs_of(context.character).size() < 4) {
+    const auto is_given = [&](std::size_t k) {
+        return !settings.hints.contacts[k].value_or(std::vector<TimeSpan>()).empty();
+    };
+    if ((is_given(2) || is_given(3)) && legs_of(context.character).size() < 4) {
         throw UsageError(fmt::format(R"({}/contacts: {} has no front legs; give only "left" and "right")", place,
                                      context.character.file));
     }

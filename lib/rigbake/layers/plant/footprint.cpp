@@ -8,7 +8,7 @@ struct SupportRules {
     double farthest_move = 0.2;  ///< Along the foot, which is more than half of a stair's tread.
     double move_step = 0.01;
     double aside_move = 0.05;
-    double margin = 0.024;           ///< Kept clear ahead of the toes and behind the heel.
+    double margin = 0.016;           ///< Kept clear ahead of the toes and behind the heel.
     double move_cost = 0.04;         ///< Metres of mean gap under the sole that a move of one metre is worth.
     double steepest = 40 * kDegree;  ///< A steeper face is an edge, and gives the foot no slope.
 };

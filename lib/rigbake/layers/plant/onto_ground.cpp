@@ -139,6 +139,9 @@ double depth_in_ground(const Site& site, const FootShape& shape, const FootPose&
         }
     };
     for (const SolePoint& point : shape.sole) probe(sole_point(point, pose));
+    // The back of the heel can meet a riser that the sole has passed.
+    for (const double share : {0.35, 0.7, 1.0})
+        probe(pose.ankle + pose.foot * Vec3(0, shape.heel.y * (1 - share), shape.heel.z) * pose.size);
     // An edge can come up between the sole's corners.
     const Vec3 under_ball = pose.ball + pose.toes * kUp * (shape.tip.y * pose.size);
     for (int piece = 1; site.ground.terrain && piece <= kPiecesAlong; ++piece) {

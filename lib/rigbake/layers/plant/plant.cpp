@@ -18,7 +18,6 @@ struct PinRules {
     double ease_s = 0.13;                ///< A foot that leaves a contact gets up to its own speed over this long,
     double fastest_ease = 0.3;           ///< by making up at most this much of it.
     double slope_window_s = 0.04;
-    double highest_pivot = 0.02;  ///< Above the sole's lowest point.
 };
 constexpr PinRules kPin;
 
@@ -35,15 +34,6 @@ Pivot pivot_for(const Gait& gait, const FootMotion& foot, int i, Phase phase) {
     return slip(Pivot::heel) < slip(Pivot::ball) / FootfallRules().clear_pivot ? Pivot::heel : Pivot::ball;
 }
 
-/// A pivot that is off the ground, as on a foot that stands on its edge, gives way to the sole's lowest point.
-std::optional<SolePoint> bearing_point(const Gait& gait, const FootShape& shape, const FootPose& pose, Pivot pivot) {
-    const double bottom = pivot_point(shape, pose, pivot).y + (pivot == Pivot::ball ? shape.tip.y * pose.size : 0);
-    if (!shape.skinned || bottom - lowest_height(shape, pose) < kPin.highest_pivot * gait.scale) return std::nullopt;
-    return *std::min_element(shape.sole.begin(), shape.sole.end(), [&](const SolePoint& a, const SolePoint& b) {
-        return sole_point(a, pose).y < sole_point(b, pose).y;
-    });
-}
-
 /// Sets the level part of `offsets` over a contact, from its first, so that the foot only turns about its pivots.
 void pin_contact(const Gait& gait, const FootMotion& foot, Run contact, const std::vector<Phase>& phases,
                  std::vector<Vec3>& offsets) {
@@ -51,12 +41,6 @@ void pin_contact(const Gait& gait, const FootMotion& foot, Run contact, const st
         const FootPose& from = foot.poses[i];
         const FootPose& to = foot.poses[i + 1];
         const Pivot pivot = pivot_for(gait, foot, i, phases[i]);
-        // A clip's own contacts were found by their pivots, and must be found by them again.
-        if (const std::optional<SolePoint> point =
-                gait.carried ? bearing_point(gait, foot.shape, from, pivot) : std::nullopt) {
-            offsets[i + 1] = offsets[i] - flattened(sole_point(*point, to) - sole_point(*point, from));
-            continue;
-        }
         // The toes turn about their tip and carry the ball; the foot turns about its heel or its ball.
         const Quat turn =
             pivot == Pivot::tip ? to.toes * glm::conjugate(from.toes) : to.foot * glm::conjugate(from.foot);
@@ -134,8 +118,11 @@ void pin_foot(const FootRoll& settings, const Gait& gait, FootMotion& foot, bool
 }  // namespace
 
 bool outranks_sole(const Gait& gait, const FootMotion& foot, const Footfall& contact) {
-    const double height = lowest_height(foot.shape, foot.poses[(contact.first + contact.last) / 2]) - contact.height;
-    return !foot.shape.skinned && contact.exact && std::abs(height) < kSoleGuessM * gait.scale;
+    const auto is_near = [&](const FootPose& pose) {
+        return std::abs(lowest_height(foot.shape, pose) - contact.height) < kSoleGuessM * gait.scale;
+    };
+    return !foot.shape.skinned && contact.exact &&
+           std::any_of(foot.poses.begin() + contact.first, foot.poses.begin() + contact.last + 1, is_near);
 }
 
 std::array<Edge, 2> edges_of(const FootMotion& foot, std::size_t k) {
@@ -150,7 +137,7 @@ std::vector<double> nearness(const Gait& gait, const std::vector<Footfall>& cont
     return near;
 }
 
-bool plant(const FootRoll& settings, Gait& gait) {
+bool plant(const FootRoll& settings, Gait& gait, bool spares_hips) {
     constexpr double kUnmovedM = 1e-3;
     bool moved = false;
     std::vector<Vec3> ankles(gait.size());
@@ -158,8 +145,8 @@ bool plant(const FootRoll& settings, Gait& gait) {
         FootMotion& foot = gait.feet[leg];
         for (int i = 0; i < gait.size(); ++i) ankles[i] = foot.poses[i].ankle;
         roll_foot(settings, gait, leg);
-        pin_foot(settings, gait, foot, true);
-        if (raise_heels(gait, foot)) pin_foot(settings, gait, foot, false);
+        pin_foot(settings, gait, foot, spares_hips);
+        if (spares_hips && raise_heels(gait, foot)) pin_foot(settings, gait, foot, false);
         clear_swings(settings, gait, foot);
         for (int i = gait.own.first; i <= gait.own.last && !moved; ++i)
             moved = glm::distance(ankles[i], foot.poses[i].ankle) > kUnmovedM * gait.scale;

@@ -9,6 +9,8 @@ namespace {
 struct SwingRules {
     double take_off_slope = 0.5;  ///< A sole rises this much for each metre that it first moves.
     double most_kept = 0.04;      ///< A source's swing that was higher than this was in no danger of the ground.
+    double slow_share = 0.4;      ///< Of its clearance: what a foot needs that only creeps,
+    double full_speed = 0.5;      ///< rising to all of it at this speed.
     double arc_s = 0.08;          ///< A lift starts twice this long before it is needed.
     double most_toe_bend = 60 * kDegree;
     double fastest_toe_turn = 200 * kDegree;  ///< A second.
@@ -68,10 +70,14 @@ std::vector<double> swing_clearances(const FootRoll& settings, const Gait& gait,
         for (int i = poses.first; i <= poses.last; ++i) {
             const double gone = way[i - poses.first];
             const double distance = std::min(k > 0 ? gone : 1e30, k < foot.contacts.size() ? way.back() - gone : 1e30);
+            const int before = std::max(i - poses.first - 1, 0);
+            const int after = std::min(i - poses.first + 1, poses.length() - 1);
+            const double speed = (way[after] - way[before]) * gait.fps / std::max(after - before, 1) / gait.scale;
+            const double share = blend(kSwing.slow_share, 1.0, smooth_step(speed / kSwing.full_speed));
             // A parabola that leaves the ground at the take-off slope, and levels out at the clearance.
             const double left = std::max(1 - distance * kSwing.take_off_slope / (2 * clearance), 0.0);
-            clearances[i] =
-                clearance * (1 - left * left) * standing_share(foot.poses[i], lowest_height(foot.shape, foot.poses[i]));
+            clearances[i] = share * clearance * (1 - left * left) *
+                            standing_share(foot.poses[i], lowest_height(foot.shape, foot.poses[i]));
         }
     }
     return clearances;
