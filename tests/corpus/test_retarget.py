@@ -48,9 +48,9 @@ class Retarget(Case):
                 baked = self.bake(CORPUS / source, None, "--target", CORPUS / target, *flags)
                 before = measure.Clip.load(str(plain), RIGS[source_rig])
                 figures = measure.motion(before, measure.Clip.load(str(baked), RIGS[rig], before.fps), in_place)
-                touches = self.report["clips"][0].get("body_contacts")
-                if rig in BULKY or (touches and figures["arm_direction_deg"] > 3):
-                    # Where the body is in the way, or a hand rests on it, arms are judged before body_contact.
+                figures["arms_opened_deg"] = figures["arm_direction_deg"]
+                if figures["arm_direction_deg"] > 3:
+                    # body_contact moves arms where the body is in the way, so the transfer's are judged before it.
                     copied = self.bake(CORPUS / source, {"layers": []}, "--target", CORPUS / target, *flags)
                     rigs = {plain: source_rig, copied: rig}
                     clips = (measure.Clip.load(str(path), RIGS[name], before.fps) for path, name in rigs.items())
@@ -62,6 +62,7 @@ class Retarget(Case):
                     "knee_pop_deg": figures["source_knee_pop_deg"] + pop if pop else None,
                     "arm_direction_deg": 3,
                     "leg_direction_deg": leg,
+                    "arms_opened_deg": None if rig in BULKY else 10,
                 }
                 yield f"{Path(source).stem} {clip}".strip(), Path(target).stem, figures, limits
 

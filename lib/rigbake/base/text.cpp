@@ -238,13 +238,4 @@ std::string DistinctNames::claim(const std::string& name) {
     return name;
 }
 
-std::string claim_distinct_name(const std::string& name, std::vector<std::string>& taken) {
-    std::string result = name;
-    for (int n = 2; std::find(taken.begin(), taken.end(), lower_case(result)) != taken.end(); ++n) {
-        result = fmt::format("{}_{}", name, n);
-    }
-    taken.push_back(lower_case(result));
-    return result;
-}
-
 }  // namespace rigbake

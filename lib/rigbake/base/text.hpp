@@ -51,7 +51,4 @@ private:
     std::map<std::string, int> last_number_;  ///< By lower-case name: the highest suffix that has been tried on it.
 };
 
-/// `name`, or `name_2`, `name_3` and so on: the first not in `taken`, ignoring case. It is added to `taken`.
-std::string claim_distinct_name(const std::string& name, std::vector<std::string>& taken);
-
 }  // namespace rigbake

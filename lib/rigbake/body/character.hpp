@@ -42,7 +42,7 @@ struct Character {
     Skeleton skeleton;
     Rig rig;
     std::vector<Affine> rest;           ///< World transforms in the reference pose.
-    std::string rest_source;            ///< "node pose", "bind pose" or "source.rest_pose".
+    std::string rest_source;            ///< "node pose", "bind pose", "mean pose" or "source.rest_pose".
     bool rest_is_neutral = true;        ///< Otherwise the only pose that the file has is a frame of some motion.
     Vec3 forward = kForward;            ///< Level, in the reference pose.
     double leg_length = kStandardLegM;  ///< Metres; half the size of a creature with no humanoid legs.
@@ -54,7 +54,7 @@ struct Character {
     Lazy<BodyShape> body_shape;
     /// The hips of each character in the file, this one first. Empty when it is the only one.
     std::vector<std::string> characters_in_file;
-    /// Set when the file hangs its joints from other parents than `skeleton` does: see body/hierarchy.hpp.
+    /// Set when the file's hierarchy is not the anatomy: see body/hierarchy.hpp.
     std::shared_ptr<const FileHierarchy> file_hierarchy;
 
     /// What a length written for a standard leg is multiplied by.
