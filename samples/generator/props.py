@@ -6,7 +6,7 @@ import struct
 from pathlib import Path
 
 Corner = tuple[float, float, float]
-RISE_M, TREAD_M, STAIRS = 0.12, 0.34, 4
+RISE_M, TREAD_M, STAIRS = 0.12, 0.5, 4
 # Two triangles for each face of a box whose corners are numbered by their bits for x, y and z.
 FACES = [(0, 4, 6, 2), (1, 3, 7, 5), (0, 1, 5, 4), (2, 6, 7, 3), (0, 2, 3, 1), (4, 5, 7, 6)]
 
@@ -38,7 +38,7 @@ def write(name: str, points: list[Corner], translation: Corner) -> None:
 def main() -> None:
     stairs = box((-1, -0.1, -1), (1, 0, 4))
     for step in range(STAIRS):
-        stairs += box((-1, RISE_M * step, 0.5 + TREAD_M * step), (1, RISE_M * (step + 1), 4))
+        stairs += box((-1, RISE_M * step, 0.55 + TREAD_M * step), (1, RISE_M * (step + 1), 4))
     write("stairs", stairs, (0, 0, 0))
     write("rail", box((-0.02, -0.02, -1.5), (0.02, 0.02, 1.5)), (-0.36, 1.1, 1))
 

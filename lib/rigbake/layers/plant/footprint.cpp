@@ -9,6 +9,8 @@ struct SupportRules {
     double move_step = 0.01;
     double aside_move = 0.05;
     double margin = 0.016;           ///< Kept clear ahead of the toes and behind the heel.
+    double room = 7;                 ///< Margins: a foot that is nearer than this to a riser has to jump to clear it,
+    double crowding_cost = 0.04;     ///< which is worth this much mean gap for each metre of the riser.
     double move_cost = 0.04;         ///< Metres of mean gap under the sole that a move of one metre is worth.
     double steepest = 40 * kDegree;  ///< A steeper face is an edge, and gives the foot no slope.
 };
@@ -45,7 +47,13 @@ Candidate stand_at(const Ground& ground, const Footprint& print, const Vec3& cen
         highest = std::max(highest, height);
         mean += height / static_cast<double>(points.size());
     }
-    return {{flattened(centre) + kUp * highest, normal}, highest - mean};
+    double crowding = 0;
+    for (const double margins : {-kSupport.room, -kSupport.room / 2, kSupport.room / 2, kSupport.room}) {
+        const Vec3 at = centre + print.ahead * (std::copysign(print.half_length, margins) + margins * margin);
+        const Vec3 point(at.x, ground_under(ground, {at.x, storey, at.z}).height, at.z);
+        crowding += std::max(glm::dot(point - flattened(centre), normal) / normal.y - highest - 2 * margin, 0.0);
+    }
+    return {{flattened(centre) + kUp * highest, normal}, highest - mean + crowding * kSupport.crowding_cost};
 }
 
 }  // namespace
