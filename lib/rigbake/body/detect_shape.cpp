@@ -157,7 +157,10 @@ int most_skinned(const RigEvidence& evidence, std::vector<int> path) {
         counts[path.back()] += is_ancestor(evidence.skeleton, path.back(), j) ? counts[j] : 0;
     std::size_t last = path.size() - 1;
     while (last > 0 && counts[path[last]] == 0) --last;
-    if (last > 0 && counts[path[last]] >= counts[path[last - 1]] && carries_skin_beyond(evidence, path[last]))
+    // Past a neck's first joint, only a name tells a skull's bone from an end marker with weights.
+    const NameReading name = read_joint_name(evidence.skeleton[path[last]].name);
+    const bool is_bone = last == 1 || (last > 1 && !name.ranks.empty() && !name.is_helper);
+    if (is_bone && counts[path[last]] >= counts[path[last - 1]] && carries_skin_beyond(evidence, path[last]))
         return path[last];
     // A head has several times the vertices of the neck below it. Automatic weights give an end marker some of them.
     if (const int before = evidence.skeleton[path.back()].parent;

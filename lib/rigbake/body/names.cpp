@@ -1,5 +1,6 @@
 #include "rigbake/body/names.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <set>
@@ -52,7 +53,8 @@ bool is_lower(char c) {
 /// Puts English words for Japanese ones, as MMD rigs have them. A longer word goes before one that it holds.
 std::string translated(std::string name) {
     if (std::all_of(name.begin(), name.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80; })) return name;
-    for (const auto& [word, english] : table().translations) name = replace_all(name, word, ' ' + english + ' ');
+    for (const auto& [word, english] : table().translations)
+        name = replace_all(name, word, fmt::format(" {} ", english));
     return name;
 }
 

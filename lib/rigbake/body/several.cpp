@@ -57,6 +57,15 @@ std::vector<BodyInFile> find_bodies(const RigEvidence& evidence) {
     std::vector<BodyInFile> bodies;
     gather_bodies(evidence, large, kNoJoint, bodies);
     if (bodies.size() < 2) return {};
+    // With no names to go by, five fingers can pass for four limbs and a head.
+    Notes ignored;
+    const Rig whole = detect_rig(evidence, {}, ignored);
+    std::erase_if(bodies, [&](const BodyInFile& body) {
+        return whole.has_legs() && std::ranges::any_of(whole.sides, [&](const Side& side) {
+                   return side.has_arm() && is_ancestor(skeleton, side.lower_arm, body.hips);
+               });
+    });
+    if (bodies.size() < 2) return {};
     const SkinWeights weights = weigh_joints(skeleton, evidence.skins);
     for (BodyInFile& body : bodies) body.skinned = weights.below[body.top] > 0;
     std::stable_partition(bodies.begin(), bodies.end(), [](const BodyInFile& body) { return body.skinned; });

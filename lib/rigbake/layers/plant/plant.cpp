@@ -119,7 +119,9 @@ void pin_foot(const FootRoll& settings, const Gait& gait, FootMotion& foot, bool
 
 bool outranks_sole(const Gait& gait, const FootMotion& foot, const Footfall& contact) {
     const auto is_near = [&](const FootPose& pose) {
-        return std::abs(lowest_height(foot.shape, pose) - contact.height) < kSoleGuessM * gait.scale;
+        const double under_ball = pose.ball.y + foot.shape.tip.y * pose.size;
+        return std::min(std::abs(lowest_height(foot.shape, pose) - contact.height),
+                        std::abs(under_ball - contact.height)) < kSoleGuessM * gait.scale;
     };
     return !foot.shape.skinned && contact.exact &&
            std::any_of(foot.poses.begin() + contact.first, foot.poses.begin() + contact.last + 1, is_near);
@@ -137,7 +139,7 @@ std::vector<double> nearness(const Gait& gait, const std::vector<Footfall>& cont
     return near;
 }
 
-bool plant(const FootRoll& settings, Gait& gait, bool spares_hips) {
+bool plant(const FootRoll& settings, Gait& gait, bool shortens_steps) {
     constexpr double kUnmovedM = 1e-3;
     bool moved = false;
     std::vector<Vec3> ankles(gait.size());
@@ -145,8 +147,8 @@ bool plant(const FootRoll& settings, Gait& gait, bool spares_hips) {
         FootMotion& foot = gait.feet[leg];
         for (int i = 0; i < gait.size(); ++i) ankles[i] = foot.poses[i].ankle;
         roll_foot(settings, gait, leg);
-        pin_foot(settings, gait, foot, spares_hips);
-        if (spares_hips && raise_heels(gait, foot)) pin_foot(settings, gait, foot, false);
+        pin_foot(settings, gait, foot, shortens_steps);
+        if (raise_heels(gait, foot)) pin_foot(settings, gait, foot, false);
         clear_swings(settings, gait, foot);
         for (int i = gait.own.first; i <= gait.own.last && !moved; ++i)
             moved = glm::distance(ankles[i], foot.poses[i].ankle) > kUnmovedM * gait.scale;

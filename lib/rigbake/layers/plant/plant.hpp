@@ -6,8 +6,8 @@ namespace rigbake {
 
 /// Moves the gait's feet so that each contact rolls on its surface without slipping, and each swing clears the floor.
 /// Every correction is in proportion to a fault, so a clean gait stays as it is. Returns whether a foot moved.
-/// With `spares_hips`, it also shortens steps and raises heels for legs that fall short.
-bool plant(const FootRoll& settings, Gait& gait, bool spares_hips);
+/// With `shortens_steps`, it also moves footprints towards legs that fall short.
+bool plant(const FootRoll& settings, Gait& gait, bool shortens_steps);
 
 /// 1 in a contact, falling to 0 over `seconds` away from it.
 [[nodiscard]] std::vector<double> nearness(const Gait& gait, const std::vector<Footfall>& contacts, double seconds);

@@ -24,7 +24,7 @@ std::vector<double> sole_allowances(const Gait& gait, const FootMotion& foot) {
     for (std::size_t k = 0; k < foot.contacts.size(); ++k) {
         if (!outranks_sole(gait, foot, foot.contacts[k])) continue;
         std::fill(allowances.begin() + swing_before(foot, k).first,
-                  allowances.begin() + swing_before(foot, k + 1).last + 1, kSoleGuessM * gait.scale);
+                  allowances.begin() + swing_before(foot, k + 1).last + 1, 2 * kSoleGuessM * gait.scale);
     }
     return allowances;
 }
@@ -38,8 +38,8 @@ void bend_toes_clear(const Gait& gait, const std::vector<double>& allowances, Fo
         for (int i = swing.first + (k > 0 ? 1 : 0); i <= swing.last - (k < foot.contacts.size() ? 1 : 0); ++i) {
             const FootPose& pose = foot.poses[i];
             const double length = glm::length(foot.shape.tip) * pose.size;
-            if (pose.ball.y > length || length <= 0 ||
-                pivot_point(foot.shape, pose, Pivot::tip).y > -kSwing.negligible * gait.scale - allowances[i])
+            if (allowances[i] > 0 || pose.ball.y > length || length <= 0 ||
+                pivot_point(foot.shape, pose, Pivot::tip).y > -kSwing.negligible * gait.scale)
                 continue;
             const double touching =
                 std::asin(std::clamp(-pose.ball.y / length, -1.0, 0.0)) - elevation_of(foot.shape.tip);
