@@ -157,9 +157,16 @@ int most_skinned(const RigEvidence& evidence, std::vector<int> path) {
         counts[path.back()] += is_ancestor(evidence.skeleton, path.back(), j) ? counts[j] : 0;
     std::size_t last = path.size() - 1;
     while (last > 0 && counts[path[last]] == 0) --last;
-    // Past a neck's first joint, only a name tells a skull's bone from an end marker with weights.
+    // Past a neck's first joint, only a name tells a skull's bone from an end marker with weights: it names a role, or
+    // numbers the bone in a series, as in "spine.006".
+    constexpr std::size_t kShortestWord = 4;
+    const auto stem = [&](std::size_t i) {
+        const std::string& text = evidence.skeleton[path[i]].name;
+        return text.substr(0, text.find_last_not_of("0123456789") + 1);
+    };
     const NameReading name = read_joint_name(evidence.skeleton[path[last]].name);
-    const bool is_bone = last == 1 || (last > 1 && !name.ranks.empty() && !name.is_helper);
+    const bool in_series = last > 0 && stem(last).size() >= kShortestWord && stem(last) == stem(last - 1);
+    const bool is_bone = last == 1 || (last > 1 && (in_series || !name.ranks.empty()) && !name.is_helper);
     if (is_bone && counts[path[last]] >= counts[path[last - 1]] && carries_skin_beyond(evidence, path[last]))
         return path[last];
     // A head has several times the vertices of the neck below it. Automatic weights give an end marker some of them.
