@@ -19,10 +19,12 @@ target_link_libraries(rigbake_lib PRIVATE $<BUILD_INTERFACE:rigbake_internals>
     rigbake::xxhash simdjson::simdjson Threads::Threads)
 
 # These are only headers, which some systems keep in a folder of their own.
+find_path(RIGBAKE_hwy_INCLUDE_DIR hwy/highway.h REQUIRED)
 find_path(RIGBAKE_stb_INCLUDE_DIR NAMES stb/stb_image.h stb_image.h REQUIRED)
 find_path(RIGBAKE_utfcpp_INCLUDE_DIR utf8.h)
 find_path(RIGBAKE_utfcpp_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
-target_include_directories(rigbake_lib SYSTEM PRIVATE ${RIGBAKE_stb_INCLUDE_DIR} ${RIGBAKE_utfcpp_INCLUDE_DIR})
+target_include_directories(rigbake_lib SYSTEM PRIVATE
+    ${RIGBAKE_hwy_INCLUDE_DIR} ${RIGBAKE_stb_INCLUDE_DIR} ${RIGBAKE_utfcpp_INCLUDE_DIR})
 target_precompile_headers(rigbake_lib PRIVATE
     <fmt/format.h> <glm/gtc/quaternion.hpp> <nlohmann/json.hpp> <filesystem> <map> <optional> <variant>)
 rigbake_set_options(rigbake_lib)

@@ -2,8 +2,8 @@
 # Sourced by the other scripts: what they need from Debian or Ubuntu, and how it is installed.
 
 BUILD_PACKAGES=(g++ cmake ninja-build libassimp-dev libcli11-dev libdeflate-dev libdraco-dev libfmt-dev libglm-dev
-    libmeshoptimizer-dev libpugixml-dev libsimdjson-dev libspdlog-dev libstb-dev libutfcpp-dev libxxhash-dev
-    nlohmann-json3-dev zlib1g-dev)
+    libhwy-dev libmeshoptimizer-dev libpugixml-dev libsimdjson-dev libspdlog-dev libstb-dev libutfcpp-dev
+    libxxhash-dev nlohmann-json3-dev zlib1g-dev)
 
 # Installs those of the named packages that are missing, through sudo unless this is root.
 install_packages() {
