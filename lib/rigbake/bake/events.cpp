@@ -4,7 +4,7 @@
 
 #include "rigbake/analyse/travel.hpp"
 #include "rigbake/bake/result.hpp"
-#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/body_joint.hpp"
 
 namespace rigbake {
 namespace {

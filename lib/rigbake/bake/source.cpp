@@ -4,8 +4,8 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/bake/upright.hpp"
+#include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/hierarchy.hpp"
-#include "rigbake/body/limbs.hpp"
 #include "rigbake/body/names.hpp"
 
 namespace rigbake {

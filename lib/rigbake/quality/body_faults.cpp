@@ -1,7 +1,7 @@
 #include "rigbake/analyse/footfalls.hpp"
 #include "rigbake/anim/poses.hpp"
 #include "rigbake/base/text.hpp"
-#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/body_joint.hpp"
 #include "rigbake/quality/faults.hpp"
 
 namespace rigbake {

@@ -1,8 +1,8 @@
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/anim/poses.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/chain.hpp"
-#include "rigbake/body/limbs.hpp"
 #include "rigbake/quality/faults.hpp"
 
 namespace rigbake {

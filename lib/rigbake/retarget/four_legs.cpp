@@ -1,6 +1,6 @@
 // Retargeting between four-legged animals.
 
-#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/body_joint.hpp"
 #include "rigbake/retarget/extras.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
 #include "rigbake/retarget/transfer.hpp"

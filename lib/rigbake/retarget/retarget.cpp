@@ -1,11 +1,12 @@
 #include "rigbake/retarget/retarget.hpp"
 
-#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/quadruped.hpp"
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/retarget/extras.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
 #include "rigbake/retarget/transfer.hpp"
+#include "rigbake/solve/limb.hpp"
 #include "rigbake/solve/two_bone.hpp"
 
 namespace rigbake {

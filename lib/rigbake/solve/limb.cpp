@@ -63,6 +63,16 @@ Limb limb_of(const Character& character, const Clip& clip, const Chain& chain) {
     return limb;
 }
 
+Limb leg_of(const Character& character, const Clip& clip, const Side& side) {
+    return make_limb(character.skeleton, clip, character.rest, side.upper_leg, side.lower_leg, side.foot,
+                     character.forward);
+}
+
+Limb arm_of(const Character& character, const Clip& clip, const Side& side) {
+    return make_limb(character.skeleton, clip, character.rest, side.upper_arm, side.lower_arm, side.hand,
+                     -character.forward);
+}
+
 Limb make_limb(const Skeleton& skeleton, const Clip& clip, const std::vector<Affine>& rest, int upper, int lower,
                int end, const Vec3& rest_bend_direction) {
     const int samples = std::min(clip.frames / 4 + 1, 32);

@@ -25,6 +25,10 @@ struct Limb {
 /// The same for a leg or an arm of the character.
 [[nodiscard]] Limb limb_of(const Character& character, const Clip& clip, const Chain& chain);
 
+/// One side's limb as two bones, whatever lies between its roles. Knees bend forwards, and elbows backwards.
+[[nodiscard]] Limb leg_of(const Character& character, const Clip& clip, const Side& side);
+[[nodiscard]] Limb arm_of(const Character& character, const Clip& clip, const Side& side);
+
 /// A limb as it was animated on one frame, taken before the body moves.
 struct LimbStart {
     Vec3 position{0};  ///< Of its end, in the world.

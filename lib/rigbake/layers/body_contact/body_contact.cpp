@@ -1,7 +1,7 @@
 #include "rigbake/layers/body_contact/body_contact.hpp"
 
 #include "rigbake/analyse/footsteps.hpp"
-#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/body_joint.hpp"
 #include "rigbake/layers/body_contact/fit_postures.hpp"
 #include "rigbake/layers/body_contact/settle.hpp"
 

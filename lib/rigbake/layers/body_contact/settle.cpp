@@ -1,6 +1,7 @@
 #include "rigbake/layers/body_contact/settle.hpp"
 
-#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/body_joint.hpp"
+#include "rigbake/solve/limb.hpp"
 
 namespace rigbake {
 namespace {

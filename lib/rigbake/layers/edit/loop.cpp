@@ -2,7 +2,7 @@
 
 #include "rigbake/analyse/best_cycle.hpp"
 #include "rigbake/anim/pose.hpp"
-#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/body_joint.hpp"
 #include "rigbake/layers/edit/move_body.hpp"
 
 namespace rigbake {

@@ -3,7 +3,7 @@
 #include "rigbake/analyse/root_path.hpp"
 #include "rigbake/analyse/travel.hpp"
 #include "rigbake/anim/pose.hpp"
-#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/body_joint.hpp"
 #include "rigbake/layers/edit/move_body.hpp"
 
 namespace rigbake {

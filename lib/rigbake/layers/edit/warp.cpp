@@ -3,7 +3,7 @@
 #include "rigbake/analyse/travel.hpp"
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
-#include "rigbake/body/limbs.hpp"
+#include "rigbake/body/body_joint.hpp"
 #include "rigbake/layers/edit/move_body.hpp"
 #include "rigbake/layers/plant/foot_roll.hpp"
 #include "rigbake/solve/hips_drop.hpp"

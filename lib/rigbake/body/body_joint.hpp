@@ -1,21 +1,8 @@
 #pragma once
 
 #include "rigbake/body/character.hpp"
-#include "rigbake/solve/limb.hpp"
 
 namespace rigbake {
-
-/// Knees bend forwards.
-[[nodiscard]] inline Limb leg_of(const Character& character, const Clip& clip, const Side& side) {
-    return make_limb(character.skeleton, clip, character.rest, side.upper_leg, side.lower_leg, side.foot,
-                     character.forward);
-}
-
-/// Elbows bend backwards.
-[[nodiscard]] inline Limb arm_of(const Character& character, const Clip& clip, const Side& side) {
-    return make_limb(character.skeleton, clip, character.rest, side.upper_arm, side.lower_arm, side.hand,
-                     -character.forward);
-}
 
 /// The joint that moves the whole body: the hips, or whatever is above both them and the legs.
 [[nodiscard]] inline int body_joint(const Character& character) {
