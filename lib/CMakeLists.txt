@@ -15,7 +15,7 @@ target_link_libraries(rigbake_internals INTERFACE fmt::fmt glm::glm nlohmann_jso
 # GLM's operators are a few instructions each, but in a large unit GCC runs out of inlining budget before it gets to them.
 target_compile_definitions(rigbake_lib PRIVATE RIGBAKE_VERSION="${PROJECT_VERSION}" $<$<CONFIG:Release>:GLM_FORCE_INLINE>)
 target_link_libraries(rigbake_lib PRIVATE $<BUILD_INTERFACE:rigbake_internals>
-    assimp::assimp fmt::fmt meshoptimizer::meshoptimizer rigbake::deflate rigbake::draco rigbake::pugixml
+    fmt::fmt meshoptimizer::meshoptimizer rigbake::assimp rigbake::deflate rigbake::draco rigbake::pugixml
     rigbake::xxhash simdjson::simdjson Threads::Threads)
 
 # These are only headers, which some systems keep in a folder of their own.

@@ -10,6 +10,10 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RIGBAKE_BUILD", PROJECT / "build"))
+DIRECTX_CLIP = """xof 0303txt 0032
+Frame bone { }
+AnimationSet slide { Animation { { bone } AnimationKey { 2; 2; 0; 3; 0, 0, 0;;, 25; 3; 1, 0, 0;;; } } }
+"""
 
 
 class Install(unittest.TestCase):
@@ -31,6 +35,8 @@ class Install(unittest.TestCase):
         self.run_here("cmake", "-G", "Ninja", "-S", self.source, "-B", "build", *settings)
         self.run_here("ninja", "-C", "build", "-j", str(os.cpu_count()), "consumer")
         self.assertIn(": 0 differences", self.run_here("build/consumer", self.source / "tall.glb", "tall.fbx"))
+        (self.folder / "bone.x").write_text(DIRECTX_CLIP)
+        self.assertIn(": 0 differences", self.run_here("build/consumer", "bone.x", "bone.glb"))
 
     def install(self):
         self.run_here("cmake", "--install", BUILD, "--prefix", self.folder / "prefix")
@@ -72,8 +78,8 @@ class Install(unittest.TestCase):
         self.run_here("dpkg-deb", "--extract", package, "root")
         program, data = self.folder / "root/usr/bin/rigbake", self.folder / "root/usr/share/rigbake"
         libraries = re.findall(r"NEEDED +(lib\w+?)(?:\+\+)?\.so", self.run_here("objdump", "-p", program))
-        self.assertIn("libassimp", libraries)
-        for library in set(libraries) - {"libm", "libgcc_s"}:
+        self.assertNotIn("libassimp", libraries, "it is loaded only by a run that needs it")
+        for library in {"libassimp", *libraries} - {"libm", "libgcc_s"}:
             self.assertIn(library, depends)
         self.run_here(
             program, "bake", data / "samples/tall.glb", "-c", data / "configs/look_around.json", "-o", "a.fbx"

@@ -1,8 +1,5 @@
 // Collada. The document is first put in a form that Assimp reads rightly: see also collada_keys.hpp.
 
-#include <assimp/config.h>
-#include <assimp/Importer.hpp>
-
 #include <set>
 #include <sstream>
 
@@ -31,11 +28,10 @@ void remove_all(pugi::xml_node parent, const char* path) {
     for (const pugi::xpath_node& found : parent.select_nodes(path)) found.parent().remove_child(found.node());
 }
 
-const aiScene& import_document(Assimp::Importer& importer, const pugi::xml_document& document) {
+std::shared_ptr<const aiScene> import_document(const pugi::xml_document& document) {
     std::ostringstream text;
     document.save(text, "", pugi::format_raw);
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
-    return import_scene(importer, text.view(), "dae");
+    return import_scene(text.view(), "dae");
 }
 
 /// Assimp ignores a clip's range, and mixes clips up. So each is read from a copy that has only its own channels.
@@ -52,9 +48,8 @@ std::optional<Clip> read_collada_clip(const pugi::xml_document& bare, pugi::xml_
             listed = listed || urls.contains(fmt::format("#{}", above.attribute("id").value()));
         if (!listed) channel.parent().remove_child(channel.node());
     }
-    Assimp::Importer importer;
     std::optional<Clip> clip =
-        import_clip(import_document(importer, own), skeleton, fps, entry.attribute("start").as_double(-HUGE_VAL),
+        import_clip(*import_document(own), skeleton, fps, entry.attribute("start").as_double(-HUGE_VAL),
                     entry.attribute("end").as_double(HUGE_VAL));
     if (clip) clip->name = valid_utf8(entry.attribute("name").as_string(entry.attribute("id").value()));
     return clip;
@@ -76,10 +71,9 @@ void read_collada(std::string_view bytes, const ReadOptions& options, Asset& ass
         clips.append_copy(clip.node());
     remove_all(collada, "library_animation_clips");
 
-    Assimp::Importer importer;
-    const aiScene& scene = import_document(importer, document);
-    import_motion(scene, keys.fps, asset, notes);
-    import_model(scene, options, asset, notes);
+    const std::shared_ptr<const aiScene> scene = import_document(document);
+    import_motion(*scene, keys.fps, asset, notes);
+    import_model(*scene, options, asset, notes);
     if (!clips.first_child().empty()) asset.clips.clear();
     remove_all(collada, "library_geometries | library_controllers | *//instance_geometry | *//instance_controller");
     std::size_t poses = 0;

@@ -10,6 +10,9 @@
 
 namespace rigbake {
 
+/// The name under which Assimp is given every file.
+constexpr std::string_view kAssimpFileStem = "$$$input$$$";
+
 [[nodiscard]] inline Vec3f to_vector(const aiVector3D& v) {
     return {v.x, v.y, v.z};
 }

@@ -3,15 +3,12 @@
 #include "rigbake/io/asset.hpp"
 
 struct aiScene;
-namespace Assimp {
-class Importer;
-}
 
 namespace rigbake {
 
 // The formats that are read through Assimp. Each fills in `asset`, whose path is set.
 
-/// Runs one of the two below in a process of its own.
+/// Runs one of the two below in a process of its own, or in place unless `isolate_assimp` was called.
 void read_through_assimp(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
 
 void read_collada(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
@@ -19,9 +16,8 @@ void read_collada(std::string_view bytes, const ReadOptions& options, Asset& ass
 /// The formats that Assimp needs no help with.
 void read_other_format(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
 
-/// Parses a file's bytes, by its `extension` with no dot. No other file is opened. The scene belongs to `importer`.
-[[nodiscard]] const aiScene& import_scene(Assimp::Importer& importer, std::string_view bytes,
-                                          const std::string& extension);
+/// Parses a file's bytes, by its `extension` with no dot. No other file is opened.
+[[nodiscard]] std::shared_ptr<const aiScene> import_scene(std::string_view bytes, const std::string& extension);
 
 /// The scene's nodes as a skeleton, and its animations as clips, in the scene's own unit and axes.
 void import_motion(const aiScene& scene, std::optional<double> fps, Asset& asset, Notes& notes);

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "rigbake/io/assimp/api.hpp"
 #include "rigbake/io/assimp/convert.hpp"
 #include "rigbake/io/assimp/import.hpp"
 #include "rigbake/io/textures.hpp"
@@ -11,9 +12,10 @@ namespace {
 
 Material import_material(const aiScene& scene, const aiMaterial& source, const SideFileRule& rule, Model& model,
                          Notes& notes) {
+    const AssimpApi& assimp = assimp_api();
     const auto texture = [&](aiTextureType type) {
         aiString path;
-        if (source.GetTexture(type, 0, &path) != AI_SUCCESS) return -1;
+        if (assimp.material_string(&source, AI_MATKEY_TEXTURE(type, 0), &path) != AI_SUCCESS) return -1;
         const aiTexture* embedded = scene.GetEmbeddedTexture(path.C_Str());
         if (embedded != nullptr && embedded->mHeight == 0) {
             return add_image(model, {fmt::format("image_{}.{}", model.images.size(), embedded->achFormatHint),
@@ -23,15 +25,17 @@ Material import_material(const aiScene& scene, const aiMaterial& source, const S
         return image ? add_image(model, *image) : -1;
     };
     Material material;
-    material.name = to_text(source.GetName());
+    aiString name;
+    assimp.material_string(&source, AI_MATKEY_NAME, &name);
+    material.name = to_text(name);
     material.colour_texture = texture(aiTextureType_DIFFUSE);
     material.normal_texture = texture(aiTextureType_NORMALS);
     material.emissive_texture = texture(aiTextureType_EMISSIVE);
     aiColor4D c(1, 1, 1, 1);
-    if (material.colour_texture < 0) source.Get(AI_MATKEY_COLOR_DIFFUSE, c);
+    if (material.colour_texture < 0) assimp.material_colour(&source, AI_MATKEY_COLOR_DIFFUSE, &c);
     material.colour = {c.r, c.g, c.b, c.a};
     c = material.emissive_texture < 0 ? aiColor4D(0, 0, 0, 1) : aiColor4D(1, 1, 1, 1);
-    if (material.emissive_texture < 0) source.Get(AI_MATKEY_COLOR_EMISSIVE, c);
+    if (material.emissive_texture < 0) assimp.material_colour(&source, AI_MATKEY_COLOR_EMISSIVE, &c);
     material.emissive = {c.r, c.g, c.b};
     return material;
 }

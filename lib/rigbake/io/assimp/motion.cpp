@@ -90,7 +90,7 @@ void import_motion(const aiScene& scene, std::optional<double> fps, Asset& asset
                                          decompose(to_affine(node->mTransformation)), false, node->mNumMeshes > 0});
     }
     // Some readers name the top node after the file, which Assimp knows only by a name of its own.
-    if (std::string& top = asset.skeleton.joints[0].name; top.starts_with("$$$___magic")) top = "scene";
+    if (std::string& top = asset.skeleton.joints[0].name; top.starts_with(kAssimpFileStem)) top = "scene";
     require_node_count(asset.skeleton.joints.size());
     std::vector<std::pair<std::string, std::vector<NodeKeys>>> animations;
     std::set<int> animated;
