@@ -7,6 +7,7 @@
 #include "log.hpp"
 #include "rigbake/base/system.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/io/assimp/isolate.hpp"
 #include "rigbake/rigbake.hpp"
 
 namespace rigbake::cli {
@@ -142,9 +143,10 @@ std::vector<std::string> known_words(CLI::App& app) {
     return words;
 }
 
-int run(int argc, char** argv) {
+int run_command(const std::vector<std::string>& words) {
     CLI::App app("Retargets FBX and glTF character animation, and bakes foot roll, pivots and aim into it.", "rigbake");
     app.footer(kExamples);
+    app.allow_windows_style_options(false);  // /art/walk.fbx is a path.
     app.set_version_flag("--version", fmt::format("rigbake {}", version()));
     app.require_subcommand(1);
     Arguments arguments;
@@ -160,7 +162,7 @@ int run(int argc, char** argv) {
             "-q,--quiet", [&] { arguments.quiet = true; }, "Print errors only");
     }
     try {
-        app.parse(argc, argv);
+        app.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::ParseError& error) {
         start_log(false, false);
         if (error.get_exit_code() == 0) return app.exit(error);
@@ -179,21 +181,40 @@ int run(int argc, char** argv) {
     return runners.at(app.get_subcommands()[0]->get_name())(arguments);
 }
 
+/// `words` are the arguments after the program's name.
+int run(const std::vector<std::string>& words) {
+    tune_allocator();
+    isolate_assimp(words);
+    prepare_standard_streams();
+    try {
+        const int code = run_command(words);
+        if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+            fail("standard output could not be written, so the result is incomplete; check the disk's space");
+        return code;
+    } catch (const UsageError& error) {
+        log_error(error.what());
+        return kWrongUsage;
+    } catch (const std::exception& error) {
+        log_error(error.what());
+        return kFileFailed;
+    }
+}
+
 }  // namespace
 }  // namespace rigbake::cli
 
-int main(int argc, char** argv) {
-    rigbake::tune_allocator();
-    try {
-        const int code = rigbake::cli::run(argc, argv);
-        if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-            rigbake::fail("standard output could not be written, so the result is incomplete; check the disk's space");
-        return code;
-    } catch (const rigbake::UsageError& error) {
-        rigbake::cli::log_error(error.what());
-        return rigbake::cli::kWrongUsage;
-    } catch (const std::exception& error) {
-        rigbake::cli::log_error(error.what());
-        return rigbake::cli::kFileFailed;
+#ifdef _WIN32
+// `main` would get its arguments in the user's code page, which cannot spell every name.
+int wmain(int argc, wchar_t** argv) {
+    std::vector<std::string> words;
+    for (int i = 1; i < argc; ++i) {
+        const std::u8string word = rigbake::Path(argv[i]).u8string();
+        words.emplace_back(word.begin(), word.end());
     }
+    return rigbake::cli::run(words);
 }
+#else
+int main(int argc, char** argv) {
+    return rigbake::cli::run({argv + std::min(argc, 1), argv + argc});
+}
+#endif

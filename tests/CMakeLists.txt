@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/((bench|consumer)/[^/]*|fuzz/(main|mutate).cpp)$")
 add_executable(rigbake_tests ${sources})
 target_include_directories(rigbake_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(rigbake_tests PRIVATE rigbake_lib rigbake_internals GTest::gmock GTest::gtest_main)
+target_link_libraries(rigbake_tests PRIVATE rigbake_lib rigbake_internals GTest::gmock GTest::gtest)
 target_compile_definitions(rigbake_tests PRIVATE
     RIGBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RIGBAKE_PROGRAM="$<TARGET_FILE:rigbake>"
     RIGBAKE_HAS_PREVIEW=$<BOOL:${RIGBAKE_HAS_PREVIEW}>)

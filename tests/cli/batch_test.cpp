@@ -1,8 +1,7 @@
-#include <csignal>
 #include <set>
 
 #include "cli/program.hpp"
-#include "rigbake/base/system.hpp"
+#include "rigbake/base/process.hpp"
 
 namespace rigbake {
 namespace {
@@ -137,15 +136,10 @@ TEST(Batch, AKilledRunIsCarriedOnAndTwoRunsShareAFolder) {
 }
 
 TEST(Batch, AReaderThatCrashesOrHangsFailsAlone) {
-    EXPECT_EQ(run_isolated([] { return std::string(300'000, 'x'); }, 5).size(), 300'000U);
-    const auto crash = [] { return std::to_string(std::raise(SIGKILL)); };
-    const auto hang = [] {
-        for (std::atomic<bool> forever = true; forever;) {
-        }
-        return std::string();
-    };
-    EXPECT_THAT([&] { return run_isolated(crash, 5); }, testing::ThrowsMessage<FileError>(HasSubstr("crashed")));
-    EXPECT_THAT([&] { return run_isolated(hang, 1); }, testing::ThrowsMessage<FileError>(HasSubstr("hung")));
+    const std::string request = std::string(3'000'000, '\n') + '\0' + "\x1a\r\n";
+    EXPECT_TRUE(run_isolated("--echo", request, 5) == request);
+    EXPECT_THAT([] { return run_isolated("--crash", "", 5); }, testing::ThrowsMessage<FileError>(HasSubstr("crashed")));
+    EXPECT_THAT([] { return run_isolated("--hang", "", 1); }, testing::ThrowsMessage<FileError>(HasSubstr("hung")));
 }
 
 TEST(Batch, ADepfileNamesEverySourceAsText) {

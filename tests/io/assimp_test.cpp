@@ -1,5 +1,5 @@
+#include "cli/program.hpp"
 #include "rigbake/base/text.hpp"
-#include "support.hpp"
 
 namespace rigbake {
 namespace {
@@ -51,6 +51,17 @@ TEST(Collada, EvaluatesInterpolationOrSaysSo) {
     EXPECT_NEAR(load(collada_slide("BEZIER")).position("bone", 6).x, 0.104, 1e-5);
     EXPECT_EQ(load(collada_slide("STEP")).position("bone", 29).x, 0);
     EXPECT_THAT(all_notes(load(collada_slide("BSPLINE")).notes), HasSubstr("BSPLINE keys are not evaluated"));
+}
+
+TEST(Collada, TheProgramReadsItApartAsTheLibraryDoesInPlace) {
+    const std::string text = read_file(collada_slide("BEZIER"));
+    for (const char* name : {"in/a.dae", "in/走る.dae", "in/c.dae"}) write_scratch(name, text);
+    write_scratch("in/bad.x", "xof 0303txt 0032 Frame {");
+    const Outcome outcome = run_rigbake("bake in -o out --fps 10 -j 4");
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("error: in/bad.x: "), HasSubstr("3 baked, 0 cached, 1 failed")));
+    const Loaded apart = load(scratch("out/走る.glb"));
+    EXPECT_EQ(apart.clip().name, "走る");
+    EXPECT_EQ(worst_distance(apart, bake(scratch("in/a.dae"), R"({"output": {"fps": 10}})")), 0);
 }
 
 TEST(Md5, TakesTheClipBesideItsMesh) {

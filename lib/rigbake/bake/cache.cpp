@@ -4,7 +4,7 @@
 
 #include "rigbake/bake/cache_entry.hpp"
 #include "rigbake/base/hash.hpp"
-#include "rigbake/base/system.hpp"
+#include "rigbake/base/process.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/gltf/side_files.hpp"
 #include "rigbake/rigbake.hpp"

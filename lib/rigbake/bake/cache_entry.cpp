@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "rigbake/base/hash.hpp"
+#include "rigbake/base/system.hpp"
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {
@@ -12,8 +13,7 @@ namespace {
 constexpr int kEntryLayout = 2;
 
 std::string relative_text(const Path& path, const Path& base) {
-    const auto plain = [](const Path& p) { return std::filesystem::absolute(p.empty() ? "." : p).lexically_normal(); };
-    return path_text(plain(path).lexically_proximate(plain(base)));
+    return path_text(absolute_path(path).lexically_proximate(absolute_path(base)));
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ std::string stored_path(const Path& path, const Path& base) {
 }
 
 Path restored_path(const std::string& stored, const Path& base) {
-    return base / path_from_bytes(decode_percent(stored));
+    return path_from(base, path_from_bytes(decode_percent(stored)));
 }
 
 Json make_entry(const Path& folder, const std::vector<WrittenFile>& outputs) {

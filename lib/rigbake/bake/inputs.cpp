@@ -3,6 +3,7 @@
 #include <set>
 #include <span>
 
+#include "rigbake/base/system.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/asset.hpp"
 
@@ -21,14 +22,11 @@ bool has_wildcard(const Path& path) {
 }
 
 std::vector<Input> expand_glob(const Path& pattern, const Path& skipped) {
-    Path base;
+    Path base = pattern;
+    while (has_wildcard(base) && base.has_relative_path()) base = base.parent_path();
     std::vector<std::string> glob;
-    for (const Path& part : pattern) {
-        if (glob.empty() && !has_wildcard(part)) {
-            base /= part;
-        } else if (!part.empty()) {
-            glob.push_back(path_text(part));
-        }
+    for (auto part = std::find_if(pattern.begin(), pattern.end(), has_wildcard); part != pattern.end(); ++part) {
+        if (!part->empty()) glob.push_back(path_text(*part));
     }
     const Path folder = base.empty() ? "." : base;
     std::vector<Input> found;
@@ -89,7 +87,7 @@ std::vector<Input> find_inputs(const std::vector<Path>& arguments, const Path& s
                                          folder ? "is in this folder" : "matches this pattern"));
         // A link to a file is an input of its own, under its own name.
         for (const Input& input : found) {
-            if (seen.insert(std::filesystem::absolute(input.path).lexically_normal()).second) inputs.push_back(input);
+            if (seen.insert(absolute_path(input.path)).second) inputs.push_back(input);
         }
     }
     return inputs;

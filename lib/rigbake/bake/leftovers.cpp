@@ -4,6 +4,7 @@
 
 #include "rigbake/bake/cache_entry.hpp"
 #include "rigbake/base/hash.hpp"
+#include "rigbake/base/system.hpp"
 
 namespace rigbake {
 namespace {
@@ -23,7 +24,7 @@ Settled settled_inputs(const Plan& plan, const std::vector<FileResult>& results)
 bool still_gives(const Json& input, const Path& output, const Plan& plan, const Settled& settled) {
     const bool has_place = input.contains("place");
     std::vector<Path> places;
-    if (has_place) places.push_back(restored_path(input["place"], real_path(plan.folder)).lexically_normal());
+    if (has_place) places.push_back(absolute_path(restored_path(input["place"], real_path(plan.folder))));
     const Path name = has_place ? places[0].filename() : path_from_bytes(input.at("name").get<std::string>());
     for (const Path& root : plan.input_roots)
         places.push_back(root / output.lexically_proximate(plan.folder).parent_path() / name);

@@ -11,6 +11,11 @@ namespace rigbake {
 namespace fs = std::filesystem;
 
 Path path_from_bytes(std::string_view bytes) {
+#ifdef _WIN32
+    // A name on Windows is Unicode, and converting anything else would throw.
+    const std::string text = valid_utf8(bytes);
+    bytes = text;
+#endif
     return std::u8string(bytes.begin(), bytes.end());
 }
 
@@ -26,19 +31,21 @@ Path path_from_text(std::string_view text) {
 }
 
 std::string path_text(const Path& path) {
-    const std::u8string text = path.generic_u8string();
-    return {text.begin(), text.end()};
+    const std::u8string generic = path.generic_u8string();
+    std::string text(generic.begin(), generic.end());
+#ifdef __MINGW32__
+    // Its library takes the two slashes of //server/share for one.
+    if (path.native().find_first_not_of(L"/\\") == 2 && !text.starts_with("//")) text.insert(0, 1, '/');
+#endif
+    return text;
 }
 
 std::string extension_of(const Path& path) {
     return lower_case(path_text(path.extension()));
 }
 
-Path real_path(const Path& path) {
-    std::error_code error;
-    const Path absolute = fs::absolute(path.empty() ? Path(".") : path, error);
-    const Path real = fs::weakly_canonical(absolute, error);
-    return error ? absolute.lexically_normal() : real;
+Path path_from(const Path& folder, const Path& path) {
+    return path_text(path).starts_with("//") ? path : folder / path;
 }
 
 bool is_file(const Path& path) {

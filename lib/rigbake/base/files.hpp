@@ -22,7 +22,10 @@ using Path = std::filesystem::path;
 /// Lower case, with its dot.
 [[nodiscard]] std::string extension_of(const Path& path);
 
-/// Absolute, with links followed as far as the path exists.
+/// Where `path` leads from `folder`. Unlike MinGW's `/`, it knows that //server/share is absolute.
+[[nodiscard]] Path path_from(const Path& folder, const Path& path);
+
+/// Absolute, with links followed as far as the path exists. On Windows, that part is in the case that it has on disk.
 [[nodiscard]] Path real_path(const Path& path);
 
 [[nodiscard]] bool is_file(const Path& path);

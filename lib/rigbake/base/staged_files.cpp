@@ -78,9 +78,8 @@ void put_in_place(const Renames& written, const std::vector<OutputFile>& files) 
     for (const OutputFile* file : regular)
         write_as(temporaries.renames.emplace_back(temporary_beside(file->path), file->path).first, *file);
     for (const auto& [temporary, path] : temporaries.renames) {
-        std::error_code error;
-        fs::rename(temporary, path, error);
-        if (error) fail("{}: cannot write it: {}", path_text(path), error.message());
+        if (const std::error_code error = replace_file(temporary, path))
+            fail("{}: cannot write it: {}", path_text(path), error.message());
     }
     temporaries.renames.clear();
 }
@@ -92,6 +91,7 @@ void write_files(const std::vector<OutputFile>& files) {
 }
 
 StagedFiles::~StagedFiles() {
+    folder_lock_.reset();  // Windows cannot delete a folder that is locked.
     std::error_code ignored;
     if (!folder_.empty()) fs::remove_all(folder_, ignored);
 }

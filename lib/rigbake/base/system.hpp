@@ -1,19 +1,24 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "rigbake/base/files.hpp"
 
 namespace rigbake {
 
-// All that needs more than standard C++, in system_posix.cpp and system_windows.cpp. On Windows, locks and signals do
-// nothing and `run_isolated` runs in place.
+// Files, signals and the terminal, in system_posix.cpp and system_windows.cpp.
+
+/// For a program, not a library: makes its standard streams carry UTF-8 and escape sequences unaltered, as they do
+/// everywhere but on Windows.
+void prepare_standard_streams();
 
 [[nodiscard]] bool standard_error_is_terminal();
 
-/// The running program's file, where the system tells it.
-[[nodiscard]] std::optional<Path> program_path();
+/// Absolute, with no `.` or `..`. Links are not followed.
+[[nodiscard]] Path absolute_path(const Path& path);
+
+/// Renames a file, over any that has the name.
+[[nodiscard]] std::error_code replace_file(const Path& from, const Path& to);
 
 /// Whether `path` is a pipe, a device or a link to standard output, which is written to and never replaced.
 [[nodiscard]] bool is_stream(const Path& path);
@@ -32,7 +37,8 @@ struct InterruptHold {
     ~InterruptHold();
 };
 
-/// An advisory lock between threads and processes, which dies with its holder.
+/// An advisory lock between threads and processes, which dies with its holder. Windows cannot lock a folder, so there
+/// it locks a hidden file in the folder, which the last holder deletes.
 class FolderLock {
 public:
     enum class Mode { shared, exclusive, exclusive_if_free };
@@ -45,13 +51,14 @@ public:
     [[nodiscard]] bool held() const { return held_; }
 
 private:
+#ifdef _WIN32
+    Path file_;
+    void* handle_ = nullptr;
+#else
     int descriptor_ = -1;
+#endif
     bool held_ = false;
 };
-
-/// What `work` returns, when run in a process of its own. Throws a FileError that says how, if that process crashes or
-/// needs more than `seconds` of processor time. `work` must not throw.
-[[nodiscard]] std::string run_isolated(const std::function<std::string()>& work, int seconds);
 
 /// For a program, not a library: keeps freed memory for reuse, in large pages. Taking fresh pages from the system is
 /// otherwise a quarter of a short bake. It does nothing without glibc.

@@ -3,17 +3,13 @@
 #include "rigbake/base/system.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/mman.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 #include <sys/file.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <charconv>
 #include <csignal>
@@ -62,43 +58,30 @@ std::optional<int> descriptor_behind(Path path) {
     return std::nullopt;
 }
 
-[[noreturn]] void run_child(const std::function<std::string()>& work, int seconds, int pipe) {
-    // Other threads' locks and pipes must not outlive them here.
-    constexpr int kMostOpenFiles = 1024;
-    for (int descriptor = 0; descriptor < kMostOpenFiles; ++descriptor) {
-        if (descriptor != pipe) close(descriptor);
-    }
-    const rlimit time{static_cast<rlim_t>(seconds), static_cast<rlim_t>(seconds) + 1};
-    const rlimit no_core{0, 0};
-    setrlimit(RLIMIT_CPU, &time);
-    setrlimit(RLIMIT_CORE, &no_core);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_DFL);
-    _exit(write_all(pipe, work()) ? 0 : 1);
-}
-
-/// Nothing if the writer stays silent for `seconds`.
-std::optional<std::string> read_to_end(int pipe, int seconds) {
-    std::string bytes;
-    std::vector<char> block(std::size_t{1} << 16U);
-    for (pollfd waiting{pipe, POLLIN, 0};;) {
-        const int ready = poll(&waiting, 1, 1000 * seconds);
-        if (ready == 0) return std::nullopt;
-        const ssize_t count = ready < 0 ? -1 : read(pipe, block.data(), block.size());
-        if (count == 0 || (count < 0 && errno != EINTR)) return bytes;
-        if (count > 0) bytes.append(block.data(), count);
-    }
-}
-
 }  // namespace
+
+void prepare_standard_streams() {}
 
 bool standard_error_is_terminal() {
     return isatty(STDERR_FILENO) != 0;
 }
 
-std::optional<Path> program_path() {
+Path absolute_path(const Path& path) {
+    std::error_code ignored;
+    return std::filesystem::absolute(path.empty() ? "." : path, ignored).lexically_normal();
+}
+
+Path real_path(const Path& path) {
     std::error_code error;
-    const Path path = std::filesystem::read_symlink("/proc/self/exe", error);
-    return error ? std::nullopt : std::optional(path);
+    const Path real =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path.empty() ? "." : path, error), error);
+    return error ? absolute_path(path) : real;
+}
+
+std::error_code replace_file(const Path& from, const Path& to) {
+    std::error_code error;
+    std::filesystem::rename(from, to, error);
+    return error;
 }
 
 bool is_stream(const Path& path) {
@@ -141,27 +124,6 @@ FolderLock::FolderLock(const Path& folder, Mode mode)
 
 FolderLock::~FolderLock() {
     if (descriptor_ >= 0) close(descriptor_);
-}
-
-std::string run_isolated(const std::function<std::string()>& work, int seconds) {
-    std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0) fail("no pipe could be opened to read it: {}", std::generic_category().message(errno));
-    const pid_t child = fork();
-    if (child == 0) run_child(work, seconds, ends[1]);
-    const int fork_error = errno;
-    close(ends[1]);
-    // A busy machine may give the child only a small share of the time that passes.
-    std::optional<std::string> answer = child > 0 ? read_to_end(ends[0], 20 * seconds) : std::nullopt;
-    close(ends[0]);
-    if (child < 0) fail("no process could be started to read it: {}", std::generic_category().message(fork_error));
-    if (!answer) kill(child, SIGKILL);
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
-    if (!answer || (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU))
-        fail("its reader hung on it, and was stopped after {} s; the file is damaged, so export it again", seconds);
-    if (status != 0) fail("its reader crashed on it; the file is damaged, so export it again");
-    return std::move(*answer);
 }
 
 void tune_allocator() {

@@ -1,7 +1,7 @@
 #include "rigbake/report/depfile.hpp"
 
 #include "rigbake/base/escape.hpp"
-#include "rigbake/base/system.hpp"
+#include "rigbake/base/process.hpp"
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {

@@ -1,11 +1,26 @@
 // Assimp can crash or hang on a damaged file, so it runs in a process of its own, which sends back what it read.
 
-#include "rigbake/base/bytes.hpp"
-#include "rigbake/base/system.hpp"
+#include "rigbake/io/assimp/isolate.hpp"
+
+#include <cstring>
+
+#include "rigbake/base/process.hpp"
 #include "rigbake/io/assimp/import.hpp"
 
 namespace rigbake {
 namespace {
+
+constexpr const char* kReaderFlag = "--assimp-reader";
+
+/// Whether this program answers to that flag. One that only links the library does not.
+bool serves_as_reader = false;
+
+struct ImportRequest {
+    std::string path;
+    Format format = Format::collada;
+    ReadOptions options;
+    std::string bytes;
+};
 
 struct Imported {
     std::string error;
@@ -16,6 +31,9 @@ struct Imported {
     std::vector<std::string> consulted;
 };
 
+auto members_of(ImportRequest& x) {
+    return std::tie(x.path, x.format, x.options, x.bytes);
+}
 auto members_of(Imported& x) {
     return std::tie(x.error, x.skeleton.joints, x.clips, x.model.meshes, x.model.materials, x.model.images, x.notes,
                     x.consulted);
@@ -67,42 +85,56 @@ void transfer_bytes(T& value, Copy& copy) {
     }
 }
 
-std::string import_and_pack(std::string_view bytes, const ReadOptions& options, Asset asset) {
-    Imported imported;
-    try {
-        Notes notes;
-        (asset.format == Format::collada ? read_collada : read_other_format)(bytes, options, asset, notes);
-        imported = {"",
-                    std::move(asset.skeleton),
-                    std::move(asset.clips),
-                    *asset.imported,
-                    std::move(notes.list),
-                    std::move(notes.consulted)};
-    } catch (const FileError& error) {
-        imported.error = error.what();
-    } catch (const std::exception& error) {
-        imported.error = fmt::format("it could not be read ({}); export it again", error.what());
-    }
+template <class T>
+std::string pack_message(T value) {
     std::string packed;
     auto write = [&](const void* address, std::size_t size) { packed.append(static_cast<const char*>(address), size); };
-    transfer_bytes(imported, write);
+    transfer_bytes(value, write);
     return packed;
+}
+
+template <class T>
+T unpack_message(std::string_view packed) {
+    auto read = [&](void* address, std::size_t size) {
+        if (size > packed.size()) fail("its reader gave up on it; export it again");
+        std::memcpy(address, packed.data(), size);
+        packed.remove_prefix(size);
+    };
+    T value;
+    transfer_bytes(value, read);
+    return value;
+}
+
+std::string answer_import(std::string_view packed) {
+    try {
+        const auto request = unpack_message<ImportRequest>(packed);
+        Asset asset{path_from_bytes(request.path), request.format};
+        Notes notes;
+        (asset.format == Format::collada ? read_collada : read_other_format)(request.bytes, request.options, asset,
+                                                                             notes);
+        return pack_message(Imported{"", std::move(asset.skeleton), std::move(asset.clips), *asset.imported,
+                                     std::move(notes.list), std::move(notes.consulted)});
+    } catch (const FileError& error) {
+        return pack_message(Imported{error.what()});
+    } catch (const std::exception& error) {
+        return pack_message(Imported{fmt::format("it could not be read ({}); export it again", error.what())});
+    }
 }
 
 }  // namespace
 
+void isolate_assimp(std::span<const std::string> arguments) {
+    serve_if_isolated(arguments, kReaderFlag, answer_import);
+    serves_as_reader = true;
+}
+
 void read_through_assimp(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
     // Assimp reads some tens of megabytes a second.
     const int seconds = 5 + static_cast<int>(bytes.size() >> 20U);
-    const std::string packed = run_isolated([&] { return import_and_pack(bytes, options, asset); }, seconds);
-    std::string_view rest = packed;
-    auto read = [&](void* address, std::size_t size) {
-        if (size > rest.size()) fail("its reader gave up on it; export it again");
-        std::memcpy(address, rest.data(), size);
-        rest.remove_prefix(size);
-    };
-    Imported imported;
-    transfer_bytes(imported, read);
+    const std::string request =
+        pack_message(ImportRequest{path_text(asset.path), asset.format, options, std::string(bytes)});
+    auto imported = unpack_message<Imported>(serves_as_reader ? run_isolated(kReaderFlag, request, seconds)
+                                                              : answer_import(request));
     if (!imported.error.empty()) throw FileError(imported.error);
     asset.skeleton = std::move(imported.skeleton);
     asset.clips = std::move(imported.clips);
