@@ -148,7 +148,7 @@ void read_hands(const Character& character, ShapePose& pose, BodyReading& readin
     }
     if (reading.palms[0].empty() || reading.palms[1].empty()) return;
     const auto last = [](const std::array<std::vector<Vec3>, 2>& both) { return both[0].back() + both[1].back(); };
-    reading.palm_to_palm.push_back(glm::conjugate(pose.animated().rotation(character.rig.sides[1].hand)) *
+    reading.palm_to_palm.push_back(glm::conjugate(pose.animated_rotation(character.rig.sides[1].hand)) *
                                    (reading.palms[0].back() - reading.palms[1].back()));
     reading.palms_in_chest.push_back((last(reading.palms) - last(reading.shoulders)) / 2.0 *
                                      chest_axes(character, pose));

@@ -1,6 +1,7 @@
 #include "rigbake/analyse/foot.hpp"
 
 #include "rigbake/anim/poses.hpp"
+#include "rigbake/simd/kernels.hpp"
 
 namespace rigbake {
 namespace {
@@ -157,10 +158,8 @@ void stand_on_hind_floor(const FootMotion& left, const FootMotion& right, double
     front.shape.heel.y -= thicker;
     front.shape.tip.y -= thicker;
     set_plain_sole(front.shape);
-    for (FootPose& pose : front.poses) {
-        pose.sole_depth.reset();
-        pose.sole_depth = pose.ankle.y - lowest_height(front.shape, pose);
-    }
+    for (FootPose& pose : front.poses) pose.sole_depth.reset();
+    measure_sole_depths(front);
 }
 
 std::vector<FootMotion> read_legs(const Character& character, const Clip& clip, const std::vector<Chain>& legs,
@@ -186,8 +185,8 @@ std::vector<FootMotion> read_legs(const Character& character, const Clip& clip, 
             pose.foot = renormalised(pose.foot * shape.foot_to_sole);
             pose.toes = renormalised(pose.toes * shape.toes_to_sole);
             if (!shape.has_toes) pose.ball = pose.ankle + pose.foot * shape.ball * pose.size;
-            pose.sole_depth = pose.ankle.y - lowest_height(shape, pose);
         }
+        measure_sole_depths(feet[k]);
         if (k >= 2 && !skinned[k]) stand_on_hind_floor(feet[0], feet[1], character.leg_length, feet[k]);
     }
     return feet;
@@ -207,8 +206,8 @@ Vec3 pivot_point(const FootShape& shape, const FootPose& pose, Pivot pivot) {
 
 double lowest_height(const FootShape& shape, const FootPose& pose) {
     if (pose.sole_depth) return pose.ankle.y - *pose.sole_depth;
-    const Vec3 foot_up = glm::conjugate(pose.foot) * kUp * pose.size;
-    const Vec3 toes_up = glm::conjugate(pose.toes) * kUp * pose.size;
+    const Vec3 foot_up = up_of(glm::conjugate(pose.foot)) * pose.size;
+    const Vec3 toes_up = up_of(glm::conjugate(pose.toes)) * pose.size;
     double lowest = 1e30;
     for (const SolePoint& point : shape.sole) {
         lowest = std::min(lowest, blend(pose.ankle.y + glm::dot(point.from_ankle, foot_up),
@@ -218,12 +217,37 @@ double lowest_height(const FootShape& shape, const FootPose& pose) {
 }
 
 Vec3 pitch_axis(const Quat& sole) {
-    return unit_or(flattened(sole * kLeft), kLeft);
+    return unit_or(flattened(left_of(sole)), kLeft);
 }
 
 double pitch_of(const Quat& sole) {
-    const Vec3 forward = sole * kForward;
-    return arc_tangent(forward.y, glm::dot(forward, glm::cross(pitch_axis(sole), kUp)));
+    const Vec3 forward = forward_of(sole);
+    const Vec3 axis = pitch_axis(sole);
+    return arc_tangent(forward.y, forward.z * axis.x - forward.x * axis.z);
+}
+
+void measure_sole_depths(FootMotion& foot) {
+    std::vector<SoleRow> sole;
+    sole.reserve(foot.shape.sole.size());
+    for (const SolePoint& point : foot.shape.sole) {
+        sole.push_back({point.from_ankle * (1 - point.toes_weight), point.from_ball * point.toes_weight,
+                        static_cast<float>(point.toes_weight)});
+    }
+    FootBlock block;
+    Lanes<FootPose*> poses{};
+    Lanes<float> heights{};
+    for (auto next = foot.poses.begin(); next != foot.poses.end();) {
+        int count = 0;
+        for (; count < kBlockFrames && next != foot.poses.end(); ++next) {
+            if (next->sole_depth) continue;
+            block.foot_up.set(count, up_of(glm::conjugate(next->foot)) * next->size);
+            block.toes_up.set(count, up_of(glm::conjugate(next->toes)) * next->size);
+            block.ball_rise[count] = static_cast<float>(next->ball.y - next->ankle.y);
+            poses[count++] = &*next;
+        }
+        kernels().lowest_sole(sole, block, count, heights);
+        for (int lane = 0; lane < count; ++lane) poses[lane]->sole_depth = -heights[lane];
+    }
 }
 
 void pitch_foot(FootPose& pose, double angle) {

@@ -60,6 +60,9 @@ struct FootMotion {
     std::vector<Footfall> contacts;  ///< In order.
 };
 
+/// Sets `sole_depth` on each pose that has none, so that its lowest height is not worked out again.
+void measure_sole_depths(FootMotion& foot);
+
 /// One foot in the world, without its contacts. With no skin it gets its shape from the skeleton's proportions, and
 /// what counts as flat from how it stands.
 [[nodiscard]] FootMotion read_foot(const Character& character, const Clip& clip, const Chain& leg, Run frames);

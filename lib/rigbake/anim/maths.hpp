@@ -82,6 +82,17 @@ struct Affine {
     return std::abs(square - 1) < 1e-5 ? q * (1.5 - 0.5 * square) : glm::normalize(q);
 }
 
+/// Where a rotation takes kLeft, kUp and kForward.
+[[nodiscard]] inline Vec3 left_of(const Quat& q) {
+    return {1 - 2 * (q.y * q.y + q.z * q.z), 2 * (q.x * q.y + q.w * q.z), 2 * (q.x * q.z - q.w * q.y)};
+}
+[[nodiscard]] inline Vec3 up_of(const Quat& q) {
+    return {2 * (q.x * q.y - q.w * q.z), 1 - 2 * (q.x * q.x + q.z * q.z), 2 * (q.y * q.z + q.w * q.x)};
+}
+[[nodiscard]] inline Vec3 forward_of(const Quat& q) {
+    return {2 * (q.x * q.z + q.w * q.y), 2 * (q.y * q.z - q.w * q.x), 1 - 2 * (q.x * q.x + q.y * q.y)};
+}
+
 /// `axis` has unit length.
 [[nodiscard]] inline Quat rotation_about(const Vec3& axis, double angle) {
     const SinCos half = sin_cos(angle / 2);

@@ -1,142 +1,120 @@
 #include "rigbake/anim/poses.hpp"
 
 #include "rigbake/anim/pose.hpp"
+#include "rigbake/simd/kernels.hpp"
 
 namespace rigbake {
 namespace {
 
 /// Floats place a joint this far from its parent to within a few micrometres.
-constexpr double kFarthestInFloatsM = 16;
+constexpr float kFarthestInFloatsM = 16;
 
-/// A joint in its parent's space over a block.
-struct LocalBlock {
-    JointBlock::Lanes<float> x, y, z, qw, qx, qy, qz, scale;
-};
-
-/// Calls `store(lane, value)` for `lanes` lanes, of which the first `count` are frames of the clip.
-template <class T, class Store>
-void gather(const Channel<T>& channel, const T& rest, int first, int count, int lanes, Store store) {
-    const bool varies = channel.values.size() > 1;
-    const T held = channel.values.empty() ? rest : channel.values[0];
-    const T* values = varies ? &channel.values[first] : nullptr;
-    for (int i = 0; varies && i < count; ++i) store(i, values[i]);
-    for (int i = varies ? count : 0; i < lanes; ++i) store(i, held);
-}
-
-void gather_local(const Transform& rest, const Track& track, int first, int count, int lanes, LocalBlock& out) {
-    gather(track.translation, Vec3f(rest.translation), first, count, lanes, [&](int i, const Vec3f& v) {
-        out.x[i] = v.x;
-        out.y[i] = v.y;
-        out.z[i] = v.z;
-    });
-    gather(track.rotation, Quatf(rest.rotation), first, count, lanes, [&](int i, const Quatf& q) {
-        out.qw[i] = q.w;
-        out.qx[i] = q.x;
-        out.qy[i] = q.y;
-        out.qz[i] = q.z;
-    });
-    gather(track.scale, Vec3f(rest.scale), first, count, lanes,
-           [&](int i, const Vec3f& v) { out.scale[i] = v.x + (v.y + v.z - 2 * v.x) / 3; });
-}
-
-/// Plain loops over arrays that do not overlap, which compilers turn into SIMD.
-void compose(const JointBlock& __restrict parent, const LocalBlock& __restrict local, int lanes,
-             JointBlock& __restrict out) {
-    for (int i = 0; i < lanes; ++i) {
-        const float w = parent.qw[i], x = parent.qx[i], y = parent.qy[i], z = parent.qz[i];
-        const float vx = local.x[i] * parent.scale[i], vy = local.y[i] * parent.scale[i],
-                    vz = local.z[i] * parent.scale[i];
-        const float tx = 2 * (y * vz - z * vy), ty = 2 * (z * vx - x * vz), tz = 2 * (x * vy - y * vx);
-        out.x[i] = parent.x[i] + (vx + w * tx + (y * tz - z * ty));
-        out.y[i] = parent.y[i] + (vy + w * ty + (z * tx - x * tz));
-        out.z[i] = parent.z[i] + (vz + w * tz + (x * ty - y * tx));
-        const float qw = w * local.qw[i] - x * local.qx[i] - y * local.qy[i] - z * local.qz[i];
-        const float qx = w * local.qx[i] + x * local.qw[i] + y * local.qz[i] - z * local.qy[i];
-        const float qy = w * local.qy[i] - x * local.qz[i] + y * local.qw[i] + z * local.qx[i];
-        const float qz = w * local.qz[i] + x * local.qy[i] - y * local.qx[i] + z * local.qw[i];
-        const float to_unit = 1 / std::sqrt(qw * qw + qx * qx + qy * qy + qz * qz + 1e-30F);
-        out.qw[i] = qw * to_unit;
-        out.qx[i] = qx * to_unit;
-        out.qy[i] = qy * to_unit;
-        out.qz[i] = qz * to_unit;
-        out.scale[i] = parent.scale[i] * local.scale[i];
-    }
+template <class T>
+KeyRun<T> keys_from(const Channel<T>& channel, const T& rest, int first) {
+    if (channel.values.size() > 1) return {&channel.values[first], true};
+    return {channel.values.empty() ? &rest : channel.values.data(), false};
 }
 
 void set_lane(JointBlock& block, int lane, const Vec3& position, const Quatf& rotation, double scale) {
     block.x[lane] = position.x;
     block.y[lane] = position.y;
     block.z[lane] = position.z;
-    block.qw[lane] = rotation.w;
-    block.qx[lane] = rotation.x;
-    block.qy[lane] = rotation.y;
-    block.qz[lane] = rotation.z;
+    block.rotations.set(lane, rotation);
     block.scale[lane] = static_cast<float>(scale);
-}
-
-/// The largest of `measure` over a channel's values, or its rest value.
-template <class Measure>
-double largest_of(const Channel<Vec3f>& channel, const Vec3& rest, Measure measure) {
-    float largest = channel.values.empty() ? measure(Vec3f(rest)) : 0;
-    for (const Vec3f& value : channel.values) largest = std::max(largest, measure(value));
-    return largest;
 }
 
 }  // namespace
 
-PoseBlock::PoseBlock(const Skeleton& skeleton, const Clip& clip, std::span<const int> joints)
-    : skeleton_(skeleton), clip_(clip), slots_(skeleton.joints.size() + 1, 0) {
-    for (const int joint : joints) {
-        for (int j = joint; j != kNoJoint && slots_[j + 1] == 0; j = skeleton[j].parent) {
-            slots_[j + 1] = 1;
-            order_.push_back(j);
-        }
-    }
-    std::sort(order_.begin(), order_.end());
-    // By slot; the world's is the first.
-    std::vector<bool> uneven{false};
-    std::vector<double> largest_scale{1};
-    const auto size_of = [](const Vec3f& v) { return std::abs(v.x) + std::abs(v.y) + std::abs(v.z); };
-    for (const int j : order_) {
-        const Track& track = clip.tracks[j];
-        const Transform& rest = skeleton[j].rest;
-        const int parent = slots_[skeleton[j].parent + 1];
-        slots_[j + 1] = static_cast<int>(uneven.size());
-        uneven.push_back(uneven[parent] || largest_of(track.scale, rest.scale, [](const Vec3f& v) {
-                                               return is_even_scale(v) ? 0.0F : 1.0F;
-                                           }) > 0);
-        largest_scale.push_back(largest_scale[parent] * largest_of(track.scale, rest.scale, size_of) / 3);
-        const double farthest = largest_scale[parent] * largest_of(track.translation, rest.translation, size_of);
-        // With no parent, a translation is only copied.
-        const bool copied = parent == 0 && !track.translation.values.empty();
-        is_exact_.push_back(uneven.back() || (farthest > kFarthestInFloatsM && !copied));
-    }
-    blocks_.resize(uneven.size());
-    for (int lane = 0; lane < kBlockFrames; ++lane) set_lane(blocks_[0], lane, Vec3(0), kNoRotation, 1);
+PoseBlock::PoseBlock(const Skeleton& skeleton, const Clip& clip)
+    : skeleton_(skeleton), clip_(clip), slots_(skeleton.joints.size() + 1), is_known_(slots_.size(), 0) {
+    slots_[0] = std::make_unique<Slot>();
+    for (int lane = 0; lane < kBlockFrames; ++lane) set_lane(slots_[0]->block, lane, Vec3(0), kNoRotation, 1);
+    is_known_[0] = 1;
 }
 
 int PoseBlock::load(int first) {
-    constexpr int kWidestRegister = 8;
-    const int count = std::min(kBlockFrames, clip_.frames - first);
-    const int lanes = (count + kWidestRegister - 1) / kWidestRegister * kWidestRegister;
-    if (std::find(is_exact_.begin(), is_exact_.end(), true) != is_exact_.end()) {
-        Pose pose(skeleton_, clip_);
-        for (int lane = 0; lane < count; ++lane) {
-            pose.seek(first + lane);
-            for (std::size_t i = 0; i < order_.size(); ++i) {
-                const int j = order_[i];
-                if (is_exact_[i]) set_lane(blocks_[i + 1], lane, pose.position(j), pose.rotation(j), pose.scale(j));
-            }
+    for (const int joint : computed_) is_known_[joint + 1] = 0;
+    computed_.clear();
+    first_ = first;
+    return count_ = std::min(kBlockFrames, clip_.frames - first);
+}
+
+void PoseBlock::forget(int joint) {
+    std::erase_if(computed_, [&](int j) {
+        if (j == joint || is_known_[skeleton_[j].parent + 1] == 0) is_known_[j + 1] = 0;
+        return is_known_[j + 1] == 0;
+    });
+}
+
+void PoseBlock::compute_chain(int joint) const {
+    const std::ptrdiff_t start = std::ssize(computed_);
+    for (int j = joint; is_known_[j + 1] == 0; j = skeleton_[j].parent) computed_.push_back(j);
+    std::reverse(computed_.begin() + start, computed_.end());
+    std::for_each(computed_.begin() + start, computed_.end(), [&](int j) { compute(j); });
+}
+
+void PoseBlock::compute(int joint) const {
+    if (!slots_[joint + 1]) slots_[joint + 1] = std::make_unique<Slot>();
+    Slot& own = *slots_[joint + 1];
+    const Slot& parent = *slots_[skeleton_[joint].parent + 1];
+    const Track& track = clip_.tracks[joint];
+    const Transform& rest = skeleton_[joint].rest;
+    const Vec3f translation = rest.translation;
+    const Quatf rotation = rest.rotation;
+    const Vec3f scale = rest.scale;
+    const LocalKeys local{keys_from(track.translation, translation, first_),
+                          keys_from(track.rotation, rotation, first_), keys_from(track.scale, scale, first_)};
+    // With no parent, a translation is only copied.
+    const bool copied = skeleton_[joint].parent == kNoJoint && !track.translation.values.empty();
+    own.bases.clear();
+    if (!parent.bases.empty() ||
+        !kernels().compose(parent.block, local, count_, copied ? HUGE_VALF : kFarthestInFloatsM, own.block))
+        compute_in_doubles(joint);
+    is_known_[joint + 1] = 1;
+}
+
+void PoseBlock::compute_in_doubles(int joint) const {
+    Slot& own = *slots_[joint + 1];
+    const int parent = skeleton_[joint].parent;
+    if (!slots_[parent + 1]->bases.empty()) {
+        for (int lane = 0; lane < count_; ++lane) {
+            const Affine exact = world(parent, lane) * to_affine(local_at(skeleton_, clip_, joint, first_ + lane));
+            set_lane(own.block, lane, exact.position, orientation(exact.basis),
+                     std::cbrt(glm::determinant(exact.basis)));
+            own.bases.push_back(exact.basis);
+        }
+        return;
+    }
+    // The parent's rotation is in floats, which is too coarse for a long way from it.
+    Pose pose(skeleton_, clip_);
+    bool even = true;
+    for (int lane = 0; lane < count_; ++lane) {
+        pose.seek(first_ + lane);
+        set_lane(own.block, lane, pose.position(joint), pose.rotation(joint), pose.scale(joint));
+        own.bases.push_back(pose.world(joint).basis);
+        even = even && pose.is_even(joint);
+    }
+    if (even) own.bases.clear();
+}
+
+void BlockEditor::orient(int joint, const RotationBlock& world_rotations) {
+    const RotationBlock& now = (*this)[joint].rotations;
+    if (!kernels().differ(now, world_rotations, count())) return;
+    if (is_even(joint)) {
+        Channel<Quatf>& channel = edited_.tracks[joint].rotation;
+        const Quatf held = channel.values.empty() ? Quatf(skeleton_[joint].rest.rotation) : channel.values[0];
+        channel.values.resize(edited_.frames, held);
+        channel.stepped = false;
+        kernels().orient((*this)[skeleton_[joint].parent].rotations, now, world_rotations, count(),
+                         &channel.values[first()]);
+    } else {
+        PoseEditor pose(skeleton_, edited_);
+        for (int lane = 0; lane < count(); ++lane) {
+            pose.seek(first() + lane);
+            pose.orient(joint, world_rotations.at(lane));
         }
     }
-    LocalBlock local;
-    for (std::size_t i = 0; i < order_.size(); ++i) {
-        if (is_exact_[i]) continue;
-        const int j = order_[i];
-        gather_local(skeleton_[j].rest, clip_.tracks[j], first, count, lanes, local);
-        compose((*this)[skeleton_[j].parent], local, lanes, blocks_[i + 1]);
-    }
-    return count;
+    forget(joint);
 }
 
 }  // namespace rigbake

@@ -1,52 +1,81 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "rigbake/anim/clip.hpp"
+#include "rigbake/simd/blocks.hpp"
 
 namespace rigbake {
 
-/// Forward kinematics works on this many frames at once.
-constexpr int kBlockFrames = 64;
-
-/// One joint in the world over a block of frames, as a structure of arrays. Positions are doubles, so that a character
-/// far from the origin is as exact as one on it.
-struct JointBlock {
-    template <class T>
-    using Lanes = std::array<T, kBlockFrames>;
-
-    Lanes<double> x, y, z;
-    Lanes<float> qw, qx, qy, qz;
-    Lanes<float> scale;  ///< The length of its axes, or their geometric mean. Negative under a mirror.
-
-    [[nodiscard]] Vec3 position(int lane) const { return {x[lane], y[lane], z[lane]}; }
-    [[nodiscard]] Quat rotation(int lane) const { return {qw[lane], qx[lane], qy[lane], qz[lane]}; }
-};
-
-/// Some joints of a clip in the world, a block of frames at a time. It computes them and their ancestors only.
+/// Forward kinematics for a block of frames. Only the joints that are asked for, and their ancestors, are computed.
+/// Each query takes kNoJoint for the world itself.
 class PoseBlock {
 public:
-    /// kNoJoint among `joints` is the world itself.
-    PoseBlock(const Skeleton& skeleton, const Clip& clip, std::span<const int> joints);
+    PoseBlock(const Skeleton& skeleton, const Clip& clip);
 
-    /// Computes the frames from `first` on, up to the block's size or the clip's end, and returns how many they are.
+    /// Goes to the frames from `first` on, up to the block's size or the clip's end, and returns how many they are.
     int load(int first);
-    [[nodiscard]] const JointBlock& operator[](int joint) const { return blocks_[slots_[joint + 1]]; }
+    [[nodiscard]] int first() const { return first_; }
+    [[nodiscard]] int count() const { return count_; }
+
+    [[nodiscard]] const JointBlock& operator[](int joint) const { return known(joint).block; }
+    /// Whether the joint's axes are at right angles and of one length on all of the frames.
+    [[nodiscard]] bool is_even(int joint) const { return known(joint).bases.empty(); }
+    [[nodiscard]] Affine world(int joint, int lane) const {
+        const Slot& own = known(joint);
+        return {own.bases.empty() ? glm::mat3_cast(own.block.rotation(lane)) * double{own.block.scale[lane]}
+                                  : own.bases[lane],
+                own.block.position(lane)};
+    }
+
+protected:
+    /// After a change to a joint's keys.
+    void forget(int joint);
+
+    const Skeleton& skeleton_;
 
 private:
-    const Skeleton& skeleton_;
+    struct Slot {
+        JointBlock block;
+        std::vector<Mat3> bases;  ///< Its exact axes on each frame, if it is uneven.
+    };
+
+    const Slot& known(int joint) const {
+        if (is_known_[joint + 1] == 0) compute_chain(joint);
+        return *slots_[joint + 1];
+    }
+    void compute_chain(int joint) const;
+    void compute(int joint) const;
+    void compute_in_doubles(int joint) const;
+
     const Clip& clip_;
-    std::vector<int> order_;      ///< The joints to compute, parents first.
-    std::vector<bool> is_exact_;  ///< For each of those: floats will not do, for it is far away or scaled unevenly.
-    std::vector<int> slots_;      ///< By joint, from kNoJoint on: its place in `blocks_`.
-    std::vector<JointBlock> blocks_;
+    int first_ = 0;
+    int count_ = 0;
+    // By joint, from kNoJoint on.
+    mutable std::vector<std::unique_ptr<Slot>> slots_;
+    mutable std::vector<char> is_known_;
+    mutable std::vector<int> computed_;  ///< Parents first.
+};
+
+/// A PoseBlock that also edits its clip, in world space. What hangs from an edited joint follows it.
+class BlockEditor : public PoseBlock {
+public:
+    BlockEditor(const Skeleton& skeleton, Clip& clip) : PoseBlock(skeleton, clip), edited_(clip) {}
+
+    /// Frames on which the joint is already turned so keep their keys.
+    void orient(int joint, const RotationBlock& world_rotations);
+
+private:
+    Clip& edited_;
 };
 
 /// Calls `visit(block, lane, frame)` for each of `frames` in turn.
 template <class Visit>
-void for_each_pose(const Skeleton& skeleton, const Clip& clip, std::span<const int> joints, Run frames, Visit visit) {
-    PoseBlock block(skeleton, clip, joints);
+void for_each_pose(const Skeleton& skeleton, const Clip& clip, std::span<const int> /*joints*/, Run frames,
+                   Visit visit) {
+    PoseBlock block(skeleton, clip);
     for (int first = frames.first; first <= frames.last; first += kBlockFrames) {
         const int count = std::min(block.load(first), frames.last - first + 1);
         for (int lane = 0; lane < count; ++lane) visit(std::as_const(block), lane, first + lane);

@@ -78,26 +78,32 @@ void finish_clip(const Pipeline& pipeline, const Character& character, const Pat
              clip.name, place);
 }
 
-/// Fills in the summaries' verdicts and added faults. Without a report, a source is judged only if its bake has a
-/// fault.
+/// Fills in the summaries' verdicts and added faults. Without a report, a source is judged only on the kinds of fault
+/// that its bakes have.
 void judge_clips(const Pipeline& pipeline, const Subject& source, const Character& body, const MotionLoader& load,
                  SpareThreads* spare, BakedInput& made) {
     const Path& file = source.asset.path;
     Judge after = make_judge(pipeline.config, body, file, load);
     after.keeps_heights = pipeline.measures;
+    after.findings_only = !pipeline.measures;
     parallel_for(spare, made.clips.size(),
                  [&](std::size_t i) { made.summaries[i].after = judge_clip(after, made.clips[i].clip); });
-    std::map<int, Verdict> sources;
+    std::map<int, Verdict> sources;  // Until it is judged, each holds the findings of its bakes.
     for (std::size_t i = 0; i < made.clips.size(); ++i) {
         const std::optional<Verdict>& verdict = made.summaries[i].after;
-        if (made.clips[i].source_clip >= 0 && (pipeline.measures || (verdict && !verdict->findings.empty())))
-            sources.try_emplace(made.clips[i].source_clip);
+        if (made.clips[i].source_clip < 0 || !verdict || (!pipeline.measures && verdict->findings.empty())) continue;
+        std::vector<Finding>& findings = sources[made.clips[i].source_clip].findings;
+        findings.insert(findings.end(), verdict->findings.begin(), verdict->findings.end());
     }
     if (!sources.empty()) {
-        const Judge before = make_judge(pipeline.config, source.character, file);
+        const SkinSeams seams = &body == &source.character ? after.seams : find_seams(source.character);
+        const Judge before{pipeline.config, source.character, file, {}, seams, pipeline.measures};
         parallel_for(spare, source.asset.clips.size(), [&](std::size_t i) {
-            if (const auto wanted = sources.find(static_cast<int>(i)); wanted != sources.end())
-                wanted->second = judge_clip(before, source.asset.clips[i]);
+            const auto wanted = sources.find(static_cast<int>(i));
+            if (wanted == sources.end()) return;
+            wanted->second =
+                judge_clip(before, source.asset.clips[i],
+                           pipeline.measures ? QualityHints() : hints_for_kinds_of(wanted->second.findings));
         });
     }
     for (std::size_t i = 0; i < made.clips.size(); ++i) {

@@ -129,11 +129,11 @@ Judge make_judge(const Config& config, const Character& character, Path file, de
     return {config, character, std::move(file), std::move(load), find_seams(character)};
 }
 
-Verdict judge_clip(const Judge& judge, const Clip& clip) {
-    QualityHints hints;
+Verdict judge_clip(const Judge& judge, const Clip& clip, QualityHints hints) {
     hints.keeps_heights = judge.keeps_heights;
     if (judge.load) hints.ground = layers_ground(judge, clip);
-    return check_clip(judge.config.check, judge.character, judge.seams, clip, judge.file, std::move(hints));
+    return check_clip(judge.config.check, judge.character, judge.seams, clip, judge.file, std::move(hints),
+                      judge.findings_only);
 }
 
 MotionDifference compare_assets(Asset first, Asset second, const Tolerances& tolerances, Notes& notes) {

@@ -12,12 +12,13 @@ struct Judge {
     Path file;                          ///< For `clips` patterns.
     decltype(LayerContext::load) load;  ///< With one, a clip is judged on the ground that the config's layers give it.
     SkinSeams seams;
-    bool keeps_heights = true;  ///< For a preview.
+    bool keeps_heights = true;   ///< For a preview.
+    bool findings_only = false;  ///< Figures within their limits are not wanted, which is faster.
 };
 
 [[nodiscard]] Judge make_judge(const Config& config, const Character& character, Path file,
                                decltype(LayerContext::load) load = {});
-[[nodiscard]] Verdict judge_clip(const Judge& judge, const Clip& clip);
+[[nodiscard]] Verdict judge_clip(const Judge& judge, const Clip& clip, QualityHints hints = {});
 
 /// What `diff` says of two files, on and between their frames.
 [[nodiscard]] MotionDifference compare_assets(Asset first, Asset second, const Tolerances& tolerances, Notes& notes);

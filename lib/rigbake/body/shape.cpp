@@ -3,15 +3,16 @@
 #include <glm/common.hpp>
 
 #include <map>
+#include <set>
 
 #include "rigbake/body/shape_surface.hpp"
+#include "rigbake/simd/kernels.hpp"
 
 namespace rigbake {
 namespace {
 
 /// How far a patch's points may fall short of its skin in any direction, for the standard height.
 constexpr double kHullToleranceM = 0.0015;
-constexpr int kHandProbes = 24;
 
 /// A point at `position` of the reference pose, weighted as `like` is.
 SkinPoint tied_like(const Character& character, SkinPoint like, const Vec3& position) {
@@ -32,24 +33,24 @@ std::vector<int> outermost(const Character& character, const BodySurface& surfac
     // A sphere falls short between n directions by about 3 r / n.
     const int directions = std::clamp(static_cast<int>(3 * radius / tolerance), 24, 400);
     const double golden_angle = kPi * (3 - std::sqrt(5.0));
-    std::vector<Vec3f> offsets;
-    offsets.reserve(vertices.size());
+    // The lists are filled up with the last vertex.
+    const std::size_t size = (vertices.size() + kBlockFrames - 1) / kBlockFrames * kBlockFrames;
+    std::vector<float> xs(size), ys(size), zs(size);
     const Mat3 to_own = glm::mat3_cast(to_own_axes(character));
-    for (const int v : vertices) offsets.emplace_back(to_own * (surface.positions[v] - centre));
+    for (std::size_t k = 0; k < size; ++k) {
+        const Vec3f offset = to_own * (surface.positions[vertices[std::min(k, vertices.size() - 1)]] - centre);
+        std::tie(xs[k], ys[k], zs[k]) = std::tuple(offset.x, offset.y, offset.z);
+    }
+    const int last = static_cast<int>(vertices.size()) - 1;
     std::vector<int> kept;
-    for (int i = 0; i < directions; ++i) {
+    for (int i = 0; i < directions && kept.size() < vertices.size(); ++i) {
         const double y = 1 - (2 * i + 1.0) / directions;
         const SinCos round = sin_cos(wrap_angle(i * golden_angle));
         const Vec3f direction(round.sin * std::sqrt(1 - y * y), y, round.cos * std::sqrt(1 - y * y));
-        float furthest = -HUGE_VALF;
-        for (const int k : kept)
-            furthest = std::max(furthest, glm::dot(offsets[k], direction) + static_cast<float>(tolerance));
-        int best = -1;
-        for (int k = 0; k < std::ssize(offsets); ++k) {
-            const float out = offsets[k].x * direction.x + offsets[k].y * direction.y + offsets[k].z * direction.z;
-            if (out > furthest) std::tie(furthest, best) = std::pair(out, k);
-        }
-        if (best >= 0) kept.push_back(best);
+        const auto out = [&](int k) { return xs[k] * direction.x + ys[k] * direction.y + zs[k] * direction.z; };
+        const int best = std::min(kernels().furthest(xs, ys.data(), zs.data(), direction), last);
+        const float enough = out(best) - static_cast<float>(tolerance);
+        if (std::none_of(kept.rbegin(), kept.rend(), [&](int k) { return out(k) >= enough; })) kept.push_back(best);
     }
     for (int& k : kept) k = vertices[k];
     return kept;
@@ -98,6 +99,20 @@ std::vector<SkinPatch> fit_patches(const Character& character, const BodySurface
     return patches;
 }
 
+std::vector<int> joints_moving(const std::vector<SkinPatch>& patches) {
+    std::set<int> joints;
+    const auto add = [&](const SkinPoint& point) {
+        for (const SkinPoint::Tie& tie : point.ties) {
+            if (tie.weight > 0) joints.insert(tie.joint);
+        }
+    };
+    for (const SkinPatch& patch : patches) {
+        add(patch.centre);
+        std::for_each(patch.points.begin(), patch.points.end(), add);
+    }
+    return {joints.begin(), joints.end()};
+}
+
 /// The joints of the trunk that carry a fair share of its skin, each at the mean height of that skin.
 std::vector<std::pair<double, int>> trunk_carriers(const Character& character, const BodySurface& surface,
                                                    const std::vector<int>& vertices, const Affine& to_solid) {
@@ -131,14 +146,14 @@ std::vector<std::pair<double, int>> trunk_carriers(const Character& character, c
 
 Solid fit_solid(const Character& character, const BodySurface& surface, const std::vector<int>& vertices, Part part) {
     const Mat3 to_axes = glm::transpose(part_axes(character, part));
-    std::vector<bool> own(surface.positions.size(), false);
-    for (const int v : vertices) own[v] = true;
+    std::vector<std::uint8_t> own(surface.positions.size(), 0);
+    for (const int v : vertices) own[v] = 1;
     // A triangle belongs to the part that has two of its corners; the third may lie beyond the part's box.
     std::vector<int> renumbered(own.size(), -1);
     std::vector<Vec3> points;
     std::vector<std::array<int, 3>> triangles;
     for (std::array<int, 3> triangle : surface.triangles) {
-        if (std::count_if(triangle.begin(), triangle.end(), [&](int v) { return own[v]; }) < 2) continue;
+        if (own[triangle[0]] + own[triangle[1]] + own[triangle[2]] < 2) continue;
         if (std::any_of(triangle.begin(), triangle.end(), [&](int v) { return surface.parts[v] == kPartCount; }))
             continue;
         for (int& v : triangle) {
@@ -177,7 +192,7 @@ std::vector<SkinPoint> spread_probes(const Character& character, const BodySurfa
     std::vector<double> distances(vertices.size(), HUGE_VAL);
     std::vector<SkinPoint> probes;
     Vec3 last = box_middle(character, surface, vertices);
-    while (probes.size() < std::min<std::size_t>(kHandProbes, vertices.size())) {
+    while (probes.size() < std::min<std::size_t>(kProbes, vertices.size())) {
         for (std::size_t i = 0; i < vertices.size(); ++i)
             distances[i] = std::min(distances[i], glm::distance(surface.positions[vertices[i]], last));
         // Of vertices that are equally far but for rounding, the first.
@@ -194,7 +209,7 @@ std::vector<SkinPoint> spread_probes(const Character& character, const BodySurfa
 /// Rings round a long part, which may have vertices only at its ends.
 std::vector<SkinPoint> ring_probes(const Solid& solid) {
     constexpr int kRings = 4;
-    constexpr int kRound = 6;
+    constexpr int kRound = kProbes / kRings;
     const SolidCarrier& carrier = solid.carriers[0];
     std::vector<SkinPoint> probes;
     for (int i = 0; i < kRings * kRound; ++i) {
@@ -227,6 +242,7 @@ BodyShape fit_shape(const Character& character) {
         const int joint = part_joints(rig, part)[0];
         if (joint == kNoJoint) continue;
         if (!vertices.empty()) own.patches = fit_patches(character, surface, vertices, part, shape.scale);
+        own.skin_joints = joints_moving(own.patches);
         if (part.kind == PartKind::trunk) {
             const std::vector<int>& hips = members[index_of({PartKind::hips})];
             vertices.insert(vertices.end(), hips.begin(), hips.end());

@@ -26,23 +26,22 @@ constexpr std::array<Part, 15> kBodyParts{{{PartKind::hips},
                                            {PartKind::hand, 1}}};
 constexpr int kPartCount = kBodyParts.size();
 
+/// By `PartKind`: where its parts begin in `kBodyParts`.
+constexpr auto kFirstOfKind = [] {
+    std::array<int, static_cast<std::size_t>(PartKind::tail) + 1> first{};
+    first.fill(kPartCount);
+    for (int i = kPartCount; i-- > 0;) first[static_cast<std::size_t>(kBodyParts[i].kind)] = i;
+    return first;
+}();
+
 /// Its place in `kBodyParts`; `kPartCount` for one that has no shape.
 [[nodiscard]] constexpr int index_of(Part part) {
-    return static_cast<int>(std::find(kBodyParts.begin(), kBodyParts.end(), part) - kBodyParts.begin());
+    const int index = kFirstOfKind[static_cast<std::size_t>(part.kind)] + std::max(part.side, 0);
+    return index < kPartCount && kBodyParts[index] == part ? index : kPartCount;
 }
 
 /// Such as "left_hand" or "head".
 [[nodiscard]] std::string part_name(Part part);
-
-/// A point that moves as the skin does.
-struct SkinPoint {
-    struct Tie {
-        int joint = kNoJoint;
-        float weight = 0;
-        Vec3f local{0};  ///< In the joint's space.
-    };
-    std::array<Tie, 4> ties;  ///< Heaviest first; the unused have no weight.
-};
 
 /// Skin that moves nearly as one piece, kept as the points that can be its lowest.
 struct SkinPatch {
@@ -58,6 +57,7 @@ struct PartShape {
     Vec3 centre{0};        ///< In that joint's space,
     double radius = 0;     ///< and the metres from there that hold all of it, however it bends.
     std::vector<SkinPatch> patches;
+    std::vector<int> skin_joints;   ///< Those that move its patches.
     Solid solid;                    ///< The trunk's takes in the hips, which have none.
     std::vector<SkinPoint> probes;  ///< Spread over a hand, a forearm or a shin, to test it against solids.
 

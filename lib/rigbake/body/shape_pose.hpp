@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rigbake/anim/pose.hpp"
+#include "rigbake/anim/poses.hpp"
 #include "rigbake/body/shape.hpp"
 
 namespace rigbake {
@@ -31,8 +31,13 @@ public:
     void displace(std::span<const int> groups, std::span<const Affine> motions);
 
     [[nodiscard]] const BodyShape& shape() const { return shape_; }
-    /// The frame as the clip has it.
-    [[nodiscard]] Pose& animated() { return pose_; }
+    [[nodiscard]] int frame() const { return frame_; }
+    /// The frames from this one's block's first on, as the clip has them.
+    [[nodiscard]] const PoseBlock& block() const { return block_; }
+    /// A joint in the world, as the clip has it.
+    [[nodiscard]] Vec3 animated_position(int joint) const { return block_[joint].position(lane_); }
+    [[nodiscard]] Quat animated_rotation(int joint) const { return renormalised(block_[joint].rotation(lane_)); }
+
     [[nodiscard]] const Affine& world(int joint) {
         if (joints_[joint].stamp != stamp_) compute(joint);
         return joints_[joint].world;
@@ -45,6 +50,8 @@ public:
     [[nodiscard]] EndGaps lowest(Part part, const Plane& plane, double range = HUGE_VAL);
     /// The skin of a hand, a forearm or a shin that is nearest to another part's solid, or deepest in it.
     [[nodiscard]] EndGaps nearest(Part part, Part other, double range = HUGE_VAL);
+    /// The distance of each of the part's probes from that solid, or infinity out of range; nothing if none is in it.
+    [[nodiscard]] std::optional<ProbeLanes> probe_gaps(Part part, Part other, double range);
 
     /// From the world to the space of a part's solid, and back. The part must have one.
     [[nodiscard]] Vec3 to_solid(Part part, const Vec3& point);
@@ -52,30 +59,36 @@ public:
 
 private:
     struct PosedJoint {
-        Affine animated;
         Affine world;
-        std::uint64_t animated_stamp = 0;
         std::uint64_t stamp = 0;
     };
     struct PosedPart {
-        std::vector<Affine> to_solid;  ///< From the world, one a carrier.
-        std::vector<Vec3> probes;
+        std::vector<PosedSolid::Carrier> carriers;  ///< From the world less `origin_`.
+        ProbeBlock probes;                          ///< In its joint's space. The spare ones repeat the last.
         std::uint64_t solid_stamp = 0;
         std::uint64_t probes_stamp = 0;
     };
 
+    const Affine& animated(int joint);
     void compute(int joint);
-    const std::vector<Vec3>& probes(int part);
-    Vec3 to_solid(int part, const Vec3& point);
+    NearAffine near_world(int joint);
+    bool may_be_within(int part, int other, double range);
+    const ProbeBlock& probes(int part);
+    PosedSolid posed_solid(int part);
     EndGaps nearest_hand(int part, int other, double range);
 
     const BodyShape& shape_;
-    Pose pose_;
+    PoseBlock block_;
+    int frame_ = 0;
+    int lane_ = 0;
+    Vec3 origin_{0};       ///< A point of the body, from which floats are exact enough.
+    ProbeBlock in_solid_;  ///< Where `probe_gaps` last found the probes.
     std::uint64_t frame_stamp_ = 0;
     std::uint64_t stamp_ = 0;
     std::span<const int> groups_;
     std::span<const Affine> motions_;
     std::vector<PosedJoint> joints_;
+    std::vector<PosedJoint> animated_;
     std::array<PosedPart, kPartCount> parts_;
 };
 

@@ -5,35 +5,44 @@
 namespace rigbake {
 namespace {
 
-constexpr int kColumns = 32;
-constexpr int kDomeRows = 7;
-constexpr int kLineRows = 14;
-constexpr int kLastRow = 2 * kDomeRows + kLineRows;
-
 struct TableRay {
     Vec3 origin{0};
     Vec3 direction = kUp;
 };
 
 int cell_at(int row, int column) {
-    return std::clamp(row, 0, kLastRow) * kColumns + (column + 2 * kColumns) % kColumns;
+    return std::clamp(row, 0, kSolidLastRow) * kSolidColumns + (column + 2 * kSolidColumns) % kSolidColumns;
 }
 
-TableRay ray_at(const Solid& solid, int row, int column) {
-    const int on_line = std::clamp(row, kDomeRows, kDomeRows + kLineRows);
-    const SinCos up = sin_cos((row - on_line) * (kPi / 2 / kDomeRows));
-    const SinCos round = sin_cos(column * (2 * kPi / kColumns));
-    return {kUp * (solid.half_line * (2.0 * (on_line - kDomeRows) / kLineRows - 1)),
-            {round.sin * up.cos, up.sin, round.cos * up.cos}};
+/// By cell. Every solid's rays go the same ways.
+const std::vector<Vec3>& ray_directions() {
+    static const std::vector<Vec3> directions = [] {
+        std::vector<Vec3> list;
+        for (int row = 0; row <= kSolidLastRow; ++row) {
+            const int on_line = std::clamp(row, kSolidDomeRows, kSolidDomeRows + kSolidLineRows);
+            const SinCos up = sin_cos((row - on_line) * (kPi / 2 / kSolidDomeRows));
+            for (int column = 0; column < kSolidColumns; ++column) {
+                const SinCos round = sin_cos(column * (2 * kPi / kSolidColumns));
+                list.emplace_back(round.sin * up.cos, up.sin, round.cos * up.cos);
+            }
+        }
+        return list;
+    }();
+    return directions;
+}
+
+TableRay ray_at(const Solid& solid, int cell) {
+    const int along = std::clamp(cell / kSolidColumns - kSolidDomeRows, 0, kSolidLineRows);
+    return {kUp * (solid.half_line * (2.0 * along / kSolidLineRows - 1)), ray_directions()[cell]};
 }
 
 /// The row and the column, with fractions, of the ray through a point.
 Vec2 table_place(const Solid& solid, const Vec3& point) {
     const double on_line = std::clamp(point.y, -solid.half_line, solid.half_line);
-    double row = kDomeRows + kLineRows * (on_line / solid.half_line + 1) / 2;
-    if (point.y != on_line) row += elevation_of(point - kUp * on_line) * (kDomeRows / (kPi / 2));
-    const double column = heading_of(point) * (kColumns / (2 * kPi));
-    return {row, column < 0 ? column + kColumns : column};
+    double row = kSolidDomeRows + kSolidLineRows * (on_line / solid.half_line + 1) / 2;
+    if (point.y != on_line) row += elevation_of(point - kUp * on_line) * (kSolidDomeRows / (kPi / 2));
+    const double column = heading_of(point) * (kSolidColumns / (2 * kPi));
+    return {row, column < 0 ? column + kSolidColumns : column};
 }
 
 /// How far along the ray it meets the triangle, or a negative number (Moller and Trumbore, 1997).
@@ -56,7 +65,7 @@ void close_holes(std::vector<double>& radii, const std::vector<double>& most) {
         const std::vector<double> before = radii;
         for (int cell = 0; cell < std::ssize(radii); ++cell) {
             if (before[cell] > 0) continue;
-            const int row = cell / kColumns;
+            const int row = cell / kSolidColumns;
             Vec2 sum(0);
             for (const int near :
                  {cell_at(row - 1, cell), cell_at(row + 1, cell), cell_at(row, cell - 1), cell_at(row, cell + 1)})
@@ -83,8 +92,8 @@ void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::
     solid.half_line = std::max(half.y - std::min(half.x, half.z), kShortestLine * half.y);
     std::vector<TableRay> rays;
     std::vector<double> exits;
-    for (int cell = 0; cell < (kLastRow + 1) * kColumns; ++cell) {
-        rays.push_back(ray_at(solid, cell / kColumns, cell % kColumns));
+    for (int cell = 0; cell < (kSolidLastRow + 1) * kSolidColumns; ++cell) {
+        rays.push_back(ray_at(solid, cell));
         exits.push_back(box_exit(solid, rays.back()));
     }
     std::vector<Vec2> places;
@@ -97,14 +106,19 @@ void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::
         Vec2 low = places[a];
         Vec2 high = low;
         for (Vec2 place : {places[b], places[c]}) {
-            place.y -= kColumns * std::round((place.y - places[a].y) / kColumns);
+            const double apart = place.y - places[a].y;
+            if (std::abs(apart) > kSolidColumns / 2.0) place.y -= std::copysign(kSolidColumns, apart);
             low = glm::min(low, place);
             high = glm::max(high, place);
         }
-        // A wide one may bulge past its corners' rows, or lie over a pole.
-        const bool wide = high.y - low.y > kColumns / 8.0;
-        low = wide ? Vec2(0) : glm::ceil(low - Vec2(0.5, 0.01));
-        high = wide ? Vec2(kLastRow, kColumns - 1) : glm::floor(high + Vec2(0.5, 0.01));
+        // Over a dome an edge bulges towards the pole: a little, or for a wide triangle any way up to it.
+        const bool wide = high.y - low.y > kSolidColumns / 8.0;
+        const bool surrounds_line = high.y - low.y >= kSolidColumns / 2.0 - 0.01;
+        const auto bulge = [&](bool in_dome) { return !in_dome ? 0.01 : (wide ? kSolidLastRow : 0.5); };
+        low = {std::max(std::ceil(low.x - bulge(low.x < kSolidDomeRows)), 0.0), std::ceil(low.y - 0.01)};
+        high = {std::min<double>(high.x + bulge(high.x > kSolidDomeRows + kSolidLineRows), kSolidLastRow),
+                std::floor(high.y + 0.01)};
+        if (surrounds_line) std::tie(low.y, high.y) = std::pair(0, kSolidColumns - 1);
         for (int row = static_cast<int>(low.x); row <= static_cast<int>(high.x); ++row) {
             for (int column = static_cast<int>(low.y); column <= static_cast<int>(high.y); ++column) {
                 const int cell = cell_at(row, column);
@@ -120,17 +134,16 @@ void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::
     for (int cell = 0; cell < std::ssize(radii); ++cell) {
         // A little of the ray's own direction steadies the normal at a step, such as the edge of a pouch.
         constexpr double kSteadying = 0.25;
-        const int row = cell / kColumns;
+        const int row = cell / kSolidColumns;
         const Vec3& ray = rays[cell].direction;
         const Vec3 normal = glm::cross(surface(cell_at(row, cell + 1)) - surface(cell_at(row, cell - 1)),
                                        surface(cell_at(row + 1, cell)) - surface(cell_at(row - 1, cell)));
-        const Vec3 outwards = row == 0 || row == kLastRow ? ray : unit_or(normal, ray);
+        const Vec3 outwards = row == 0 || row == kSolidLastRow ? ray : unit_or(normal, ray);
         solid.table.emplace_back(unit_or(outwards + ray * kSteadying, ray), radii[cell]);
     }
 }
 
 SurfaceGap gap_to(const Solid& solid, const Vec3& point) {
-    constexpr double kSteepestSlant = 0.5;  // The cosine between a ray and the normal is taken to be at least this.
     if (!std::isfinite(point.x + point.y + point.z)) return {HUGE_VAL, kUp, Vec3(0)};
     const Vec2 place = table_place(solid, point);
     const int row = static_cast<int>(place.x);
@@ -145,7 +158,7 @@ SurfaceGap gap_to(const Solid& solid, const Vec3& point) {
     const Vec3 normal = unit_or(Vec3(cell), ray);
     const double along_ray = glm::dot(point - origin, ray) - cell.w;
     // The surface is only flat close by: far from it, the distance along the ray is the better guess.
-    const double slant = blend(std::max(glm::dot(normal, ray), kSteepestSlant), 1.0,
+    const double slant = blend(std::max<double>(glm::dot(normal, ray), kSolidSteepestSlant), 1.0,
                                std::min(std::abs(along_ray) / (2 * double{cell.w}), 1.0));
     return {along_ray * slant, normal, origin + ray * double{cell.w}};
 }

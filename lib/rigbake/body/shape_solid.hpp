@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rigbake/anim/skeleton.hpp"
+#include "rigbake/simd/blocks.hpp"
 
 namespace rigbake {
 

@@ -47,13 +47,18 @@ std::vector<CheckRule> read_check_rules(const Field& field) {
 }
 
 Verdict check_clip(const std::vector<CheckRule>& rules, const Character& character, const SkinSeams& seams,
-                   const Clip& clip, const Path& file, QualityHints hints) {
+                   const Clip& clip, const Path& file, QualityHints hints, bool findings_only) {
     std::map<std::string, double> limits = default_limits();
     for (const CheckRule& rule : rules) {
         if (!names_clip(rule.clips, clip.name, file)) continue;
         for (const auto& [key, limit] : rule.limits) limits[key] = limit;
         assign(rule.hints.ground_m, hints.ground_m);
         assign(rule.hints.loops, hints.loops);
+    }
+    // Slide and penetration have a second limit each, and cost no more to measure in full.
+    for (std::size_t k = 0; findings_only && k < kFaultKinds.size(); ++k) {
+        if (const auto fault = static_cast<Fault>(k); fault != Fault::slide && fault != Fault::penetration)
+            hints.negligible[k] = limits[kFaultKinds[k].key];
     }
     Verdict verdict{measure_quality(character, seams, clip, hints), {}};
     for (const Figure& figure : verdict.quality.figures) {
@@ -75,6 +80,13 @@ Verdict check_clip(const std::vector<CheckRule>& rules, const Character& charact
 Verdict check_clip(const std::vector<CheckRule>& rules, const Character& character, const Clip& clip,
                    const Path& file) {
     return check_clip(rules, character, find_seams(character), clip, file, {});
+}
+
+QualityHints hints_for_kinds_of(const std::vector<Finding>& findings) {
+    QualityHints hints;
+    hints.negligible.fill(HUGE_VAL);
+    for (const Finding& finding : findings) hints.negligible.at(&kind_named(finding.kind) - kFaultKinds.data()) = 0;
+    return hints;
 }
 
 std::vector<Finding> added_faults(const Verdict& source, const Verdict& baked) {

@@ -22,13 +22,17 @@ struct Verdict {
     std::vector<Finding> findings;  ///< One for each figure that is past its limit.
 };
 
-/// `hints` are what the rules' own are laid over.
+/// `hints` are what the rules' own are laid over. With `findings_only`, figures within their limits mean nothing.
 [[nodiscard]] Verdict check_clip(const std::vector<CheckRule>& rules, const Character& character,
-                                 const SkinSeams& seams, const Clip& clip, const Path& file, QualityHints hints);
+                                 const SkinSeams& seams, const Clip& clip, const Path& file, QualityHints hints,
+                                 bool findings_only = false);
 
 /// For a single clip: it finds the seams first.
 [[nodiscard]] Verdict check_clip(const std::vector<CheckRule>& rules, const Character& character, const Clip& clip,
                                  const Path& file);
+
+/// Hints that measure only the kinds of fault that are among `findings`.
+[[nodiscard]] QualityHints hints_for_kinds_of(const std::vector<Finding>& findings);
 
 /// The findings of a baked clip that its source had not, or had much smaller.
 [[nodiscard]] std::vector<Finding> added_faults(const Verdict& source, const Verdict& baked);

@@ -290,9 +290,13 @@ void measure_body(MeasuredClip& measured) {
     const Clip& clip = measured.clip;
     BodyMotion motion{
         measured, {}, {}, std::vector<Vec3>(clip.frames, Vec3(0)), {measured.timeline.first, clip.frames - 1}};
-    if (character.rig.has_legs()) motion.gait = read_gait(character, clip, measured.timeline);
+    using enum Fault;
+    const QualityHints& hints = measured.hints;
+    const SkinParts parts{hints.keeps_heights || hints.wants({slide, drag, hand_slide, penetration, floating}),
+                          hints.wants({inside}), hints.wants({tear})};
+    if (character.rig.has_legs() && parts.heights) motion.gait = read_gait(character, clip, measured.timeline);
     const Ground& ground = measured.quality.ground = ground_to_judge_on(measured, motion.gait);
-    motion.skin = read_skin_motion(character, measured.seams, clip, ground, motion.frames.first);
+    motion.skin = read_skin_motion(character, measured.seams, clip, ground, motion.frames.first, parts);
     const std::array body{moving_body(character, clip)};
     for_each_pose(character.skeleton, clip, body, motion.frames, [&](const PoseBlock& block, int lane, int frame) {
         motion.body[frame] = block[body[0]].position(lane);
@@ -300,7 +304,7 @@ void measure_body(MeasuredClip& measured) {
     // What has no legs may be a fish, a bird or a door, and has no ground. Nor has a swim.
     if (motion.gait && (motion.gait->has_contacts() || measured.hints.ground_m || !is_named_as_aloft(clip))) {
         if (!measured.has_skin) allow_for_guesses(motion, ground);
-        measure_slide(motion, measured);
+        if (hints.wants({slide, drag})) measure_slide(motion, measured);
         if (measured.has_skin && !character.rig.quadruped) measure_hand_slide(motion, measured);
         measure_penetration(motion, measured);
         measure_floating(motion, measured);

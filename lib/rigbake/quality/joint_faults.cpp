@@ -32,7 +32,13 @@ struct Steps {
     double fps = 30;
     std::span<const double> haste = {};  ///< For each step, or none: how much a strike of the whole body excuses.
 
+    std::vector<double> lengths = {};  ///< Of the values.
+
     [[nodiscard]] int count() const { return static_cast<int>(values.size()); }
+    void measure() {
+        lengths.resize(values.size());
+        std::transform(values.begin(), values.end(), lengths.begin(), [](const Vec3& v) { return glm::length(v); });
+    }
 };
 
 /// How much of step `i` is taken back little by little, as a recoil is. A pop stays, or goes as it came.
@@ -76,41 +82,64 @@ double standing_out(const Steps& all, int i, double least) {
 double brisk_step(const Steps& steps) {
     std::vector<double> lengths;
     for (int i = 1; i + 1 < steps.count(); ++i)
-        lengths.push_back(std::min(
-            {glm::length(steps.values[i - 1]), glm::length(steps.values[i]), glm::length(steps.values[i + 1])}));
+        lengths.push_back(std::min({steps.lengths[i - 1], steps.lengths[i], steps.lengths[i + 1]}));
     return percentile(std::move(lengths), 0.9);
 }
 
-void find_pops(const Steps& steps, WorstPlace& worst) {
+/// One that is no larger than `least` may be passed over.
+void find_pops(const Steps& steps, double least, WorstPlace& worst) {
     if (steps.count() <= 3) return;
     WorstPlace own;
-    for (int i = 0; i < steps.count(); ++i)
-        own.consider(standing_out(steps, i, std::max(own.size, worst.size)), steps.joint, steps.first_frame + i + 1);
-    worst.consider(own.size > worst.size ? own.size - brisk_step(steps) : 0, own.joint, own.frame);
+    least = std::max(least, worst.size);
+    for (int i = 0; i < steps.count(); ++i) {
+        // A step stands out by no more than its own length.
+        const bool may_count = i == 0 || steps.lengths[i] > std::max(own.size, least);
+        if (may_count)
+            own.consider(standing_out(steps, i, std::max(own.size, least)), steps.joint, steps.first_frame + i + 1);
+    }
+    worst.consider(own.size > least ? own.size - brisk_step(steps) : 0, own.joint, own.frame);
 }
 
 /// The size of a to and fro on every frame, as the median over some frames of the fourth difference. That is all but
 /// blind to smooth motion, and eight times a step that changes sides on each frame.
-void find_jitter(const Steps& steps, WorstPlace& worst) {
+void find_jitter(const Steps& steps, double least, WorstPlace& worst) {
     const std::vector<Vec3>& v = steps.values;
-    std::vector<double> rough;
-    for (int i = 0; i + 3 < steps.count(); ++i)
-        rough.push_back(glm::length(v[i + 3] - v[i] + (v[i + 1] - v[i + 2]) * 3.0) / 8);
-    if (std::ssize(rough) < kJitterFrames) return;
+    if (steps.count() - 3 < kJitterFrames) return;
     worst.consider(0, steps.joint, steps.first_frame);
+    std::vector<double> rough(steps.count() - 3);
+    for (std::size_t i = 0; i < rough.size(); ++i)
+        rough[i] = glm::length(v[i + 3] - v[i] + (v[i + 1] - v[i + 2]) * 3.0) / 8;
     for (int i = 0; i + kJitterFrames <= std::ssize(rough); ++i) {
-        if (rough[i + kJitterFrames / 2] <= worst.size) continue;
+        const auto window = rough.begin() + i;
+        const auto is_median_above = [&](double size) {
+            return std::count_if(window, window + kJitterFrames, [&](double r) { return r > size; }) >
+                   kJitterFrames / 2;
+        };
+        const double enough = std::max(worst.size, least);
+        if (window[kJitterFrames / 2] <= enough || !is_median_above(enough)) continue;
         // Motion that is fast and sharply keyed is rough too, but it goes somewhere.
         double onward = 0;
         for (int k = i; k < i + kJitterFrames; ++k)
             onward += glm::length(v[k] + v[k + 1] + v[k + 2] + v[k + 3]) / (4 * kJitterFrames);
-        const double median = percentile({rough.begin() + i, rough.begin() + i + kJitterFrames}, 0.5);
-        worst.consider(median - onward / 2, steps.joint, steps.first_frame + i + kJitterFrames / 2 + 2);
+        if (!is_median_above(enough + onward / 2)) continue;
+        worst.consider(percentile({window, window + kJitterFrames}, 0.5) - onward / 2, steps.joint,
+                       steps.first_frame + i + kJitterFrames / 2 + 2);
     }
+}
+
+/// Whether a joint turns by more than `angle` from any frame to the next.
+bool turns_faster(const std::vector<Quatf>& keys, double angle) {
+    // The chord between two unit quaternions is a little under half of the angle between their rotations.
+    const auto chord = static_cast<float>(2 * std::sin(std::min(angle, kPi) / 4) * 0.999);
+    return std::adjacent_find(keys.begin(), keys.end(), [&](const Quatf& a, const Quatf& b) {
+               return glm::dot(a - b, a - b) >= chord * chord && glm::dot(a + b, a + b) >= chord * chord;
+           }) != keys.end();
 }
 
 void measure_turns(const std::vector<int>& joints, MeasuredClip& measured) {
     const Character& character = measured.character;
+    const double least_pop = measured.hints.least(Fault::pop);
+    const double least_jitter = measured.hints.least(Fault::jitter);
     WorstPlace pop;
     WorstPlace jitter;
     std::vector<Steps> turns;
@@ -124,17 +153,21 @@ void measure_turns(const std::vector<int>& joints, MeasuredClip& measured) {
         const double unit =
             std::any_of(character.rig.sides.begin(), character.rig.sides.end(), is_digit) ? 2 * kDegree : kDegree;
         Steps steps{{}, joint, measured.timeline.first, measured.clip.fps};
+        if (!turns_faster(rotation.values, std::min({least_pop, least_jitter, kStrikeDegS / steps.fps}) * unit))
+            continue;
+        steps.values.reserve(rotation.values.size());
         for (std::size_t f = steps.first_frame + 1; f < rotation.values.size() && !rotation.stepped; ++f)
             steps.values.push_back(
                 to_axis_angle(Quat(rotation.values[f]) * glm::conjugate(Quat(rotation.values[f - 1]))) / unit);
+        steps.measure();
         for (int i = 0; i < steps.count(); ++i)
-            haste[i] = std::max(haste[i], glm::length(steps.values[i]) - kStrikeDegS / steps.fps);
+            haste[i] = std::max(haste[i], steps.lengths[i] - kStrikeDegS / steps.fps);
         turns.push_back(std::move(steps));
     }
     for (Steps& steps : turns) {
         steps.haste = haste;
-        find_pops(steps, pop);
-        find_jitter(steps, jitter);
+        find_pops(steps, least_pop, pop);
+        find_jitter(steps, least_jitter, jitter);
     }
     measured.add(Fault::pop, pop);
     measured.add(Fault::jitter, jitter);
@@ -159,8 +192,9 @@ void measure_travel(MeasuredClip& measured) {
     for (Vec3& step : steps.values) step -= steady;
     WorstPlace jump;
     WorstPlace shake;
-    find_pops(steps, jump);
-    find_jitter(steps, shake);
+    steps.measure();
+    find_pops(steps, measured.hints.least(Fault::jump) * measured.size / 1000, jump);
+    find_jitter(steps, measured.hints.least(Fault::shake) * measured.size / 1000, shake);
     measured.add(Fault::jump, jump, 1000 / measured.size);
     measured.add(Fault::shake, shake, 1000 / measured.size);
 }
@@ -173,6 +207,7 @@ void measure_scales(std::vector<int> joints, MeasuredClip& measured) {
     for (int joint : joints) {
         for (; joint != kNoJoint && !is_judged[joint]; joint = skeleton[joint].parent) is_judged[joint] = true;
     }
+    const double least = measured.hints.least(Fault::scale_pop);
     WorstPlace worst;
     for (int joint = 0; joint < skeleton.size(); ++joint) {
         const std::vector<Vec3f>& scales = measured.clip.tracks[joint].scale.values;
@@ -182,8 +217,9 @@ void measure_scales(std::vector<int> joints, MeasuredClip& measured) {
         Steps steps{{}, joint, measured.timeline.first, measured.clip.fps};
         for (std::size_t f = steps.first_frame + 1; f < scales.size(); ++f)
             steps.values.push_back(Vec3(scales[f] - scales[f - 1]) / unit);
-        find_pops(steps, worst);
-        find_jitter(steps, worst);
+        steps.measure();
+        find_pops(steps, least, worst);
+        find_jitter(steps, least, worst);
     }
     measured.add(Fault::scale_pop, worst);
 }
@@ -226,7 +262,7 @@ WorstPlace find_seam(const Character& character, const Clip& clip, const std::ve
 }
 
 /// Against each bone's usual length in the clip, or a tenth of a leg for a shorter one.
-WorstPlace find_stretch(const Character& character, const Clip& clip, int first) {
+WorstPlace find_stretch(const Character& character, const Clip& clip, int first, double least_percent) {
     const Rig& rig = character.rig;
     std::vector<std::pair<int, int>> bones;
     for (const Chain& chain : chains_of(character)) {
@@ -240,21 +276,27 @@ WorstPlace find_stretch(const Character& character, const Clip& clip, int first)
         }
     }
     std::erase_if(bones, [](const auto& bone) { return bone.first == kNoJoint || bone.second == kNoJoint; });
-    std::vector<std::vector<double>> lengths(bones.size());
-    std::vector<int> joints;
-    for (const auto& [from, to] : bones) joints.insert(joints.end(), {from, to});
-    for_each_pose(character.skeleton, clip, joints, {first, clip.frames - 1},
-                  [&](const PoseBlock& block, int lane, int /*frame*/) {
-                      for (std::size_t b = 0; b < bones.size(); ++b)
-                          lengths[b].push_back(glm::distance(block[bones[b].first].position(lane),
-                                                             block[bones[b].second].position(lane)));
-                  });
+    std::vector<std::vector<double>> lengths(bones.size(), std::vector<double>(clip.frames - first));
+    PoseBlock block(character.skeleton, clip);
+    for (int start = first; start < clip.frames; start += kBlockFrames) {
+        const int count = block.load(start);
+        for (std::size_t b = 0; b < bones.size(); ++b) {
+            const JointBlock& from = block[bones[b].first];
+            const JointBlock& to = block[bones[b].second];
+            for (int lane = 0; lane < count; ++lane)
+                lengths[b][start - first + lane] = glm::distance(from.position(lane), to.position(lane));
+        }
+    }
     WorstPlace worst;
     for (std::size_t b = 0; b < bones.size(); ++b) {
+        const auto percent = [&](double change, double length) {
+            return 100 * change / std::max(length, 0.1 * character.leg_length);
+        };
+        const auto [shortest, longest] = std::minmax_element(lengths[b].begin(), lengths[b].end());
+        if (b > 0 && percent(*longest - *shortest, *shortest) <= std::max(least_percent, worst.size)) continue;
         const double usual = percentile(lengths[b], 0.5);
         for (int i = 0; i < std::ssize(lengths[b]); ++i)
-            worst.consider(100 * std::abs(lengths[b][i] - usual) / std::max(usual, 0.1 * character.leg_length),
-                           bones[b].second, first + i);
+            worst.consider(percent(std::abs(lengths[b][i] - usual), usual), bones[b].second, first + i);
     }
     return worst;
 }
@@ -264,11 +306,15 @@ WorstPlace find_stretch(const Character& character, const Clip& clip, int first)
 void measure_joints(MeasuredClip& measured) {
     const std::vector<int> joints = judged_joints(measured.character);
     const int first = measured.timeline.first;
-    measure_turns(joints, measured);
-    measure_travel(measured);
-    measure_scales(joints, measured);
-    measured.add(Fault::seam, find_seam(measured.character, measured.clip, joints, first, measured.hints.loops));
-    measured.add(Fault::stretch, find_stretch(measured.character, measured.clip, first));
+    const QualityHints& hints = measured.hints;
+    if (hints.wants({Fault::pop, Fault::jitter})) measure_turns(joints, measured);
+    if (hints.wants({Fault::jump, Fault::shake})) measure_travel(measured);
+    if (hints.wants({Fault::scale_pop})) measure_scales(joints, measured);
+    if (hints.wants({Fault::seam}))
+        measured.add(Fault::seam, find_seam(measured.character, measured.clip, joints, first, hints.loops));
+    if (hints.wants({Fault::stretch}))
+        measured.add(Fault::stretch,
+                     find_stretch(measured.character, measured.clip, first, hints.least(Fault::stretch)));
 }
 
 }  // namespace rigbake

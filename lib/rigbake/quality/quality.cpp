@@ -19,7 +19,9 @@ Quality measure_quality(const Character& character, const SkinSeams& seams, cons
                           body_size(character),
                           shape_of(character).from_skin,
                           {}};
-    measure_body(measured);
+    using enum Fault;
+    if (hints.keeps_heights || hints.wants({slide, drag, hand_slide, penetration, floating, inside, tear}))
+        measure_body(measured);
     measure_joints(measured);
     return std::move(measured.quality);
 }

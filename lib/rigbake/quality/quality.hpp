@@ -76,6 +76,13 @@ struct QualityHints {
     std::optional<bool> loops;       ///< By default from the clip's name, or from its ends being nearly alike.
     std::optional<Ground> ground;    ///< One that a layer put the clip on. `ground_m` takes its plane's place.
     bool keeps_heights = false;
+    /// By fault: a figure up to this size is of no interest, and may come out smaller. At infinity it may be left out.
+    std::array<double, kFaultKinds.size()> negligible{};
+
+    [[nodiscard]] double least(Fault fault) const { return negligible.at(static_cast<std::size_t>(fault)); }
+    [[nodiscard]] bool wants(std::initializer_list<Fault> faults) const {
+        return std::any_of(faults.begin(), faults.end(), [&](Fault fault) { return least(fault) < HUGE_VAL; });
+    }
 };
 
 [[nodiscard]] Quality measure_quality(const Character& character, const SkinSeams& seams, const Clip& clip,

@@ -1,5 +1,10 @@
 #include "rigbake/quality/skin_motion.hpp"
 
+#include <bitset>
+#include <numeric>
+
+#include "rigbake/analyse/body_contacts.hpp"
+#include "rigbake/body/shape_heights.hpp"
 #include "rigbake/body/shape_pose.hpp"
 
 namespace rigbake {
@@ -17,9 +22,7 @@ std::size_t region_of_part(Part part) {
     return part.kind == PartKind::hand ? 2 + part.side : static_cast<std::size_t>(Region::body);
 }
 
-SkinGap lowest_skin(ShapePose& pose, Part part, const Ground& ground, double time, double size, double range) {
-    if (!ground.terrain)
-        return nearer(pose.lowest(part, {ground.plane.point + ground.velocity * time, ground.plane.normal}, range));
+SkinGap lowest_on_terrain(ShapePose& pose, Part part, const Ground& ground, double time, double size) {
     const auto under = [&](const Vec3& point) { return ground_under(ground, point + kUp * (kDeepestM * size), time); };
     // Each end is found against the slope under the part's middle, and measured against what is under that end.
     const Vec3 centre = pose.centre(part);
@@ -35,17 +38,114 @@ SkinGap lowest_skin(ShapePose& pose, Part part, const Ground& ground, double tim
 double share_inside(ShapePose& pose, Part part, double size) {
     constexpr std::array<Part, 4> kSolids{
         {{PartKind::trunk}, {PartKind::head}, {PartKind::thigh, 0}, {PartKind::thigh, 1}}};
-    const std::vector<SkinPoint>& probes = pose.shape()[part].probes;
-    std::vector<bool> inside(probes.size());
+    const std::size_t count = pose.shape()[part].probes.size();
+    std::bitset<kProbes> inside;
     for (const Part solid : kSolids) {
-        if (nearer(pose.nearest(part, solid, 0)).distance >= -kPressM * size) continue;
-        for (std::size_t i = 0; i < probes.size(); ++i)
-            inside[i] =
-                inside[i] || gap_to(pose.shape()[solid].solid, pose.to_solid(solid, pose.point(probes[i]))).distance <
-                                 -kPressM * size;
+        const std::optional<ProbeLanes> gaps = pose.probe_gaps(part, solid, 0);
+        for (std::size_t i = 0; gaps && i < count; ++i) inside[i] = inside[i] || (*gaps)[i] < -kPressM * size;
     }
-    return static_cast<double>(std::count(inside.begin(), inside.end(), true)) /
-           std::max(static_cast<double>(probes.size()), 1.0);
+    return static_cast<double>(inside.count()) / std::max(static_cast<double>(count), 1.0);
+}
+
+/// The worst of the forearms and hands, and the percentage of all four that is inside.
+WorstPlace look_inside(ShapePose& pose, double size) {
+    WorstPlace look;
+    double sum = 0;
+    for (const Part part : kBodyParts) {
+        if ((part.kind != PartKind::forearm && part.kind != PartKind::hand) || !pose.shape()[part].exists()) continue;
+        const double share = share_inside(pose, part, size);
+        sum += share;
+        look.consider(share, pose.shape()[part].joint, pose.frame());
+    }
+    return {100 * sum / 4, look.joint, pose.frame()};
+}
+
+/// Reads the lowest skin of each region, a block of frames at a time.
+struct HeightReader {
+    const Character& character;
+    const Clip& clip;
+    const Ground& ground;
+    ShapePose& pose;
+    SkinMotion& motion;
+    double size = body_size(character);
+    ShapeHeights heights{character, pose.block()};
+    /// The lowest point of each hand that is near the ground, on each frame of the block.
+    std::array<Lanes<SkinGap>, 2> palms{};
+    std::array<SkinGap, 2> last_palms{};  ///< On the frame before,
+    std::array<Vec3, 2> in_joint{};       ///< and in their joints' spaces.
+
+    void note(Part part, int frame, double height, int joint) {
+        LowPoint& lowest = motion.lowest[region_of_part(part)][frame];
+        if (height < lowest.height) lowest = {static_cast<float>(height), joint};
+    }
+
+    void read_on_terrain(Run frames) {
+        for (int frame = frames.first; frame <= frames.last; ++frame) {
+            pose.seek(frame);
+            for (const Part part : kBodyParts) {
+                if (!pose.shape()[part].exists()) continue;
+                const SkinGap gap = lowest_on_terrain(pose, part, ground, clip.time(frame), size);
+                note(part, frame, gap.distance, gap.joint);
+                if (part.kind == PartKind::hand) palms.at(part.side)[frame - frames.first] = gap;
+            }
+        }
+    }
+
+    void read_on_plane(Run frames) {
+        const auto near = static_cast<float>(kNearGroundM * size);
+        Lanes<double> levels{};
+        for (int lane = 0; lane < frames.length(); ++lane)
+            levels[lane] =
+                glm::dot(ground.plane.point + ground.velocity * clip.time(frames.first + lane), ground.plane.normal);
+        heights.set_plane(ground.plane.normal, levels);
+        Lanes<float> endless;
+        endless.fill(HUGE_VALF);
+        Lanes<float> range = endless;
+        // What is stood on goes first: it is mostly lowest, and then spares the other parts a close look.
+        for (const bool stood_on : {true, false}) {
+            for (const Part part : kBodyParts) {
+                if (is_stood_on(character, part) != stood_on) continue;
+                const LowestSkin lowest = heights.lowest(part, stood_on ? endless : range);
+                for (int lane = 0; lane < frames.length(); ++lane) {
+                    if (part.kind == PartKind::hand) palms.at(part.side)[lane] = {};
+                    const SkinPoint* point = lowest.points[lane];
+                    if (point == nullptr) continue;
+                    note(part, frames.first + lane, lowest.heights[lane], point->ties[0].joint);
+                    range[lane] = std::clamp(lowest.heights[lane], near, range[lane]);
+                    if (part.kind != PartKind::hand || lowest.heights[lane] > near) continue;
+                    pose.seek(frames.first + lane);
+                    palms.at(part.side)[lane] = {lowest.heights[lane], pose.point(*point), kUp, point->ties[0].joint};
+                }
+            }
+        }
+    }
+
+    void read(Run frames) {
+        if (ground.terrain) {
+            read_on_terrain(frames);
+        } else {
+            read_on_plane(frames);
+        }
+        for (std::size_t s = 0; s < 2; ++s) {
+            for (int lane = 0, frame = frames.first; frame <= frames.last; ++lane, ++frame) {
+                const SkinGap before = std::exchange(last_palms[s], palms[s][lane]);
+                if (before.joint != kNoJoint) {
+                    motion.hand_velocity[s][frame] =
+                        (pose.block().world(before.joint, lane) * in_joint[s] - before.point) /
+                        (clip.time(frame) - clip.time(frame - 1));
+                }
+                if (last_palms[s].joint != kNoJoint)
+                    in_joint[s] = inverse(pose.block().world(last_palms[s].joint, lane)) * last_palms[s].point;
+            }
+        }
+    }
+};
+
+/// A seam at a joint opens against its parent only as that joint's translation changes.
+bool is_steady(const Character& character, const Clip& clip, const SkinSeam& seam) {
+    const int joint = seam.joints[1];
+    return character.skeleton[joint].parent == seam.joints[0] && clip.tracks[joint].translation.values.size() < 2 &&
+           glm::length(character.rest[joint].basis * seam.points[1]) < 1e-6 * character.height;
 }
 
 /// `looks` has the worst part, and the percentage of all four, at each look.
@@ -67,65 +167,38 @@ WorstPlace lasting_inside(const std::vector<WorstPlace>& looks) {
 }  // namespace
 
 SkinMotion read_skin_motion(const Character& character, const SkinSeams& seams, const Clip& clip, const Ground& ground,
-                            int first) {
-    const double size = body_size(character);
+                            int first, SkinParts parts) {
     SkinMotion motion;
     for (auto& lowest : motion.lowest) lowest.resize(clip.frames);
     for (auto& velocity : motion.hand_velocity) velocity.assign(clip.frames, Vec3f(0));
     std::vector<WorstPlace> gaps(seams.list.size());
+    std::vector<std::size_t> open_seams(parts.tear ? gaps.size() : 0);
+    std::iota(open_seams.begin(), open_seams.end(), 0);
     std::vector<WorstPlace> inside;
-    std::array<SkinGap, 2> palms;    // On the frame before,
-    std::array<Vec3, 2> in_joint{};  // and in their joints' spaces.
     const int stride = std::max(static_cast<int>(std::lround(clip.fps / kLooksPerSecond)), 1);
     ShapePose pose(character, clip);
+    HeightReader reader{character, clip, ground, pose, motion};
     for (int frame = 0; frame < clip.frames; ++frame) {
-        pose.seek(frame);
-        for (std::size_t s = 0; s < 2; ++s) {
-            if (palms[s].joint == kNoJoint) continue;
-            motion.hand_velocity[s][frame] =
-                (pose.world(palms[s].joint) * in_joint[s] - palms[s].point) / (clip.time(frame) - clip.time(frame - 1));
-        }
-        double least = HUGE_VAL;
-        const auto read_part = [&](Part part, double range) {
-            if (!pose.shape()[part].exists()) return;
-            const SkinGap gap = lowest_skin(pose, part, ground, clip.time(frame), size, range);
-            LowPoint& lowest = motion.lowest[region_of_part(part)][frame];
-            if (gap.distance < lowest.height) lowest = {static_cast<float>(gap.distance), gap.joint};
-            least = std::min(least, gap.distance);
-            if (part.kind != PartKind::hand) return;
-            palms.at(part.side) = gap;
-            if (gap.joint != kNoJoint) in_joint.at(part.side) = inverse(pose.world(gap.joint)) * gap.point;
-        };
-        // The feet go first: they are mostly lowest, and then spare the other parts a close look.
-        for (const int side : {0, 1}) read_part({PartKind::foot, side}, HUGE_VAL);
-        for (const Part part : kBodyParts) {
-            if (part.kind == PartKind::foot) continue;
-            read_part(part, character.rig.quadruped && part.kind == PartKind::hand
-                                ? HUGE_VAL
-                                : std::max(least, kNearGroundM * size));
+        if (frame % kBlockFrames == 0) {
+            pose.seek(frame);
+            if (parts.heights) reader.read({frame, frame + pose.block().count() - 1});
         }
         if (frame < first || ((frame - first) % stride != 0 && frame != clip.frames - 1)) continue;
-        for (std::size_t i = 0; i < gaps.size(); ++i) {
+        pose.seek(frame);
+        for (const std::size_t i : open_seams) {
             const auto& [joints, points] = seams.list[i];
             gaps[i].consider(glm::distance(pose.world(joints[0]) * points[0], pose.world(joints[1]) * points[1]),
                              joints[1], frame);
         }
-        if (!pose.shape().from_skin || character.rig.quadruped) continue;
-        WorstPlace look;
-        double sum = 0;
-        for (const Part part : kBodyParts) {
-            if ((part.kind != PartKind::forearm && part.kind != PartKind::hand) || !pose.shape()[part].exists())
-                continue;
-            const double share = share_inside(pose, part, size);
-            sum += share;
-            look.consider(share, pose.shape()[part].joint, frame);
-        }
-        inside.push_back({100 * sum / 4, look.joint, frame});
+        if (frame == first)
+            std::erase_if(open_seams, [&](std::size_t i) { return is_steady(character, clip, seams.list[i]); });
+        if (parts.inside && pose.shape().from_skin && !character.rig.quadruped)
+            inside.push_back(look_inside(pose, reader.size));
     }
     motion.inside = lasting_inside(inside);
     std::vector<double> widths(gaps.size());
     std::transform(gaps.begin(), gaps.end(), widths.begin(), [](const WorstPlace& gap) { return gap.size; });
-    if (const int seam = widest_tear(seams, widths); seam >= 0) motion.tear = gaps[seam];
+    if (const int seam = widest_tear(seams, widths); parts.tear && seam >= 0) motion.tear = gaps[seam];
     return motion;
 }
 

@@ -34,13 +34,21 @@ struct LowPoint {
 struct SkinMotion {
     std::array<std::vector<LowPoint>, kRegionCount> lowest;  ///< One a frame.
     /// For each hand and frame, the world velocity since the frame before of the point that was then its lowest.
+    /// Zero for a hand that was far from the ground.
     std::array<std::vector<Vec3f>, 2> hand_velocity;
     WorstPlace inside;  ///< The percentage of the forearms and hands that is inside the trunk, the head or a thigh.
     WorstPlace tear;    ///< The widest gap that has to open somewhere in the skin.
 };
 
+/// Which parts of a `SkinMotion` are read.
+struct SkinParts {
+    bool heights = true;  ///< With the hands' velocities.
+    bool inside = true;
+    bool tear = true;
+};
+
 /// Frames before `first` have heights, but no say in the worst places.
 [[nodiscard]] SkinMotion read_skin_motion(const Character& character, const SkinSeams& seams, const Clip& clip,
-                                          const Ground& ground, int first);
+                                          const Ground& ground, int first, SkinParts parts = {});
 
 }  // namespace rigbake

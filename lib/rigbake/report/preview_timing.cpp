@@ -50,7 +50,7 @@ std::vector<std::vector<double>> pair_distances(const Character& character, cons
 
 SourceTiming match_timing(const Character& source, const Clip& source_clip, const Character& character,
                           const Clip& clip) {
-    constexpr int kProbes = 32;
+    constexpr int kTimingProbes = 32;
     const double frame_s = 1 / std::min(source_clip.fps, clip.fps);
     if (std::abs(source_clip.duration - clip.duration) < frame_s / 2 || clip.duration <= 0) return {};
     const auto pairs = telling_pairs(source, character);
@@ -60,8 +60,8 @@ SourceTiming match_timing(const Character& source, const Clip& source_clip, cons
     const auto mismatch = [&](const SourceTiming& timing) {
         std::vector<double> sums(pairs[0].size());
         double squares = 0;
-        for (int probe = 0; probe < kProbes; ++probe) {
-            const int frame = probe * (clip.frames - 1) / (kProbes - 1);
+        for (int probe = 0; probe < kTimingProbes; ++probe) {
+            const int frame = probe * (clip.frames - 1) / (kTimingProbes - 1);
             const std::vector<double>& then =
                 from[std::lround(source_clip.frame_at(timing.start + timing.speed * clip.time(frame)))];
             for (std::size_t p = 0; p < sums.size(); ++p) {
@@ -69,7 +69,7 @@ SourceTiming match_timing(const Character& source, const Clip& source_clip, cons
                 squares += (to[frame][p] - then[p]) * (to[frame][p] - then[p]);
             }
         }
-        for (const double sum : sums) squares -= sum * sum / kProbes;
+        for (const double sum : sums) squares -= sum * sum / kTimingProbes;
         return squares;
     };
     SourceTiming best;

@@ -32,8 +32,7 @@ Vec3 between_thighs(Pose& pose, const Rig& rig) {
     return (pose.position(rig.sides[0].upper_leg) + pose.position(rig.sides[1].upper_leg)) / 2.0;
 }
 
-void pose_body(const Transfer& transfer, Pose& from, PoseEditor& to) {
-    pose_roles(transfer, from, to);
+void place_hips(const Transfer& transfer, Pose& from, PoseEditor& to) {
     // Heights are scaled from the ankles up, since feet are not in proportion to legs.
     const Vec3 hips = between_thighs(from, transfer.source.rig);
     const double above_ankles = (hips.y - transfer.source_ground - ankle_height(transfer.source_feet)) * transfer.scale;
@@ -58,7 +57,7 @@ void flatten_foot(const Transfer& transfer, int side, Pose& from, PoseEditor& to
         const double pitch = pitch_of(sole);
         const double reduced = std::asin(transfer.roll_share * std::sin(std::clamp(pitch, -kPi / 2, kPi / 2)));
         const double upright =
-            smooth_step(((sole * kUp).y + 0.9) / 0.4) * smooth_step((0.95 - std::abs((sole * kLeft).y)) / 0.25);
+            smooth_step((up_of(sole).y + 0.9) / 0.4) * smooth_step((0.95 - std::abs(left_of(sole).y)) / 0.25);
         to.orient(joint, rotation_about(pitch_axis(sole), (pitch - reduced) * near_ground * standing * upright) * sole *
                              glm::conjugate(transfer.target_axes[joint]));
     }
@@ -166,12 +165,13 @@ void transfer_motion(const TransferSettings& settings, const Transfer& transfer,
     // A person's legs are about half of the height; stubs are under half of that.
     const bool from_stubs = source.leg_length < 0.25 * source.height && target.leg_length > 0.25 * target.height;
     const bool scales = scales_a_role(transfer, clip);
+    pose_roles(transfer, clip, result);
     Pose from(source.skeleton, clip);
     PoseEditor to(target.skeleton, result);
     for (int f = 0; f < clip.frames; ++f) {
         from.seek(f);
         to.seek(f);
-        pose_body(transfer, from, to);
+        place_hips(transfer, from, to);
         for (std::size_t s = 0; s < folded.size(); ++s) keep_stance(transfer, folded[s], s, from, to);
         if (scales) carry_scale(transfer, from, to);
         attach_ends(target, to);

@@ -1,5 +1,8 @@
 #include "rigbake/retarget/transfer.hpp"
 
+#include "rigbake/anim/poses.hpp"
+#include "rigbake/simd/kernels.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -18,7 +21,50 @@ void carry_root(const Transfer& transfer, Pose& from, PoseEditor& to) {
                                orientation(transfer.target.rest[target_root].basis));
 }
 
+/// A joint that keeps one angle to its parent comes out of the world's axes with noise, which would cost a key a frame.
+void hold_if_still(Channel<Quatf>& channel) {
+    constexpr float kNoise = 2e-6F;
+    std::vector<Quatf>& keys = channel.values;
+    const auto is_still = [&](const Quatf& key) {
+        const Quatf apart = glm::dot(key, keys[0]) < 0 ? key + keys[0] : key - keys[0];
+        return glm::dot(apart, apart) < kNoise * kNoise;
+    };
+    if (keys.size() > 1 && std::all_of(keys.begin(), keys.end(), is_still)) keys = {keys[0]};
+}
+
 }  // namespace
+
+void pose_roles(const Transfer& transfer, const Clip& clip, Clip& result) {
+    Pose from(transfer.source.skeleton, clip);
+    PoseEditor to(transfer.target.skeleton, result);
+    for (int f = 0; f < clip.frames; ++f) {
+        from.seek(f);
+        to.seek(f);
+        carry_root(transfer, from, to);
+    }
+    PoseBlock source(transfer.source.skeleton, clip);
+    BlockEditor target(transfer.target.skeleton, result);
+    RotationBlock wanted;
+    RotationBlock next;
+    for (int first = 0; first < clip.frames; first += kBlockFrames) {
+        const int count = source.load(first);
+        target.load(first);
+        for (const RolePair& pair : transfer.pairs) {
+            const auto carry = [&](int joint, RotationBlock& out) {
+                kernels().multiply(transfer.turn, source[joint].rotations,
+                                   transfer.source_axes[joint] * glm::conjugate(transfer.target_axes[pair.target]),
+                                   count, out);
+            };
+            carry(pair.from, wanted);
+            if (pair.to != pair.from) {
+                carry(pair.to, next);
+                kernels().blend(wanted, next, static_cast<float>(pair.share), count, wanted);
+            }
+            target.orient(pair.target, wanted);
+        }
+    }
+    for (const RolePair& pair : transfer.pairs) hold_if_still(result.tracks[pair.target].rotation);
+}
 
 void pose_roles(const Transfer& transfer, Pose& from, PoseEditor& to) {
     carry_root(transfer, from, to);

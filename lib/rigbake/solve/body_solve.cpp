@@ -75,11 +75,10 @@ double reach_goal(PoseEditor& pose, const Limb& limb, LimbStart start, const Goa
 LimbGoals animated_goals(const Skeleton& skeleton, const Clip& clip, const Limb& limb, Run frames, int toes) {
     LimbGoals result{limb, {}, toes};
     result.goals.reserve(frames.length());
-    Pose pose(skeleton, clip);
-    for (int f = frames.first; f <= frames.last; ++f) {
-        pose.seek(f);
-        result.goals.push_back({pose.position(limb.end), pose.rotation(limb.end), pose.rotation(toes)});
-    }
+    for_each_pose(skeleton, clip, {}, frames, [&](const PoseBlock& block, int lane, int /*frame*/) {
+        result.goals.push_back({block[limb.end].position(lane), renormalised(block[limb.end].rotation(lane)),
+                                renormalised(block[toes].rotation(lane))});
+    });
     return result;
 }
 

@@ -9,16 +9,16 @@ namespace {
 constexpr double kRaisedHeelM = 0.04;
 
 /// From each frame's animated wrist to one that does not slide, starting from none.
-void roll_hand(const ContactPlan& plan, const Clip& clip, std::size_t limb, Run run, std::vector<Vec3>& offsets) {
+void roll_hand(const ContactPlan& plan, const Clip& clip, ShapePose& pose, std::size_t limb, Run run,
+               std::vector<Vec3>& offsets) {
     const Part hand = kLimbEnds.at(limb);
     const int wrist = plan.shape[hand].joint;
-    ShapePose pose(plan.character, clip);
     PivotGoal step;
     Quat before = kNoRotation;
     for (int f = run.first; f <= run.last; ++f) {
         pose.seek(f);
-        const Vec3 animated = pose.animated().position(wrist);
-        const Quat rotation = pose.animated().rotation(wrist);
+        const Vec3 animated = pose.animated_position(wrist);
+        const Quat rotation = pose.animated_rotation(wrist);
         const Touch* touch = touch_at(plan.on_ground.at(index_of(hand)), f);
         if (f > run.first) {
             step.rotation = rotation * glm::conjugate(before);
@@ -50,7 +50,8 @@ std::vector<std::optional<Vec3>> pin_hand(const ContactPlan& plan, const Clip& c
     const std::vector<Run> runs = find_runs(plan.frames, [&](int f) { return is_planted(plan, limb, f); });
     if (runs.empty()) return {};
     std::vector<Vec3> offsets(clip.frames, Vec3(0));
-    for (const Run& run : runs) roll_hand(plan, clip, limb, run, offsets);
+    ShapePose pose(plan.character, clip);
+    for (const Run& run : runs) roll_hand(plan, clip, pose, limb, run, offsets);
 
     // A contact that crosses a loop's seam is one, and one that lasts the whole loop has to end where it began.
     const bool crosses = plan.loops && runs.front().first == plan.frames.first && runs.back().last == plan.frames.last;
@@ -60,14 +61,13 @@ std::vector<std::optional<Vec3>> pin_hand(const ContactPlan& plan, const Clip& c
             runs.size() > 1 ? at_seam : -at_seam * ((f - runs[0].first) / std::max(runs[0].length() - 1.0, 1.0));
     const auto group_of = [&](std::size_t k) { return crosses && k + 1 == runs.size() ? 0 : k; };
 
-    Pose pose(plan.character.skeleton, clip);
     std::vector<std::optional<Vec3>> pins(clip.frames);
     std::vector<Vec3> sums(runs.size(), Vec3(0));
     std::vector<double> counts(runs.size(), 0);
     for (std::size_t k = 0; k < runs.size(); ++k) {
         for (int f = runs[k].first; f <= runs[k].last; ++f) {
             pose.seek(f);
-            offsets[f] += pose.position(plan.shape[kLimbEnds.at(limb)].joint);
+            offsets[f] += pose.animated_position(plan.shape[kLimbEnds.at(limb)].joint);
             sums[group_of(k)] += wrists[f] - offsets[f];
             ++counts[group_of(k)];
         }

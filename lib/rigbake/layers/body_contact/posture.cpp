@@ -52,11 +52,10 @@ Poser::Poser(const Character& character, const Clip& clip)
 
 void Poser::seek(int frame) {
     pose_.seek(frame);
-    Pose& animated = pose_.animated();
     for (std::size_t i = kHipsLink; i < links_.size(); ++i) {
         Link& link = links_[i];
-        link.pivot = animated.position(link.joint);
-        link.animated = animated.rotation(link.joint);
+        link.pivot = pose_.animated_position(link.joint);
+        link.animated = pose_.animated_rotation(link.joint);
         if (link.kind != LinkKind::end) continue;
         // A limb that is nearly straight does not show which way it bends: there its usual hinge decides.
         constexpr double kUsualHinge = 0.2;

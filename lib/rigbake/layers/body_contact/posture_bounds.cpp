@@ -37,7 +37,7 @@ struct BoundMaker {
     Poser& poser;
     std::vector<Bound>& bounds;
     ShapePose& pose = poser.pose();
-    int frame = pose.animated().frame();
+    int frame = pose.frame();
     double scale = plan.shape.scale;
 
     /// The skin moves along its gap's normal by `low` to `high` metres. Against `other`, only limbs move.
@@ -108,7 +108,7 @@ void bound_ends(BoundMaker& maker, bool off_feet) {
         const bool pinned = !plan.pins.at(k).empty() && plan.pins.at(k)[maker.frame];
         const auto near_step = static_cast<float>(plan.near_step.at(k)[maker.frame]);
         if (near_step > 0) {
-            hold(maker.pose.animated().position(limb->end) + kUp * plan.lift[maker.frame], off_feet, kBound.step_give,
+            hold(maker.pose.animated_position(limb->end) + kUp * plan.lift[maker.frame], off_feet, kBound.step_give,
                  widest_gap({near_step}, maker.scale));
         } else if (pinned) {
             hold(plan.pins.at(k)[maker.frame].value_or(end), height == 0, kBound.sink_give);
@@ -208,7 +208,7 @@ void gather_bounds(const ContactPlan& plan, Poser& poser, const Posture& posture
 bool body_sinks(const ContactPlan& plan, ShapePose& pose) {
     return plan.ground && plan.shape.from_skin && std::any_of(kBodyParts.begin(), kBodyParts.end(), [&](Part part) {
                if (is_stood_on(plan.character, part) || !plan.shape[part].exists()) return false;
-               const Plane plane = plane_under(plan, pose, part, pose.animated().frame());
+               const Plane plane = plane_under(plan, pose, part, pose.frame());
                return bearing_end(part, pose.lowest(part, plane, 0)).distance < 0;
            });
 }

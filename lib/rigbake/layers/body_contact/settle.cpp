@@ -120,13 +120,16 @@ void settle_limb(const ContactPlan& plan, std::size_t limb, const std::vector<do
 /// degrees, so a correction is not eased into those frames.
 std::vector<double> bent_shares(const ContactPlan& plan, const Clip& clip, const Limb& limb) {
     constexpr double kClearlyBent = 0.03;  // Of its length, short of full extension.
-    Pose pose(plan.character.skeleton, clip);
+    const std::vector<int> joints = joints_of(limb);
     std::vector<double> shares;
-    for (int f = plan.frames.first; f <= plan.frames.last; ++f) {
-        pose.seek(f);
-        const LimbStart start = start_limb(pose, limb);
-        shares.push_back(start.length > 0 ? smooth_step((1 - start.extension / start.length) / kClearlyBent) : 0);
-    }
+    for_each_pose(plan.character.skeleton, clip, joints, plan.frames,
+                  [&](const PoseBlock& block, int lane, int /*frame*/) {
+                      const auto at = [&](std::size_t n) { return block[joints[n]].position(lane); };
+                      double length = 0;
+                      for (std::size_t n = 1; n < joints.size(); ++n) length += glm::distance(at(n - 1), at(n));
+                      const double extension = glm::distance(at(0), at(joints.size() - 1));
+                      shares.push_back(length > 0 ? smooth_step((1 - extension / length) / kClearlyBent) : 0);
+                  });
     return shares;
 }
 

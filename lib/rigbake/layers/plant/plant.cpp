@@ -26,7 +26,7 @@ Pivot pivot_for(const Gait& gait, const FootMotion& foot, int i, Phase phase) {
     if (phase != Phase::flat) return pivot_of(phase);
     const FootPose& from = foot.poses[i];
     const FootPose& to = foot.poses[i + 1];
-    const double swivel = std::abs(glm::cross(from.foot * kLeft, to.foot * kLeft).y) * gait.fps;
+    const double swivel = std::abs(glm::cross(left_of(from.foot), left_of(to.foot)).y) * gait.fps;
     if (swivel < kPin.swivel_speed) return Pivot::ball;
     const auto slip = [&](Pivot pivot) {
         return glm::length(flattened(pivot_point(foot.shape, to, pivot) - pivot_point(foot.shape, from, pivot)));
@@ -92,6 +92,7 @@ void ease_out_of_contacts(const Gait& gait, const FootMotion& foot, std::vector<
 
 /// Each contact lands on the mean of where it was, which moves it least.
 void pin_foot(const FootRoll& settings, const Gait& gait, FootMotion& foot, bool shortens) {
+    measure_sole_depths(foot);
     const std::vector<Phase> phases = read_phases(gait, foot);
     std::vector<Vec3> offsets(gait.size(), Vec3(0));
     for (const Footfall& contact : foot.contacts) {

@@ -123,6 +123,7 @@ void add_rolls(const FootRoll& settings, Gait& gait, std::size_t leg, std::vecto
 /// For each pose of a contact, the pitch of toes whose tip is on the ground: 0, or less where the ball has clearly
 /// risen. The ball's rise sets it, since captured toes are noisy and many rigs never bend theirs.
 std::vector<double> grounded_toe_pitches(const Gait& gait, const FootMotion& foot) {
+    const double tip_elevation = elevation_of(foot.shape.tip);
     std::vector<double> pitches(gait.size(), 0);
     for (const Run& contact : foot.contacts) {
         std::vector<double> soles;
@@ -132,9 +133,9 @@ std::vector<double> grounded_toe_pitches(const Gait& gait, const FootMotion& foo
         for (int i = contact.first; i <= contact.last; ++i) {
             const FootPose& pose = foot.poses[i];
             const Vec3 tip = foot.shape.tip * pose.size;
+            if (pose.ball.y + tip.y <= level) continue;
             const double sine = std::clamp((pose.ball.y - level) / (glm::length(tip) + 1e-30), -1.0, 1.0);
-            const double touching = -std::asin(sine) - elevation_of(tip);
-            if (touching >= 0) continue;
+            const double touching = -std::asin(sine) - tip_elevation;
             // Under a guessed sole, the ball's height is too unsure to lift the toes before the heel is well up.
             const double foot_pitch = pitch_of(pose.foot);
             const double least =
@@ -210,7 +211,8 @@ bool raise_heels(const Gait& gait, FootMotion& foot) {
                 return glm::distance(pose.hip, resolve({pose.ankle, pivot, rotation_about(axis, angle)})) -
                        reach_of(pose);
             };
-            if (excess(0) < kNegligibleM * gait.scale || excess(allowed[i]) >= excess(0)) continue;
+            const double beyond = glm::distance(pose.hip, pose.ankle) - reach_of(pose);
+            if (beyond < kNegligibleM * gait.scale || allowed[i] == 0 || excess(allowed[i]) >= beyond) continue;
             double low = 0;
             double high = allowed[i];
             for (int step = 0; step < 10; ++step) (excess((low + high) / 2) > 0 ? low : high) = (low + high) / 2;

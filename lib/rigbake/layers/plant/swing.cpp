@@ -93,6 +93,7 @@ void lift_swings(const Gait& gait, const std::vector<double>& deficits, const Ve
 void clear_swings(const FootRoll& settings, const Gait& gait, FootMotion& foot) {
     const std::vector<double> allowances = sole_allowances(gait, foot);
     if (foot.shape.has_toes) bend_toes_clear(gait, allowances, foot);
+    measure_sole_depths(foot);
     std::vector<double> deficits = swing_clearances(settings, gait, foot);
     for (int i = 0; i < gait.size(); ++i) {
         const double height = lowest_height(foot.shape, foot.poses[i]);
