@@ -5,6 +5,7 @@
 #include "rigbake/io/bvh/bvh.hpp"
 #include "rigbake/io/bvh/parse.hpp"
 #include "rigbake/io/resample.hpp"
+#include "rigbake/simd/kernels.hpp"
 
 namespace rigbake::bvh {
 namespace {
@@ -25,26 +26,32 @@ double rate_of(double frame_time) {
 }
 
 /// Position channels are as written, and zero along an axis that has none.
-Track read_track(const File& file, const std::vector<Column>& columns, int frames) {
-    Track track;
-    for (const Column& column : columns) {
-        if (column.kind == Column::Kind::position) track.translation.values.resize(frames, Vec3f(0));
-        if (column.kind == Column::Kind::rotation) track.rotation.values.resize(frames);
-        if (column.kind == Column::Kind::scale) track.scale.values.resize(frames, Vec3f(1));
-    }
-    for (int frame = 0; frame < frames && !columns.empty(); ++frame) {
-        const float* row = &file.numbers[frame * file.row_length];
-        Quat rotation = kNoRotation;
-        for (const auto& [kind, axis, index] : columns) {
-            if (kind != Column::Kind::rotation) {
-                (kind == Column::Kind::position ? track.translation : track.scale).values[frame][axis] = row[index];
-            } else if (row[index] != 0) {
-                rotation *= rotation_about(Vec3(axis == 0, axis == 1, axis == 2), row[index] * kDegree);
+void read_tracks(const File& file, Clip& clip) {
+    // A block of rows at a time, which stays in the processor's cache while each joint takes its columns.
+    std::vector<Lanes<float>> angles(file.row_length);
+    std::vector<AxisTurn> turns;
+    for (int first = 0; first < clip.frames; first += kBlockFrames) {
+        const int count = std::min(kBlockFrames, clip.frames - first);
+        for (std::size_t j = 0; j < file.columns.size(); ++j) {
+            Track& track = clip.tracks[j];
+            turns.clear();
+            for (const Column& column : file.columns[j]) {
+                const auto at = [&](int lane) { return file.numbers[(first + lane) * file.row_length + column.index]; };
+                if (column.kind == Column::Kind::rotation) {
+                    for (int lane = 0; lane < count; ++lane) angles[column.index][lane] = at(lane);
+                    turns.push_back({column.axis, {angles[column.index].data(), true}});
+                    continue;
+                }
+                const bool scales = column.kind == Column::Kind::scale;
+                std::vector<Vec3f>& values = (scales ? track.scale : track.translation).values;
+                values.resize(clip.frames, Vec3f(scales ? 1 : 0));
+                for (int lane = 0; lane < count; ++lane) values[first + lane][column.axis] = at(lane);
             }
+            if (turns.empty()) continue;
+            track.rotation.values.resize(clip.frames);
+            kernels().from_euler(kNoRotation, turns, kNoRotation, count, &track.rotation.values[first]);
         }
-        if (!track.rotation.values.empty()) track.rotation.values[frame] = Quatf(rotation);
     }
-    return track;
 }
 
 /// The part of a joint's OFFSET that lies along its position channels.
@@ -141,7 +148,7 @@ void convert(Asset& asset, double unit_m, const Quat& to_y_up) {
         Track& track = asset.clips[0].tracks[j];
         const Quat turn = asset.skeleton[j].parent == kNoJoint ? to_y_up : kNoRotation;
         rest = {turn * rest.translation * unit_m, turn * rest.rotation, rest.scale};
-        for (Vec3f& t : track.translation.values) t = turn * Vec3(t) * unit_m;
+        for (Vec3f& t : track.translation.values) t = (turn == kNoRotation ? Vec3(t) : turn * Vec3(t)) * unit_m;
         if (turn == kNoRotation) continue;
         for (Quatf& r : track.rotation.values) r = Quatf(turn * Quat(r));
     }
@@ -178,7 +185,7 @@ void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Note
     asset.imported = std::make_shared<Model>();
     Clip& clip = asset.clips.emplace_back(make_clip(valid_utf8(path_text(asset.path.stem())),
                                                     static_cast<double>(steps) / rate, rate, file.skeleton.size()));
-    for (int j = 0; j < file.skeleton.size(); ++j) clip.tracks[j] = read_track(file, file.columns[j], clip.frames);
+    read_tracks(file, clip);
 
     const bool add = options.bvh_positions == BvhPositions::automatic ? positions_add(file, clip)
                                                                       : options.bvh_positions == BvhPositions::add;

@@ -210,13 +210,15 @@ Sampled sample_property(const Driven& driven, const std::vector<std::string>& ch
             if (const auto found = contribution.components.find(channels[c]); found != contribution.components.end())
                 parts.at(c) = sample(found->second);
         }
-        for (int frame = 0; frame < std::ssize(values); ++frame) {
+        for (int c = 0; c < 3 && contribution.layer->is_base; ++c) {
+            for (int frame = 0; frame < std::ssize(values) && !parts[c].values.empty(); ++frame)
+                values[frame][c] = parts[c].at(frame);
+        }
+        for (int frame = 0; frame < std::ssize(values) && !contribution.layer->is_base; ++frame) {
             Vec3 value(0);
             for (int c = 0; c < 3; ++c) value[c] = parts[c].values.empty() ? 0 : parts[c].at(frame);
-            if (!contribution.layer->is_base) {
-                value = blend_layer(*contribution.layer, std::clamp(weights.at(frame) / 100, 0.0, 1.0), values[frame],
-                                    value, placement, order);
-            }
+            value = blend_layer(*contribution.layer, std::clamp(weights.at(frame) / 100, 0.0, 1.0), values[frame],
+                                value, placement, order);
             for (int c = 0; c < 3; ++c) values[frame][c] = parts[c].values.empty() ? values[frame][c] : value[c];
         }
     }
@@ -236,14 +238,30 @@ void append_frame(Channel<T>& channel, const Clip& clip, int frame, const T& val
     values.push_back(value);
 }
 
+/// For a node whose translation, rotation and scale each follow from their own property alone.
+void sample_apart(const NodeSettings& settings, const Sampled& sampler, double unit_m, Track& track) {
+    const std::vector<Vec3>& values = sampler.channel.values;
+    if (std::equal(values.begin() + 1, values.end(), values.begin())) return;
+    if (sampler.placement == kRotation) {
+        track.rotation.values = evaluate_rotations(settings, values);
+        return;
+    }
+    std::vector<Vec3f>& out = (sampler.placement == kScaling ? track.scale : track.translation).values;
+    const double factor = sampler.placement == kScaling ? 1 : unit_m;
+    out.resize(values.size());
+    std::transform(values.begin(), values.end(), out.begin(), [&](const Vec3& value) { return value * factor; });
+}
+
 Track sample_node(const Node& node, const std::vector<Sampled>& samplers, const Clip& clip, double unit_m) {
     Track track;
     NodeSettings settings = node.settings;
     const bool varies = std::any_of(samplers.begin(), samplers.end(), std::mem_fn(&Sampled::varies));
     const bool only_plain_ones_vary = std::none_of(
         samplers.begin(), samplers.end(), [](const Sampled& s) { return s.varies() && s.placement > kScaling; });
+    for (const Sampled& sampler : samplers) settings.values[sampler.placement] = sampler.channel.at(0);
+    const bool apart = only_plain_ones_vary && !has_pivots(settings);
     FixedRotations fixed;
-    for (int frame = 0; frame < (varies ? clip.frames : 1); ++frame) {
+    for (int frame = 0; frame < (varies && !apart ? clip.frames : 1); ++frame) {
         for (const Sampled& sampler : samplers) settings.values[sampler.placement] = sampler.channel.at(frame);
         if (frame == 0 || !only_plain_ones_vary) fixed = fixed_rotations(settings);
         const Transform pose = evaluate(settings, fixed, unit_m);
@@ -251,13 +269,15 @@ Track sample_node(const Node& node, const std::vector<Sampled>& samplers, const 
         append_frame(track.rotation, clip, frame, Quatf(pose.rotation));
         append_frame(track.scale, clip, frame, Vec3f(pose.scale));
     }
+    for (const Sampled& sampler : samplers) {
+        if (apart) sample_apart(settings, sampler, unit_m, track);
+    }
     // Pivots let any property move the node, so a channel is kept if it is keyed or differs from the rest pose.
     const Transform rest = evaluate(node.settings, unit_m);
     const auto settle = [&](auto& channel, const auto& rest_value, int own) {
         const bool keyed = std::any_of(samplers.begin(), samplers.end(),
                                        [&](const Sampled& s) { return s.keyed && s.placement == own; });
-        const auto at_rest = std::count(channel.values.begin(), channel.values.end(), rest_value);
-        if (!keyed && at_rest == std::ssize(channel.values)) channel = {};
+        if (!keyed && std::ranges::count(channel.values, rest_value) == std::ssize(channel.values)) channel = {};
         channel.stepped = varies && std::all_of(samplers.begin(), samplers.end(),
                                                 [](const Sampled& s) { return s.channel.stepped || !s.varies(); });
     };

@@ -1,5 +1,7 @@
 #include "rigbake/io/fbx/transform.hpp"
 
+#include "rigbake/simd/kernels.hpp"
+
 namespace rigbake::fbx {
 namespace {
 
@@ -81,6 +83,28 @@ Transform evaluate(const NodeSettings& node, const FixedRotations& fixed, double
     if (node.rotation_active) rotation = fixed.pre * rotation * glm::conjugate(fixed.post);
     const Vec3& scale = node.values[kScaling];
     return {(node.values[kTranslation] + pivot_shift(node, rotation, scale)) * unit_m, rotation, scale};
+}
+
+std::vector<Quatf> evaluate_rotations(const NodeSettings& node, const std::vector<Vec3>& angles) {
+    const FixedRotations fixed = fixed_rotations(node);
+    const auto [i, j, k] = axes_of(node.rotation_order);
+    std::array<Lanes<float>, 3> degrees{};
+    const auto about = [&](int axis) { return AxisTurn{axis, {degrees.at(axis).data(), true}}; };
+    const std::array turns{about(k), about(j), about(i)};
+    std::vector<Quatf> rotations(angles.size());
+    for (int first = 0; first < std::ssize(angles); first += kBlockFrames) {
+        const int count = std::min(kBlockFrames, static_cast<int>(angles.size()) - first);
+        for (int lane = 0; lane < count; ++lane) {
+            for (int axis = 0; axis < 3; ++axis) degrees[axis][lane] = static_cast<float>(angles[first + lane][axis]);
+        }
+        kernels().from_euler(fixed.pre, turns, glm::conjugate(fixed.post), count, &rotations[first]);
+    }
+    return rotations;
+}
+
+bool has_pivots(const NodeSettings& node) {
+    return std::any_of(node.values.begin() + kRotationOffset, node.values.end(),
+                       [](const Vec3& value) { return value != Vec3(0); });
 }
 
 void solve_placement(NodeSettings& node, const Transform& pose, double unit_m) {

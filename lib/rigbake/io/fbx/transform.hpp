@@ -52,6 +52,12 @@ struct FixedRotations {
     return evaluate(node, fixed_rotations(node), unit_m);
 }
 
+/// `evaluate`'s rotation for each of `angles`, which take the place of the node's own.
+[[nodiscard]] std::vector<Quatf> evaluate_rotations(const NodeSettings& node, const std::vector<Vec3>& angles);
+
+/// Whether a turn moves the node's origin.
+[[nodiscard]] bool has_pivots(const NodeSettings& node);
+
 /// Sets translation, rotation and scaling so that the node evaluates to `pose`, with angles near its present ones.
 void solve_placement(NodeSettings& node, const Transform& pose, double unit_m);
 
