@@ -9,7 +9,7 @@
 
 namespace rigbake {
 
-/// Such as "0.1.0".
+/// Such as "0.2.0".
 [[nodiscard]] const char* version();
 
 /// The arguments of `rigbake bake`. Only `inputs` and `output` are needed.

@@ -111,7 +111,7 @@ std::optional<std::string> Field::text() const {
 std::optional<Path> Field::existing_file() const {
     const std::optional<std::string> name = text();
     if (!name) return std::nullopt;
-    const Path path = log_->file.parent_path() / path_from_text(*name);
+    const Path path = path_from(log_->file.parent_path(), path_from_text(*name));
     if (is_file(path)) return log_->named_files.emplace_back(path);
     std::vector<std::string> neighbours;
     std::error_code ignored;

@@ -125,10 +125,16 @@ std::string quoted_list(const std::vector<std::string>& items, std::size_t most)
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-    for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-        text.replace(at, from.size(), to);
+    std::size_t at = text.find(from);
+    if (at == std::string::npos) return text;
+    std::string out;
+    std::size_t rest = 0;
+    for (; at != std::string::npos; at = text.find(from, rest)) {
+        out.append(text, rest, at - rest).append(to);
+        rest = at + from.size();
     }
-    return text;
+    out.append(text, rest);
+    return out;
 }
 
 bool is_utf8(std::string_view text) {
