@@ -1,13 +1,25 @@
-find_package(GTest REQUIRED)
+if(RIGBAKE_BUNDLE)
+    set(INSTALL_GTEST OFF)
+    add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL)
+    target_compile_options(gtest PRIVATE -O0)
+    target_compile_options(gmock PRIVATE -O0)
+else()
+    find_package(GTest REQUIRED)
+endif()
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/((bench|consumer)/[^/]*|fuzz/(main|mutate).cpp)$")
+list(FILTER sources EXCLUDE REGEX "/tests/((bench|consumer|emulated)/[^/]*|fuzz/(main|mutate).cpp)$")
 add_executable(rigbake_tests ${sources})
 target_include_directories(rigbake_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(rigbake_tests PRIVATE rigbake_lib rigbake_internals GTest::gmock GTest::gtest)
+target_link_libraries(rigbake_tests PRIVATE rigbake_lib rigbake_internals GTest::gmock GTest::gtest
+    $<TARGET_NAME_IF_EXISTS:bundled_rigbake__draco_encoder>)
+set(program_folder $<TARGET_FILE_DIR:rigbake>)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+    include(emulated/emulated.cmake)
+endif()
 target_compile_definitions(rigbake_tests PRIVATE
-    RIGBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RIGBAKE_PROGRAM="$<TARGET_FILE:rigbake>"
+    RIGBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" RIGBAKE_PROGRAM_FOLDER="${program_folder}"
     RIGBAKE_HAS_PREVIEW=$<BOOL:${RIGBAKE_HAS_PREVIEW}>)
 target_precompile_headers(rigbake_tests PRIVATE
     <gmock/gmock.h> <fmt/format.h> <glm/gtc/quaternion.hpp> <nlohmann/json.hpp> <filesystem>)
@@ -36,7 +48,7 @@ foreach(script IN LISTS scripts)
     endif()
 endforeach()
 
-if(RIGBAKE_PYTHON AND RIGBAKE_INSTALL)
+if(RIGBAKE_PYTHON AND RIGBAKE_INSTALL AND NOT RIGBAKE_PORTABLE)
     add_test(NAME install COMMAND ${RIGBAKE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/install/test_install.py)
     set_tests_properties(install PROPERTIES LABELS install
         ENVIRONMENT "RIGBAKE_BUILD=${PROJECT_BINARY_DIR};RIGBAKE_HAS_PREVIEW=${RIGBAKE_HAS_PREVIEW}")

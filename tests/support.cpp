@@ -27,7 +27,8 @@ std::string fresh_name(const std::string& extension) {
 }  // namespace
 
 Path source_file(const std::string& relative) {
-    return path_from_text(RIGBAKE_SOURCE_DIR) / relative;
+    // Under Wine this adds the drive, which is not that of the scratch folder.
+    return std::filesystem::absolute(path_from_text(RIGBAKE_SOURCE_DIR)) / relative;
 }
 
 Path sample(const std::string& name) {

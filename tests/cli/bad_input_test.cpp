@@ -8,8 +8,10 @@
 namespace rigbake {
 namespace {
 
-/// The sanitizers reserve terabytes of addresses, so only a plain build runs under a cap on memory.
-#ifdef RIGBAKE_SANITIZED
+/// Sanitizers and emulators reserve addresses by the gigabyte, so only a plain Linux build runs under a cap on memory.
+#if defined(_WIN32) && !defined(RIGBAKE_EMULATED)
+constexpr const char* kCaps = "";
+#elif defined(RIGBAKE_SANITIZED) || defined(RIGBAKE_EMULATED) || !defined(__linux__)
 constexpr const char* kCaps = "ulimit -t 20; ";
 #else
 constexpr const char* kCaps = "ulimit -t 5; ulimit -v 400000; ";

@@ -225,7 +225,7 @@ TEST(Preview, WritesAPageOrSaysWhatTheBuildLacks) {
 
 TEST(Samples, TheReadyConfigsStillGiveTheirGoldenBakes) {
     const std::string samples = shell_word(path_text(source_file("samples")));
-    ASSERT_EQ(shell(samples + "/bake_results out").code, 0);
+    ASSERT_EQ(shell(shell_word(RIGBAKE_SOURCE_DIR "/samples/bake_results") + " out").code, 0);
     const Outcome outcome = run_rigbake(fmt::format("diff {}/results out", samples));
     EXPECT_EQ(outcome.code, 0) << outcome.out;
     for (const auto& entry : std::filesystem::directory_iterator(source_file("configs"))) {
