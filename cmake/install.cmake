@@ -11,10 +11,7 @@ install(FILES cmake/rigbake-config.cmake cmake/rigbake_bake.cmake cmake/dependen
     ${PROJECT_BINARY_DIR}/rigbake-config-version.cmake DESTINATION ${package_folder})
 install(FILES lib/rigbake/rigbake.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/rigbake)
 
-set(data_folder ${CMAKE_INSTALL_DATADIR}/rigbake)
-install(DIRECTORY configs docs DESTINATION ${data_folder})
-install(DIRECTORY samples DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS PATTERN generator EXCLUDE PATTERN ".*" EXCLUDE)
-install(FILES README.md DESTINATION ${data_folder})
+rigbake_install_data(${CMAKE_INSTALL_DATADIR}/rigbake)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The rigbake project")

@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # Sourced by the other scripts: what they need from Debian or Ubuntu, and how it is installed.
 
-BUILD_PACKAGES=(g++ cmake ninja-build libassimp-dev libcli11-dev libdeflate-dev libdraco-dev libfmt-dev libglm-dev
-    libhwy-dev libmeshoptimizer-dev libpugixml-dev libsimdjson-dev libspdlog-dev libstb-dev libutfcpp-dev
-    libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+LIBRARY_PACKAGES=(libassimp-dev libcli11-dev libdeflate-dev libdraco-dev libfmt-dev libglm-dev libhwy-dev
+    libmeshoptimizer-dev libpugixml-dev libsimdjson-dev libspdlog-dev libstb-dev libutfcpp-dev libxxhash-dev
+    nlohmann-json3-dev zlib1g-dev)
 
 # Installs those of the named packages that are missing, through sudo unless this is root.
 install_packages() {
@@ -23,7 +23,7 @@ install_packages() {
 }
 
 install_build_packages() {
-    install_packages "${BUILD_PACKAGES[@]}" "$@"
+    install_packages g++ cmake ninja-build "${LIBRARY_PACKAGES[@]}" "$@"
 }
 
 install_node() {

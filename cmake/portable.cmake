@@ -1,0 +1,15 @@
+# One folder that works wherever it is put. scripts/package adds the licences of Debian's libraries.
+
+if(NOT RIGBAKE_HAS_PREVIEW)
+    message(FATAL_ERROR "A package must have the preview pages, which need Node.js 18 or later, and npm with its registry.")
+endif()
+install(TARGETS rigbake DESTINATION .)
+rigbake_install_data(.)
+install(FILES ${PROJECT_BINARY_DIR}/web/node_modules/three/LICENSE DESTINATION licences RENAME three.js.txt)
+if(VCPKG_INSTALLED_DIR)
+    file(GLOB notices ${VCPKG_INSTALLED_DIR}/${VCPKG_TARGET_TRIPLET}/share/*/copyright)
+    foreach(notice IN LISTS notices)
+        string(REGEX REPLACE ".*/([^/]+)/copyright" "\\1.txt" name ${notice})
+        install(FILES ${notice} DESTINATION licences RENAME ${name})
+    endforeach()
+endif()
