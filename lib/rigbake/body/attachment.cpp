@@ -83,8 +83,8 @@ void hang(std::vector<int>& parents, int joint, int parent) {
 double misfit(const SkinnedBone& child, const SkinnedBone& parent, bool parent_is_hips) {
     constexpr double kRuledOut = 1e6;
     const double distance = parent.distance(child.is_remote() ? child.centre : child.head, parent_is_hips ? 0 : 0.5);
-    const bool other_side =
-        parent.name.side != kCentre && child.name.side != parent.name.side && !child.name.ranks.empty();
+    const bool other_side = parent.name.side != kCentre && child.name.side != parent.name.side &&
+                            (child.name.side != kCentre || !child.name.ranks.empty());
     const auto other_finger = [&](const char* finger) {
         return parent.name.suggests(finger) && !child.name.suggests(finger);
     };
@@ -95,7 +95,12 @@ double misfit(const SkinnedBone& child, const SkinnedBone& parent, bool parent_i
     if (child.name.is_helper && glm::distance(child.head, parent.head) < 0.1 * glm::length(along) &&
         angle_between(child.centre - child.head, along) < 30 * kDegree)
         return 0;
-    return distance;
+    // A shoulder blade starts nearer to a mane than to the spine that carries it, and a front leg nearer to the breast.
+    constexpr double kPreference = 3;
+    if (child.name.side == kCentre || (!child.name.suggests("shoulder") && !child.name.suggests("upper_arm")))
+        return distance;
+    const bool is_usual = child.name.suggests("shoulder") ? parent.name.is_trunk : parent.name.suggests("shoulder");
+    return is_usual ? distance / kPreference : distance;
 }
 
 /// Grows a tree from the piece of `hips` by the best fit first, as Prim's algorithm does. `tops` has the first bone of
@@ -189,7 +194,8 @@ bool is_whole_body(const Character& character) {
     const Vec3 thighs = middle_of(character.rest, rig, &Side::upper_leg);
     const double leg = glm::distance(thighs, middle_of(character.rest, rig, &Side::foot));
     return is_ancestor(skeleton, rig.hips, rig.head) && moves_skin(rig.head, kNoJoint) &&
-           (rig.quadruped || character.rest[rig.hips].position.y > thighs.y - 0.75 * leg);
+           ((rig.quadruped && (!weights.any || weights.own[rig.hips] > 0)) ||
+            character.rest[rig.hips].position.y > thighs.y - 0.75 * leg);
 }
 
 std::vector<int> assemble_body(const Character& character) {
@@ -217,6 +223,29 @@ std::vector<int> assemble_body(const Character& character) {
         least = std::min(least, total);
     }
     return best;
+}
+
+void attach_paws(const Character& character, std::vector<int>& parents) {
+    const Skeleton& skeleton = character.skeleton;
+    const SkinWeights weights = weigh_joints(skeleton, *character.skin);
+    for (const Side& side : character.rig.sides) {
+        for (const auto& [middle, paw] : {std::pair{side.lower_leg, side.foot}, {side.lower_arm, side.hand}}) {
+            if (std::min(middle, paw) == kNoJoint || is_ancestor(skeleton, middle, paw) ||
+                is_ancestor(skeleton, paw, middle))
+                continue;
+            const auto gap = [&](int joint) {
+                return glm::distance(character.rest[joint].position, character.rest[paw].position);
+            };
+            int last = middle;
+            for (int j = middle + 1; j < skeleton.size(); ++j) {
+                // With no skin, an end marker is known by lying at the paw.
+                const bool is_bone = weights.any ? weights.own[j] > 0 : gap(j) > 0.1 * gap(middle);
+                if (is_bone && gap(j) < gap(last) && is_ancestor(skeleton, middle, j)) last = j;
+            }
+            if (parents.empty()) parents = parents_in(skeleton);
+            parents[paw] = last;
+        }
+    }
 }
 
 std::vector<int> attach_strays(const Character& character) {

@@ -32,11 +32,13 @@ std::optional<Chain> limb_chain(const Character& character, Part end) {
     if (hind ? !side.has_leg() : (end.kind != PartKind::hand || !side.has_arm())) return std::nullopt;
     const auto [upper, middle, last] = hind ? std::array{side.upper_leg, side.lower_leg, side.foot}
                                             : std::array{side.upper_arm, side.lower_arm, side.hand};
+    const std::vector<int>& finger = side.fingers[kMiddleFinger];
+    const int front_toes = character.rig.quadruped && !finger.empty() ? finger[0] : kNoJoint;
     Chain chain{hind || character.rig.quadruped ? ChainKind::leg : ChainKind::arm,
                 end,
                 {upper},
                 middle,
-                hind ? side.toes : kNoJoint,
+                hind ? side.toes : front_toes,
                 hind ? character.forward : -character.forward};
     const double length = glm::distance(character.rest[upper].position, character.rest[last].position);
     append_segments(character, upper, middle, length, chain.joints);

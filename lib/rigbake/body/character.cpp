@@ -178,6 +178,26 @@ void try_mean_pose(Character& character, const Hints& hints, Notes& notes) {
     notes = std::move(posed_notes);
 }
 
+/// The nodes may hold a pose that hides the kind of body: a dog that sits, a person who crawls. If the skin was bound
+/// in a standing one, the roles are read from that.
+void try_bind_pose(Character& character, const Hints& hints, Notes& notes) {
+    if (character.rig.has_legs() && (!character.rig.quadruped || is_neutral(character.rest, character.rig))) return;
+    const std::optional<std::vector<Affine>> bind = bind_pose(character.skeleton, *character.skin);
+    if (!bind) return;
+    // A bind pose is in its mesh's space, where up is +Y or +Z.
+    for (const Quat& turn : {kNoRotation, rotation_about(kLeft, -kPi / 2)}) {
+        Character bound = character;
+        for (std::size_t j = 0; j < bind->size(); ++j)
+            bound.rest[j] = Affine{glm::mat3_cast(turn), Vec3(0)} * (*bind)[j];
+        Notes bound_notes;
+        find_roles(bound, hints, bound_notes);
+        if (!bound.rig.has_legs() || !is_neutral(bound.rest, bound.rig)) continue;
+        character.rig = bound.rig;
+        notes = std::move(bound_notes);
+        return;
+    }
+}
+
 /// Finds the roles on the skinned bones as they touch each other, if that makes a body where the file's tree does not.
 /// Returns the anatomical parents then.
 std::vector<int> try_assembled(Character& character, const Hints& hints, Notes& notes) {
@@ -215,6 +235,10 @@ void measure(const CharacterSource& source, Character& character) {
             character.rest_is_neutral = true;
         }
     }
+    // Animals are often modelled with one paw a little ahead.
+    constexpr double kModelledStride = 20 * kDegree;
+    if (rig.quadruped && !character.skin->meshes.empty() && is_neutral(character.rest, rig, kModelledStride))
+        character.rest_is_neutral = true;
     const bool faces_as_borrowed = source.rest_pose != nullptr && source.rest_pose->rig.has_legs();
     character.forward = faces_as_borrowed ? source.rest_pose->forward : find_forward(character);
     if (source.forward) character.forward = unit_or(flattened(*source.forward), kForward);
@@ -249,11 +273,13 @@ Character characterise(const CharacterSource& source, Notes& notes) {
     Notes role_notes;  // Of the attempt that is kept.
     find_roles(character, hints, role_notes);
     if (source.rest_pose == nullptr) try_mean_pose(character, hints, role_notes);
+    if (source.rest_pose == nullptr) try_bind_pose(character, hints, role_notes);
     std::vector<int> parents =
         is_whole_body(character) ? std::vector<int>() : try_assembled(character, hints, role_notes);
     notes.append(role_notes);
     if (parents.empty() && character.rig.has_legs() && character.rig.hips != kNoJoint)
         parents = attach_strays(character);
+    if (character.rig.quadruped) attach_paws(character, parents);
     if (parents.empty()) {
         check_limbs(source, character);
         measure(source, character);

@@ -63,17 +63,42 @@ int end_by_place(const Named& named, const std::vector<Affine>& rest, int upper,
     return kNoJoint;
 }
 
-/// The first of the segments that a bone is divided into, such as "upper_arm" before "upper_arm.001".
-int first_segment(const Named& named, const std::vector<Affine>& rest, int joint, int end) {
+/// The first of the segments that a bone is divided into, such as "upper_arm" before "upper_arm.001". With `length`,
+/// which the whole bone should have, a twist joint counts too where it makes up the bone's missing half.
+int first_segment(const Named& named, const std::vector<Affine>& rest, int joint, int end, double length = 0) {
+    constexpr double kHalfAtMost = 0.7;
     for (int above = named.skeleton[joint].parent; above != kNoJoint; above = named.skeleton[joint].parent) {
         const Vec3 before = rest[joint].position - rest[above].position;
-        if (named.names[above].ranks != named.names[joint].ranks ||
+        const Vec3 after = rest[end].position - rest[joint].position;
+        const bool completes = named.names[above].is_helper && glm::length(after) < kHalfAtMost * length &&
+                               std::abs(glm::length(before) - glm::length(after)) < 0.2 * glm::length(after);
+        if ((named.names[above].ranks != named.names[joint].ranks && !completes) ||
             named.names[above].side != named.names[joint].side || glm::length(before) == 0 ||
-            angle_between(before, rest[end].position - rest[joint].position) > 2 * kDegree)
+            angle_between(before, after) > 2 * kDegree)
             break;
         joint = above;
     }
     return joint;
+}
+
+/// Whether another of `ends` hangs beside this one and carries more, as a hand does beside a helper called "wrist".
+bool is_outweighed(const Named& named, int end, const std::vector<int>& ends) {
+    const auto carried = [&](int joint) {
+        return named.weights.any ? named.weights.below[joint]
+                                 : static_cast<double>(children_of(named.skeleton, joint).size());
+    };
+    return std::ranges::any_of(ends, [&](int other) {
+        return other != kNoJoint && other != end && named.skeleton[other].parent == named.skeleton[end].parent &&
+               carried(other) > carried(end);
+    });
+}
+
+/// Whether two bones are the exact halves of one, which follows another that is named as they are.
+bool are_halves(const Named& named, const std::vector<Affine>& rest, int upper, int lower, int end) {
+    const int above = named.skeleton[upper].parent;
+    const Vec3 first = rest[lower].position - rest[upper].position;
+    return above != kNoJoint && named.names[above].ranks == named.names[upper].ranks &&
+           glm::distance(first, rest[end].position - rest[lower].position) < 0.005 * glm::length(first);
 }
 
 /// The best-named upper, lower and end joints that hang from each other. The end may be missing or hang elsewhere.
@@ -85,12 +110,19 @@ std::array<int, 3> find_limb(const Named& named, const std::vector<Affine>& rest
     std::array<int, 3> best{kNoJoint, kNoJoint, kNoJoint};
     double best_cost = 1e30;
     std::vector<int> ends = named.candidates(roles[2], side);
+    const std::vector<int> rivals = ends;
+    std::erase_if(ends, [&](int end) {
+        return named.skeleton[end].parent != kNoJoint && named.names[skeleton[end].parent].side == side &&
+               is_outweighed(named, end, rivals);
+    });
     ends.push_back(kNoJoint);
     for (const int upper : named.candidates(roles[0], side)) {
         for (const int lower : named.candidates(roles[1], side)) {
             if (!is_ancestor(skeleton, upper, lower)) continue;
             for (const int end : ends) {
-                if (end != kNoJoint && (end == lower || is_ancestor(skeleton, end, lower))) continue;
+                if (end != kNoJoint &&
+                    (end == lower || is_ancestor(skeleton, end, lower) || are_halves(named, rest, upper, lower, end)))
+                    continue;
                 const int end_cost =
                     end == kNoJoint ? kMissing
                                     : named.cost(end, roles[2]) + (is_ancestor(skeleton, lower, end) ? 0 : kDetached);
@@ -111,7 +143,8 @@ std::array<int, 3> find_limb(const Named& named, const std::vector<Affine>& rest
     }
     if (best[2] != kNoJoint && named.names[best[0]].ranks != named.names[best[1]].ranks)
         best[1] = first_segment(named, rest, best[1], best[2]);
-    best[0] = first_segment(named, rest, best[0], best[1]);
+    const double lower_bone = best[2] == kNoJoint ? 0 : glm::distance(rest[best[1]].position, rest[best[2]].position);
+    best[0] = first_segment(named, rest, best[0], best[1], lower_bone);
     return best;
 }
 
@@ -185,6 +218,38 @@ int find_toes(const Named& named, const std::vector<Affine>& rest, const Side& s
     return farthest;
 }
 
+/// The first three joints of the longest chain that is named for a finger. Correctives beside it share its name.
+std::vector<int> find_finger(const Named& named, const std::vector<Affine>& rest, int hand, std::size_t index) {
+    constexpr std::size_t kPhalanges = 3;
+    std::vector<int> longest;
+    const std::string name = kFingerNames.at(index);
+    for (int j = hand + 1; j < named.skeleton.size() && hand != kNoJoint; ++j) {
+        if (!named.names[j].suggests(name) || !is_ancestor(named.skeleton, hand, j)) continue;
+        std::vector<int> chain = joints_between(named.skeleton, hand, j);
+        chain.push_back(j);
+        std::erase_if(chain, [&](int joint) { return !named.names[joint].suggests(name); });
+        if (chain.size() > longest.size()) longest = std::move(chain);
+    }
+    const auto distance = [&](int a, int b) { return glm::distance(rest[a].position, rest[b].position); };
+    // A bone of the palm starts near the wrist, and may be named for its finger.
+    if (index > 0 && longest.size() > kPhalanges && distance(hand, longest[0]) < distance(longest[0], longest[1]))
+        longest.erase(longest.begin());
+    longest.resize(std::min(longest.size(), kPhalanges));
+    return longest;
+}
+
+/// Digits are numbered from either edge of a hand. The thumb is the one that starts nearest to the wrist.
+void order_digits(const Skeleton& skeleton, const std::vector<Affine>& rest, Side& side) {
+    auto& fingers = side.fingers;
+    if (fingers[0].empty() || lower_case(skeleton[fingers[0][0]].name).find("digit") == std::string::npos) return;
+    const std::ptrdiff_t count = std::ranges::find_if(fingers, &std::vector<int>::empty) - fingers.begin();
+    const auto from_wrist = [&](const std::vector<int>& finger) {
+        return glm::distance(rest[finger[0]].position, rest[side.hand].position);
+    };
+    const auto first = fingers.begin();
+    if (from_wrist(first[count - 1]) < from_wrist(fingers[0])) std::reverse(first, first + count);
+}
+
 /// Toes, shoulder, eye and fingers, which are looked for around the limbs and head.
 void complete_side(const Named& named, const std::vector<Affine>& rest, int head, Side& side) {
     const Skeleton& skeleton = named.skeleton;
@@ -196,14 +261,16 @@ void complete_side(const Named& named, const std::vector<Affine>& rest, int head
     if (side.shoulder == kNoJoint && head != kNoJoint && above != common_ancestor(skeleton, side.upper_arm, head))
         side.shoulder = above;
     side.eye = named.best("eye", named_side, [&](int j) { return is_ancestor(skeleton, head, j); });
-    for (std::size_t f = 0; f < kFingerNames.size(); ++f) {
-        std::vector<int>& finger = side.fingers[f];
-        for (int j = 0; j < skeleton.size() && finger.size() < 3; ++j) {
-            if (named.names[j].suggests(kFingerNames[f]) &&
-                is_ancestor(skeleton, finger.empty() ? side.hand : finger.back(), j))
-                finger.push_back(j);
-        }
-    }
+    for (std::size_t f = 0; f < kFingerNames.size(); ++f) side.fingers[f] = find_finger(named, rest, side.hand, f);
+    order_digits(skeleton, rest, side);
+}
+
+/// Wings, and a head that is carried well ahead of the legs. A penguin stands upright, and is a humanoid.
+bool is_bird(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig) {
+    constexpr double kLeastLean = 30 * kDegree;
+    return rig.has_upper_arms() && rig.head != kNoJoint &&
+           lower_case(skeleton[rig.sides[0].upper_arm].name).find("wing") != std::string::npos &&
+           angle_between(rest[rig.head].position - middle_of(rest, rig, &Side::upper_leg), kUp) > kLeastLean;
 }
 
 /// Above 0 when knees and toes point the way that the rig's left and right imply. In leg lengths.
@@ -298,6 +365,8 @@ int find_root(const Named& named, const std::vector<Affine>& rest, const Rig& ri
     int lowest = kNoJoint;
     for (int j = skeleton[rig.hips].parent; j != kNoJoint; j = skeleton[j].parent) {
         if (glm::distance(rest[j].position, hips) < 0.6 * leg || (rest[j].position.y > hips.y && leg > 0)) continue;
+        // An animal's "Body" may lie low, but it sways above paws that hang elsewhere.
+        if (rig.quadruped && !is_ancestor(skeleton, j, rig.sides[0].foot)) continue;
         if (named.names[j].suggests("root")) return j;
         if (lowest == kNoJoint) lowest = j;
     }
@@ -318,7 +387,8 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     RoleMap fixed = given;
     fixed.merge(roles_from_vrm(evidence.vrm_bones));
 
-    if (std::optional<Rig> animal = evidence.vrm_bones.empty() ? find_quadruped(evidence, named.names) : std::nullopt) {
+    std::optional<Rig> animal = evidence.vrm_bones.empty() ? find_quadruped(evidence, named.names) : std::nullopt;
+    if (animal && animal->quadruped) {
         set_roles(*animal, fixed);
         if (!fixed.contains("root")) animal->root = find_root(named, evidence.rest, *animal);
         return *animal;
@@ -326,7 +396,9 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     Rig rig = limbs_from_names(named, evidence.rest);
     const bool by_name = rig.has_legs();
     if (evidence.vrm_bones.empty()) complete_from_shape(evidence, named, rig);
-    if (rig.has_legs() && !stands_on_two_legs(evidence.skeleton, evidence.rest, rig)) {
+    if (rig.has_legs() && !animal &&
+        (!stands_on_two_legs(evidence.skeleton, evidence.rest, rig) ||
+         is_bird(evidence.skeleton, evidence.rest, rig))) {
         notes.detail("its body does not stand over its legs, so it is not taken for a humanoid");
         rig.sides = {};
     }

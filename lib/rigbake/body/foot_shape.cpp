@@ -99,6 +99,8 @@ void set_plain_sole(FootShape& shape) {
     shape.sole = {{shape.heel, shape.heel - shape.ball, 0},
                   {shape.ball + under_ball, under_ball, 1},
                   {shape.ball + shape.tip, shape.tip, 1}};
+    // A paw that stands upright on its toes may knuckle over, and then rests on its ankle.
+    if (-shape.ball.y > shape.ball.z) shape.sole.push_back({Vec3(0), -shape.ball, 0});
 }
 
 }  // namespace rigbake

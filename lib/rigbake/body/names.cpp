@@ -16,6 +16,7 @@ struct Table {
     std::array<std::set<std::string>, 2> sides;
     std::set<std::string> filler;
     std::set<std::string> helper;
+    std::set<std::string> trunk;
     std::map<std::string, std::map<std::string, int>> ranks_by_stem;
     std::vector<std::pair<std::string, std::string>> translations;
 };
@@ -29,6 +30,7 @@ const Table& table() {
         Table result{{json["left"].get<Words>(), json["right"].get<Words>()},
                      json["filler"].get<Words>(),
                      json["helper"].get<Words>(),
+                     json["trunk"].get<Words>(),
                      {},
                      json["translations"].get<std::vector<std::pair<std::string, std::string>>>()};
         for (const auto& role : json["roles"].items()) {
@@ -102,12 +104,14 @@ NameReading read_joint_name(std::string_view name) {
     for (std::size_t i = 0; i < words.size(); ++i) {
         const std::string& word = words[i];
         if (table().helper.contains(word)) reading.is_helper = true;
+        if (table().trunk.contains(word)) reading.is_trunk = true;
         if (table().sides[0].contains(word) || table().sides[1].contains(word)) {
             reading.side = table().sides[0].contains(word) ? 0 : 1;
         } else if (!is_digit(word[0])) {
             if (!table().filler.contains(word)) stem_words.push_back(word);
-        } else if (i > 0 && words[i - 1] == "finger") {
-            stem_words.back() += word[0];  // Biped numbers its fingers: Finger0 is the thumb, Finger01 its next joint.
+        } else if (i > 0 && (words[i - 1] == "finger" || words[i - 1] == "digit")) {
+            // Biped and CAT number their fingers: Finger0 or Digit11 is the thumb, Finger01 or Digit12 its next joint.
+            stem_words.back() += word[0];
         }
     }
     if (reading.is_helper) return reading;

@@ -12,6 +12,7 @@ constexpr int kCentre = -1;
 struct NameReading {
     int side = kCentre;      ///< 0 for left, 1 for right.
     bool is_helper = false;  ///< An IK, control, twist or end joint.
+    bool is_trunk = false;   ///< A bone of the back or the chest.
     /// The roles that it could play, without their side. A lower rank is a surer name for the role: "thigh" for an
     /// upper leg ranks before "hip".
     std::map<std::string, int> ranks;

@@ -11,6 +11,8 @@ namespace rigbake {
 
 constexpr std::array<const char*, 2> kSideNames{"left", "right"};
 constexpr std::array<const char*, 5> kFingerNames{"thumb", "index", "middle", "ring", "little"};
+/// An animal's front toes are this finger.
+constexpr std::size_t kMiddleFinger = 2;
 
 /// One side of the body. A role that no joint plays is kNoJoint.
 struct Side {
