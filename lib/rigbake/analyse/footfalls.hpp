@@ -30,13 +30,24 @@ struct FootfallRules {
     double shortest_touch_s = 0.015;
     double running_pace = 1.7;
     double least_hip_height = 0.25;  ///< Of the leg's length above the sole; lower, the body is lying.
+    double sweep_height = 0.05;      ///< A paw that goes back this near its own low level sweeps the ground,
+    double shortest_sweep = 0.1;     ///< if it goes this far: less is the sway of an animal that stands.
+    double least_sweep_share = 0.3;  ///< Slower than this share of a sweep's mean, the paw is turning round.
+    double planted_share = 0.85;     ///< Rests that cover this share of the sweeps are those of paws that were planted.
+    double longest_skid = 0.1;       ///< A sweep that slides further over a still floor is cut back to this.
+    double most_travel_in_place = 0.3;
 };
 
 /// The runs of poses in which the foot rests on something, at whatever height.
 [[nodiscard]] std::vector<Footfall> find_footfalls(const Gait& gait, const FootMotion& foot,
                                                    const FootfallRules& rules = {});
 
-/// The same for a foot whose contacts have been planted, in floor space.
+/// Many animal cycles are keyed by swinging the legs, so that a paw on the ground is never still: it sweeps back at a
+/// speed that varies threefold. Where all four do that and the contacts miss much of it, the sweeps become the
+/// contacts. With `finds_velocity`, the floor of a cycle in place then moves at their mean speed.
+void take_sweeps_as_contacts(Gait& gait, bool finds_velocity, const FootfallRules& rules = {});
+
+/// Finds the rests again for a foot whose contacts have been planted, in floor space.
 void refind_footfalls(const Gait& gait, FootMotion& foot, const FootfallRules& rules = {});
 
 /// The level move, from pose `i` to the next, of whichever of the foot's pivots moves least. Metres.

@@ -2,7 +2,6 @@
 
 #include "rigbake/analyse/floor.hpp"
 #include "rigbake/analyse/footfalls.hpp"
-#include "rigbake/analyse/sweeps.hpp"
 
 namespace rigbake {
 namespace {
