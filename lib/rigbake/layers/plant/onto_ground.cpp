@@ -1,6 +1,8 @@
 #include "rigbake/layers/plant/onto_ground.hpp"
 
 #include "rigbake/analyse/footfalls.hpp"
+#include "rigbake/anim/pose.hpp"
+#include "rigbake/body/body_joint.hpp"
 #include "rigbake/layers/plant/footprint.hpp"
 #include "rigbake/layers/plant/swing.hpp"
 
@@ -152,6 +154,28 @@ double depth_in_ground(const Site& site, const FootShape& shape, const FootPose&
     return depth;
 }
 
+/// Pitches an animal about the middle of its trunk, so that its shoulders rise against its hips as the ground under
+/// them does. `front_rise` is by how much, in metres, for each pose.
+void pitch_trunk(const FootRoll& settings, const Character& character, const Gait& gait,
+                 const std::vector<double>& front_rise, Clip& clip) {
+    const int body = body_joint(character);
+    if (body == kNoJoint) return;
+    PoseEditor pose(character.skeleton, clip);
+    for (int i = gait.own.first; i <= gait.own.last; ++i) {
+        pose.seek(gait.first_frame + i - gait.own.first);
+        const auto between = [&](int Side::*top) {
+            return (pose.position(character.rig.sides[0].*top) + pose.position(character.rig.sides[1].*top)) / 2.0;
+        };
+        const Vec3 trunk = between(&Side::upper_arm) - between(&Side::upper_leg);
+        const Vec3 middle = between(&Side::upper_leg) + trunk / 2.0;
+        const double pitch = arc_tangent(front_rise[i], glm::length(trunk)) * value_at(settings.weight, gait.times[i]);
+        if (std::abs(pitch) < 1e-6) continue;
+        const Quat turn = rotation_about(unit_or(glm::cross(trunk, kUp), kLeft), pitch);
+        pose.move_to(body, middle + turn * (pose.position(body) - middle));
+        pose.turn(body, turn);
+    }
+}
+
 }  // namespace
 
 void put_on_ground(const FootRoll& settings, LayerContext& context, Gait& gait, Clip& clip,
@@ -166,18 +190,25 @@ void put_on_ground(const FootRoll& settings, LayerContext& context, Gait& gait, 
     site.storeys = follow_storeys(site, settings.ground.plane.has_value(), leg_length);
 
     std::vector<double> rise(gait.size(), 0);
-    for (int i = 0; i < gait.size() && !ground.terrain; ++i) {
-        const Vec3 at = site.on_floor(flattened(gait.hips(i)));
-        rise[i] = ground_under(ground, at).height - at.y;
-    }
+    std::vector<double> front_rise(gait.feet.size() == 4 ? gait.size() : 0, 0);
+    const auto rise_under = [&](const Vec3& point) {
+        const Vec3 at = site.on_floor(flattened(point));
+        return ground_under(ground, at).height - at.y;
+    };
+    for (int i = 0; i < gait.size() && !ground.terrain; ++i) rise[i] = rise_under(gait.hips(i));
     for (FootMotion& foot : gait.feet) {
         std::vector<double> deficits = swing_clearances(settings, gait, foot);
+        std::vector<double> under_hip;
+        for (std::size_t i = 0; i < front_rise.size() && !ground.terrain; ++i)
+            under_hip.push_back(rise_under(foot.poses[i].hip));
         std::vector<Vec3> supports;
         const std::vector<double> own = place_foot(site, foot, supports);
         for (int i = 0; i < gait.size(); ++i) {
             if (ground.terrain) rise[i] += own[i] / static_cast<double>(gait.feet.size());
             deficits[i] = depth_in_ground(site, foot.shape, foot.poses[i], site.storeys[i], deficits[i]);
         }
+        for (std::size_t i = 0; i < front_rise.size(); ++i)
+            front_rise[i] += (ground.terrain ? own[i] : under_hip[i]) * (foot.part.kind == PartKind::hand ? 0.5 : -0.5);
         lift_swings(gait, deficits, kUp, foot);
         for (std::size_t k = 0; k < foot.contacts.size(); ++k) {
             const Run shown{std::max(foot.contacts[k].first, gait.own.first),
@@ -196,6 +227,10 @@ void put_on_ground(const FootRoll& settings, LayerContext& context, Gait& gait, 
         }
     }
     if (ground.terrain) rise = smooth_keeping_slope(rise, kFollowS * gait.fps / 2);
+    if (!front_rise.empty()) {
+        if (ground.terrain) front_rise = smooth_keeping_slope(front_rise, kFollowS * gait.fps / 2);
+        pitch_trunk(settings, context.character, gait, front_rise, clip);
+    }
     for (int i = 0; i < gait.size(); ++i)
         body_shift[i].y += rise[i] + (velocity.y - gait.ground_velocity.y) * gait.times[i];
     clip.contacts.floor = {ground.plane, velocity, {}};
