@@ -9,16 +9,15 @@ Affine rest_of(const Character& character, int joint) {
     return joint == kNoJoint ? Affine() : character.rest[joint];
 }
 
-/// A joint's turn in the world from the reference pose.
-Quat turn_of(Pose& pose, const Character& character, int joint) {
-    return pose.rotation(joint) * glm::conjugate(orientation(rest_of(character, joint).basis));
-}
-
 double size_of(const Affine& world) {
     return std::cbrt(std::abs(glm::determinant(world.basis)));
 }
 
 }  // namespace
+
+Quat turn_from_rest(Pose& pose, const Character& character, int joint) {
+    return pose.rotation(joint) * glm::conjugate(orientation(rest_of(character, joint).basis));
+}
 
 Vec3 scaled_like(const Vec3& rest, const Vec3& other_rest, const Vec3& other_now) {
     Vec3 scale = other_now;
@@ -31,9 +30,9 @@ void spread_twist(PoseEditor& pose, const Character& character, const std::vecto
     twists.resize(joints.size(), 0);
     for (std::size_t i = 0; i < joints.size(); ++i) {
         const TwistJoint& twist = joints[i];
-        const Quat bone = turn_of(pose, character, twist.bone);
+        const Quat bone = turn_from_rest(pose, character, twist.bone);
         const int neighbour = twist.from_end ? twist.bone_end : character.skeleton[twist.bone].parent;
-        const Quat relative = glm::conjugate(bone) * turn_of(pose, character, neighbour);
+        const Quat relative = glm::conjugate(bone) * turn_from_rest(pose, character, neighbour);
         const Vec3 axis = unit_or(character.rest[twist.bone_end].position - character.rest[twist.bone].position, kUp);
         const double angle =
             wrap_angle(2 * arc_tangent(glm::dot(Vec3(relative.x, relative.y, relative.z), axis), relative.w));
@@ -84,7 +83,7 @@ void apply_offsets(PoseEditor& pose, const Character& character, const std::vect
         const int chest = rig.spine.empty() || !is_ancestor(character.skeleton, rig.spine.back(), joint)
                               ? rig.hips
                               : rig.spine.back();
-        const Quat axes = turn_of(pose, character, chest) * yaw_rotation(heading_of(character.forward));
+        const Quat axes = turn_from_rest(pose, character, chest) * yaw_rotation(heading_of(character.forward));
         pose.turn(joint, axes * rotation * glm::conjugate(axes));
     }
 }

@@ -5,6 +5,9 @@
 
 namespace rigbake {
 
+/// A joint's turn in the world from the reference pose.
+[[nodiscard]] Quat turn_from_rest(Pose& pose, const Character& character, int joint);
+
 // What follows the body on each frame, once that is posed.
 
 /// `rest`, changed by the factor that takes `other_rest` to `other_now`.

@@ -3,7 +3,9 @@
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/retarget/extras.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
+#include "rigbake/retarget/overhang.hpp"
 #include "rigbake/retarget/transfer.hpp"
+#include "rigbake/solve/hips_drop.hpp"
 
 namespace rigbake {
 namespace {
@@ -15,12 +17,14 @@ struct Girdle {
     Vec3 in_carrier{0};  ///< The same in the carrier's space, so that shoulder blades do not move it.
     double height = 0;   ///< Above the ground that the reference pose stands on.
     std::vector<FoldedLeg> legs;
-    std::array<double, 2> paw_heights{};  ///< Of the paw joints when they stand flat.
+    std::array<int, 2> toes{kNoJoint, kNoJoint};
+    std::vector<OuterPoint> skin;  ///< The target's: of both legs, above their paws.
 };
 
 std::vector<Girdle> girdles_of(const Character& character, const std::vector<FootShape>& feet, const Clip& clip,
                                double clip_ground) {
     const auto& [left, right] = character.rig.sides;
+    const std::vector<Chain> legs = legs_of(character);
     std::vector<Girdle> girdles(2);
     double ground = 1e30;
     for (std::size_t g = 0; g < girdles.size(); ++g) {
@@ -31,9 +35,8 @@ std::vector<Girdle> girdles_of(const Character& character, const std::vector<Foo
         girdle.in_carrier = inverse(character.rest[girdle.carrier]) * girdle.centre;
         for (std::size_t s = 0; s < 2; ++s) {
             girdle.legs.push_back(make_folded_leg(character, character.rig.sides[s], g == 1));
-            girdle.paw_heights.at(s) = -feet[2 * g + s].heel.y;
-            ground =
-                std::min(ground, character.rest[girdle.legs[s].joints.back()].position.y - girdle.paw_heights.at(s));
+            girdle.toes.at(s) = legs[2 * g + s].toes;
+            ground = std::min(ground, character.rest[girdle.legs[s].joints.back()].position.y + feet[2 * g + s].heel.y);
         }
     }
     for (Girdle& girdle : girdles) {
@@ -55,12 +58,17 @@ struct AnimalTransfer {
     const Transfer& transfer;
     std::vector<Girdle> source;
     std::vector<Girdle> target;
+    std::vector<FootMotion> paws;  ///< The source's, in the world.
+    /// For each end of the trunk and each frame: the metres that it comes down for its paws to reach the ground, or
+    /// goes up for its legs to clear it.
+    std::array<std::vector<double>, 2> drops;
 
     [[nodiscard]] double ratio(std::size_t g) const { return target[g].height / source[g].height; }
 };
 
-Quat turn_from_rest(Pose& pose, const Character& character, int joint) {
-    return pose.rotation(joint) * glm::conjugate(orientation(character.rest[joint].basis));
+/// 1 for a trunk whose left is about level, even as it banks in a turn, and 0 for one that lies on its side.
+double upright_share(const Vec3& left) {
+    return 1 - smooth_step((std::abs(left.y) - 0.55) / 0.3);
 }
 
 Vec3 centre_of(Pose& pose, const Girdle& girdle) {
@@ -79,7 +87,8 @@ void place_trunk(const AnimalTransfer& animals, Pose& from, PoseEditor& to) {
         middle += centre / 2.0;
     }
     const auto miss = [&](std::size_t g) {
-        return transfer.target_ground + raised.at(g) * animals.target[g].height - centre_of(to, animals.target[g]).y;
+        return transfer.target_ground + raised.at(g) * animals.target[g].height - animals.drops.at(g)[from.frame()] -
+               centre_of(to, animals.target[g]).y;
     };
     const auto trunk = [&] { return centre_of(to, animals.target[1]) - centre_of(to, animals.target[0]); };
     const double rears =
@@ -100,7 +109,10 @@ void place_trunk(const AnimalTransfer& animals, Pose& from, PoseEditor& to) {
 
 /// The source's changes of bend, joint by joint from the top, for a leg that may have more joints.
 std::vector<double> matched_changes(const FoldedLeg& theirs, const FoldedLeg& own, std::vector<double> changes,
-                                    double paw_bend) {
+                                    double paw_bend, bool front) {
+    // The only joint of a front leg may be a horse's knee, which is a wrist.
+    if (front && changes.size() == 1 && theirs.sides[0] > 0 && own.sides.size() > 1 && own.sides[0] < 0)
+        return {-changes[0] / 2, changes[0]};
     for (std::size_t i = 0; i < std::min(changes.size(), own.sides.size()); ++i)
         changes[i] *= theirs.sides[i] * own.sides[i] < 0 ? -1 : 1;
     // A hock closes with the knee above it. A wrist folds as the paw of a leg with none does, and never forwards.
@@ -109,7 +121,69 @@ std::vector<double> matched_changes(const FoldedLeg& theirs, const FoldedLeg& ow
     return changes;
 }
 
-void place_paw(const AnimalTransfer& animals, std::size_t g, std::size_t s, Pose& from, PoseEditor& to) {
+/// How far a sole's axes are turned from the way that the animal faces. Two animals may splay their toes differently.
+Quat splay_of(const Character& character, int paw, const FootShape& shape) {
+    const Vec3 left = orientation(character.rest[paw].basis) * shape.foot_to_sole * kLeft;
+    return yaw_rotation(heading_of(left) - heading_of(glm::cross(kUp, character.forward)));
+}
+
+/// The target's paw, with its ankle at the origin, turned as the source's is. One that is `grounded` lies flat or rolls
+/// over its tip: it does not point its toes up or rock sideways, as captured paws do, and does not turn on its back.
+FootPose turn_paw(const AnimalTransfer& animals, std::size_t g, std::size_t s, const FootPose& theirs,
+                  double grounded) {
+    const Transfer& transfer = animals.transfer;
+    constexpr double kEasyPitch = 30 * kDegree;
+    constexpr double kSteepest = 65 * kDegree;
+    constexpr double kOverturned = 110 * kDegree;
+    const FootShape& shape = transfer.target_feet[2 * g + s];
+    const Quat their_splay =
+        splay_of(transfer.source, animals.source[g].legs[s].joints.back(), transfer.source_feet[2 * g + s]);
+    const Quat own_splay = splay_of(transfer.target, animals.target[g].legs[s].joints.back(), shape);
+    const auto carried = [&](const Quat& their_sole) {
+        const Quat sole = transfer.turn * their_sole * glm::conjugate(their_splay);
+        const double pitch = pitch_of(sole);
+        const double flat = -soft_limit(std::max(-pitch, 0.0), kEasyPitch, kSteepest) *
+                            (1 - smooth_step((-pitch - kOverturned) / (kPi - kOverturned)));
+        const Quat levelled = blend(kNoRotation, shortest_arc(sole * kLeft, pitch_axis(sole)), grounded);
+        return rotation_about(pitch_axis(sole), (pitch - flat) * grounded) * levelled * sole * own_splay;
+    };
+    FootPose pose;
+    pose.toes = carried(theirs.toes);
+    // A paw of one bone, such as a hoof, lies on the ground as toes do.
+    pose.foot = shape.has_toes ? carried(theirs.foot) : pose.toes;
+    pose.ball = pose.foot * shape.ball;
+    return pose;
+}
+
+/// A shoulder blade takes a share of its leg's swing, and turns towards a paw that the leg alone would hardly reach.
+void swing_blade(const Character& character, int blade, const FoldedLeg& leg, const Quat& turn, const Vec3& goal,
+                 PoseEditor& pose) {
+    constexpr double kSwingShare = 0.2;
+    constexpr double kMostSwing = 22 * kDegree;
+    constexpr double kEasyReach = 0.92;  // Of the leg's longest.
+    if (blade == kNoJoint) return;
+    const Vec3 hinge = turn * leg.hinge;
+    const Vec3 top = pose.position(leg.joints[0]);
+    const Vec3 bone = top - pose.position(blade);
+    const Vec3 hanging = turn * (character.rest[leg.joints.back()].position - character.rest[leg.joints[0]].position);
+    // A collar bone that points sideways would only twist the skin.
+    const double sideways = std::abs(glm::dot(unit_or(bone, hinge), hinge));
+    const double swing = kSwingShare * (1 - sideways * sideways) *
+                         glm::dot(glm::cross(unit_or(hanging, -kUp), unit_or(goal - top, -kUp)), hinge);
+    const Vec3 swung = rotation_about(hinge, swing) * bone;
+    const Vec3 reach = goal - pose.position(blade) - swung;
+    const double excess = std::max(glm::length(reach) - kEasyReach * leg.longest, 0.0);
+    // One damped step of Newton's method. `gain` is the metres that a radian brings the leg's top nearer.
+    const double gain = glm::dot(unit_or(reach, -kUp), glm::cross(hinge, swung));
+    const double angle = swing + excess * gain / (gain * gain + std::pow(0.15 * leg.longest, 2));
+    pose.turn(blade, rotation_about(hinge, kMostSwing * std::tanh(angle / kMostSwing)));
+}
+
+/// Returns how far the top of the leg would have to come down for a paw that is on the ground to be in easy reach.
+double place_paw(const AnimalTransfer& animals, std::size_t g, std::size_t s, Pose& from, PoseEditor& to) {
+    // In standing heights.
+    constexpr double kGroundedBelow = 0.2;
+    constexpr double kBearsBelow = 0.1;
     const Transfer& transfer = animals.transfer;
     const Girdle& source = animals.source[g];
     const Girdle& target = animals.target[g];
@@ -129,86 +203,146 @@ void place_paw(const AnimalTransfer& animals, std::size_t g, std::size_t s, Pose
     // Under a body that stands, all four share one length of stride, and keep their height above the ground.
     const Vec3 left = own_turn * own.hinge;
     const Quat heading = yaw_rotation(heading_of(left) - heading_of(own.hinge));
-    const double lift = from.position(their_paw).y - transfer.source_ground - source.paw_heights.at(s);
+    const FootMotion& motion = animals.paws[2 * g + s];
+    const FootPose& their_pose = motion.poses[from.frame()];
+    const double lift = std::max(lowest_height(motion.shape, their_pose) - transfer.source_ground, 0.0) / source.height;
+    const double stands = upright_share(left) * (1 - smooth_step((lift - 0.3) / 0.4));
+    const FootShape& shape = transfer.target_feet[2 * g + s];
+    const FootPose turned =
+        turn_paw(animals, g, s, their_pose, stands * (1 - smooth_step(lift / kGroundedBelow - 0.25)));
     const Vec3 centre = centre_of(to, target);
     const Vec3 on_ground =
         flattened(reach * transfer.travel + heading * (own_rest - transfer.turn * their_rest * transfer.travel)) +
-        kUp * (transfer.target_ground + target.paw_heights.at(s) + lift * animals.ratio(g) - centre.y);
-    const double stands =
-        (1 - smooth_step((std::abs(left.y) - 0.4) / 0.4)) * (1 - smooth_step((lift / source.height - 0.3) / 0.4));
+        kUp * (transfer.target_ground + lift * target.height - lowest_height(shape, turned) - centre.y);
+    const Vec3 goal = centre + blend(with_body, on_ground, stands);
+    if (g == 1) swing_blade(transfer.target, transfer.target.rig.sides[s].shoulder, own, own_turn, goal, to);
 
     const Quat paw_change =
         glm::conjugate(turn_from_rest(from, transfer.source, theirs.joints[theirs.joints.size() - 2])) *
         turn_from_rest(from, transfer.source, their_paw);
     const std::vector<double> changes = matched_changes(theirs, own, bend_changes(theirs, from, their_turn),
-                                                        glm::dot(to_axis_angle(paw_change), theirs.hinge));
-    fold_towards(to, transfer.target, own, changes, own_turn, centre + blend(with_body, on_ground, stands));
-    const FootShape& their_shape = transfer.source_feet[2 * g + s];
-    const FootShape& own_shape = transfer.target_feet[2 * g + s];
-    // A sole's axes follow its toes, which two animals may splay differently.
-    const auto splay = [](const Character& character, int joint, const FootShape& shape) {
-        return heading_of(orientation(character.rest[joint].basis) * shape.foot_to_sole * kLeft) -
-               heading_of(character.forward);
-    };
-    const Quat to_own =
-        yaw_rotation(splay(transfer.target, paw, own_shape) - splay(transfer.source, their_paw, their_shape));
-    to.orient(paw, transfer.turn * from.rotation(their_paw) * their_shape.foot_to_sole * to_own *
-                       glm::conjugate(own_shape.foot_to_sole));
+                                                        glm::dot(to_axis_angle(paw_change), theirs.hinge), g == 1);
+    fold_towards(to, transfer.target, own, changes, own_turn, goal);
+    to.orient(paw, turned.foot * glm::conjugate(shape.foot_to_sole));
+    if (shape.has_toes) to.orient(target.toes.at(s), turned.toes * glm::conjugate(shape.toes_to_sole));
+    const double stance =
+        glm::distance(transfer.target.rest[own.joints[0]].position, transfer.target.rest[paw].position);
+    return needed_drop(to.position(own.joints[0]), goal, std::max(0.97 * own.longest, stance)) * stands *
+           (1 - smooth_step(lift / kBearsBelow));
 }
 
-/// A neck or a tail, with the points of its skin that can be the lowest.
-struct Overhang {
-    int base = kNoJoint;
-    Vec3 lift_axis{0};                         ///< In the reference pose: turning about it raises the far end.
-    std::vector<std::pair<int, Vec3>> points;  ///< Each with the joint in whose space it is.
+/// A head that the source holds low is meant to reach the ground, and that of a lying animal is `body_contact`'s to
+/// settle.
+void lift_overhangs(const AnimalTransfer& animals, const Overhang& tail, const Overhang& neck, Pose& from,
+                    PoseEditor& to) {
+    // In standing heights: room for planting to lower the body over a long stride.
+    constexpr double kClearance = 0.2;
+    const Transfer& transfer = animals.transfer;
+    const auto standing = [&](std::size_t g) {
+        const Girdle& girdle = animals.target[g];
+        return smooth_step(((centre_of(to, girdle).y - transfer.target_ground) / girdle.height - 0.25) / 0.25);
+    };
+    if (!tail.points.empty())
+        lift_off_ground(transfer, tail, kClearance * animals.target[0].height * standing(0), 1, to);
+    if (neck.points.empty()) return;
+    const double head = (from.position(transfer.source.rig.head).y - transfer.source_ground) / animals.source[1].height;
+    lift_off_ground(transfer, neck, kClearance * animals.target[1].height * smooth_step((head - 0.4) / 0.2),
+                    standing(1), to);
+}
+
+std::vector<OuterPoint> leg_skin(const Character& character, const Girdle& girdle) {
+    const auto is_or_under = [&](int top, int joint) {
+        return top == joint || is_ancestor(character.skeleton, top, joint);
+    };
+    return outer_points(character, [&](int joint) {
+        return std::ranges::any_of(girdle.legs, [&](const FoldedLeg& leg) {
+            return is_or_under(leg.joints.front(), joint) && !is_or_under(leg.joints.back(), joint);
+        });
+    });
+}
+
+/// How far one end of an upright trunk has to go up to keep its knees, hocks or elbows off the ground. Thick legs on a
+/// short animal have less room in a crouch than the source's had.
+double needed_rise(const AnimalTransfer& animals, std::size_t g, Pose& from, Pose& to) {
+    constexpr double kRoom = 0.1;  // In standing heights: for planting to lower the body.
+    const Transfer& transfer = animals.transfer;
+    const Girdle& girdle = animals.target[g];
+    double theirs = HUGE_VAL;
+    for (const FoldedLeg& leg : animals.source[g].legs) {
+        for (std::size_t i = 1; i + 1 < leg.joints.size(); ++i)
+            theirs = std::min(theirs, from.position(leg.joints[i]).y - transfer.source_ground);
+    }
+    const double room = std::clamp(theirs / animals.source[g].height - kRoom / 2, 0.0, kRoom) * girdle.height;
+    double rise = 0;
+    for (const auto& [joint, local] : girdle.skin) {
+        const double standing = (transfer.target.rest[joint] * local).y - transfer.target_ground;
+        rise = std::max(rise, std::min(room, standing / 3) + transfer.target_ground - to.to_world(joint, local).y);
+    }
+    const Quat turn = turn_from_rest(to, transfer.target, girdle.carrier);
+    return rise * upright_share(turn * girdle.legs[0].hinge) * smooth_step(((turn * kUp).y + 0.2) / 0.3);
+}
+
+/// Metres, for each frame, that one end of the trunk should move.
+struct GirdleNeeds {
+    std::vector<double> drops;
+    std::vector<double> rises;
 };
 
-Overhang make_overhang(const Character& character, const std::vector<int>& chain, const Vec3& outwards) {
-    if (chain.empty()) return {};
-    const int base = chain[0];
-    Overhang overhang{base, glm::cross(outwards, kUp), {}};
-    // For each joint, its outermost vertex in each of the 26 directions of a cube's faces, edges and corners.
-    std::map<int, std::vector<Vec3>> extremes;
-    for (const Mesh& mesh : character.skin->meshes) {
-        for (std::size_t v = 0; v < mesh.positions.size(); ++v) {
-            const int joint = mesh.bones.empty() ? mesh.joint : mesh.bones[mesh.influences[v][0].bone].joint;
-            if (!is_ancestor(character.skeleton, base, joint)) continue;
-            const Vec3 point = posed_vertex(mesh, v, character.rest);
-            std::vector<Vec3>& kept = extremes.try_emplace(joint, 27, point).first->second;
-            for (int d = 0; d < 27; ++d) {
-                const glm::ivec3 direction(d % 3 - 1, d / 3 % 3 - 1, d / 9 - 1);
-                if (glm::dot(point - kept[d], Vec3(direction)) > 0) kept[d] = point;
-            }
+/// Poses the trunk and the legs on every frame.
+std::array<GirdleNeeds, 2> pose_animal(const AnimalTransfer& animals, const Clip& clip, Clip& result) {
+    std::array<GirdleNeeds, 2> needs;
+    Pose from(animals.transfer.source.skeleton, clip);
+    PoseEditor to(animals.transfer.target.skeleton, result);
+    for (int f = 0; f < clip.frames; ++f) {
+        from.seek(f);
+        to.seek(f);
+        pose_roles(animals.transfer, from, to);
+        place_trunk(animals, from, to);
+        for (std::size_t g = 0; g < 2; ++g) {
+            const double left = place_paw(animals, g, 0, from, to);
+            needs.at(g).drops.push_back(std::max(left, place_paw(animals, g, 1, from, to)));
+            needs.at(g).rises.push_back(needed_rise(animals, g, from, to));
         }
     }
-    for (const auto& [joint, points] : extremes) {
-        for (const Vec3& point : points) overhang.points.emplace_back(joint, inverse(character.rest[joint]) * point);
-    }
-    return overhang;
+    return needs;
 }
 
-/// A longer tail, or a larger head on shorter legs, is raised at its base until it clears the ground. Where the base
-/// itself is low the animal is lying, which is `body_contact`'s to settle.
-void lift_off_ground(const Transfer& transfer, const Overhang& overhang, double standing_height, double clearance,
-                     PoseEditor& pose) {
-    constexpr int kRounds = 4;
-    if (overhang.points.empty()) return;
-    const Vec3 base = pose.position(overhang.base);
-    const double above = base.y - transfer.target_ground;
-    const double height = above - std::min(clearance * standing_height, above / 2);
-    const int carrier = transfer.target.skeleton[overhang.base].parent;
-    const Vec3 axis = turn_from_rest(pose, transfer.target, carrier) * overhang.lift_axis;
-    const double weight =
-        smooth_step((above / standing_height - 0.25) / 0.2) * (1 - smooth_step((std::abs(axis.y) - 0.5) / 0.3));
-    for (int round = 0; round < kRounds && weight > 0; ++round) {
-        double angle = 0;
-        for (const auto& [joint, point] : overhang.points) {
-            const Vec3 arm = reject(pose.to_world(joint, point) - base, unit_or(flattened(axis), kLeft));
-            if (-arm.y > height)
-                angle = std::max(angle, std::acos(height / glm::length(arm)) - angle_between(arm, -kUp));
-        }
-        if (angle < 1e-4) break;
-        pose.turn(overhang.base, rotation_about(unit_or(flattened(axis), kLeft), angle * weight));
+/// Legs that stand straighter than the source's cannot take its stride without a crouch. The stride is shortened until
+/// that is slight, and each end of the trunk moves smoothly by what it still needs.
+void fit_stride(const TransferSettings& settings, Transfer& transfer, const Clip& clip, const Clip& standing,
+                AnimalTransfer& animals) {
+    constexpr double kSlightCrouch = 0.06;  // In standing heights, on all but the longest steps.
+    constexpr double kUsualShare = 0.95;
+    constexpr double kShortestStride = 0.7;
+    constexpr double kDeepestCrouch = 0.2;
+    constexpr double kLeadS = 0.08;
+    constexpr int kRisingRounds = 3;
+    const auto try_pose = [&] {
+        Clip trial = standing;
+        return pose_animal(animals, clip, trial);
+    };
+    std::array<GirdleNeeds, 2> needs = try_pose();
+    const auto crouch = [&](std::size_t g) {
+        return percentile(needs.at(g).drops, kUsualShare) / animals.target[g].height;
+    };
+    if (const double deeper = std::max(crouch(0), crouch(1)); deeper > kSlightCrouch && !settings.match_source) {
+        // A pendulum's end rises with the square of its swing.
+        transfer.travel *= std::max(std::sqrt(kSlightCrouch / deeper), kShortestStride);
+        needs = try_pose();
+    }
+    const bool loops = read_timeline(transfer.source, clip).cycle.has_value();
+    const int lead = std::max(static_cast<int>(std::lround(kLeadS * clip.fps)), 1);
+    const auto add = [&](std::size_t g, const std::vector<double>& metres, double sign) {
+        const std::vector<double> smooth = upper_envelope(metres, lead, loops);
+        const double most = kDeepestCrouch * animals.target[g].height;
+        std::vector<double>& drops = animals.drops.at(g);
+        for (int f = 0; f < clip.frames; ++f) drops[f] = std::clamp(drops[f] + sign * smooth[f], -most, most);
+    };
+    for (std::size_t g = 0; g < 2; ++g) add(g, needs.at(g).drops, 1);
+    // A knee rises by less than its hip does.
+    for (int round = 0; round < kRisingRounds; ++round) {
+        needs = try_pose();
+        for (std::size_t g = 0; g < 2; ++g) add(g, needs.at(g).rises, -1);
     }
 }
 
@@ -225,12 +359,15 @@ Anatomy axes_at_rest(const Character& character) {
 void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, const Clip& clip, Clip& result) {
     // A trunk this much shorter, for its legs, than the source's still has room for the whole stride.
     constexpr double kTrunkSlack = 1.15;
-    // In standing heights: room for planting to lower the body over a long stride.
-    constexpr double kClearance = 0.2;
     const Character& source = transfer.source;
     const Character& target = transfer.target;
-    const AnimalTransfer animals{transfer, girdles_of(source, transfer.source_feet, clip, transfer.source_ground),
-                                 girdles_of(target, transfer.target_feet, result, transfer.target_ground)};
+    AnimalTransfer animals{transfer,
+                           girdles_of(source, transfer.source_feet, clip, transfer.source_ground),
+                           girdles_of(target, transfer.target_feet, result, transfer.target_ground),
+                           read_feet(source, clip, {0, clip.frames - 1}),
+                           {}};
+    for (Girdle& girdle : animals.target) girdle.skin = leg_skin(target, girdle);
+    animals.drops.fill(std::vector<double>(clip.frames, 0));
     const auto trunk = [](const std::vector<Girdle>& girdles) {
         return glm::distance(girdles[0].centre, girdles[1].centre);
     };
@@ -241,6 +378,8 @@ void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, co
     transfer.source_axes = axes_at_rest(source);
     transfer.target_axes = axes_at_rest(target);
     transfer.pairs = pair_trunks(source, target);
+    fit_stride(settings, transfer, clip, result, animals);
+    pose_animal(animals, clip, result);
     const std::vector<OtherPair> others = pair_others(settings, source, target);
     const Overhang tail = make_overhang(target, target.rig.tail, -target.forward);
     const Overhang neck = make_overhang(target, target.rig.neck, target.forward);
@@ -249,13 +388,8 @@ void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, co
     for (int f = 0; f < clip.frames; ++f) {
         from.seek(f);
         to.seek(f);
-        pose_roles(transfer, from, to);
-        place_trunk(animals, from, to);
-        for (std::size_t k = 0; k < 4; ++k) place_paw(animals, k / 2, k % 2, from, to);
-        lift_off_ground(transfer, tail, animals.target[0].height, kClearance, to);
-        // A head that the source holds low is meant to reach the ground.
-        const double head = (from.position(source.rig.head).y - transfer.source_ground) / animals.source[1].height;
-        lift_off_ground(transfer, neck, animals.target[1].height, kClearance * smooth_step((head - 0.5) / 0.2), to);
+        spare_tail(transfer, to);
+        lift_overhangs(animals, tail, neck, from, to);
         attach_ends(target, to);
         copy_others(source, clip, target, others, transfer.turn, transfer.scale, to);
     }

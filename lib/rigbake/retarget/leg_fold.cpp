@@ -8,6 +8,10 @@ constexpr double kLeastRestFold = 14 * kDegree;
 /// A fold stays between these, so that it neither locks straight nor closes on itself.
 constexpr double kMostOpen = 4 * kDegree;
 constexpr double kMostClosed = 160 * kDegree;
+/// The only joint of a front leg is an elbow, unless it is modelled this far forwards, as a horse's knee is.
+constexpr double kLeastForwardKnee = 2 * kDegree;
+/// A straight wrist gives way where the other folds would have to close further than this.
+constexpr double kWellClosed = 135 * kDegree;
 /// Modellers bend a person's knees by up to about this, to show IK solvers the way.
 constexpr double kLeastStance = 35 * kDegree;
 
@@ -49,10 +53,22 @@ FoldedLeg make_folded_leg(const Character& character, const Side& side, bool fro
     for (std::size_t i = 1; i < leg.joints.size(); ++i) leg.bones.push_back(at(leg.joints[i]) - at(leg.joints[i - 1]));
     for (std::size_t i = 1; i < leg.bones.size(); ++i) {
         const double bend = signed_bend(leg.bones[i - 1], leg.bones[i], leg.hinge);
-        const bool has_side = std::abs(bend) > kLeastRestFold && (i == 1 || !front);
+        const bool has_side = (std::abs(bend) > kLeastRestFold && (i == 1 || !front)) ||
+                              (front && leg.bones.size() == 2 && bend > kLeastForwardKnee);
         leg.bends.push_back(bend);
         leg.sides.push_back(has_side ? std::copysign(1.0, bend) : (i > 1 ? 0 : (front ? -1 : 1)));
     }
+    const auto span_at = [&](double fold) {
+        std::vector<double> changes(leg.bends.size(), 0);
+        for (std::size_t i = 0; i < changes.size(); ++i) {
+            if (leg.sides[i] != 0) changes[i] = leg.sides[i] * fold - leg.bends[i];
+        }
+        std::vector<Vec3> to_foot(leg.bones.size());
+        lay_out_leg(leg, changes, to_foot);
+        return glm::length(to_foot[0]);
+    };
+    leg.longest = span_at(kMostOpen);
+    leg.shortest = span_at(kWellClosed);
     return leg;
 }
 
@@ -80,14 +96,14 @@ void fold_towards(PoseEditor& pose, const Character& character, const FoldedLeg&
 
     // Newton's method on the one distance. It eases into the longest reach, near which the folds would snap open.
     std::vector<Vec3> to_foot(leg.bones.size());
-    std::vector<double> slopes = angles;
-    for (std::size_t i = 0; i < count; ++i) {
-        if (leg.sides[i] != 0) slopes[i] = leg.sides[i] * kMostOpen - leg.bends[i];
-    }
-    lay_out_leg(leg, slopes, to_foot);
-    const double longest = glm::length(to_foot[0]);
+    std::vector<double> slopes(count);
+    const double longest = leg.longest;
     const Vec3 reach = goal - pose.position(leg.joints[0]);
     const double wanted = soft_limit(glm::length(reach), 0.97 * longest, longest);
+    // A horse's elbow alone cannot fold its leg up, so in a crouch it kneels.
+    const double cramped = smooth_step((1.25 - wanted / leg.shortest) / 0.9);
+    if (count > 1 && leg.sides[0] < 0 && leg.sides[1] == 0 && cramped > 0)
+        angles[1] = blend(angles[1], kMostClosed - leg.bends[1], cramped);
     for (int step = 0; step < kSteps; ++step) {
         lay_out_leg(leg, angles, to_foot);
         const double miss = wanted - glm::length(to_foot[0]);

@@ -16,6 +16,8 @@ struct FoldedLeg {
     std::vector<double>
         sides;  ///< The sign that each bend keeps, or 0 for a straight joint that takes no part in reaching.
     Vec3 hinge{0};
+    double longest = 0;   ///< From its top to its foot, with every fold open,
+    double shortest = 0;  ///< and with every fold well closed.
 };
 
 /// A leg that is straight at its knee or elbow bends there as a front or a hind leg does.

@@ -3,6 +3,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/attachment.hpp"
 #include "rigbake/body/rest_pose.hpp"
+#include "rigbake/body/skin_weights.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
 
 namespace rigbake {
@@ -39,9 +40,18 @@ void pair_chain(const Character& source, const std::vector<int>& from, const Cha
     }
 }
 
-/// The hips, then the spine. A spine joint that carries the thighs is part of the pelvis.
+/// The hips, then the spine. A spine joint that carries the thighs is part of the pelvis. An animal's tree may start in
+/// the middle of its back, and the joints from its rump to there then come first.
 std::vector<int> back_of(const Character& character) {
-    std::vector<int> chain{character.rig.hips};
+    const Rig& rig = character.rig;
+    std::vector<int> chain;
+    int rump =
+        rig.quadruped ? common_ancestor(character.skeleton, rig.sides[0].upper_leg, rig.sides[1].upper_leg) : kNoJoint;
+    for (; rump != kNoJoint && is_ancestor(character.skeleton, rig.hips, rump);
+         rump = character.skeleton[rump].parent) {
+        if (std::ranges::find(rig.spine, rump) == rig.spine.end()) chain.push_back(rump);
+    }
+    chain.push_back(rig.hips);
     for (const int joint : character.rig.spine) {
         if (!is_ancestor(character.skeleton, joint, character.rig.sides[0].upper_leg)) chain.push_back(joint);
     }
@@ -68,7 +78,7 @@ std::vector<bool> body_joints(const Character& character) {
 }
 
 std::vector<int> tail_of(const Character& character) {
-    std::vector<int> chain{character.rig.hips};
+    std::vector<int> chain{back_of(character).front()};
     chain.insert(chain.end(), character.rig.tail.begin(), character.rig.tail.end());
     return chain;
 }
@@ -92,10 +102,29 @@ bool stands_alike(const Character& source, const Character& target) {
            (!has_toes || std::abs(foot_pitch(source) - foot_pitch(target)) < 10 * kDegree);
 }
 
+/// One template fitted to two skins may have the same limbs, and another trunk or head.
+bool skins_fit_alike(const Character& source, const Character& target, const std::vector<int>& namesakes) {
+    constexpr double kSameLengthLegs = 0.02;
+    if (!source.ground || !target.ground) return true;
+    const SkinWeights weights = weigh_joints(target.skeleton, *target.skin);
+    for (int j = 0; j < target.skeleton.size(); ++j) {
+        const int parent = target.skeleton[j].parent;
+        if (weights.own[j] == 0 || !is_ancestor(target.skeleton, target.rig.hips, j) ||
+            std::min(namesakes[j], namesakes[parent]) == kNoJoint)
+            continue;
+        const double own = glm::distance(target.rest[j].position, target.rest[parent].position);
+        const double theirs =
+            glm::distance(source.rest[namesakes[j]].position, source.rest[namesakes[parent]].position);
+        if (std::abs(own - theirs) > kSameLengthLegs * target.leg_length) return false;
+    }
+    return true;
+}
+
 }  // namespace
 
 std::vector<RolePair> pair_trunks(const Character& source, const Character& target) {
-    std::vector<RolePair> pairs{{target.rig.hips, source.rig.hips, source.rig.hips, 0}};
+    const int rump = back_of(source).front();
+    std::vector<RolePair> pairs{{back_of(target).front(), rump, rump, 0}};
     pair_chain(source, back_of(source), target, back_of(target), pairs);
     if (source.rig.head != kNoJoint && target.rig.head != kNoJoint)
         pair_chain(source, neck_of(source), target, neck_of(target), pairs);
@@ -191,7 +220,7 @@ bool is_same_skeleton(const Character& source, const Character& target) {
         if (glm::distance(bone(source, first, second), bone(target, first, second)) > 0.001 * target.leg_length)
             return false;
     }
-    return stands_alike(source, target);
+    return stands_alike(source, target) && skins_fit_alike(source, target, namesakes);
 }
 
 std::vector<TwistJoint> find_twist_joints(const Character& character) {
@@ -207,7 +236,9 @@ std::vector<TwistJoint> find_twist_joints(const Character& character) {
             if (!in_bone[j]) continue;
             const std::string name = lower_case(skeleton[j].name);
             const bool in_chain = is_ancestor(skeleton, j, end);
-            const bool named = name.find("twist") != std::string::npos || name.find("roll") != std::string::npos;
+            const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
+            // Valve's forearm spreads its twist over an "Ulna" and a "Wrist".
+            const bool named = has("twist") || has("roll") || (from_end && (has("ulna") || has("wrist")));
             // Inside the chain of an upper bone, a twist joint carries the elbow or knee and has to turn with it.
             if (in_chain ? !from_end : !named) continue;
             const double place =
