@@ -291,8 +291,9 @@ bool is_person_on_all_fours(const AnimalReader& reader, const Rig& rig) {
 /// Sets the tail. It may leave the trunk above the hips in the tree, and the joint that it leaves is then the hips.
 void find_tail(const AnimalReader& reader, const LegPair& hind, Rig& rig) {
     const Skeleton& skeleton = reader.skeleton;
-    const double leg = hind.top.y - reader.ground;
-    const auto is_at_rump = [&](int joint) { return glm::distance(reader.at(joint), hind.top) < 0.6 * leg; };
+    const Vec3 thighs = middle_of(reader.pose, rig, &Side::upper_leg);
+    const double leg = thighs.y - reader.ground;
+    const auto is_at_rump = [&](int joint) { return glm::distance(reader.at(joint), thighs) < 0.6 * leg; };
     int rump = hind.fork;
     while (skeleton[rump].parent != kNoJoint && reader.weights.own[skeleton[rump].parent] > 0 &&
            is_at_rump(skeleton[rump].parent))
@@ -305,7 +306,8 @@ void find_tail(const AnimalReader& reader, const LegPair& hind, Rig& rig) {
     const int fork = common_ancestor(skeleton, rig.hips, rig.tail[0]);
     if (fork == rump || is_ancestor(skeleton, rump, fork)) rig.hips = fork;
     // A chain that is built from its tip inwards cannot be swung from its base.
-    if (glm::distance(reader.at(rig.tail[0]), hind.top) > glm::distance(reader.middle, hind.top) * 2) rig.tail.clear();
+    const double trunk = glm::distance(thighs, middle_of(reader.pose, rig, &Side::upper_arm));
+    if (glm::distance(reader.at(rig.tail[0]), thighs) > trunk) rig.tail.clear();
 }
 
 std::vector<bool> bones_of(const Skeleton& skeleton) {
