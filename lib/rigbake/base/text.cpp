@@ -1,6 +1,7 @@
 #include "rigbake/base/text.hpp"
 
 #include <fmt/format.h>
+#include <simdjson.h>
 #include <utf8.h>
 
 #include <algorithm>
@@ -138,10 +139,11 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 }
 
 bool is_utf8(std::string_view text) {
-    return utf8::is_valid(text.begin(), text.end());
+    return simdjson::validate_utf8(text);
 }
 
 std::string valid_utf8(std::string_view text) {
+    if (is_utf8(text)) return std::string(text);
     std::string out;
     out.reserve(text.size());
     for (auto rest = text.begin();;) {
