@@ -41,7 +41,7 @@ TEST(PoseBlock, AgreesWithOneFrameAtATimeTenKilometresAwayMirroredOrScaledUneven
         const int joint = find_joint(skeleton, "LeftToeBase");
         Pose pose(skeleton, loaded.clip());
         int visited = 0;
-        for_each_pose(skeleton, loaded.clip(), std::array{joint, kNoJoint}, {0, loaded.frames() - 1},
+        for_each_pose(skeleton, loaded.clip(), {0, loaded.frames() - 1},
                       [&](const PoseBlock& block, int lane, int frame) {
                           pose.seek(frame);
                           EXPECT_LT(glm::distance(block[joint].position(lane), pose.position(joint)), 0.002 * kMm);

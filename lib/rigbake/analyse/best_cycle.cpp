@@ -20,6 +20,7 @@ struct CycleCosts {
     double turn = 0.1;        ///< For each radian.
     double least = 0.01;      ///< No seam counts as better, or standing still would win.
     double length = 0.1;      ///< The share added for each second, so that one stride wins over two as good.
+    double tie = 0.001;       ///< The share by which a later stride must win, so that rounding does not choose.
 };
 constexpr CycleCosts kCycle;
 
@@ -51,7 +52,7 @@ CycleFrames read_cycle_frames(const Character& character, const Clip& clip, cons
     const Quat from_rest = body == kNoJoint ? kNoRotation : glm::conjugate(orientation(character.rest[body].basis));
     CycleFrames result{count, std::vector<Vec3f>(2 * count * clip.frames)};
     std::vector<Vec3> world(count * clip.frames);
-    for_each_pose(character.skeleton, clip, joints, {0, clip.frames - 1}, [&](const PoseBlock& block, int lane, int f) {
+    for_each_pose(character.skeleton, clip, {0, clip.frames - 1}, [&](const PoseBlock& block, int lane, int f) {
         result.headings.push_back(turned_heading(block[body].rotation(lane) * from_rest, character.forward));
         for (std::size_t k = 0; k < count; ++k)
             world[f * count + k] = block[joints[k]].position(lane) / character.leg_length;
@@ -118,8 +119,9 @@ std::optional<Run> find_best_cycle(const Character& character, const Clip& clip,
                                  kCycle.turn * std::abs(frames.headings[b] - frames.headings[a]);
             if (fixed * scale >= least) continue;
             const double cost = (fixed + pose_distance(frames, a, b)) * scale;
-            if (cost < least) best = {a, b};
-            least = std::min(least, cost);
+            if (cost >= least) continue;
+            best = {a, b};
+            least = cost * (1 - kCycle.tie);
         }
     }
     return best;

@@ -272,10 +272,8 @@ void tilt_floor(const Vec3& normal, Gait& gait) {
     if (normal == kUp) return;
     gait.tilt = shortest_arc(kUp, normal);
     for (FootMotion& foot : gait.feet) {
-        for (FootPose& pose : foot.poses) {
-            turn_foot_pose(pose, glm::conjugate(gait.tilt));
-            pose.sole_depth = pose.ankle.y - lowest_height(foot.shape, pose);
-        }
+        for (FootPose& pose : foot.poses) turn_foot_pose(pose, glm::conjugate(gait.tilt));
+        measure_sole_depths(foot);
     }
 }
 

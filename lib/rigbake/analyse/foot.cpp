@@ -121,16 +121,13 @@ std::optional<FootShape> skinned_shape(const Character& character, const Chain& 
 std::vector<FootMotion> read_joints_of(const Character& character, const Clip& clip, const std::vector<Chain>& legs,
                                        Run frames) {
     std::vector<FootMotion> feet(legs.size());
-    std::vector<int> joints;
     std::vector<double> rest_sizes;
     for (std::size_t k = 0; k < legs.size(); ++k) {
         feet[k].part = legs[k].end;
         feet[k].poses.reserve(frames.length());
-        joints.insert(joints.end(), legs[k].joints.begin(), legs[k].joints.end());
-        joints.push_back(legs[k].toes);
         rest_sizes.push_back(std::cbrt(std::abs(glm::determinant(character.rest[legs[k].joints.back()].basis))));
     }
-    for_each_pose(character.skeleton, clip, joints, frames, [&](const PoseBlock& block, int lane, int /*frame*/) {
+    for_each_pose(character.skeleton, clip, frames, [&](const PoseBlock& block, int lane, int /*frame*/) {
         for (std::size_t k = 0; k < legs.size(); ++k) {
             const std::vector<int>& chain = legs[k].joints;
             const JointBlock& foot = block[chain.back()];

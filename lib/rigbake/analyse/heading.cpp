@@ -50,23 +50,21 @@ std::vector<Stance> read_stances(const Character& character, const Clip& clip, c
     Quat root_turn(0, 0, 0, 0);
     double root_heading = 0;
     Quat to_root = kNoRotation;
-    for_each_pose(character.skeleton, clip, std::array{rig.root, body}, {0, clip.frames - 1},
-                  [&](const PoseBlock& block, int lane, int f) {
-                      roots[f] = block[rig.root].position(lane);
-                      bodies[f] = block[body].position(lane);
-                      if (block[rig.root].rotation(lane) != root_turn) {
-                          root_turn = block[rig.root].rotation(lane);
-                          root_heading = turned_heading(renormalised(root_turn) * root_rest, character.forward);
-                          to_root = yaw_rotation(-root_heading);
-                      }
-                      root_headings[f] = root_heading;
-                      body_headings[f] =
-                          turned_heading(renormalised(block[body].rotation(lane)) * body_rest, character.forward);
-                      if (f < timeline.first) return;
-                      const Vec3 offset = to_root * flattened(bodies[f] - roots[f]);
-                      low = glm::min(low, offset);
-                      high = glm::max(high, offset);
-                  });
+    for_each_pose(character.skeleton, clip, {0, clip.frames - 1}, [&](const PoseBlock& block, int lane, int f) {
+        roots[f] = block[rig.root].position(lane);
+        bodies[f] = block[body].position(lane);
+        if (block[rig.root].rotation(lane) != root_turn) {
+            root_turn = block[rig.root].rotation(lane);
+            root_heading = turned_heading(renormalised(root_turn) * root_rest, character.forward);
+            to_root = yaw_rotation(-root_heading);
+        }
+        root_headings[f] = root_heading;
+        body_headings[f] = turned_heading(renormalised(block[body].rotation(lane)) * body_rest, character.forward);
+        if (f < timeline.first) return;
+        const Vec3 offset = to_root * flattened(bodies[f] - roots[f]);
+        low = glm::min(low, offset);
+        high = glm::max(high, offset);
+    });
     constexpr int kFloorSamples = 64;
     double lowest_foot = 1e30;
     Pose pose(character.skeleton, clip);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <vector>
 
 #include "rigbake/anim/clip.hpp"
@@ -73,8 +72,7 @@ private:
 
 /// Calls `visit(block, lane, frame)` for each of `frames` in turn.
 template <class Visit>
-void for_each_pose(const Skeleton& skeleton, const Clip& clip, std::span<const int> /*joints*/, Run frames,
-                   Visit visit) {
+void for_each_pose(const Skeleton& skeleton, const Clip& clip, Run frames, Visit visit) {
     PoseBlock block(skeleton, clip);
     for (int first = frames.first; first <= frames.last; first += kBlockFrames) {
         const int count = std::min(block.load(first), frames.last - first + 1);

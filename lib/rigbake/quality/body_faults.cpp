@@ -297,9 +297,9 @@ void measure_body(MeasuredClip& measured) {
     if (character.rig.has_legs() && parts.heights) motion.gait = read_gait(character, clip, measured.timeline);
     const Ground& ground = measured.quality.ground = ground_to_judge_on(measured, motion.gait);
     motion.skin = read_skin_motion(character, measured.seams, clip, ground, motion.frames.first, parts);
-    const std::array body{moving_body(character, clip)};
-    for_each_pose(character.skeleton, clip, body, motion.frames, [&](const PoseBlock& block, int lane, int frame) {
-        motion.body[frame] = block[body[0]].position(lane);
+    const int body = moving_body(character, clip);
+    for_each_pose(character.skeleton, clip, motion.frames, [&](const PoseBlock& block, int lane, int frame) {
+        motion.body[frame] = block[body].position(lane);
     });
     // What has no legs may be a fish, a bird or a door, and has no ground. Nor has a swim.
     if (motion.gait && (motion.gait->has_contacts() || measured.hints.ground_m || !is_named_as_aloft(clip))) {

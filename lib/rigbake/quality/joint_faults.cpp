@@ -175,13 +175,13 @@ void measure_turns(const std::vector<int>& joints, MeasuredClip& measured) {
 
 void measure_travel(MeasuredClip& measured) {
     const Clip& clip = measured.clip;
-    const std::array body{moving_body(measured.character, clip)};
-    if (body[0] == kNoJoint) return;
-    Steps steps{{}, body[0], measured.timeline.first, clip.fps};
+    const int body = moving_body(measured.character, clip);
+    if (body == kNoJoint) return;
+    Steps steps{{}, body, measured.timeline.first, clip.fps};
     Vec3 before(0);
-    for_each_pose(measured.character.skeleton, clip, body, {steps.first_frame, clip.frames - 1},
+    for_each_pose(measured.character.skeleton, clip, {steps.first_frame, clip.frames - 1},
                   [&](const PoseBlock& block, int lane, int f) {
-                      const Vec3 position = block[body[0]].position(lane);
+                      const Vec3 position = block[body].position(lane);
                       if (f > steps.first_frame)
                           steps.values.push_back((position - before) / ((clip.time(f) - clip.time(f - 1)) * clip.fps));
                       before = position;

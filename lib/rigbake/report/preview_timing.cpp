@@ -34,15 +34,12 @@ std::array<JointPairs, 2> telling_pairs(const Character& a, const Character& b) 
 
 /// By frame, then by pair, in leg lengths.
 std::vector<std::vector<double>> pair_distances(const Character& character, const Clip& clip, const JointPairs& pairs) {
-    std::vector<int> joints;
-    for (const auto& pair : pairs) joints.insert(joints.end(), pair.begin(), pair.end());
     std::vector<std::vector<double>> distances(clip.frames);
-    for_each_pose(character.skeleton, clip, joints, {0, clip.frames - 1},
-                  [&](const PoseBlock& block, int lane, int frame) {
-                      for (const auto& [a, b] : pairs)
-                          distances[frame].push_back(glm::distance(block[a].position(lane), block[b].position(lane)) /
-                                                     character.leg_length);
-                  });
+    for_each_pose(character.skeleton, clip, {0, clip.frames - 1}, [&](const PoseBlock& block, int lane, int frame) {
+        for (const auto& [a, b] : pairs)
+            distances[frame].push_back(glm::distance(block[a].position(lane), block[b].position(lane)) /
+                                       character.leg_length);
+    });
     return distances;
 }
 
@@ -50,7 +47,7 @@ std::vector<std::vector<double>> pair_distances(const Character& character, cons
 
 SourceTiming match_timing(const Character& source, const Clip& source_clip, const Character& character,
                           const Clip& clip) {
-    constexpr int kTimingProbes = 32;
+    constexpr int kLooks = 32;
     const double frame_s = 1 / std::min(source_clip.fps, clip.fps);
     if (std::abs(source_clip.duration - clip.duration) < frame_s / 2 || clip.duration <= 0) return {};
     const auto pairs = telling_pairs(source, character);
@@ -60,8 +57,8 @@ SourceTiming match_timing(const Character& source, const Clip& source_clip, cons
     const auto mismatch = [&](const SourceTiming& timing) {
         std::vector<double> sums(pairs[0].size());
         double squares = 0;
-        for (int probe = 0; probe < kTimingProbes; ++probe) {
-            const int frame = probe * (clip.frames - 1) / (kTimingProbes - 1);
+        for (int probe = 0; probe < kLooks; ++probe) {
+            const int frame = probe * (clip.frames - 1) / (kLooks - 1);
             const std::vector<double>& then =
                 from[std::lround(source_clip.frame_at(timing.start + timing.speed * clip.time(frame)))];
             for (std::size_t p = 0; p < sums.size(); ++p) {
@@ -69,7 +66,7 @@ SourceTiming match_timing(const Character& source, const Clip& source_clip, cons
                 squares += (to[frame][p] - then[p]) * (to[frame][p] - then[p]);
             }
         }
-        for (const double sum : sums) squares -= sum * sum / kTimingProbes;
+        for (const double sum : sums) squares -= sum * sum / kLooks;
         return squares;
     };
     SourceTiming best;

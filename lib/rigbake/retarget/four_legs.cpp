@@ -291,12 +291,12 @@ struct GirdleNeeds {
 /// Poses the trunk and the legs on every frame.
 std::array<GirdleNeeds, 2> pose_animal(const AnimalTransfer& animals, const Clip& clip, Clip& result) {
     std::array<GirdleNeeds, 2> needs;
+    pose_roles(animals.transfer, clip, result);
     Pose from(animals.transfer.source.skeleton, clip);
     PoseEditor to(animals.transfer.target.skeleton, result);
     for (int f = 0; f < clip.frames; ++f) {
         from.seek(f);
         to.seek(f);
-        pose_roles(animals.transfer, from, to);
         place_trunk(animals, from, to);
         for (std::size_t g = 0; g < 2; ++g) {
             const double left = place_paw(animals, g, 0, from, to);

@@ -16,7 +16,8 @@ struct Overhang {
 
 /// A longer tail, or a larger head on shorter legs, is raised at its base until it is `clearance` above the ground, in
 /// metres, or else stands out level.
-void lift_off_ground(const Transfer& transfer, const Overhang& overhang, double clearance, double weight, PoseEditor& pose);
+void lift_off_ground(const Transfer& transfer, const Overhang& overhang, double clearance, double weight,
+                     PoseEditor& pose);
 
 /// One tail is modelled straight out and lowered by its clips; another is modelled hanging, and the same change would
 /// curl it into the belly. This takes back most of the change that the target's tail was already built with.

@@ -7,18 +7,24 @@ namespace rigbake {
 namespace {
 
 /// The root goes as the source's does, so that root motion stays root motion.
-void carry_root(const Transfer& transfer, Pose& from, PoseEditor& to) {
+void carry_root(const Transfer& transfer, const Clip& clip, Clip& result) {
     const int source_root = transfer.source.rig.root;
     const int target_root = transfer.target.rig.root;
     if (source_root == kNoJoint || target_root == kNoJoint) return;
     const Affine& rest = transfer.source.rest[source_root];
-    const Vec3 moved =
-        (from.position(source_root) - rest.position) * Vec3(transfer.travel, transfer.scale, transfer.travel);
-    const Quat turned = from.rotation(source_root) * glm::conjugate(orientation(rest.basis));
-    if (glm::length(moved) > 1e-6 * transfer.target.leg_length)
-        to.move_to(target_root, transfer.target.rest[target_root].position + transfer.turn * moved);
-    to.orient(target_root, transfer.turn * turned * glm::conjugate(transfer.turn) *
-                               orientation(transfer.target.rest[target_root].basis));
+    const Affine& own_rest = transfer.target.rest[target_root];
+    const Quat to_own = glm::conjugate(transfer.turn * orientation(rest.basis)) * orientation(own_rest.basis);
+    Pose from(transfer.source.skeleton, clip);
+    PoseEditor to(transfer.target.skeleton, result);
+    for (int f = 0; f < clip.frames; ++f) {
+        from.seek(f);
+        to.seek(f);
+        const Vec3 moved =
+            (from.position(source_root) - rest.position) * Vec3(transfer.travel, transfer.scale, transfer.travel);
+        if (glm::length(moved) > 1e-6 * transfer.target.leg_length)
+            to.move_to(target_root, own_rest.position + transfer.turn * moved);
+        to.orient(target_root, transfer.turn * from.rotation(source_root) * to_own);
+    }
 }
 
 /// A joint that keeps one angle to its parent comes out of the world's axes with noise, which would cost a key a frame.
@@ -35,13 +41,7 @@ void hold_if_still(Channel<Quatf>& channel) {
 }  // namespace
 
 void pose_roles(const Transfer& transfer, const Clip& clip, Clip& result) {
-    Pose from(transfer.source.skeleton, clip);
-    PoseEditor to(transfer.target.skeleton, result);
-    for (int f = 0; f < clip.frames; ++f) {
-        from.seek(f);
-        to.seek(f);
-        carry_root(transfer, from, to);
-    }
+    carry_root(transfer, clip, result);
     PoseBlock source(transfer.source.skeleton, clip);
     BlockEditor target(transfer.target.skeleton, result);
     RotationBlock wanted;
@@ -64,15 +64,6 @@ void pose_roles(const Transfer& transfer, const Clip& clip, Clip& result) {
         }
     }
     for (const RolePair& pair : transfer.pairs) hold_if_still(result.tracks[pair.target].rotation);
-}
-
-void pose_roles(const Transfer& transfer, Pose& from, PoseEditor& to) {
-    carry_root(transfer, from, to);
-    for (const RolePair& pair : transfer.pairs) {
-        const auto axes = [&](int joint) { return from.rotation(joint) * transfer.source_axes[joint]; };
-        const Quat wanted = pair.from == pair.to ? axes(pair.from) : blend(axes(pair.from), axes(pair.to), pair.share);
-        to.orient(pair.target, transfer.turn * wanted * glm::conjugate(transfer.target_axes[pair.target]));
-    }
 }
 
 void attach_ends(const Character& character, PoseEditor& pose) {

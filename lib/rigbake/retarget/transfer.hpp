@@ -25,7 +25,6 @@ struct Transfer {
 
 /// Poses the root, and turns every joint of `pairs` as the source's is turned.
 void pose_roles(const Transfer& transfer, const Clip& clip, Clip& result);
-void pose_roles(const Transfer& transfer, Pose& from, PoseEditor& to);
 
 /// An end that does not hang from its limb is put where the lower bone ends.
 void attach_ends(const Character& character, PoseEditor& pose);

@@ -75,7 +75,7 @@ double reach_goal(PoseEditor& pose, const Limb& limb, LimbStart start, const Goa
 LimbGoals animated_goals(const Skeleton& skeleton, const Clip& clip, const Limb& limb, Run frames, int toes) {
     LimbGoals result{limb, {}, toes};
     result.goals.reserve(frames.length());
-    for_each_pose(skeleton, clip, {}, frames, [&](const PoseBlock& block, int lane, int /*frame*/) {
+    for_each_pose(skeleton, clip, frames, [&](const PoseBlock& block, int lane, int /*frame*/) {
         result.goals.push_back({block[limb.end].position(lane), renormalised(block[limb.end].rotation(lane)),
                                 renormalised(block[toes].rotation(lane))});
     });

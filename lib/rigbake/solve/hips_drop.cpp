@@ -45,15 +45,12 @@ double snap_at(const BodySolve& solve, const std::vector<double>& bends, int i, 
 
 std::vector<LegTrack> read_leg_tracks(const Skeleton& skeleton, const Clip& clip, const BodySolve& solve, int stride) {
     std::vector<std::vector<int>> chains;
-    std::vector<int> joints;
-    for (const LimbGoals& limb : solve.limbs) {
-        chains.push_back(joints_of(limb.limb));
-        joints.insert(joints.end(), chains.back().begin(), chains.back().end());
-    }
+    chains.reserve(solve.limbs.size());
+    for (const LimbGoals& limb : solve.limbs) chains.push_back(joints_of(limb.limb));
     const int count = solve.frames.length();
     std::vector<LegTrack> legs(chains.size(), {std::vector<Vec3>(count), std::vector<double>(count),
                                                std::vector<double>(count), std::vector<double>(count)});
-    for_each_pose(skeleton, clip, joints, solve.frames, [&](const PoseBlock& block, int lane, int frame) {
+    for_each_pose(skeleton, clip, solve.frames, [&](const PoseBlock& block, int lane, int frame) {
         const int i = frame - solve.frames.first;
         for (std::size_t k = 0; k < chains.size(); ++k) {
             const auto at = [&](std::size_t n) { return block[chains[k][n]].position(lane); };

@@ -117,7 +117,7 @@ TargetPath trace_target(const Aim& settings, LayerContext& context, const BakedC
     const std::vector<Vec3> node =
         target.node ? node_path(target, *target.node, context, clip, frames) : std::vector<Vec3>();
     std::vector<Vec3> eyes(own.size());
-    for_each_pose(character.skeleton, clip, std::array{eye}, frames,
+    for_each_pose(character.skeleton, clip, frames,
                   [&](const PoseBlock& block, int lane, int f) { eyes[f - frames.first] = block[eye].position(lane); });
 
     // In the character's own axes: from its eye to the target, and from its root to its eye.

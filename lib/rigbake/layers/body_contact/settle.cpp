@@ -122,14 +122,13 @@ std::vector<double> bent_shares(const ContactPlan& plan, const Clip& clip, const
     constexpr double kClearlyBent = 0.03;  // Of its length, short of full extension.
     const std::vector<int> joints = joints_of(limb);
     std::vector<double> shares;
-    for_each_pose(plan.character.skeleton, clip, joints, plan.frames,
-                  [&](const PoseBlock& block, int lane, int /*frame*/) {
-                      const auto at = [&](std::size_t n) { return block[joints[n]].position(lane); };
-                      double length = 0;
-                      for (std::size_t n = 1; n < joints.size(); ++n) length += glm::distance(at(n - 1), at(n));
-                      const double extension = glm::distance(at(0), at(joints.size() - 1));
-                      shares.push_back(length > 0 ? smooth_step((1 - extension / length) / kClearlyBent) : 0);
-                  });
+    for_each_pose(plan.character.skeleton, clip, plan.frames, [&](const PoseBlock& block, int lane, int /*frame*/) {
+        const auto at = [&](std::size_t n) { return block[joints[n]].position(lane); };
+        double length = 0;
+        for (std::size_t n = 1; n < joints.size(); ++n) length += glm::distance(at(n - 1), at(n));
+        const double extension = glm::distance(at(0), at(joints.size() - 1));
+        shares.push_back(length > 0 ? smooth_step((1 - extension / length) / kClearlyBent) : 0);
+    });
     return shares;
 }
 
