@@ -21,6 +21,11 @@ class Conformance(Case):
         rows[clip["frames"].index(70), :3] = axes.T
         clip["nodes"]["pCube1"] = rows
 
+    def convert(self, source, suffix):
+        output = self.folder / f"converted{suffix}"
+        self.run_program("bake", source, "-o", output, "--no-cache")
+        return output
+
     def check(self, folder, count):
         files = sorted((SHARED / "fbx-conformance" / folder).glob("*.fbx"))
         self.assertGreaterEqual(len(files), count)
@@ -28,11 +33,9 @@ class Conformance(Case):
             reference = json.loads(file.with_suffix(".json").read_text())
             if file.name.startswith("maya_extrapolate_cube"):
                 self.mend_seam(reference)
-            for source in (file, self.bake(file, suffix=".fbx")):
+            for source in (file, self.convert(file, ".fbx")):
                 with self.subTest(file=file.name, rewritten=source != file):
-                    output = self.bake(source)
-                    result = measure.poses(reference, Scene(output))
-                    output.unlink()
+                    result = measure.poses(reference, Scene(self.convert(source, ".glb")))
                     self.assertTrue(result["within_tolerance"], result)
 
     def test_core(self):
