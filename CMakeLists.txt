@@ -61,7 +61,7 @@ function(rigbake_set_options target)
         string(REGEX REPLACE "^(config|rigbake)$" bake folder "${folder}")
         string(REGEX REPLACE "^(assimp|bvh)$" io folder "${folder}")
         if(target STREQUAL rigbake_tests)
-            string(REGEX REPLACE "^(tests|anim|body|analyse|io|fuzz)$" core folder "${folder}")
+            string(REGEX REPLACE "^(tests|anim|body|analyse|io|fuzz|simd)$" core folder "${folder}")
             string(REGEX REPLACE "^(cli|release|report)$" bake folder "${folder}")
         endif()
         # These include windows.h, which makes macros of words such as `near` and `far`.

@@ -1,5 +1,6 @@
 #include "cli/program.hpp"
 #include "rigbake/base/escape.hpp"
+#include "rigbake/simd/kernels.hpp"
 
 namespace rigbake {
 namespace {
@@ -221,6 +222,18 @@ TEST(Preview, WritesAPageOrSaysWhatTheBuildLacks) {
     expect_refusal("bake tall.glb -o out --preview", 2, "install Node.js");
     EXPECT_FALSE(is_folder(scratch("out")));
 #endif
+}
+
+TEST(Samples, EveryInstructionSetGivesTheGoldenBakes) {
+    for (const Kernels* set : available_kernels()) {
+        const Outcome outcome = shell(fmt::format(
+            "export RIGBAKE_SIMD={0} && {1}/bake_results {0} && rigbake diff {2} {0}", set->name,
+            shell_word(RIGBAKE_SOURCE_DIR "/samples"), shell_word(path_text(source_file("samples/results")))));
+        EXPECT_EQ(outcome.code, 0) << set->name << outcome.out << outcome.err;
+    }
+    const Outcome unknown = shell("RIGBAKE_SIMD=mmx rigbake check tall.glb");
+    EXPECT_EQ(unknown.code, 2);
+    EXPECT_THAT(unknown.err, HasSubstr(R"("baseline"; set it to that)"));
 }
 
 TEST(Samples, TheReadyConfigsStillGiveTheirGoldenBakes) {

@@ -200,6 +200,18 @@ class Check(Case):
         self.assertFalse(stepped["passed"])
         self.assertGreater(stepped["worst"]["position_mm"]["size"], 90)
 
+    def test_a_bake_warns_of_the_same_faults_without_the_full_measures_of_a_report(self):
+        command = [PROGRAM, "bake", CORPUS / "kaykit/knight.glb", "--target", CORPUS / "mesh2motion/human_male.glb"]
+        command += ["-c", self.folder / "none.json", "-o", self.folder / "out.glb", "--no-cache"]
+        (self.folder / "none.json").write_text('{"layers": []}')
+        said = [
+            [line for line in subprocess.run(command + more, capture_output=True, text=True).stderr.splitlines()
+             if " added " in line]
+            for more in ([], ["--report", self.folder / "report.json"])
+        ]
+        self.assertGreater(len(said[0]), 0)
+        self.assertEqual(*said)
+
     def test_one_bake_in_two_formats_is_equal_at_any_rate(self):
         for file in ("cmu-fbx/07_01_walk.fbx", "ozz-pab/locomotions.fbx", "godot/platformer_robot.glb"):
             for fps in (23.976, 29.97, 59.94, 7.3, 17.77):
