@@ -79,7 +79,8 @@ def genesis_9() -> Creature:
                HIPS, (0, 1.02, 0), WAIST, RIBS, CHEST, NECK, THROAT, HEAD, CROWN)
         .chain("hip", "pelvis", (0, 1.02, 0), CROTCH)
         .chain("spine4", "@_shoulder,~@_upperarm,~@_forearm,@_hand", *ARM)
-        .chain("@_upperarm", "@_upperarmtwist1", SHOULDER, BICEPS).chain("@_upperarm", "@_upperarmtwist2", BICEPS, ELBOW)
+        .chain("@_upperarm", "@_upperarmtwist1", SHOULDER, BICEPS)
+        .chain("@_upperarm", "@_upperarmtwist2", BICEPS, ELBOW)
         .chain("@_forearm", "@_forearmtwist1", ELBOW, ULNA).chain("@_forearm", "@_forearmtwist2", ULNA, WRIST)
         .chain("pelvis", "~@_thigh,@_shin,@_foot,@_toes", *LEG)
         .chain("@_thigh", "@_thightwist1", HIP, THIGH).chain("@_thigh", "@_thightwist2", THIGH, KNEE)
@@ -124,7 +125,8 @@ def auto_rig_pro() -> Creature:
     rig = (
         Creature(("l", "r"))
         .chain("", "~c_pos,~c_traj,~c_root_master.x,root.x", ORIGIN, ORIGIN, HIPS, HIPS, CROTCH)
-        .chain("c_root_master.x", "spine_01.x,spine_02.x,spine_03.x,neck.x,head.x", HIPS, RIBS, CHEST, NECK, HEAD, CROWN)
+        .chain("c_root_master.x", "spine_01.x,spine_02.x,spine_03.x,neck.x,head.x",
+               HIPS, RIBS, CHEST, NECK, HEAD, CROWN)
         .chain("spine_03.x", "shoulder.@,c_arm_twist_offset.@", COLLAR, SHOULDER, BICEPS)
         .chain("c_traj", "arm_stretch.@", BICEPS, ELBOW)
         .chain("c_traj", "forearm_stretch.@,forearm_twist.@,hand.@", ELBOW, ULNA, WRIST, PALM)

@@ -50,9 +50,10 @@ class OtherAnimals(Built):
                     walk = self.onto(source, path, "Walk")
                     self.assertLess(np.abs(walk.skin(2)[:, :, 1].min(axis=1)).max(), 0.005)
                     for top, paw in (joints[1:3], joints[3:5]):
-                        reach = [np.linalg.norm(walk.path(paw, w) - walk.path(top, w), axis=1) for w in (None, walk.rest)]
-                        self.assertLess(reach[0].max(), 1.25 * reach[1][0])
-                        self.assertGreater(np.ptp((walk.path(paw) - walk.path(top))[:, 2]), 0.25 * reach[1][0])
+                        leg = walk.path(paw) - walk.path(top)
+                        standing = np.linalg.norm(walk.path(paw, walk.rest) - walk.path(top, walk.rest))
+                        self.assertLess(np.linalg.norm(leg, axis=1).max(), 1.25 * standing)
+                        self.assertGreater(np.ptp(leg[:, 2]), 0.25 * standing)
 
     def test_the_trunk_pitches_with_a_slope(self):
         pitches = []
