@@ -43,7 +43,8 @@ class Rig:
     def depth(self, node):
         return 0 if node is None else 1 + self.depth(self.parents.get(node))
 
-    def write(self, path):
+    def write(self, path, scales=None):
+        """`scales` are given to nodes afterwards, and so change all that hangs from them."""
         for node in self.nodes:
             for key in ("children", "translation", "rotation", "scale", "matrix"):
                 node.pop(key, None)
@@ -53,6 +54,7 @@ class Rig:
             scale = np.linalg.norm(local[:3, :3], axis=0)
             rotation = Rotation.from_matrix(local[:3, :3] / scale).as_quat()
             node.update(translation=list(local[:3, 3]), rotation=list(rotation), scale=list(scale))
+            node["scale"] = (scales or {}).get(i, node["scale"])
             if parent is not None:
                 self.nodes[parent].setdefault("children", []).append(i)
         self.doc["scenes"][0]["nodes"] = [i for i in range(len(self.nodes)) if self.parents.get(i) is None]

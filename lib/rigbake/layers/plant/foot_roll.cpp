@@ -3,6 +3,7 @@
 #include "rigbake/analyse/floor.hpp"
 #include "rigbake/analyse/footfalls.hpp"
 #include "rigbake/body/body_joint.hpp"
+#include "rigbake/body/shape_pose.hpp"
 #include "rigbake/layers/plant/onto_ground.hpp"
 #include "rigbake/layers/plant/plant.hpp"
 #include "rigbake/solve/limb.hpp"
@@ -19,6 +20,8 @@ constexpr double kDeepestDrop = 0.25;
 constexpr double kDeepestTerrainDrop = 0.5;
 /// A leg stops pulling the body down over this long after it has left the ground.
 constexpr double kLetGoS = 0.1;
+/// A foot whose axes differ in length by less than this factor is as good as rigid.
+constexpr double kUnevenScale = 1.01;
 
 std::optional<std::vector<TimeSpan>> read_spans(const Field& field) {
     if (!field.present()) return std::nullopt;
@@ -100,6 +103,30 @@ LimbGoals leg_goals(const Character& character, const Clip& clip, const Chain& l
     return result;
 }
 
+/// Under an uneven scale a foot changes its shape as it pitches, which a rigid sole does not.
+bool is_sheared(const Character& character, const Chain& leg, const FootMotion& foot) {
+    const Vec3 scale = glm::abs(decompose(character.rest[leg.joints.back()]).scale);
+    return foot.shape.skinned &&
+           std::max({scale.x, scale.y, scale.z}) > kUnevenScale * std::min({scale.x, scale.y, scale.z});
+}
+
+/// Moves a foot that has been solved, so that its skin is as high as its sole was planted.
+void allow_for_shear(const Character& character, const Chain& leg, const Gait& gait, const FootMotion& foot,
+                     const std::vector<double>& weights, Clip& clip) {
+    BodySolve solve{{gait.first_frame, clip.frames - 1}};
+    solve.limbs = {animated_goals(character.skeleton, clip, limb_of(character, clip, leg), solve.frames, leg.toes)};
+    const Vec3 up = gait.tilt * kUp;
+    ShapePose skin(character, clip);
+    for (int f = 0, i = gait.own.first; i <= gait.own.last; ++i, ++f) {
+        Vec3& ankle = solve.limbs[0].goals[f].position;
+        skin.seek(gait.first_frame + f);
+        const SkinGap lowest = nearer(skin.lowest(leg.end, {ankle, up}));
+        const double planted = lowest_height(foot.shape, foot.poses[i]) - foot.poses[i].ankle.y;
+        if (lowest.joint != kNoJoint) ankle += up * ((planted - lowest.distance) * weights[f]);
+    }
+    solve_body(character.skeleton, clip, solve);
+}
+
 }  // namespace
 
 void read_settings(const Field& field, FootRoll& settings) {
@@ -179,11 +206,15 @@ void plant_feet(const FootRoll& given, Gait gait, LayerContext& context, BakedCl
     const std::vector<Chain> legs = legs_of(character);
     for (std::size_t k = 0; k < legs.size(); ++k) {
         solve.limbs.push_back(leg_goals(character, clip, legs[k], gait, gait.feet[k], weights, free_hips));
-        gait.feet[k] = FootMotion();  // A long clip's poses are not held twice.
+        // A long clip's poses are not held twice.
+        if (!is_sheared(character, legs[k], gait.feet[k])) gait.feet[k] = FootMotion();
     }
     report_misses(solve_body(character.skeleton, clip, solve), FootRoll::kType,
                   "the leg is too short for that step; shorten the stride with a warp layer, or give \"contacts\"",
                   context, baked);
+    for (std::size_t k = 0; k < legs.size(); ++k) {
+        if (!gait.feet[k].poses.empty()) allow_for_shear(character, legs[k], gait, gait.feet[k], weights, clip);
+    }
     if (settings.ground.mesh) baked.timeline = read_timeline(character, clip);
     baked.footsteps = list_footsteps(character, clip);
 }
