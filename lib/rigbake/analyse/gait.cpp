@@ -96,7 +96,7 @@ Gait read_gait(const Character& character, const Clip& clip, const Timeline& tim
     gait.feet = read_feet(character, clip, {timeline.first, clip.frames - 1}, hints.points);
     for (int f = timeline.first; f < clip.frames; ++f) gait.times.push_back(clip.time(f));
     gait.own = {0, gait.size() - 1};
-    if (timeline.cycle) unroll(*timeline.cycle, gait);
+    if (timeline.rough_cycle) unroll(*timeline.rough_cycle, gait);
 
     for (std::size_t k = 0; k < gait.feet.size(); ++k) {
         FootMotion& foot = gait.feet[k];

@@ -42,32 +42,60 @@ bool opens_with_calibration(const Character& character, const Clip& clip, const 
     });
 }
 
-std::optional<Affine> find_cycle(const Character& character, const Clip& clip, int first,
-                                 const std::vector<int>& joints) {
-    constexpr double kSeamM = 0.02;
-    constexpr double kSeamAngle = 4 * kDegree;
-    if (clip.frames - first < 3 || joints.empty()) return std::nullopt;
+/// The furthest that any of the joints is from where it is on another frame. Metres and radians.
+struct PoseGap {
+    double distance = 0;
+    double angle = 0;
+};
+
+/// With frame `from` carried along by the travel and the turn of the first joint, which is `motion`.
+PoseGap gap_between(const Character& character, const Clip& clip, const std::vector<int>& joints, int from, int to,
+                    Affine& motion) {
     Pose start(character.skeleton, clip);
     Pose end(character.skeleton, clip);
-    start.seek(first);
-    end.seek(clip.frames - 1);
+    start.seek(from);
+    end.seek(to);
     const int anchor = joints[0];
     const Quat turn = end.rotation(anchor) * glm::conjugate(start.rotation(anchor));
     const Quat yaw = glm::normalize(Quat(turn.w, 0, turn.y, 0));
-    const Affine cycle{glm::mat3_cast(yaw), end.position(anchor) - yaw * start.position(anchor)};
-    const bool repeats = std::all_of(joints.begin(), joints.end(), [&](int joint) {
-        return glm::distance(cycle * start.position(joint), end.position(joint)) < kSeamM * character.scale() &&
-               angle_between(yaw * start.rotation(joint), end.rotation(joint)) < kSeamAngle;
-    });
-    return repeats ? std::optional(cycle) : std::nullopt;
+    motion = {glm::mat3_cast(yaw), end.position(anchor) - yaw * start.position(anchor)};
+    PoseGap gap;
+    for (const int joint : joints) {
+        gap.distance = std::max(gap.distance, glm::distance(motion * start.position(joint), end.position(joint)));
+        gap.angle = std::max(gap.angle, angle_between(yaw * start.rotation(joint), end.rotation(joint)));
+    }
+    return gap;
+}
+
+void find_cycle(const Character& character, const Clip& clip, const std::vector<int>& joints, Timeline& timeline) {
+    constexpr double kSeamM = 0.02;
+    constexpr double kSeamAngle = 4 * kDegree;
+    constexpr double kRoughSteps = 1.25;
+    constexpr int kShortestRough = 8;  // In fewer frames, any two poses are about a step apart.
+    const int first = timeline.first;
+    const int last = clip.frames - 1;
+    if (last - first < 2 || joints.empty()) return;
+    Affine cycle;
+    const PoseGap seam = gap_between(character, clip, joints, first, last, cycle);
+    const auto is_within = [&](const PoseGap& more) {
+        return seam.distance < std::max(kSeamM * character.scale(), kRoughSteps * more.distance) &&
+               seam.angle < std::max(kSeamAngle, kRoughSteps * more.angle);
+    };
+    if (is_within({})) timeline.cycle = timeline.rough_cycle = cycle;
+    if (timeline.cycle || last - first < kShortestRough) return;
+    Affine step;
+    if (is_within(gap_between(character, clip, joints, first, first + 1, step)) &&
+        is_within(gap_between(character, clip, joints, last - 1, last, step)))
+        timeline.rough_cycle = cycle;
 }
 
 }  // namespace
 
 Timeline read_timeline(const Character& character, const Clip& clip) {
     const std::vector<int> joints = body_joints(character);
-    const int first = opens_with_calibration(character, clip, joints) ? 1 : 0;
-    return {first, find_cycle(character, clip, first, joints)};
+    Timeline timeline{opens_with_calibration(character, clip, joints) ? 1 : 0};
+    find_cycle(character, clip, joints, timeline);
+    return timeline;
 }
 
 }  // namespace rigbake

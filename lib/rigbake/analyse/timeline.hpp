@@ -12,6 +12,9 @@ struct Timeline {
     int first = 0;
     /// Set when the last frame repeats frame `first`: the turn and travel of one cycle, in the world.
     std::optional<Affine> cycle;
+    /// The same, and also for a cycle whose last frame misses its first by up to a frame's motion, as one does that was
+    /// cut or resampled. What is added to such a clip has to repeat, or its seam would open.
+    std::optional<Affine> rough_cycle;
 };
 
 [[nodiscard]] Timeline read_timeline(const Character& character, const Clip& clip);

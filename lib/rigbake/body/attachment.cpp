@@ -233,9 +233,8 @@ void attach_paws(const Character& character, std::vector<int>& parents) {
             if (std::min(middle, paw) == kNoJoint || is_ancestor(skeleton, middle, paw) ||
                 is_ancestor(skeleton, paw, middle))
                 continue;
-            const auto gap = [&](int joint) {
-                return glm::distance(character.rest[joint].position, character.rest[paw].position);
-            };
+            const Vec3 at = character.rest[paw].position;
+            const auto gap = [&](int joint) { return glm::distance(character.rest[joint].position, at); };
             int last = middle;
             for (int j = middle + 1; j < skeleton.size(); ++j) {
                 // With no skin, an end marker is known by lying at the paw.

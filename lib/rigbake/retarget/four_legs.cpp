@@ -330,7 +330,7 @@ void fit_stride(const TransferSettings& settings, Transfer& transfer, const Clip
         transfer.travel *= std::max(std::sqrt(kSlightCrouch / deeper), kShortestStride);
         needs = try_pose();
     }
-    const bool loops = read_timeline(transfer.source, clip).cycle.has_value();
+    const bool loops = read_timeline(transfer.source, clip).rough_cycle.has_value();
     const int lead = std::max(static_cast<int>(std::lround(kLeadS * clip.fps)), 1);
     const auto add = [&](std::size_t g, const std::vector<double>& metres, double sign) {
         const std::vector<double> smooth = upper_envelope(metres, lead, loops);

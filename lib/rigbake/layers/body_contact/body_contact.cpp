@@ -91,7 +91,7 @@ void apply_layer(const BodyContactLayer& settings, LayerContext& context, BakedC
     ContactPlan plan{character,
                      shape_of(character),
                      {baked.timeline.first, clip.frames - 1},
-                     baked.timeline.cycle.has_value(),
+                     baked.timeline.rough_cycle.has_value(),
                      clip.fps};
     // An animal's legs lie in its flanks and pass close by each other, so keeping them out would change its stride.
     plan.self = settings.self && !character.rig.quadruped;
