@@ -44,9 +44,12 @@ bool has_own_failure(const FileResult& result) {
     return result.failure != Failure::none && result.failure != Failure::held_back;
 }
 
-void log_result(const FileResult& result, bool alone) {
+void log_result(const FileResult& result, const Path& target, bool alone) {
     const std::string input = path_text(result.job.input);
-    log_notes(result.job.input, result.notes);
+    for (const Note& note : result.notes.list) {
+        const bool names_target = !target.empty() && note.text.starts_with(path_text(target) + ": ");
+        log_note(note.severity, names_target ? note.text : fmt::format("{}: {}", input, note.text));
+    }
     if (has_own_failure(result)) log_error(result.error);
     if (result.written.empty()) return;
     if (result.cached) {
@@ -147,13 +150,14 @@ ExitCode run_bake(const Arguments& arguments) {
     BatchOptions options = batch_options(arguments);
     ProgressBar bar;
     std::size_t total = 0;
-    options.on_start = [&](std::size_t files, const Path& target, const Notes& notes) {
-        log_notes(target, notes);
+    Path target;
+    options.on_start = [&](std::size_t files, const Path& target_file, const Notes& notes) {
+        log_notes(target = target_file, notes);
         bar.start(total = files, !arguments.quiet && !arguments.dry_run);
     };
     options.on_result = [&](const FileResult& result) {
         bar.hide();
-        if (!arguments.dry_run) log_result(result, total == 1);
+        if (!arguments.dry_run) log_result(result, target, total == 1);
         bar.advance(!result.cached);
     };
     const Batch batch = run_batch(options);

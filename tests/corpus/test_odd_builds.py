@@ -95,6 +95,11 @@ class Advice(RigCase):
         target = person().chain("", "Statue", (3, 0, 0), (3, 2, 0)).write(self.folder / "target.glb")
         self.assertRegex(self.said(TALL, target), r'warning: .* of the skin of \S*target.glb is on "Statue"')
 
+    def test_what_the_target_loses_is_said_under_its_name(self):
+        lines = self.said(TALL, CORPUS / "rocketbox/male_adult_17.fbx").splitlines()
+        named = {line.split(": ")[1].split("/")[-1] for line in lines if "texture" in line}
+        self.assertEqual(named, {"male_adult_17.fbx"})
+
     def test_a_wrong_reference_pose_is_refused_and_the_advice_mends_it(self):
         pushup = self.bake(CORPUS / "mesh2motion/human_addon_animations.glb", None, "--clip", "Pushup")
         advice = self.advice(self.said(pushup, TALL, {"source": {"rest_frame": 0}}), "FILE", [pushup.name])

@@ -97,12 +97,16 @@ void write_models(const Subject& subject, std::vector<Contribution> contribution
     turn.wait();
     for (const OutputPart& part : output.parts) run.guard.claim(part.path, first.job.input);
     turn.pass();
-    encode_output(run.config, subject, std::move(output), &run.spare_threads, first.notes,
+    Notes notes;
+    encode_output(run.config, subject, std::move(output), &run.spare_threads, notes,
                   [&](OutputFile file, bool is_side_file) {
                       if (is_side_file) run.guard.claim_side_file(file.path, first.job.input);
                       delivery.written.push_back({file.path, hash_bytes(file.bytes)});
                       if (!first.cached) delivery.staged.add(std::move(file));
                   });
+    // What is written is the target's document, so what it loses is said under the target's name.
+    for (Note& note : notes.list) note.text.insert(0, run.target ? path_text(subject.asset.path) + ": " : "");
+    first.notes.append(notes);
 }
 
 }  // namespace
