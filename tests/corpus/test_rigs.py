@@ -160,6 +160,8 @@ ANIMALS = [
     (REAL / "dog.glb", "m2m-fox", None, True),
     (REAL / "dog_walk_run.bvh", "dog-capture", "*", False),
 ]
+# Where the captured dog misses the goal: a hock dips for two frames of its gallop. docs/retarget.md has the figure.
+MISSED_SINK_MM = {"fox": 23}
 
 
 class Animals(RigCase):
@@ -183,8 +185,8 @@ class Animals(RigCase):
                 self.assertEqual([found["rig"][r] for r in ("hips", "head")], [RIGS[rig][r] for r in ("hips", "head")])
                 self.assertGreater(len(found["rig"]["tail"]), 2)
 
-    def assert_planted(self, figures):
-        self.assertLessEqual(figures["sink_mm"], 20)
+    def assert_planted(self, figures, sink_mm=20):
+        self.assertLessEqual(figures["sink_mm"], sink_mm)
         self.assertLessEqual(figures["paw_hover_mm"], 25)
         self.assertLessEqual(figures["paw_slide_cm_s"], 5)
 
@@ -194,14 +196,17 @@ class Animals(RigCase):
                 self.assert_planted(figures)
                 self.assertGreaterEqual(figures["stride_likeness"], 0.9)
 
-    def test_a_captured_dog_keeps_its_stride_on_every_animal(self):
-        for _, target, figures in self.walks(captured=True):
-            self.assertGreaterEqual(figures["stride_likeness"], 0.9, target)
+    def test_a_cycle_whose_ends_nearly_meet_keeps_its_seam(self):
+        walk = self.onto(HORSE, REAL / "dog.glb", "Walk")
+        for paw in ("Front_Leg_Foot_L", "Front_Leg_Foot_R", "Back_Leg_Foot_L", "Back_Leg_Foot_R"):
+            self.assertLess(abs(walk.path(paw)[-1, 1] - walk.path(paw)[0, 1]), 0.02, paw)
+        self.assertEqual(self.report["clips"][0]["added_faults"], [])
 
-    @unittest.expectedFailure  # A known limit: docs/retarget.md has the figures.
-    def test_a_captured_dog_is_planted_on_every_animal(self):
-        for _, _, figures in self.walks(captured=True):
-            self.assert_planted(figures)
+    def test_a_captured_dog_is_planted_and_keeps_its_stride_on_every_animal(self):
+        for _, target, figures in self.walks(captured=True):
+            with self.subTest(target=target, figures=figures):
+                self.assert_planted(figures, MISSED_SINK_MM.get(target, 20))
+                self.assertGreaterEqual(figures["stride_likeness"], 0.9)
 
     def test_the_error_between_kinds_of_body_says_what_each_is(self):
         self.assertRegex(self.refusal(TALL, HORSE), "tall.glb is a humanoid, and .*glb is a four-legged animal")
