@@ -197,9 +197,10 @@ class Animals(RigCase):
                 self.assertGreaterEqual(figures["stride_likeness"], 0.9)
 
     def test_a_cycle_whose_ends_nearly_meet_keeps_its_seam(self):
-        walk = self.onto(HORSE, REAL / "dog.glb", "Walk")
+        plain, walk = (self.onto(HORSE, REAL / "dog.glb", "Walk", config) for config in ({"layers": []}, None))
         for paw in ("Front_Leg_Foot_L", "Front_Leg_Foot_R", "Back_Leg_Foot_L", "Back_Leg_Foot_R"):
-            self.assertLess(abs(walk.path(paw)[-1, 1] - walk.path(paw)[0, 1]), 0.02, paw)
+            gaps = [np.linalg.norm(motion.path(paw)[-1] - motion.path(paw)[0]) for motion in (plain, walk)]
+            self.assertLess(gaps[1], gaps[0] + 0.005, paw)
         self.assertEqual(self.report["clips"][0]["added_faults"], [])
 
     def test_a_captured_dog_is_planted_and_keeps_its_stride_on_every_animal(self):

@@ -404,7 +404,7 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
     const double scale = shape_of(character).scale;
     const std::vector<int> samples = sample_frames(clip, timeline);
     BodyReading reading = read_body(character, clip, samples, floor);
-    reading.loops = timeline.rough_cycle.has_value();
+    reading.loops = timeline.cycle.has_value();
 
     Contacts found;
     for (std::size_t k = 0; k < reading.self.size(); ++k) {

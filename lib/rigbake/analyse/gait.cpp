@@ -96,7 +96,9 @@ Gait read_gait(const Character& character, const Clip& clip, const Timeline& tim
     gait.feet = read_feet(character, clip, {timeline.first, clip.frames - 1}, hints.points);
     for (int f = timeline.first; f < clip.frames; ++f) gait.times.push_back(clip.time(f));
     gait.own = {0, gait.size() - 1};
-    if (timeline.rough_cycle) unroll(*timeline.rough_cycle, gait);
+    // Carried contacts and sweeping paws call for corrections that would open a rough seam. Others are too small to.
+    const bool corrects_much = gait.carried || character.rig.quadruped;
+    if (const auto& cycle = corrects_much ? timeline.rough_cycle : timeline.cycle) unroll(*cycle, gait);
 
     for (std::size_t k = 0; k < gait.feet.size(); ++k) {
         FootMotion& foot = gait.feet[k];

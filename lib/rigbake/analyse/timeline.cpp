@@ -98,4 +98,10 @@ Timeline read_timeline(const Character& character, const Clip& clip) {
     return timeline;
 }
 
+Timeline read_source_timeline(const Character& character, const Clip& clip) {
+    Timeline timeline = read_timeline(character, clip);
+    timeline.cycle = timeline.rough_cycle;
+    return timeline;
+}
+
 }  // namespace rigbake

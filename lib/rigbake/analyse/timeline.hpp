@@ -19,4 +19,7 @@ struct Timeline {
 
 [[nodiscard]] Timeline read_timeline(const Character& character, const Clip& clip);
 
+/// For a clip whose contacts will go onto another character: a rough cycle counts as a cycle.
+[[nodiscard]] Timeline read_source_timeline(const Character& character, const Clip& clip);
+
 }  // namespace rigbake

@@ -282,7 +282,7 @@ void check_transfer(const TransferSettings& settings, const Character& source, c
 }
 
 Clip retarget(const TransferSettings& settings, const Character& source, const Clip& clip, const Character& target) {
-    const Gait gait = read_gait(source, clip, read_timeline(source, clip), {});
+    const Gait gait = read_gait(source, clip, read_source_timeline(source, clip), {});
     const Clip standing = rest_clip(target);
     const std::vector<FootMotion> target_feet = read_feet(target, standing, {0, 0});
     Transfer transfer{source, target};

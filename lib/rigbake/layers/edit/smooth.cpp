@@ -27,7 +27,7 @@ struct FootPath {
 FootPath lay_out(const std::vector<Goal>& goals, const Gait& gait, const Timeline& timeline) {
     FootPath path;
     const int period = gait.own.length() - 1;
-    const Affine on = timeline.cycle.value_or(Affine());
+    const Affine on = timeline.rough_cycle.value_or(Affine());
     const Affine back = inverse(on);
     for (int i = 0; i < gait.size(); ++i) {
         const int cycles = i < gait.own.first ? -1 : (i > gait.own.last ? 1 : 0);
