@@ -72,10 +72,10 @@ set(parts ${importers} CApi/* Common/* Material/* PostProcessing/ConvertToLH* Po
     PostProcessing/Armature* PostProcessing/ProcessHelper PostProcessing/Triangulate* PostProcessing/Validate*)
 list(TRANSFORM parts REPLACE "(.+)" "assimp/code/\\1.cpp")
 bundle(rigbake::assimp INCLUDE assimp/include FILES ${parts} EXCEPT "Export|/Subdivision|/StandardShapes|/Bitmap")
-# Each importer is a unit, since their names clash. DefaultIOSystem includes windows.h.
+# Each importer is a unit, since their names clash. Two files stand alone, since they include windows.h.
 set_target_properties(${bundled} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 get_target_property(files ${bundled} SOURCES)
-list(FILTER files EXCLUDE REGEX DefaultIOSystem)
+list(FILTER files EXCLUDE REGEX "DefaultIOSystem|DefaultLogger")
 foreach(file IN LISTS files)
     string(REGEX MATCH "AssetLib/([^/]+)" importer ${file})
     set_source_files_properties(${file} PROPERTIES UNITY_GROUP assimp${CMAKE_MATCH_1})
