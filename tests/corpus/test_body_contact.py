@@ -1,4 +1,4 @@
-"""The whole body on other proportions, judged on its skin. With --table it measures the whole set and prints it."""
+"""The whole body on other proportions, judged on its skin. With --table it prints each pair's figures."""
 
 import importlib
 import subprocess
@@ -68,11 +68,21 @@ class BodyContact(Case):
     def test_library_clips_fit_a_stocky_body(self):
         for clip, figures in self.measured(ADD_ON, ["Pushup", "Sleeping", "Confused"], STOCKY):
             with self.subTest(clip):
-                missed = beyond_limits(figures)
-                # One of the seven pairs that docs/body_contact.md lists as over a limit.
-                if clip == "Confused":
-                    self.assertLess(missed.pop("touch_gap_mm", 0), 15.5)
-                self.assertEqual(missed, {})
+                self.assertEqual(beyond_limits(figures), {})
+
+    def whole_set(self, target):
+        for source, clips in WHOLE_SET.items():
+            yield from self.measured(source, clips.split(", "), target)
+
+    def test_the_whole_set_fits_three_bodies(self):
+        pairs = [figures for target in (MAN, STOCKY, LARGE_HEAD) for _, figures in self.whole_set(target)]
+        self.assertGreaterEqual(sum(not beyond_limits(figures) for figures in pairs), 65)
+        self.assertLessEqual(max(figures["sink_mm"] for figures in pairs), 25)
+
+    def test_the_whole_set_stays_above_the_ground_and_mostly_outside_a_knight(self):
+        pairs = [figures for _, figures in self.whole_set(KNIGHT)]
+        self.assertLessEqual(max(figures["sink_mm"] for figures in pairs), 25)
+        self.assertLessEqual(np.mean([figures["inside_percent"] for figures in pairs]), 12)
 
     def test_the_report_lists_what_bears(self):
         self.bake(SAMPLE[0], None, "--target", STOCKY[0], "--clip", "push_up")
@@ -111,11 +121,10 @@ def print_table():
     case = BodyContact()
     case.setUp()
     for target in (MAN, STOCKY, LARGE_HEAD, KNIGHT):
-        for source, clips in WHOLE_SET.items():
-            for clip, figures in case.measured(source, clips.split(", "), target):
-                cells = [f"{figures[name]:.1f}" if name in figures else "-" for name in LIMITS]
-                row = [clip, target[0].stem, *cells, ", ".join(beyond_limits(figures))]
-                print("| " + " | ".join(row) + " |", flush=True)
+        for clip, figures in case.whole_set(target):
+            cells = [f"{figures[name]:.1f}" if name in figures else "-" for name in LIMITS]
+            row = [clip, target[0].stem, *cells, ", ".join(beyond_limits(figures))]
+            print("| " + " | ".join(row) + " |", flush=True)
     case.doCleanups()
 
 
