@@ -181,6 +181,9 @@ int run_command(const std::vector<std::string>& words) {
     return runners.at(app.get_subcommands()[0]->get_name())(arguments);
 }
 
+constexpr const char* kOutputLost =
+    "standard output could not be written, so the result is incomplete; check the disk's space";
+
 /// `words` are the arguments after the program's name.
 int run(const std::vector<std::string>& words) {
     tune_allocator();
@@ -188,14 +191,13 @@ int run(const std::vector<std::string>& words) {
     prepare_standard_streams();
     try {
         const int code = run_command(words);
-        if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-            fail("standard output could not be written, so the result is incomplete; check the disk's space");
+        if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail("{}", kOutputLost);
         return code;
     } catch (const UsageError& error) {
         log_error(error.what());
         return kWrongUsage;
     } catch (const std::exception& error) {
-        log_error(error.what());
+        log_error(std::ferror(stdout) != 0 ? kOutputLost : error.what());
         return kFileFailed;
     }
 }

@@ -125,10 +125,11 @@ TEST(BadInput, AFileCannotReachOutsideItsFolder) {
     const std::string secret = "\x89PNG secret";
     write_scratch("secret.png", secret);
     std::filesystem::create_directories(scratch("in"));
-    std::filesystem::create_symlink(scratch("secret.png"), scratch("in/link.png"));
+    std::vector<std::string> ways{"../secret.png", "%2E%2E/secret.png", path_text(scratch("secret.png"))};
+    if (!kOnWindows)
+        std::filesystem::create_symlink(scratch("secret.png"), scratch("in/" + ways.emplace_back("link.png")));
     write_scratch("allow.json", R"({"source": {"allow_outside_files": true}})");
-    for (const std::string& uri : {std::string("../secret.png"), std::string("%2E%2E/secret.png"),
-                                   std::string("link.png"), path_text(scratch("secret.png"))}) {
+    for (const std::string& uri : ways) {
         Json document = features_gltf();
         document["images"][0]["uri"] = uri;
         write_scratch("in/a.gltf", document.dump());

@@ -106,6 +106,7 @@ TEST(Cache, BakesOnlyWhatChangedAndSaysWhy) {
 }
 
 TEST(Batch, AFailedWriteKeepsTheOldOutputAndLeavesNoPart) {
+    if (kOnWindows) GTEST_SKIP() << "Windows has no limit on file size to fail a write with";
     write_scratch("out/tall.glb", "old");
     // A limit on file size fails a write as a full disk does.
     const Outcome full = shell("ulimit -f 20; rigbake bake tall.glb -o out");

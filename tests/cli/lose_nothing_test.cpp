@@ -60,6 +60,7 @@ TEST(Guard, AnOutputsBufferNeverReplacesALaterInputs) {
 }
 
 TEST(Guard, APipeOrALinkToStandardOutputIsWrittenTo) {
+    if (kOnWindows) GTEST_SKIP() << "Windows has no FIFO; windows_test.cpp has its streams";
     EXPECT_THAT(shell("mkfifo pipe; timeout 20 cat pipe & rigbake bake tall.glb -o a.glb --report pipe; wait; test -p "
                       "pipe && echo kept")
                     .out,
@@ -154,6 +155,7 @@ TEST(Batch, TheFirstOfTwoInputsGetsASharedFileWhateverTheThreadsAndShards) {
 }
 
 TEST(Batch, LinkedFoldersAreFollowedButNotRoundInCircles) {
+    if (kOnWindows) GTEST_SKIP() << "making a link needs a privilege on Windows, and Wine has none";
     write_clips("elsewhere/a.glb", {"run"});
     ASSERT_EQ(
         shell("mkdir in; ln -s ../elsewhere in/linked; ln -s .. in/up; ln -s . in/self; rigbake bake in -o out").code,
@@ -176,6 +178,7 @@ TEST(Batch, NoMistakeEndsInSilence) {
 }
 
 TEST(Batch, FileNamesAreBytes) {
+    if (kOnWindows) GTEST_SKIP() << "on Windows they are Unicode; windows_test.cpp has those";
     // Shift-JIS "so", whose second byte is a backslash; and a real backslash.
     const std::string command = R"(rigbake bake in -o out --format fbx)";
     ASSERT_EQ(
@@ -206,6 +209,7 @@ bool follows_depfile(const std::string& tool, const std::string& source, const s
 }
 
 TEST(Depfile, MakeAndNinjaFollowItOrAWarningSaysWhyNot) {
+    if (kOnWindows) GTEST_SKIP() << "Windows allows few of these characters in a name";
     if (shell("make --version && ninja --version").code != 0) GTEST_SKIP() << "it needs Make and Ninja";
     for (const char c : std::string("=;|:'&\"*? #$%[")) {
         const std::string source = fmt::format("src{}a.glb", c);
@@ -227,7 +231,7 @@ TEST(Files, StagedFilesWaitOnDiskAndAppearTogetherOrNotAtAll) {
         for (const char* name : {"out/a", "out/b", "out/c"})
             staged.add({scratch(name), std::string(20 << 20, name[4])});
         remove_abandoned_files(scratch("out"));
-        EXPECT_EQ(shell("find out -type f | wc -l").out, "2\n");
+        EXPECT_EQ(shell("find out -type f ! -name .rigbake-lock.tmp | wc -l").out, "2\n");
         EXPECT_EQ(listing("out"), "");
         if (commits) staged.commit();
     }

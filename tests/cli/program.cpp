@@ -1,6 +1,5 @@
 #include "cli/program.hpp"
 
-#include "platform.hpp"
 #include "rigbake/base/escape.hpp"
 
 namespace rigbake {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform.hpp"
 #include "support.hpp"
 
 namespace rigbake {

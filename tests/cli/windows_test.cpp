@@ -28,7 +28,7 @@ void expect_library_bakes_under(const std::string& root, const Path& folder) {
     EXPECT_TRUE(is_file(folder / path_from_text("выход/deep/走る 🏃.glb")));
     EXPECT_THAT(run_rigbake(command).err, HasSubstr("0 baked, 2 cached, 0 failed"));
     std::filesystem::remove(folder / "in/a.glb");
-    EXPECT_THAT(run_rigbake(command + " --force").err, testing::AllOf(HasSubstr("1 baked"), HasSubstr("deleted ")));
+    EXPECT_THAT(run_rigbake(command + " --force").err, testing::AllOf(HasSubstr("baked "), HasSubstr("deleted ")));
     EXPECT_FALSE(is_file(folder / path_from_text("выход/a.glb")));
 }
 

@@ -205,7 +205,7 @@ TEST(Aim, AMissIsReportedAsAMissedGoal) {
     const Baked limited =
         bake_layers(idle, aim(R"("yaw": 120)", R"("head": {"limits": {"yaw": [-20, 20]}, "soft_edge_deg": 0})"));
     EXPECT_THAT(all_notes(limited.result.notes),
-                testing::ContainsRegex("aim misses its goal for \"Head\" by 3[0-9] degrees"));
+                testing::ContainsRegex("aim misses its goal for \"Head\" by 3. degrees"));
 }
 
 TEST(Aim, ALoopingTargetKeepsTheClipLooping) {

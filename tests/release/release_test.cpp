@@ -3,14 +3,14 @@
 #include <set>
 
 #include "cli/program.hpp"
+#include "rigbake/base/escape.hpp"
 
 namespace rigbake {
 namespace {
 
 /// Runs a command beside a copy of the fixtures.
 Outcome beside_release(const std::string& command) {
-    if (!is_folder(scratch("golden")))
-        std::filesystem::copy(source_file("tests/release"), scratch(""), std::filesystem::copy_options::recursive);
+    if (!is_folder(scratch("golden"))) shell("cp -r " + shell_word(RIGBAKE_SOURCE_DIR "/tests/release/.") + " .");
     return shell(command);
 }
 

@@ -20,11 +20,11 @@ constexpr DWORD kLongestPath = 32768;
 std::atomic<int> interrupt_holds = 0;
 std::atomic<bool> interrupted = false;
 
-/// Windows calls this on a thread of its own, and ends the process when it returns.
+/// Windows calls this on a thread of its own.
 BOOL WINAPI on_interrupt(DWORD /*event*/) {
     interrupted = true;
     while (interrupt_holds > 0) Sleep(1);
-    return FALSE;
+    return TerminateProcess(GetCurrentProcess(), STATUS_CONTROL_C_EXIT);
 }
 
 /// Calls `attempt` until it succeeds, for about a second. A virus scanner, an indexer or another run may have a file

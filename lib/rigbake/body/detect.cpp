@@ -234,7 +234,7 @@ std::vector<int> find_finger(const Named& named, const std::vector<Affine>& rest
     // A bone of the palm starts near the wrist, and may be named for its finger.
     if (index > 0 && longest.size() > kPhalanges && distance(hand, longest[0]) < distance(longest[0], longest[1]))
         longest.erase(longest.begin());
-    longest.resize(std::min(longest.size(), kPhalanges));
+    while (longest.size() > kPhalanges) longest.pop_back();
     return longest;
 }
 
