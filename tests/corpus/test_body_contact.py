@@ -1,6 +1,7 @@
 """The whole body on other proportions, judged on its skin. With --table it prints each pair's figures."""
 
 import importlib
+import json
 import subprocess
 import sys
 import unittest
@@ -89,6 +90,20 @@ class BodyContact(Case):
         contacts = self.report["clips"][0]["body_contacts"]
         found = {(c["part"], c["on"], c["start_frame"], c["end_frame"]) for c in contacts}
         self.assertEqual(found, {("left_hand", "ground", 0, 48), ("right_hand", "ground", 0, 48)})
+
+    def test_a_chair_is_at_its_scaled_height_and_sitting_down_ends_as_sitting_begins(self):
+        def seat_legs(file, rig, clip, frame):
+            posed = body.load_body(measure.Clip.load(f"{file}#{clip}", RIGS[rig]))
+            return posed.lowest("trunk")[frame] / posed.scale * posed.clip.scale()
+
+        wanted = seat_legs(*LIBRARY, "Sitting_Idle_Loop", 0)
+        for target, rig in (MAN, STOCKY, LARGE_HEAD):
+            baked = self.bake(LIBRARY[0], None, "--target", target, "--clip", "Sitting_*", "--clip", "Crouch_Idle_Loop")
+            seated = {c["name"] for c in self.report["clips"] if '"support"' in json.dumps(c.get("body_contacts"))}
+            self.assertEqual(seated, {f"Sitting_{name}" for name in ("Enter", "Exit", "Idle_Loop", "Talking_Loop")})
+            heights = [seat_legs(baked, rig, *moment) for moment in (("Sitting_Idle_Loop", 0), ("Sitting_Enter", -1))]
+            self.assertAlmostEqual(heights[0], wanted, delta=0.02, msg=rig)
+            self.assertAlmostEqual(*heights, delta=0.005, msg=rig)
 
     def test_loops_still_loop(self):
         baked = self.bake(SAMPLE[0], None, "--target", LARGE_HEAD[0])

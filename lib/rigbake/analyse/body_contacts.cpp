@@ -1,6 +1,7 @@
 #include "rigbake/analyse/body_contacts.hpp"
 
 #include "rigbake/analyse/footsteps.hpp"
+#include "rigbake/analyse/seats.hpp"
 
 namespace rigbake {
 namespace {
@@ -407,6 +408,7 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
     reading.loops = timeline.cycle.has_value();
 
     Contacts found;
+    found.list = find_seats(character, clip, samples, floor);
     for (std::size_t k = 0; k < reading.self.size(); ++k) {
         const auto [part, other] = self_pairs()[k];
         if (reading.self[k].empty()) continue;
@@ -430,6 +432,10 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
         clip.contacts.list.push_back(std::move(contact));
     keep_pressed_feet_down(character, clip);
     clip.contacts.has_body = true;
+}
+
+std::string surface_name(const BodyTouch& touch) {
+    return touch.on ? part_name(*touch.on) : (touch.above_ground ? "support" : "ground");
 }
 
 std::vector<BodyTouch> list_body_contacts(const Clip& clip) {

@@ -17,6 +17,9 @@ struct BodyTouch {
     Run frames;
 };
 
+/// The other part's name, "ground", or "support".
+[[nodiscard]] std::string surface_name(const BodyTouch& touch);
+
 /// Those that the clip carries, but for its feet on the ground, by start time.
 [[nodiscard]] std::vector<BodyTouch> list_body_contacts(const Clip& clip);
 

@@ -9,7 +9,8 @@ struct Touch {
     float weight = 1;  ///< From 0, where the contact has faded out, to 1.
     float gap = 0;     ///< From the part's skin to the surface; negative where it is inside.
     /// Where a palm is. On a part: a point of its surface, in its axes and in shares of its half size. By the other
-    /// hand: the way there, in the chest's axes. In both, +X is to the character's left.
+    /// hand: the way there, in the chest's axes. In both, +X is to the character's left. On a seat: +Y is its height,
+    /// in legs.
     Vec3f place{0};
     float standoff = 0;  ///< From that surface to the middle of the palm; between two palms, their distance.
     bool still = false;  ///< The part is planted: it may roll, but does not slide.

@@ -38,10 +38,9 @@ Json clip_json(const ClipSummary& clip) {
             json["contacts"].push_back(std::move(contact));
         }
     }
-    for (const BodyContact& contact : clip.body_contacts) {
+    for (const BodyTouch& contact : clip.body_contacts) {
         json["body_contacts"].push_back(
-            span_json({{"part", part_name(contact.part)}, {"on", contact.on ? part_name(*contact.on) : "ground"}}, clip,
-                      contact.frames));
+            span_json({{"part", part_name(contact.part)}, {"on", surface_name(contact)}}, clip, contact.frames));
     }
     for (const MissedGoal& miss : clip.misses) {
         json["missed_goals"].push_back({{"layer", miss.layer},
@@ -67,10 +66,6 @@ Json clip_json(const ClipSummary& clip) {
 
 ClipSummary summarise(const BakedClip& baked) {
     const Clip& clip = baked.clip;
-    std::vector<BodyContact> contacts;
-    for (const BodyTouch& touch : list_body_contacts(clip)) contacts.push_back({touch.part, touch.on, touch.frames});
-    std::stable_sort(contacts.begin(), contacts.end(),
-                     [](const BodyContact& a, const BodyContact& b) { return a.frames.first < b.frames.first; });
     return {clip.name,
             clip.frames,
             clip.fps,
@@ -80,7 +75,7 @@ ClipSummary summarise(const BakedClip& baked) {
             baked.footsteps,
             baked.aim,
             baked.misses,
-            std::move(contacts)};
+            list_body_contacts(clip)};
 }
 
 Json clips_json(const std::vector<ClipSummary>& clips) {

@@ -1,15 +1,9 @@
 #pragma once
 
+#include "rigbake/analyse/body_contacts.hpp"
 #include "rigbake/bake/jobs.hpp"
 
 namespace rigbake {
-
-/// A contact that is no footstep, without its frame-by-frame data.
-struct BodyContact {
-    Part part;
-    std::optional<Part> on;  ///< By default the ground.
-    Run frames;
-};
 
 /// What a report says of one clip.
 struct ClipSummary {
@@ -22,7 +16,7 @@ struct ClipSummary {
     std::optional<Footsteps> footsteps;
     std::optional<AimResult> aim;
     std::vector<MissedGoal> misses;
-    std::vector<BodyContact> body_contacts;
+    std::vector<BodyTouch> body_contacts;
     Path output;  ///< Set when each clip has a file of its own.
     std::optional<Verdict> before;
     std::optional<Verdict> after;

@@ -110,7 +110,7 @@ Json touches_json(const Character& character, const Clip& clip) {
         const PartShape& shape = shape_of(character)[contact.part];
         if (!shape.exists()) continue;
         touches.push_back({{"part", part_name(contact.part)},
-                           {"on", contact.on ? part_name(*contact.on) : "ground"},
+                           {"on", surface_name({contact.part, contact.on, contact.height_legs != 0})},
                            {"joint", shape.joint},
                            {"centre", vector_json(shape.centre)},
                            {"start", clip.time(contact.frames.first)},

@@ -1,9 +1,11 @@
 #include "rigbake/layers/body_contact/body_contact.hpp"
 
 #include "rigbake/analyse/footsteps.hpp"
+#include "rigbake/analyse/seats.hpp"
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/layers/body_contact/fit_postures.hpp"
 #include "rigbake/layers/body_contact/settle.hpp"
+#include "rigbake/solve/limb.hpp"
 
 namespace rigbake {
 namespace {
@@ -36,6 +38,32 @@ std::vector<double> new_ground_rise(const ContactPlan& plan, const Ground& groun
         rise.push_back(ground_under(ground, from, clip.time(f)).height - own);
     }
     return eased(rise, kEaseS * clip.fps, false);
+}
+
+/// Raises or lowers a sitting body, over feet that stay, until its skin is on the seat at that one's scaled height.
+void sit_on_seats(const ContactPlan& plan, const std::vector<double>& weights, Clip& clip) {
+    constexpr double kEaseS = 0.1;
+    const Character& character = plan.character;
+    std::vector<double> rise;
+    ShapePose pose(character, clip);
+    for (const Contact& seat : clip.contacts.list) {
+        if (seat.part.kind != PartKind::hips || seat.height_legs == 0) continue;
+        rise.resize(plan.frames.length(), 0);
+        for (int f = std::max(seat.frames.first, plan.frames.first); f <= seat.frames.last; ++f) {
+            pose.seek(f);
+            const Touch& touch = seat.touches[f - seat.frames.first];
+            const double height = seat_height(pose, plane_under(plan, pose, seat.part, f)) + plan.lift[f];
+            if (std::isfinite(height))
+                rise[f - plan.frames.first] =
+                    (touch.place.y * character.leg_length - height) * touch.weight * weights[f];
+        }
+    }
+    if (rise.empty()) return;
+    BodySolve solve{plan.frames, plan.loops, {}, body_joint(character)};
+    for (const double metres : eased(rise, kEaseS * plan.fps, plan.loops)) solve.body_shift.push_back(kUp * metres);
+    for (const Chain& leg : legs_of(character))
+        solve.limbs.push_back(animated_goals(character.skeleton, clip, limb_of(character, clip, leg), plan.frames));
+    solve_body(character.skeleton, clip, solve);
 }
 
 void write_postures(const ContactPlan& plan, std::vector<Posture> postures, const std::vector<double>& weights,
@@ -117,6 +145,7 @@ void apply_layer(const BodyContactLayer& settings, LayerContext& context, BakedC
         plan.loops = plan.loops && std::abs(rise[plan.frames.first] - rise.back()) < 1e-3 * character.leg_length;
     }
 
+    if (plan.ground) sit_on_seats(plan, weights, clip);
     write_postures(plan, fit_postures(plan, clip, sample_frames(clip, baked.timeline)), weights, clip);
     if (plan.ground) {
         report_misses(solve_body(character.skeleton, clip, settle_on_ground(plan, clip, weights)),

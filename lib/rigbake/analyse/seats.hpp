@@ -1,0 +1,16 @@
+#pragma once
+
+#include "rigbake/body/shape_pose.hpp"
+
+namespace rigbake {
+
+/// Metres from a plane up to the skin that a body sits on; infinity if it has none.
+[[nodiscard]] double seat_height(ShapePose& pose, const Plane& plane);
+
+/// The contacts of the hips with something that the file does not hold, such as a chair. They are told from the pose,
+/// so that a clip of sitting down ends as one of sitting begins. Each touch has the seat's height in legs as `place.y`.
+/// The clip must have its footsteps. Frames are indices into `samples`.
+[[nodiscard]] std::vector<Contact> find_seats(const Character& character, const Clip& clip,
+                                              const std::vector<int>& samples, const Floor& floor);
+
+}  // namespace rigbake
