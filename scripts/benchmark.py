@@ -15,7 +15,8 @@ from typing import NamedTuple
 PROJECT = Path(__file__).resolve().parents[1]
 PROGRAM = PROJECT / "build/bin/rigbake"
 BENCH = PROJECT / "build/bin/rigbake_bench"
-CONFIG = PROJECT / "configs/walk_and_look.json"
+FEET_AND_AIM = PROJECT / "tests/release/configs/walk_and_look.json"
+BODY_FEET_AND_AIM = PROJECT / "configs/walk_and_look.json"
 CORPUS = Path(os.environ.get("RIGBAKE_SHARED", "unset")) / "corpus"
 # A float translation and rotation for each joint of tests/bench/capture.cpp that moves.
 TRACK_BYTES_A_FRAME = 66 * 7 * 4
@@ -52,8 +53,9 @@ def row(work: str, ours: float, other: float, unit: str, most: float | None) -> 
     print(f"| {work} | {ours:.3g} {unit} | {other:.3g} {unit} | {ours / other:.2f} | {goal} |", flush=True)
 
 
-def bake(source: Path, output: Path, *flags: str | Path) -> Command:
-    return [PROGRAM, "bake", source, "-c", CONFIG, "-o", output, "-q", *(flags or ("-j", "1", "--no-cache"))]
+def bake(source: Path, output: Path, *flags: str, config: Path | None = FEET_AND_AIM) -> Command:
+    command: Command = [PROGRAM, "bake", source, "-o", output, "-q", *(flags or ("-j", "1", "--no-cache"))]
+    return command if config is None else [*command, "-c", config]
 
 
 def capture(path: Path, frames: int, fps: int = 30, clips: int = 1) -> Path:
@@ -66,11 +68,19 @@ def peers(folder: Path) -> None:
         print("skipped the peers: set RIGBAKE_SHARED to the folder that holds corpus/", file=sys.stderr)
         return
     jumps, knight, output = CORPUS / "cmu-fbx/01_01_jumps_turn.fbx", CORPUS / "kaykit/knight.glb", folder / "out.glb"
-    retarget = [*bake(jumps, output), "--target", CORPUS / "mesh2motion/human_male.glb"]
-    ours, other = in_turns(41, retarget, ["assimp", "export", jumps, output])
-    row("Retarget, three layers; `assimp export`", 1000 * ours.seconds, 1000 * other.seconds, "ms", 1 / 5)
-    ours, other = in_turns(41, bake(knight, output), ["gltfpack", "-noq", "-kn", "-i", knight, "-o", output])
-    row("Three layers on 76 clips; `gltfpack`", 1000 * ours.seconds, 1000 * other.seconds, "ms", 1 / 1.8)
+    bvh = CORPUS / "cmu-bvh/131_02_start_walk_stop_metres.bvh"
+    target: Command = ["--target", CORPUS / "mesh2motion/human_male.glb"]
+    convert: Command = ["assimp", "export", jumps, output]
+    pairs: list[tuple[str, Command, Command, float]] = [
+        ("Retarget, foot roll and aim; `assimp export`", [*bake(jumps, output), *target], convert, 7),
+        ("The same with `body_contact`", [*bake(jumps, output, config=BODY_FEET_AND_AIM), *target], convert, 5),
+        ("Foot roll and aim on 76 clips; `gltfpack`", bake(knight, output),
+         ["gltfpack", "-noq", "-kn", "-i", knight, "-o", output], 1.8),
+        ("BVH to GLB; `assimp export`", bake(bvh, output, config=None), ["assimp", "export", bvh, output], 5),
+    ]
+    for work, own, peer, times_as_fast in pairs:
+        ours, other = in_turns(41, own, peer)
+        row(work, 1000 * ours.seconds, 1000 * other.seconds, "ms", 1 / times_as_fast)
 
 
 def layers(folder: Path) -> None:
