@@ -113,6 +113,16 @@ TEST(Strict, FailsOnAFaultThatTheBakeAddedAlsoFromTheCache) {
     EXPECT_EQ(run_rigbake("bake sunk.glb -c look.json -o a.glb --strict").code, 0);
 }
 
+TEST(Strict, AClipThatIsTooLongToHoldTwiceIsStillComparedWithItsSource) {
+    write_scratch("sink.json",
+                  R"({"layers": [{"type": "effector", "joint": "left_foot", "offset": [0, -0.1, 0], "pull": 1}]})");
+    write_scratch("slow.json", R"({"layers": [{"type": "retime", "speed": 0.09}]})");
+    write_scratch("look.json", R"({"layers": [{"type": "aim", "target": {"yaw": 10}}]})");
+    ASSERT_EQ(run_rigbake("bake tall.glb --clip idle -c slow.json -o slow.glb").code, 0);
+    expect_refusal("bake slow.glb --fps 1000 -c sink.json -o sunk.glb --strict", 1, "added penetration");
+    EXPECT_EQ(run_rigbake("bake sunk.glb --fps 1000 -c look.json -o a.glb --strict").code, 0);
+}
+
 TEST(Strict, FailsOnAMissedGoalWhichTheReportLists) {
     write_scratch("c.json", R"({"layers": [{"type": "effector", "joint": "left_hand", "position": [3, 1, 0]}]})");
     expect_refusal("bake tall.glb --clip idle -c c.json -o a.glb --strict --report r.json", 1,

@@ -15,9 +15,12 @@ bool is_judged(const Pipeline& pipeline) {
     return pipeline.measures || pipeline.target || !pipeline.config.layers.empty();
 }
 
-/// The selected clips are moved out of the asset, unless they will be compared with their bakes.
-std::vector<BakedClip> select_clips(Asset& asset, const Pipeline& pipeline) {
-    const bool copies = is_judged(pipeline);
+/// The selected clips are moved out of the asset, unless they will be compared with their bakes. One that is too long
+/// to hold twice is judged now instead, into `verdicts`.
+std::vector<BakedClip> select_clips(Subject& source, const Pipeline& pipeline, std::map<int, Verdict>& verdicts) {
+    constexpr std::size_t kMostPosesCopied = 1'000'000;
+    Asset& asset = source.asset;
+    const bool is_needed_later = pipeline.measures || std::ranges::any_of(pipeline.config.layers, reads_other_clips);
     std::vector<BakedClip> selected;
     for (int i = 0; i < std::ssize(asset.clips); ++i) {
         Clip& clip = asset.clips[i];
@@ -25,6 +28,13 @@ std::vector<BakedClip> select_clips(Asset& asset, const Pipeline& pipeline) {
         if (!pipeline.clip_patterns.empty() &&
             std::none_of(pipeline.clip_patterns.begin(), pipeline.clip_patterns.end(), matches))
             continue;
+        const bool copies =
+            is_judged(pipeline) && (is_needed_later || clip.tracks.size() * clip.frames <= kMostPosesCopied);
+        if (is_judged(pipeline) && !copies) {
+            const Judge judge{
+                pipeline.config, source.character, asset.path, {}, find_seams(source.character), false, true};
+            verdicts[i] = judge_clip(judge, clip);
+        }
         selected.emplace_back().clip = copies ? Clip(clip) : std::move(clip);
         selected.back().source_clip = i;
     }
@@ -79,9 +89,9 @@ void finish_clip(const Pipeline& pipeline, const Character& character, const Pat
 }
 
 /// Fills in the summaries' verdicts and added faults. Without a report, a source is judged only on the kinds of fault
-/// that its bakes have.
+/// that its bakes have, if it is not among those `judged` already.
 void judge_clips(const Pipeline& pipeline, const Subject& source, const Character& body, const MotionLoader& load,
-                 SpareThreads* spare, BakedInput& made) {
+                 std::map<int, Verdict> judged, SpareThreads* spare, BakedInput& made) {
     const Path& file = source.asset.path;
     Judge after = make_judge(pipeline.config, body, file, load);
     after.keeps_heights = pipeline.measures;
@@ -92,6 +102,7 @@ void judge_clips(const Pipeline& pipeline, const Subject& source, const Characte
     for (std::size_t i = 0; i < made.clips.size(); ++i) {
         const std::optional<Verdict>& verdict = made.summaries[i].after;
         if (made.clips[i].source_clip < 0 || !verdict || (!pipeline.measures && verdict->findings.empty())) continue;
+        if (judged.contains(made.clips[i].source_clip)) continue;
         std::vector<Finding>& findings = sources[made.clips[i].source_clip].findings;
         findings.insert(findings.end(), verdict->findings.begin(), verdict->findings.end());
     }
@@ -106,6 +117,7 @@ void judge_clips(const Pipeline& pipeline, const Subject& source, const Characte
                            pipeline.measures ? QualityHints() : hints_for_kinds_of(wanted->second.findings));
         });
     }
+    sources.merge(judged);
     for (std::size_t i = 0; i < made.clips.size(); ++i) {
         ClipSummary& summary = made.summaries[i];
         if (const auto found = sources.find(made.clips[i].source_clip); found != sources.end())
@@ -135,7 +147,8 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
     if (!pipeline.target) add_root_to_name(config.output, config.source, source, notes);
     std::vector<std::string> takes;
     for (const Clip& clip : source.asset.clips) takes.push_back(clip.name);
-    BakedInput made{select_clips(source.asset, pipeline), {}, {}};
+    std::map<int, Verdict> judged;
+    BakedInput made{select_clips(source, pipeline, judged), {}, {}};
     std::vector<BakedClip>& clips = made.clips;
     const Subject& subject = pipeline.target ? *pipeline.target : source;
     std::vector<Clip> retargeted;  // What layers may refer to by name, in place of the source's own clips.
@@ -163,7 +176,7 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
         finish_clip(pipeline, body, file, clips[i]);
         made.summaries[i] = summarise(clips[i]);
     });
-    if (is_judged(pipeline)) judge_clips(pipeline, source, body, load, spare, made);
+    if (is_judged(pipeline)) judge_clips(pipeline, source, body, load, std::move(judged), spare, made);
     parallel_for(spare, rehangs ? clips.size() : 0, [&](std::size_t i) {
         clips[i].clip = to_file_hierarchy(subject.character, std::move(clips[i].clip));
     });
