@@ -94,7 +94,9 @@ class BodyContact(Case):
     def test_a_chair_is_at_its_scaled_height_and_sitting_down_ends_as_sitting_begins(self):
         def seat_legs(file, rig, clip, frame):
             posed = body.load_body(measure.Clip.load(f"{file}#{clip}", RIGS[rig]))
-            return posed.lowest("trunk")[frame] / posed.scale * posed.clip.scale()
+            skin = posed.skin("trunk", "left_upper_leg", "right_upper_leg")[frame] / posed.scale
+            behind_hips = skin[:, 2] < posed.clip.path("left_upper_leg")[frame, 2]
+            return skin[behind_hips, 1].min() * posed.clip.scale()
 
         wanted = seat_legs(*LIBRARY, "Sitting_Idle_Loop", 0)
         for target, rig in (MAN, STOCKY, LARGE_HEAD):

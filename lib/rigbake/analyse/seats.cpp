@@ -45,18 +45,13 @@ double seat_height(ShapePose& pose, const Plane& plane) {
 std::vector<Contact> find_seats(const Character& character, const Clip& clip, const std::vector<int>& samples,
                                 const Floor& floor) {
     if (character.rig.quadruped || !character.rig.has_upper_arms() || samples.size() < 2) return {};
-    std::vector<bool> stands(clip.frames, false);
-    for (const Contact& step : clip.contacts.list) {
-        if (step.is_footstep()) std::fill_n(stands.begin() + step.frames.first, step.frames.length(), true);
-    }
     ShapePose pose(character, clip);
     std::vector<Vec3> hips;
     std::vector<Touch> touches;
     for (const int frame : samples) {
         pose.seek(frame);
         hips.push_back(between_sides(character, pose, &Side::upper_leg) / character.leg_length);
-        Touch& touch =
-            touches.emplace_back(Touch{stands[frame] ? static_cast<float>(sitting_share(character, pose)) : 0});
+        Touch& touch = touches.emplace_back(Touch{static_cast<float>(sitting_share(character, pose))});
         if (touch.weight == 0) continue;
         const Vec3 point = floor.plane.point + kUp * (floor.drift.empty() ? 0.0 : floor.drift[frame]);
         const double height = seat_height(pose, {point, floor.plane.normal}) / character.leg_length;

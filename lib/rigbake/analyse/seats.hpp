@@ -9,7 +9,7 @@ namespace rigbake {
 
 /// The contacts of the hips with something that the file does not hold, such as a chair. They are told from the pose,
 /// so that a clip of sitting down ends as one of sitting begins. Each touch has the seat's height in legs as `place.y`.
-/// The clip must have its footsteps. Frames are indices into `samples`.
+/// Frames are indices into `samples`.
 [[nodiscard]] std::vector<Contact> find_seats(const Character& character, const Clip& clip,
                                               const std::vector<int>& samples, const Floor& floor);
 
