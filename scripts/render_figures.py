@@ -104,7 +104,11 @@ def stairs(folder: Path) -> None:
     file = bake(folder, "tall", "walk", [{"type": "foot_roll", "ground": {"mesh": str(mesh)}}])
     start([Shot(file, frame, None) for frame in (7, 33, 56)])
     bpy.ops.import_scene.gltf(filepath=str(mesh))
-    render("stairs.jpg", Vector((-10, 0, 0.5)), Vector((0, -1.3, 1.1)), 4.2, (1000, 620))
+    stone = bpy.data.materials.new("stone")
+    stone.diffuse_color = (0.3, 0.3, 0.32, 1)
+    for part in bpy.context.selected_objects:
+        part.active_material = stone
+    render("stairs.jpg", Vector((-10, 0, 0.5)), Vector((0, -1.0, 1.1)), 3.6, (900, 620))
 
 
 def aim(folder: Path) -> None:
