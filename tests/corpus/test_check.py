@@ -9,9 +9,11 @@ import unittest
 from collections import Counter
 
 import numpy as np
-from harness import CORPUS, PROGRAM, SHARED, Case, Scene, corpus_files
+from confirm import is_really_there
+from harness import CORPUS, PROGRAM, RIGS, SHARED, Case, Scene, corpus_files, whole_clip
 
 CASES = SHARED / "cases"
+ANIMAL_RIGS = {"horse_animations.glb": "m2m-horse", "fox.gltf": "khronos-fox"}
 
 # Each kind of fault goes into each of these clips, in one of three sizes by turns.
 HOSTS = {
@@ -180,14 +182,22 @@ class Check(Case):
         self.assertGreaterEqual(tried.total(), 200)
         self.assertGreaterEqual(caught.total() / tried.total(), 0.95)
 
-    def test_the_corpus_is_flagged_no_more_often_than_is_published(self):
-        clips = [clip for file in self.review("check", *(file for file, _ in corpus_files())) for clip in file["clips"]]
-        flagged = [clip for clip in clips if not clip["passed"]]
-        for clip in flagged:
-            say(f"flagged: {clip['name']}: {[finding['text'] for finding in clip['findings']]}")
-        say(f"flagged {len(flagged)} of {len(clips)}")
+    def test_what_is_flagged_in_the_corpus_is_really_there(self):
+        rigs = {str(file): ANIMAL_RIGS.get(file.name, rig) for file, rig in corpus_files()}
+        count, flagged, doubtful = 0, [], []
+        for file in self.review("check", *rigs):
+            count += len(file["clips"])
+            failed = [clip for clip in file["clips"] if not clip["passed"]]
+            scene = Scene(self.bake(file["file"])) if failed else None
+            for clip in failed:
+                motion = whole_clip(scene, clip["name"], RIGS[rigs[file["file"]]])
+                flagged.append(clip["name"])
+                if not any(is_really_there(finding, motion) for finding in clip["findings"]):
+                    doubtful.append(clip["name"])
+        say(f"flagged {len(flagged)} of {count}; not confirmed: {doubtful}")
         self.assertLessEqual(len(flagged), 55)
-        self.assertNotIn("Pistol_Shoot", [clip["name"] for clip in flagged])
+        self.assertLessEqual(len(doubtful), 0.03 * count)
+        self.assertNotIn("Pistol_Shoot", flagged)
 
     def test_the_known_cases(self):
         motion = CASES / "motion"
