@@ -23,8 +23,7 @@ LEG_JOINTS = [f"{side}_{part}" for side in ("left", "right") for part in ("upper
 # These miss their goals of 10 degrees and 25 mm (docs/accuracy.md). Each is held to what it measures.
 MISSED_TURN_DEG = {"Death_B": 11.7, "Running_A": 10.3, "Running_Strafe_Left": 11.7, "Running_Strafe_Right": 12.4}
 MISSED_TURN_DEG |= {"Throw": 12.2, "Walking_A": 11.2, "Throw Object": 10.2, "Sprint_Loop": 10.4}
-MISSED_DRAG_MM = {("131_01", "unreal-names"): 62, ("131_01", "kenney"): 115, ("131_01", "biped"): 74}
-MISSED_DRAG_MM |= {("131_02", "unreal-names"): 27, ("131_02", "kenney"): 34}
+MISSED_DRAG_MM = {("131_01", "unreal-names"): 37, ("131_01", "kenney"): 32}
 
 
 def turns(clip, role):

@@ -63,6 +63,36 @@ void flatten_foot(const Transfer& transfer, int side, Pose& from, PoseEditor& to
     }
 }
 
+/// Capture rocks a planted foot from side to side by more than a sole can. On a real sole that would lift the pivots
+/// and scrape its edge along, so the foot is laid flat across its width. One that is well over on its side is left so.
+void level_planted_feet(const Transfer& transfer, const Gait& gait, Clip& result) {
+    constexpr double kFadeS = 0.08;
+    constexpr double kMostRocked = 25 * kDegree;
+    constexpr double kOnItsSide = 50 * kDegree;
+    PoseEditor to(transfer.target.skeleton, result);
+    const Vec3 up = transfer.turn * gait.tilt * kUp;
+    for (std::size_t s = 0; s < gait.feet.size(); ++s) {
+        const FootMotion& foot = gait.feet[s];
+        if (foot.shape.skinned || !transfer.target_feet[s].skinned) continue;
+        std::vector<double> planted(gait.size(), 0);
+        for (const Run& contact : foot.contacts) std::fill_n(planted.begin() + contact.first, contact.length(), 1.0);
+        planted = upper_envelope(planted, gait.frames_in(kFadeS));
+        const Side& side = transfer.target.rig.sides[s];
+        for (int i = gait.own.first; i <= gait.own.last; ++i) {
+            if (planted[i] == 0) continue;
+            to.seek(gait.first_frame + i - gait.own.first);
+            for (const int joint : {side.foot, side.toes}) {
+                if (joint == kNoJoint) continue;
+                const Vec3 left = left_of(to.rotation(joint) * transfer.target_axes[joint]);
+                const Vec3 level = reject(left, up);
+                const double rocks =
+                    1 - smooth_step((angle_between(left, level) - kMostRocked) / (kOnItsSide - kMostRocked));
+                to.turn(joint, blend(kNoRotation, shortest_arc(left, level), planted[i] * rocks));
+            }
+        }
+    }
+}
+
 /// Moves a limb's end towards `goal`, easing into full extension, and keeps its rotation.
 void reach_for(PoseEditor& pose, const Limb& limb, const Vec3& goal) {
     const LimbStart start = start_limb(pose, limb);
@@ -314,6 +344,7 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
         transfer.roll_share =
             std::min(1.0, lever_of(transfer.source_feet[0]) * transfer.scale / lever_of(transfer.target_feet[0]));
         transfer_motion(settings, transfer, clip, result);
+        level_planted_feet(transfer, gait, result);
     }
     std::vector<std::pair<int, Quat>> offsets;
     for (const JointOffset& offset : settings.offsets)
