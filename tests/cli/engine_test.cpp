@@ -2,6 +2,7 @@
 
 #include "cli/program.hpp"
 #include "rigbake/bake/names.hpp"
+#include "rigbake/base/escape.hpp"
 
 namespace rigbake {
 namespace {
@@ -121,6 +122,12 @@ TEST(Strict, AClipThatIsTooLongToHoldTwiceIsStillComparedWithItsSource) {
     ASSERT_EQ(run_rigbake("bake tall.glb --clip idle -c slow.json -o slow.glb").code, 0);
     expect_refusal("bake slow.glb --fps 1000 -c sink.json -o sunk.glb --strict", 1, "added penetration");
     EXPECT_EQ(run_rigbake("bake sunk.glb --fps 1000 -c look.json -o a.glb --strict").code, 0);
+}
+
+TEST(Strict, AWalkOverTerrainIsNoLoopWithAnOpenSeam) {
+    const std::string config = shell_word(path_text(source_file("configs/stairs.json")));
+    const Outcome outcome = run_rigbake("bake tall.glb --clip walk -o a.glb --strict -c " + config);
+    EXPECT_EQ(outcome.code, 0) << outcome.err;
 }
 
 TEST(Strict, FailsOnAMissedGoalWhichTheReportLists) {

@@ -310,7 +310,9 @@ void measure_joints(MeasuredClip& measured) {
     if (hints.wants({Fault::pop, Fault::jitter})) measure_turns(joints, measured);
     if (hints.wants({Fault::jump, Fault::shake})) measure_travel(measured);
     if (hints.wants({Fault::scale_pop})) measure_scales(joints, measured);
-    if (hints.wants({Fault::seam}))
+    // What goes over a terrain ends on other ground than it began on.
+    const bool may_loop = hints.loops || !hints.ground || !hints.ground->terrain;
+    if (may_loop && hints.wants({Fault::seam}))
         measured.add(Fault::seam, find_seam(measured.character, measured.clip, joints, first, hints.loops));
     if (hints.wants({Fault::stretch}))
         measured.add(Fault::stretch,
