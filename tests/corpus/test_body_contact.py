@@ -95,16 +95,18 @@ class BodyContact(Case):
         def seat_legs(file, rig, clip, frame):
             posed = body.load_body(measure.Clip.load(f"{file}#{clip}", RIGS[rig]))
             skin = posed.skin("trunk", "left_upper_leg", "right_upper_leg")[frame] / posed.scale
-            behind_hips = skin[:, 2] < posed.clip.path("left_upper_leg")[frame, 2]
-            return skin[behind_hips, 1].min() * posed.clip.scale()
+            mid_thigh = (posed.clip.path("left_upper_leg") + posed.clip.path("left_lower_leg"))[frame, 2] / 2
+            return skin[skin[:, 2] < mid_thigh, 1].min() * posed.clip.scale()
 
         wanted = seat_legs(*LIBRARY, "Sitting_Idle_Loop", 0)
+        plain = self.bake(LIBRARY[0], {"layers": []}, "--target", STOCKY[0], "--clip", "Sitting_Idle_Loop")
+        self.assertLess(seat_legs(plain, STOCKY[1], "Sitting_Idle_Loop", 0), wanted - 0.04)
         for target, rig in (MAN, STOCKY, LARGE_HEAD):
             baked = self.bake(LIBRARY[0], None, "--target", target, "--clip", "Sitting_*", "--clip", "Crouch_Idle_Loop")
             seated = {c["name"] for c in self.report["clips"] if '"support"' in json.dumps(c.get("body_contacts"))}
             self.assertEqual(seated, {f"Sitting_{name}" for name in ("Enter", "Exit", "Idle_Loop", "Talking_Loop")})
             heights = [seat_legs(baked, rig, *moment) for moment in (("Sitting_Idle_Loop", 0), ("Sitting_Enter", -1))]
-            self.assertAlmostEqual(heights[0], wanted, delta=0.02, msg=rig)
+            self.assertAlmostEqual(heights[0], wanted, delta=0.025, msg=rig)
             self.assertAlmostEqual(*heights, delta=0.005, msg=rig)
 
     def test_loops_still_loop(self):

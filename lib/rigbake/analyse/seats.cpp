@@ -36,10 +36,19 @@ double sitting_share(const Character& character, const ShapePose& pose) {
 
 }  // namespace
 
-double seat_height(ShapePose& pose, const Plane& plane) {
-    return std::min({nearer(pose.lowest({PartKind::hips}, plane)).distance,
-                     pose.lowest({PartKind::thigh, 0}, plane)[0].distance,
-                     pose.lowest({PartKind::thigh, 1}, plane)[0].distance});
+double seat_height(const Character& character, ShapePose& pose, const Plane& plane) {
+    // Much of a seat's skin is the thighs'. Theirs is looked for downwards and backwards, since a thigh that slopes is
+    // lowest beyond the chair's edge.
+    constexpr double kBackwards = 0.5;
+    const Vec3 thighs =
+        between_sides(character, pose, &Side::lower_leg) - between_sides(character, pose, &Side::upper_leg);
+    const Plane leaning{plane.point, glm::normalize(plane.normal + unit_or(flattened(thighs), Vec3(0)) * kBackwards)};
+    double height = nearer(pose.lowest({PartKind::hips}, plane)).distance;
+    for (const int side : {0, 1}) {
+        const SkinGap rear = pose.lowest({PartKind::thigh, side}, leaning)[0];
+        if (rear.joint != kNoJoint) height = std::min(height, glm::dot(rear.point - plane.point, plane.normal));
+    }
+    return height;
 }
 
 std::vector<Contact> find_seats(const Character& character, const Clip& clip, const std::vector<int>& samples,
@@ -54,7 +63,7 @@ std::vector<Contact> find_seats(const Character& character, const Clip& clip, co
         Touch& touch = touches.emplace_back(Touch{static_cast<float>(sitting_share(character, pose))});
         if (touch.weight == 0) continue;
         const Vec3 point = floor.plane.point + kUp * (floor.drift.empty() ? 0.0 : floor.drift[frame]);
-        const double height = seat_height(pose, {point, floor.plane.normal}) / character.leg_length;
+        const double height = seat_height(character, pose, {point, floor.plane.normal}) / character.leg_length;
         touch.place.y = static_cast<float>(height);
         touch.weight *= std::isfinite(height) ? static_cast<float>(share_in(kSeat.height, height)) : 0;
     }
