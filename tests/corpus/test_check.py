@@ -9,8 +9,8 @@ import unittest
 from collections import Counter
 
 import numpy as np
-from confirm import is_really_there
-from harness import CORPUS, PROGRAM, RIGS, SHARED, Case, Scene, corpus_files, whole_clip
+from confirm import body, is_really_there
+from harness import CORPUS, PROGRAM, RIGS, SHARED, Case, Scene, corpus_files, measure, whole_clip
 
 CASES = SHARED / "cases"
 ANIMAL_RIGS = {"horse_animations.glb": "m2m-horse", "fox.gltf": "khronos-fox"}
@@ -198,6 +198,20 @@ class Check(Case):
         self.assertLessEqual(len(flagged), 55)
         self.assertLessEqual(len(doubtful), 0.03 * count)
         self.assertNotIn("Pistol_Shoot", flagged)
+
+    def test_a_plain_transfer_that_is_deep_in_the_ground_or_the_body_fails(self):
+        source = CORPUS / "mesh2motion/human_addon_animations.glb"
+        clips = ("Pushup", "Sleeping", "Meditate", "Shivering")
+        faulty = 0
+        for target, rig in (("kaykit/knight.glb", "kaykit"), ("mesh2motion/human_kenney.glb", "kenney")):
+            baked = self.bake(source, {"layers": []}, "--target", CORPUS / target, *(f"--clip={c}" for c in clips))
+            for clip in self.review("check", baked)[0]["clips"]:
+                before = measure.Clip.load(f"{source}#{clip['name']}", RIGS["unreal-names"])
+                figures = body.contact(before, measure.Clip.load(f"{baked}#{clip['name']}", RIGS[rig], before.fps))
+                if figures["sink_mm"] > 50 or figures["inside_percent"] > 10:
+                    faulty += 1
+                    self.assertFalse(clip["passed"], (target, clip["name"], figures))
+        self.assertGreaterEqual(faulty, 4)
 
     def test_the_known_cases(self):
         motion = CASES / "motion"
