@@ -62,17 +62,6 @@ std::vector<Vec3> largest_group(const std::vector<Vec3>& velocities, Radius radi
     return best;
 }
 
-Vec3 median_velocity(const std::vector<Vec3>& velocities) {
-    Vec3 median(0);
-    for (const int axis : {0, 2}) {
-        std::vector<double> values;
-        values.reserve(velocities.size());
-        for (const Vec3& velocity : velocities) values.push_back(velocity[axis]);
-        median[axis] = percentile(std::move(values), 0.5);
-    }
-    return median;
-}
-
 /// A foot that is held still while another is lower all the while is in the air.
 void drop_raised_feet(Gait& gait, const FloorRules& rules) {
     std::vector<double> lowest(gait.size(), 1e30);
@@ -254,6 +243,28 @@ double usual_level(const std::vector<Support>& supports, double ceiling) {
 }
 
 }  // namespace
+
+Vec3 median_velocity(const std::vector<Vec3>& velocities) {
+    Vec3 median(0);
+    for (const int axis : {0, 2}) {
+        std::vector<double> values;
+        values.reserve(velocities.size());
+        for (const Vec3& velocity : velocities) values.push_back(velocity[axis]);
+        median[axis] = percentile(std::move(values), 0.5);
+    }
+    return median;
+}
+
+double usual_gap(const Gait& gait) {
+    std::vector<double> gaps;
+    for (const FootMotion& foot : gait.feet) {
+        for (const Footfall& contact : foot.contacts) {
+            for (int i = contact.first; i <= contact.last; ++i)
+                gaps.push_back(lowest_height(foot.shape, foot.poses[i]) - contact.height);
+        }
+    }
+    return percentile(std::move(gaps), 0.5);
+}
 
 void shift_floor(double height, const Vec3& velocity, Gait& gait) {
     if (height == 0 && velocity == Vec3(0)) return;

@@ -1,3 +1,4 @@
+#include "rigbake/analyse/floor.hpp"
 #include "rigbake/analyse/footfalls.hpp"
 #include "rigbake/anim/poses.hpp"
 #include "rigbake/base/text.hpp"
@@ -157,14 +158,7 @@ void measure_floating(const BodyMotion& motion, MeasuredClip& measured) {
 std::optional<Vec3> treadmill_velocity(const BodyMotion& motion, const std::vector<Vec3>& velocities) {
     const double way = glm::distance(motion.body[motion.frames.first], motion.body[motion.frames.last]);
     if (way >= kInPlaceM * motion.measured.size) return std::nullopt;
-    Vec3 median(0);
-    for (const int axis : {0, 2}) {
-        std::vector<double> speeds;
-        speeds.reserve(velocities.size());
-        for (const Vec3& velocity : velocities) speeds.push_back(velocity[axis]);
-        median[axis] = percentile(std::move(speeds), 0.5);
-    }
-    return median;
+    return median_velocity(velocities);
 }
 
 /// Slide is the speed that a foot keeps for two thirds of the time in which it bears the body: while it is down, or

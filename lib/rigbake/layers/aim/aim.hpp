@@ -1,7 +1,6 @@
 #pragma once
 
-#include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
+#include "rigbake/layers/clip_ref.hpp"
 #include "rigbake/solve/spring.hpp"
 
 namespace rigbake {
@@ -10,13 +9,6 @@ namespace rigbake {
 struct AngleLimits {
     Range yaw{-70 * kDegree, 70 * kDegree};
     Range pitch{-40 * kDegree, 40 * kDegree};
-};
-
-/// A clip of the input or of another file.
-struct ClipRef {
-    std::optional<Path> file;
-    std::string name;  ///< Empty for the file's only clip.
-    std::string place;
 };
 
 /// One of: a point, a node, or yaw and pitch.

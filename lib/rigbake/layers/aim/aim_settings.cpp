@@ -5,10 +5,6 @@
 namespace rigbake {
 namespace {
 
-ClipRef read_clip_ref(const Field& object) {
-    return {object["file"].existing_file(), object["clip"].text().value_or(""), object["clip"].place()};
-}
-
 void read_target(const Field& field, AimTarget& target) {
     if (!field.present()) return;
     target.point = read_keyed<Vec3>(field["point"], read_vector);

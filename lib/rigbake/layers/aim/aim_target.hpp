@@ -36,15 +36,6 @@ struct AimMiss {
 void report_aim_miss(const AimMiss& miss, const char* layer, std::string_view mend, LayerContext& context,
                      BakedClip& baked);
 
-struct ResolvedClip {
-    const Skeleton& skeleton;
-    const Clip& clip;
-    const std::string& file;
-};
-
-/// Throws a UsageError that suggests the nearest clip.
-[[nodiscard]] ResolvedClip resolve_clip(const ClipRef& reference, LayerContext& context);
-
 /// Throws a UsageError when the target names a node or clip that is not there.
 void check_target(const AimTarget& target, LayerContext& context);
 

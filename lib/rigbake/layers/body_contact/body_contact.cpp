@@ -1,5 +1,6 @@
 #include "rigbake/layers/body_contact/body_contact.hpp"
 
+#include "rigbake/analyse/floor.hpp"
 #include "rigbake/analyse/footsteps.hpp"
 #include "rigbake/analyse/seats.hpp"
 #include "rigbake/body/body_joint.hpp"
@@ -9,19 +10,6 @@
 
 namespace rigbake {
 namespace {
-
-/// Metres that the planted soles are above the floor, on the whole. A transfer leaves them a little high or low.
-double standing_gap(const Character& character, const BakedClip& baked) {
-    const Gait gait = read_gait(character, baked.clip, baked.timeline);
-    std::vector<double> gaps;
-    for (const FootMotion& foot : gait.feet) {
-        for (const Footfall& step : foot.contacts) {
-            for (int i = step.first; i <= step.last; ++i)
-                gaps.push_back(lowest_height(foot.shape, foot.poses[i]) - step.height);
-        }
-    }
-    return percentile(std::move(gaps), 0.5);
-}
 
 /// On each frame, how far a ground that the settings give is above the clip's own floor, under the hips.
 std::vector<double> new_ground_rise(const ContactPlan& plan, const Ground& ground, const Floor& floor,
@@ -52,7 +40,7 @@ void sit_on_seats(const ContactPlan& plan, const std::vector<double>& weights, C
         for (int f = std::max(seat.frames.first, plan.frames.first); f <= seat.frames.last; ++f) {
             pose.seek(f);
             const Touch& touch = seat.touches[f - seat.frames.first];
-            const double height = seat_height(pose, plane_under(plan, pose, seat.part, f)) + plan.lift[f];
+            const double height = seat_height(character, pose, plane_under(plan, pose, seat.part, f)) + plan.lift[f];
             if (std::isfinite(height))
                 rise[f - plan.frames.first] =
                     (touch.place.y * character.leg_length - height) * touch.weight * weights[f];
@@ -125,7 +113,8 @@ void apply_layer(const BodyContactLayer& settings, LayerContext& context, BakedC
     plan.self = settings.self && !character.rig.quadruped;
     plan.carried = carried;
     plan.rise.assign(clip.frames, 0);
-    plan.lift.assign(clip.frames, carried && settings.ground ? -standing_gap(character, baked) : 0);
+    plan.lift.assign(clip.frames,
+                     carried && settings.ground ? -usual_gap(read_gait(character, clip, baked.timeline)) : 0);
     const bool new_ground = settings.ground && (settings.ground->plane || settings.ground->mesh);
     if (settings.ground) plan.ground = ground_of(*settings.ground, floor, context);
     if (!new_ground) std::copy(floor.drift.begin(), floor.drift.end(), plan.rise.begin());

@@ -1,7 +1,6 @@
 #include "rigbake/layers/edit/pose.hpp"
 
 #include "rigbake/anim/pose.hpp"
-#include "rigbake/layers/aim/aim_target.hpp"
 #include "rigbake/layers/edit/joint_mask.hpp"
 #include "rigbake/retarget/retarget.hpp"
 
@@ -100,7 +99,7 @@ void keep_facing(const Character& character, const std::vector<bool>& mask, cons
 }  // namespace
 
 void read_settings(const Field& field, PoseLayer& settings) {
-    settings.clip = {field["file"].existing_file(), field["clip"].text().value_or(""), field["clip"].place()};
+    settings.clip = read_clip_ref(field);
     settings.time = field["time"].number({0, 1e9});
     settings.joints = read_joints(field["joints"]);
     assign(field["additive"].flag(), settings.additive);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rigbake/layers/aim/aim_target.hpp"
+#include "rigbake/layers/clip_ref.hpp"
 
 namespace rigbake {
 

@@ -53,18 +53,6 @@ std::vector<double> on_feet_alone(const Gait& gait, const Contacts& contacts) {
     return resting;
 }
 
-/// How far the planted soles are above their surfaces, on the whole. A transfer leaves them a little high or low.
-double usual_gap(const Gait& gait) {
-    std::vector<double> gaps;
-    for (const FootMotion& foot : gait.feet) {
-        for (const Footfall& contact : foot.contacts) {
-            for (int i = contact.first; i <= contact.last; ++i)
-                gaps.push_back(lowest_height(foot.shape, foot.poses[i]) - contact.height);
-        }
-    }
-    return percentile(std::move(gaps), 0.5);
-}
-
 /// Planting changes where a foot is slow and low, so contacts that were found are found again in the result, and it is
 /// planted until it stays put. That is what makes a second run change nothing.
 void plant_until_settled(const FootRoll& settings, Gait& gait) {
