@@ -1,186 +1,27 @@
 #include "rigbake/analyse/body_contacts.hpp"
 
+#include "rigbake/analyse/body_reading.hpp"
 #include "rigbake/analyse/footsteps.hpp"
 #include "rigbake/analyse/seats.hpp"
 
 namespace rigbake {
 namespace {
 
-/// A weight that is 1 up to `full` and 0 from `none` on.
-struct Falloff {
-    double full = 0;
-    double none = 0;
-
-    [[nodiscard]] double at(double value) const { return 1 - smooth_step((value - full) / (none - full)); }
-};
-
 /// Metres and seconds, on a body of the standard height.
 struct TouchRules {
-    Falloff ground{0.025, 0.09};
-    Falloff body{0.03, 0.12};
-    Falloff head_or_hand{0.05, 0.2};  ///< A salute, or two hands round a cup, is meant from further off.
-    Falloff hanging{0.03, 0.05};      ///< An arm that just hangs is near the thigh by chance.
-    Falloff rival{0.015, 0.06};       ///< How much further off than the nearest part another may be, and still count.
-    double pressed = 0.01;            ///< A foot this deep in the ground bears weight.
-    double guess_error = 0.03;        ///< A guessed shape may be this much slimmer than the performer.
-    double passing_s = 0.12;          ///< A hand that is near the trunk or a leg for under twice this is passing by.
-    double still_speed = 0.13;        ///< A hand that is slower may be planted,
-    double still_travel = 0.06;       ///< if in all it goes no further than this,
-    double rolling_speed = 0.05;      ///< It rolls on to its fingers when its wrist is this much faster than its palm.
-    double planted_s = 0.07;          ///< for this long on the floor,
-    double held_s = 0.3;              ///< or this long above it,
-    double leaning = 3;               ///< where its shoulder must also go this many times as far.
-    double grip_width = 0.6;          ///< Hands further apart hold no one thing.
-    double grip_speed = 0.06;         ///< Hands that do, part no faster than this,
-    double grip_s = 0.5;              ///< for this long,
-    double grip_travel = 0.15;        ///< while they carry it this far round the chest.
+    double pressed = 0.01;        ///< A foot this deep in the ground bears weight.
+    double passing_s = 0.12;      ///< A hand that is near the trunk or a leg for under twice this is passing by.
+    double still_speed = 0.13;    ///< A hand that is slower may be planted,
+    double still_travel = 0.06;   ///< if in all it goes no further than this,
+    double rolling_speed = 0.05;  ///< It rolls on to its fingers when its wrist is this much faster than its palm.
+    double planted_s = 0.07;      ///< for this long on the floor,
+    double held_s = 0.3;          ///< or this long above it,
+    double leaning = 3;           ///< where its shoulder must also go this many times as far.
+    double grip_speed = 0.06;     ///< Hands that hold one thing part no faster than this,
+    double grip_s = 0.5;          ///< for this long,
+    double grip_travel = 0.15;    ///< while they carry it this far round the chest.
 };
 constexpr TouchRules kTouch;
-
-/// What is measured on each sample, before contacts are told from near misses.
-struct BodyReading {
-    std::vector<double> times;
-    double rate = 30;  ///< Samples a second.
-    bool loops = false;
-    // One a sample, or none for a part that is never near.
-    std::array<std::vector<Touch>, kPartCount> ground;
-    std::vector<std::vector<Touch>> self{self_pairs().size()};
-    // By side; world, on the standard body.
-    std::array<std::vector<Vec3>, 2> palms;
-    std::array<std::vector<Vec3>, 2> wrists;
-    std::array<std::vector<Vec3>, 2> shoulders;
-    std::vector<Vec3> palm_to_palm;  ///< From the right to the left, in the right hand's axes.
-    std::vector<Vec3> palms_in_chest;
-
-    [[nodiscard]] int size() const { return static_cast<int>(times.size()); }
-    void set(std::vector<Touch>& track, int sample, const Touch& touch) const {
-        track.resize(times.size(), Touch{0});
-        track[sample] = touch;
-    }
-};
-
-/// How near the ground each part must be to count. On short legs a knee or a belly is never far from it.
-std::array<Falloff, kPartCount> ground_falloffs(const Character& character, const BodyShape& shape) {
-    std::array<Falloff, kPartCount> falloffs;
-    falloffs.fill(kTouch.ground);
-    for (const Part part : kBodyParts) {
-        if (!character.ground || !shape.from_skin || is_stood_on(character, part)) continue;
-        double lowest = HUGE_VAL;
-        for (const SkinPatch& patch : shape[part].patches) {
-            if (patch.half == 1 && (part.kind == PartKind::shin || part.kind == PartKind::forearm)) continue;
-            for (const SkinPoint& point : patch.points)
-                lowest = std::min(lowest, (character.rest[point.ties[0].joint] * Vec3(point.ties[0].local)).y);
-        }
-        const double none = std::clamp((lowest - *character.ground) / shape.scale / 2, 0.01, kTouch.ground.none);
-        falloffs.at(index_of(part)) = {std::min(kTouch.ground.full, none / 2), none};
-    }
-    return falloffs;
-}
-
-/// 1 for an arm that hangs down the trunk, and 0 for one that is bent or raised.
-double hanging_share(const Character& character, ShapePose& pose, int side) {
-    const Side& arm = character.rig.sides.at(side);
-    if (!arm.has_arm()) return 0;
-    const Vec3 forearm = pose.world(arm.hand).position - pose.world(arm.lower_arm).position;
-    const Vec3 whole = pose.world(arm.hand).position - pose.world(arm.upper_arm).position;
-    const Vec3 down = -chest_axes(character, pose)[1];
-    return Falloff{30 * kDegree, 50 * kDegree}.at(std::max(angle_between(forearm, down), angle_between(whole, down)));
-}
-
-void set_place(const Character& character, ShapePose& pose, const PartPair& pair, Touch& touch) {
-    const BodyShape& shape = pose.shape();
-    if (pair.other.kind == PartKind::hand) {
-        const Vec3 apart = pose.centre(pair.other) - pose.centre(pair.part);
-        touch.place = unit_or(apart * chest_axes(character, pose), -kLeft);
-        // In the hands' own sizes, as far as they are what lies between the palms.
-        const double hands = shape[pair.part].radius + shape[pair.other].radius;
-        touch.standoff = static_cast<float>((glm::length(apart) - touch.gap * shape.scale) / hands);
-        return;
-    }
-    const Solid& solid = shape[pair.other].solid;
-    const Vec3 palm = pose.to_solid(pair.other, pose.centre(pair.part));
-    const SurfaceGap gap = gap_to(solid, palm);
-    touch.place = gap.surface / solid.half_size;
-    touch.standoff = static_cast<float>(std::copysign(glm::distance(palm, gap.surface), gap.distance) / shape.scale);
-}
-
-void read_self(const Character& character, ShapePose& pose, int sample, BodyReading& reading) {
-    const BodyShape& shape = pose.shape();
-    const std::vector<PartPair>& pairs = self_pairs();
-    const std::array hanging{hanging_share(character, pose, 0), hanging_share(character, pose, 1)};
-    std::array nearest{HUGE_VAL, HUGE_VAL};
-    for (std::size_t k = 0; k < pairs.size(); ++k) {
-        const auto [part, other] = pairs[k];
-        const bool rests = part.kind == PartKind::hand && !character.rig.quadruped;
-        if (!rests && !shape.from_skin) continue;
-        const bool hands = other.kind == PartKind::hand;
-        const Falloff& falloff = hands || other.kind == PartKind::head ? kTouch.head_or_hand : kTouch.body;
-        const double range = !rests ? 0 : (hands ? kTouch.grip_width : falloff.none);
-        double gap = nearer(pose.nearest(part, other, range * shape.scale)).distance / shape.scale;
-        if (gap == HUGE_VAL) continue;
-        // A guess says where a hand is, but not that it is inside.
-        if (!shape.from_skin) gap = std::max(gap, 0.0);
-        Touch touch{0, static_cast<float>(gap)};
-        if (rests) {
-            const bool beside = other.kind == PartKind::thigh || other.kind == PartKind::trunk;
-            const double by_chance = shape.from_skin ? kTouch.hanging.at(gap) : 0;
-            touch.weight = static_cast<float>(blend(falloff.at(gap), by_chance, beside ? hanging.at(part.side) : 0));
-            set_place(character, pose, pairs[k], touch);
-            nearest.at(part.side) = std::min(nearest.at(part.side), std::max(gap, 0.0));
-        }
-        reading.set(reading.self[k], sample, touch);
-    }
-    for (std::size_t k = 0; k < pairs.size(); ++k) {
-        if (reading.self[k].empty() || pairs[k].other.kind == PartKind::hand) continue;
-        Touch& touch = reading.self[k][sample];
-        if (touch.weight > 0)
-            touch.weight *= static_cast<float>(kTouch.rival.at(touch.gap - nearest.at(pairs[k].part.side)));
-    }
-}
-
-void read_hands(const Character& character, ShapePose& pose, BodyReading& reading) {
-    const BodyShape& shape = pose.shape();
-    for (int s = 0; s < 2; ++s) {
-        const Side& side = character.rig.sides.at(s);
-        if (!side.has_arm() || !shape[{PartKind::hand, s}].exists() || character.rig.quadruped) continue;
-        reading.palms.at(s).push_back(pose.centre({PartKind::hand, s}) / shape.scale);
-        reading.wrists.at(s).push_back(pose.world(side.hand).position / shape.scale);
-        reading.shoulders.at(s).push_back(pose.world(side.upper_arm).position / shape.scale);
-    }
-    if (reading.palms[0].empty() || reading.palms[1].empty()) return;
-    const auto last = [](const std::array<std::vector<Vec3>, 2>& both) { return both[0].back() + both[1].back(); };
-    reading.palm_to_palm.push_back(glm::conjugate(pose.animated_rotation(character.rig.sides[1].hand)) *
-                                   (reading.palms[0].back() - reading.palms[1].back()));
-    reading.palms_in_chest.push_back((last(reading.palms) - last(reading.shoulders)) / 2.0 *
-                                     chest_axes(character, pose));
-}
-
-BodyReading read_body(const Character& character, const Clip& clip, const std::vector<int>& samples,
-                      const Floor& floor) {
-    ShapePose pose(character, clip);
-    const BodyShape& shape = pose.shape();
-    const std::array<Falloff, kPartCount> falloffs = ground_falloffs(character, shape);
-    BodyReading reading;
-    for (const int frame : samples) reading.times.push_back(clip.time(frame));
-    if (samples.size() > 1) reading.rate = clip.fps * (reading.size() - 1) / (samples.back() - samples.front());
-    for (int i = 0; i < reading.size(); ++i) {
-        pose.seek(samples[i]);
-        const Plane plane{floor.plane.point + kUp * (floor.drift.empty() ? 0.0 : floor.drift[samples[i]]),
-                          floor.plane.normal};
-        const double error = shape.from_skin ? 0 : kTouch.guess_error;
-        for (int p = 0; p < kPartCount; ++p) {
-            const Part part = kBodyParts.at(p);
-            const EndGaps ends = pose.lowest(part, plane, (falloffs.at(p).none + error) * shape.scale);
-            const double measured = bearing_end(part, ends).distance / shape.scale;
-            const double gap = shape.from_skin ? measured : std::max(measured - error, 0.0);
-            if (gap >= falloffs.at(p).none) continue;
-            reading.set(reading.ground.at(p), i, {static_cast<float>(falloffs.at(p).at(gap)), static_cast<float>(gap)});
-        }
-        read_self(character, pose, i, reading);
-        read_hands(character, pose, reading);
-    }
-    return reading;
-}
 
 /// The size of the box round a path, seen from something that moves at `velocity`.
 double travel_of(const BodyReading& reading, const std::vector<Vec3>& path, Run run, const Vec3& velocity = Vec3(0)) {
@@ -329,27 +170,6 @@ void keep_pressed_feet_down(const Character& character, Clip& clip) {
 
 }  // namespace
 
-const std::vector<PartPair>& self_pairs() {
-    static const std::vector<PartPair> pairs = [] {
-        std::vector<PartPair> list{{{PartKind::hand, 0}, {PartKind::hand, 1}}};
-        for (const int side : {0, 1}) {
-            const int across = 1 - side;
-            for (const PartKind kind : {PartKind::hand, PartKind::forearm}) {
-                for (const Part other : {Part{PartKind::trunk}, Part{PartKind::head}, Part{PartKind::thigh, side},
-                                         Part{PartKind::thigh, across}, Part{PartKind::forearm, across}})
-                    list.push_back({{kind, side}, other});
-            }
-            for (const Part other :
-                 {Part{PartKind::upper_arm, across}, Part{PartKind::shin, side}, Part{PartKind::shin, across}})
-                list.push_back({{PartKind::hand, side}, other});
-            for (const PartKind kind : {PartKind::thigh, PartKind::shin})
-                list.push_back({{PartKind::shin, side}, {kind, across}});
-        }
-        return list;
-    }();
-    return pairs;
-}
-
 Floor body_floor(const Character& character, const Clip& clip) {
     constexpr double kNearLevelM = 0.1;  // For the standard height.
     const std::vector<Contact>& list = clip.contacts.list;
@@ -361,41 +181,6 @@ Floor body_floor(const Character& character, const Clip& clip) {
                       std::abs(floor.plane.point.y - modelled.point.y) < kNearLevelM * shape_of(character).scale;
     if (near || !steps) floor.plane = modelled;
     return floor;
-}
-
-std::vector<int> sample_frames(const Clip& clip, const Timeline& timeline) {
-    constexpr double kSampleRate = 30;
-    const int span = clip.frames - 1 - timeline.first;
-    const double stride = std::max(std::round(clip.fps / kSampleRate), 1.0);
-    const int steps = static_cast<int>(std::ceil(span / stride));
-    std::vector<int> samples{timeline.first};
-    for (int i = 1; i <= steps; ++i)
-        samples.push_back(timeline.first + static_cast<int>(std::lround(1.0 * span * i / steps)));
-    return samples;
-}
-
-std::vector<double> sample_places(const std::vector<int>& samples, int frames) {
-    std::vector<double> places(frames, -1);
-    places[samples[0]] = 0;
-    for (std::size_t i = 1; i < samples.size(); ++i) {
-        for (int f = samples[i - 1] + 1; f <= samples[i]; ++f)
-            places[f] = static_cast<double>(i) - 1.0 * (samples[i] - f) / (samples[i] - samples[i - 1]);
-    }
-    return places;
-}
-
-Mat3 chest_axes(const Character& character, ShapePose& pose) {
-    const int chest = character.rig.spine.empty() ? character.rig.hips : character.rig.spine.back();
-    const Mat3 turned = pose.world(chest).basis * inverse(character.rest[chest]).basis;
-    const Vec3 up = unit_or(turned * kUp, kUp);
-    const Vec3 front = unit_or(reject(turned * character.forward, up), any_perpendicular(up));
-    return {glm::cross(up, front), up, front};
-}
-
-Vec3 point_at_place(const Solid& solid, const Vec3& place, double standoff) {
-    const Vec3 surface = gap_to(solid, place * solid.half_size).surface;
-    return surface +
-           unit_or(surface - kUp * std::clamp(surface.y, -solid.half_line, solid.half_line), kForward) * standoff;
 }
 
 void find_body_contacts(const Character& character, Clip& clip, const Timeline& timeline) {
@@ -416,7 +201,7 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
             find_grips(reading, reading.self[k]);
         } else if (other.kind != PartKind::head) {
             drop_passes(reading.self[k], static_cast<int>(std::lround(kTouch.passing_s * reading.rate)),
-                        shape_of(character).from_skin ? kTouch.ground.full : 0, reading.loops);
+                        shape_of(character).from_skin ? kNearness.ground.full : 0, reading.loops);
         }
         append_runs(reading.self[k], part, other, found.list);
     }

@@ -3,9 +3,9 @@
 #include <bitset>
 #include <numeric>
 
-#include "rigbake/analyse/body_contacts.hpp"
 #include "rigbake/body/shape_heights.hpp"
 #include "rigbake/body/shape_pose.hpp"
+#include "rigbake/body/touches.hpp"
 
 namespace rigbake {
 namespace {

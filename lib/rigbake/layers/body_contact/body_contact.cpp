@@ -1,5 +1,6 @@
 #include "rigbake/layers/body_contact/body_contact.hpp"
 
+#include "rigbake/analyse/body_reading.hpp"
 #include "rigbake/analyse/floor.hpp"
 #include "rigbake/analyse/footsteps.hpp"
 #include "rigbake/analyse/seats.hpp"

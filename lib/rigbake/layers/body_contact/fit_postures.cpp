@@ -1,5 +1,6 @@
 #include "rigbake/layers/body_contact/fit_postures.hpp"
 
+#include "rigbake/analyse/body_reading.hpp"
 #include "rigbake/layers/body_contact/hand_pins.hpp"
 #include "rigbake/layers/body_contact/posture_bounds.hpp"
 

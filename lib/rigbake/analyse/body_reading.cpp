@@ -1,0 +1,152 @@
+#include "rigbake/analyse/body_reading.hpp"
+
+namespace rigbake {
+namespace {
+
+/// How near the ground each part must be to count. On short legs a knee or a belly is never far from it.
+std::array<Falloff, kPartCount> ground_falloffs(const Character& character, const BodyShape& shape) {
+    std::array<Falloff, kPartCount> falloffs;
+    falloffs.fill(kNearness.ground);
+    for (const Part part : kBodyParts) {
+        if (!character.ground || !shape.from_skin || is_stood_on(character, part)) continue;
+        double lowest = HUGE_VAL;
+        for (const SkinPatch& patch : shape[part].patches) {
+            if (patch.half == 1 && (part.kind == PartKind::shin || part.kind == PartKind::forearm)) continue;
+            for (const SkinPoint& point : patch.points)
+                lowest = std::min(lowest, (character.rest[point.ties[0].joint] * Vec3(point.ties[0].local)).y);
+        }
+        const double none = std::clamp((lowest - *character.ground) / shape.scale / 2, 0.01, kNearness.ground.none);
+        falloffs.at(index_of(part)) = {std::min(kNearness.ground.full, none / 2), none};
+    }
+    return falloffs;
+}
+
+/// 1 for an arm that hangs down the trunk, and 0 for one that is bent or raised.
+double hanging_share(const Character& character, ShapePose& pose, int side) {
+    const Side& arm = character.rig.sides.at(side);
+    if (!arm.has_arm()) return 0;
+    const Vec3 forearm = pose.world(arm.hand).position - pose.world(arm.lower_arm).position;
+    const Vec3 whole = pose.world(arm.hand).position - pose.world(arm.upper_arm).position;
+    const Vec3 down = -chest_axes(character, pose)[1];
+    return Falloff{30 * kDegree, 50 * kDegree}.at(std::max(angle_between(forearm, down), angle_between(whole, down)));
+}
+
+void set_place(const Character& character, ShapePose& pose, const PartPair& pair, Touch& touch) {
+    const BodyShape& shape = pose.shape();
+    if (pair.other.kind == PartKind::hand) {
+        const Vec3 apart = pose.centre(pair.other) - pose.centre(pair.part);
+        touch.place = unit_or(apart * chest_axes(character, pose), -kLeft);
+        // In the hands' own sizes, as far as they are what lies between the palms.
+        const double hands = shape[pair.part].radius + shape[pair.other].radius;
+        touch.standoff = static_cast<float>((glm::length(apart) - touch.gap * shape.scale) / hands);
+        return;
+    }
+    const Solid& solid = shape[pair.other].solid;
+    const Vec3 palm = pose.to_solid(pair.other, pose.centre(pair.part));
+    const SurfaceGap gap = gap_to(solid, palm);
+    touch.place = gap.surface / solid.half_size;
+    touch.standoff = static_cast<float>(std::copysign(glm::distance(palm, gap.surface), gap.distance) / shape.scale);
+}
+
+void read_self(const Character& character, ShapePose& pose, int sample, BodyReading& reading) {
+    const BodyShape& shape = pose.shape();
+    const std::vector<PartPair>& pairs = self_pairs();
+    const std::array hanging{hanging_share(character, pose, 0), hanging_share(character, pose, 1)};
+    std::array nearest{HUGE_VAL, HUGE_VAL};
+    for (std::size_t k = 0; k < pairs.size(); ++k) {
+        const auto [part, other] = pairs[k];
+        const bool rests = part.kind == PartKind::hand && !character.rig.quadruped;
+        if (!rests && !shape.from_skin) continue;
+        const bool hands = other.kind == PartKind::hand;
+        const Falloff& falloff = hands || other.kind == PartKind::head ? kNearness.head_or_hand : kNearness.body;
+        const double range = !rests ? 0 : (hands ? kNearness.grip_width : falloff.none);
+        double gap = nearer(pose.nearest(part, other, range * shape.scale)).distance / shape.scale;
+        if (gap == HUGE_VAL) continue;
+        // A guess says where a hand is, but not that it is inside.
+        if (!shape.from_skin) gap = std::max(gap, 0.0);
+        Touch touch{0, static_cast<float>(gap)};
+        if (rests) {
+            const bool beside = other.kind == PartKind::thigh || other.kind == PartKind::trunk;
+            const double by_chance = shape.from_skin ? kNearness.hanging.at(gap) : 0;
+            touch.weight = static_cast<float>(blend(falloff.at(gap), by_chance, beside ? hanging.at(part.side) : 0));
+            set_place(character, pose, pairs[k], touch);
+            nearest.at(part.side) = std::min(nearest.at(part.side), std::max(gap, 0.0));
+        }
+        reading.set(reading.self[k], sample, touch);
+    }
+    for (std::size_t k = 0; k < pairs.size(); ++k) {
+        if (reading.self[k].empty() || pairs[k].other.kind == PartKind::hand) continue;
+        Touch& touch = reading.self[k][sample];
+        if (touch.weight > 0)
+            touch.weight *= static_cast<float>(kNearness.rival.at(touch.gap - nearest.at(pairs[k].part.side)));
+    }
+}
+
+void read_hands(const Character& character, ShapePose& pose, BodyReading& reading) {
+    const BodyShape& shape = pose.shape();
+    for (int s = 0; s < 2; ++s) {
+        const Side& side = character.rig.sides.at(s);
+        if (!side.has_arm() || !shape[{PartKind::hand, s}].exists() || character.rig.quadruped) continue;
+        reading.palms.at(s).push_back(pose.centre({PartKind::hand, s}) / shape.scale);
+        reading.wrists.at(s).push_back(pose.world(side.hand).position / shape.scale);
+        reading.shoulders.at(s).push_back(pose.world(side.upper_arm).position / shape.scale);
+    }
+    if (reading.palms[0].empty() || reading.palms[1].empty()) return;
+    const auto last = [](const std::array<std::vector<Vec3>, 2>& both) { return both[0].back() + both[1].back(); };
+    reading.palm_to_palm.push_back(glm::conjugate(pose.animated_rotation(character.rig.sides[1].hand)) *
+                                   (reading.palms[0].back() - reading.palms[1].back()));
+    reading.palms_in_chest.push_back((last(reading.palms) - last(reading.shoulders)) / 2.0 *
+                                     chest_axes(character, pose));
+}
+
+}  // namespace
+
+std::vector<int> sample_frames(const Clip& clip, const Timeline& timeline) {
+    constexpr double kSampleRate = 30;
+    const int span = clip.frames - 1 - timeline.first;
+    const double stride = std::max(std::round(clip.fps / kSampleRate), 1.0);
+    const int steps = static_cast<int>(std::ceil(span / stride));
+    std::vector<int> samples{timeline.first};
+    for (int i = 1; i <= steps; ++i)
+        samples.push_back(timeline.first + static_cast<int>(std::lround(1.0 * span * i / steps)));
+    return samples;
+}
+
+std::vector<double> sample_places(const std::vector<int>& samples, int frames) {
+    std::vector<double> places(frames, -1);
+    places[samples[0]] = 0;
+    for (std::size_t i = 1; i < samples.size(); ++i) {
+        for (int f = samples[i - 1] + 1; f <= samples[i]; ++f)
+            places[f] = static_cast<double>(i) - 1.0 * (samples[i] - f) / (samples[i] - samples[i - 1]);
+    }
+    return places;
+}
+
+BodyReading read_body(const Character& character, const Clip& clip, const std::vector<int>& samples,
+                      const Floor& floor) {
+    ShapePose pose(character, clip);
+    const BodyShape& shape = pose.shape();
+    const std::array<Falloff, kPartCount> falloffs = ground_falloffs(character, shape);
+    BodyReading reading;
+    for (const int frame : samples) reading.times.push_back(clip.time(frame));
+    if (samples.size() > 1) reading.rate = clip.fps * (reading.size() - 1) / (samples.back() - samples.front());
+    for (int i = 0; i < reading.size(); ++i) {
+        pose.seek(samples[i]);
+        const Plane plane{floor.plane.point + kUp * (floor.drift.empty() ? 0.0 : floor.drift[samples[i]]),
+                          floor.plane.normal};
+        const double error = shape.from_skin ? 0 : kNearness.guess_error;
+        for (int p = 0; p < kPartCount; ++p) {
+            const Part part = kBodyParts.at(p);
+            const EndGaps ends = pose.lowest(part, plane, (falloffs.at(p).none + error) * shape.scale);
+            const double measured = bearing_end(part, ends).distance / shape.scale;
+            const double gap = shape.from_skin ? measured : std::max(measured - error, 0.0);
+            if (gap >= falloffs.at(p).none) continue;
+            reading.set(reading.ground.at(p), i, {static_cast<float>(falloffs.at(p).at(gap)), static_cast<float>(gap)});
+        }
+        read_self(character, pose, i, reading);
+        read_hands(character, pose, reading);
+    }
+    return reading;
+}
+
+}  // namespace rigbake
