@@ -109,7 +109,8 @@ function currentMoment(): Moment {
 
 function saveMoment(): void {
   clearTimeout(state.saving);
-  history.replaceState(null, "", addressOf(names, currentMoment()));
+  const address = addressOf(names, currentMoment());
+  if (address !== location.hash) history.replaceState(null, "", address);
 }
 
 function showCaptions(): void {

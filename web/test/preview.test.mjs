@@ -126,11 +126,13 @@ test("the index sorts by the worst figure and leads to each clip", async () => {
     assert.equal(await page.locator("#rows a").count(), 3);
     assert.equal(await page.locator("#rows a").first().textContent(), "idle");
     await page.click("text=run");
+    await page.waitForURL(/tall\.glb\.html#clip=run/);
     assert.equal(await page.textContent("#clips [aria-current=true] span"), "run");
   });
   rigbake("bake", stocky, "-o", "popped", "--preview");
   await visit("popped/stocky.glb.html", async (page) => {
     await page.click("#index");
+    await page.waitForURL(/index\.html$/);
     assert.equal(await page.locator("#rows a").count(), 6);
   });
 });
@@ -156,6 +158,8 @@ test("the address holds the moment, and the view can be steered", () =>
       const address = page.url();
       await page.click("#clips button:nth-child(3)");
       await page.goBack();
+      // goBack() returns at the first change of address, which can be the page's own delayed save.
+      await page.waitForURL((url) => url.href === address);
       await page.reload();
       await settle(page);
       assert.equal(page.url(), address);
@@ -167,6 +171,22 @@ test("the address holds the moment, and the view can be steered", () =>
     },
     { width: 760, height: 560 },
   ));
+
+test("an address that has not changed is not written again", () =>
+  visit("out/tall.glb.html", async (page) => {
+    await page.waitForURL(/#clip=/);
+    await page.evaluate(() => {
+      const replace = window.history.replaceState.bind(window.history);
+      window.written = [];
+      window.history.replaceState = (state, title, address) => {
+        window.written.push(address);
+        replace(state, title, address);
+      };
+    });
+    // Choosing a clip first saves the moment that it leaves.
+    await page.click("#clips button:nth-child(2)");
+    assert.deepEqual(await page.evaluate(() => window.written), []);
+  }));
 
 test("the page agrees with the diff that printed its command", async () => {
   const nudge = (clips, degrees) => ({
