@@ -1,5 +1,5 @@
-#include "rigbake/anim/keyed.hpp"
-#include "rigbake/anim/signal.hpp"
+#include "rigbake/maths/keyed.hpp"
+#include "rigbake/maths/signal.hpp"
 #include "support.hpp"
 
 namespace rigbake {

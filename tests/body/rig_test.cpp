@@ -1,5 +1,5 @@
 #include "rigbake/base/text.hpp"
-#include "rigbake/body/names.hpp"
+#include "rigbake/body/roles/names.hpp"
 #include "support.hpp"
 
 namespace rigbake {

@@ -1,6 +1,6 @@
 #include "cli/program.hpp"
 #include "rigbake/base/escape.hpp"
-#include "rigbake/simd/kernels.hpp"
+#include "rigbake/maths/simd/kernels.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,5 +1,5 @@
 #include "rigbake/solve/body_solve.hpp"
-#include "rigbake/solve/pivot.hpp"
+#include "rigbake/maths/pivot.hpp"
 #include "support.hpp"
 
 namespace rigbake {

@@ -1,5 +1,5 @@
-#include "rigbake/solve/spring.hpp"
-#include "rigbake/solve/two_bone.hpp"
+#include "rigbake/layers/spring.hpp"
+#include "rigbake/maths/two_bone.hpp"
 #include "support.hpp"
 
 namespace rigbake {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rigbake/analyse/timeline.hpp"
-#include "rigbake/body/touches.hpp"
+#include "rigbake/body/shape/touches.hpp"
 
 namespace rigbake {
 

@@ -1,7 +1,7 @@
 #include "rigbake/analyse/foot.hpp"
 
 #include "rigbake/anim/poses.hpp"
-#include "rigbake/simd/kernels.hpp"
+#include "rigbake/maths/simd/kernels.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rigbake/anim/signal.hpp"
 #include "rigbake/body/chain.hpp"
+#include "rigbake/maths/signal.hpp"
 
 namespace rigbake {
 

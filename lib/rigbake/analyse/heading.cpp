@@ -2,7 +2,7 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/anim/poses.hpp"
-#include "rigbake/anim/signal.hpp"
+#include "rigbake/maths/signal.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rigbake/body/shape_pose.hpp"
+#include "rigbake/body/shape/shape_pose.hpp"
 
 namespace rigbake {
 

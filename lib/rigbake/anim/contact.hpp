@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "rigbake/anim/signal.hpp"
 #include "rigbake/anim/touch.hpp"
+#include "rigbake/maths/signal.hpp"
 
 namespace rigbake {
 

@@ -1,7 +1,7 @@
 #include "rigbake/anim/poses.hpp"
 
 #include "rigbake/anim/pose.hpp"
-#include "rigbake/simd/kernels.hpp"
+#include "rigbake/maths/simd/kernels.hpp"
 
 namespace rigbake {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "rigbake/anim/clip.hpp"
-#include "rigbake/simd/blocks.hpp"
+#include "rigbake/maths/simd/blocks.hpp"
 
 namespace rigbake {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rigbake/anim/maths.hpp"
+#include "rigbake/maths/maths.hpp"
 
 namespace rigbake {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rigbake/anim/maths.hpp"
+#include "rigbake/maths/maths.hpp"
 
 namespace rigbake {
 

@@ -6,7 +6,7 @@
 #include "rigbake/bake/upright.hpp"
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/hierarchy.hpp"
-#include "rigbake/body/names.hpp"
+#include "rigbake/body/roles/names.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,7 +1,7 @@
 #include "rigbake/bake/upright.hpp"
 
 #include "rigbake/anim/pose.hpp"
-#include "rigbake/body/detect.hpp"
+#include "rigbake/body/roles/detect.hpp"
 
 namespace rigbake {
 namespace {

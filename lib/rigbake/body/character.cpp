@@ -1,14 +1,14 @@
 #include "rigbake/body/character.hpp"
 
 #include "rigbake/base/text.hpp"
-#include "rigbake/body/attachment.hpp"
-#include "rigbake/body/detect.hpp"
-#include "rigbake/body/detect_shape.hpp"
 #include "rigbake/body/hierarchy.hpp"
-#include "rigbake/body/level_sole.hpp"
 #include "rigbake/body/mean_pose.hpp"
 #include "rigbake/body/rest_pose.hpp"
-#include "rigbake/body/several.hpp"
+#include "rigbake/body/roles/attachment.hpp"
+#include "rigbake/body/roles/detect.hpp"
+#include "rigbake/body/roles/detect_shape.hpp"
+#include "rigbake/body/roles/several.hpp"
+#include "rigbake/body/shape/level_sole.hpp"
 
 namespace rigbake {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "rigbake/anim/clip.hpp"
 #include "rigbake/base/error.hpp"
-#include "rigbake/body/foot_shape.hpp"
+#include "rigbake/body/shape/foot_shape.hpp"
 
 namespace rigbake {
 

@@ -1,6 +1,6 @@
 #include "rigbake/io/resample.hpp"
 
-#include "rigbake/anim/keyed.hpp"
+#include "rigbake/maths/keyed.hpp"
 
 namespace rigbake {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "rigbake/anim/maths.hpp"
+#include "rigbake/maths/maths.hpp"
 
 namespace rigbake {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "rigbake/analyse/heading.hpp"
-#include "rigbake/anim/keyed.hpp"
 #include "rigbake/base/field.hpp"
+#include "rigbake/maths/keyed.hpp"
 
 namespace rigbake {
 

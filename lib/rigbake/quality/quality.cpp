@@ -1,6 +1,6 @@
 #include "rigbake/quality/quality.hpp"
 
-#include "rigbake/body/shape.hpp"
+#include "rigbake/body/shape/shape.hpp"
 #include "rigbake/quality/faults.hpp"
 
 namespace rigbake {

@@ -3,9 +3,9 @@
 #include <bitset>
 #include <numeric>
 
-#include "rigbake/body/shape_heights.hpp"
-#include "rigbake/body/shape_pose.hpp"
-#include "rigbake/body/touches.hpp"
+#include "rigbake/body/shape/shape_heights.hpp"
+#include "rigbake/body/shape/shape_pose.hpp"
+#include "rigbake/body/shape/touches.hpp"
 
 namespace rigbake {
 namespace {

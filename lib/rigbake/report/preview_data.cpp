@@ -6,7 +6,7 @@
 #include "rigbake/analyse/heading.hpp"
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/base/text.hpp"
-#include "rigbake/body/shape.hpp"
+#include "rigbake/body/shape/shape.hpp"
 #include "rigbake/io/textures.hpp"
 #include "rigbake/layers/aim/aim_head.hpp"
 

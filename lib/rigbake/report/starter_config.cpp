@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "rigbake/base/json.hpp"
-#include "rigbake/body/detect_shape.hpp"
+#include "rigbake/body/roles/detect_shape.hpp"
 
 namespace rigbake {
 namespace {

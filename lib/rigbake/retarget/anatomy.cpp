@@ -1,7 +1,7 @@
 #include "rigbake/retarget/anatomy.hpp"
 
+#include "rigbake/body/limb.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
-#include "rigbake/solve/limb.hpp"
 
 namespace rigbake {
 namespace {

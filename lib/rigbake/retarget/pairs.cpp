@@ -1,8 +1,8 @@
 #include "rigbake/retarget/pairs.hpp"
 
 #include "rigbake/base/text.hpp"
-#include "rigbake/body/attachment.hpp"
 #include "rigbake/body/rest_pose.hpp"
+#include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/body/skin_weights.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
 

@@ -1,14 +1,14 @@
 #include "rigbake/retarget/retarget.hpp"
 
 #include "rigbake/body/body_joint.hpp"
-#include "rigbake/body/quadruped.hpp"
+#include "rigbake/body/limb.hpp"
 #include "rigbake/body/rest_pose.hpp"
+#include "rigbake/body/roles/quadruped.hpp"
+#include "rigbake/maths/two_bone.hpp"
 #include "rigbake/retarget/extras.hpp"
 #include "rigbake/retarget/feet.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
 #include "rigbake/retarget/transfer.hpp"
-#include "rigbake/solve/limb.hpp"
-#include "rigbake/solve/two_bone.hpp"
 
 namespace rigbake {
 namespace {

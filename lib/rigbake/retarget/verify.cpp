@@ -4,7 +4,7 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
-#include "rigbake/body/attachment.hpp"
+#include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {

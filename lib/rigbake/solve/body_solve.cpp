@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "rigbake/anim/poses.hpp"
+#include "rigbake/maths/two_bone.hpp"
 #include "rigbake/solve/hips_drop.hpp"
-#include "rigbake/solve/two_bone.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rigbake/solve/limb.hpp"
+#include "rigbake/body/limb.hpp"
 #include "rigbake/solve/pull.hpp"
 
 namespace rigbake {

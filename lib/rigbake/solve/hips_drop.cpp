@@ -1,7 +1,7 @@
 #include "rigbake/solve/hips_drop.hpp"
 
 #include "rigbake/anim/poses.hpp"
-#include "rigbake/solve/two_bone.hpp"
+#include "rigbake/maths/two_bone.hpp"
 
 namespace rigbake {
 namespace {

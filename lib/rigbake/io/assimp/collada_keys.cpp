@@ -6,9 +6,9 @@
 #include <map>
 #include <sstream>
 
-#include "rigbake/anim/keyed.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/resample.hpp"
+#include "rigbake/maths/keyed.hpp"
 
 namespace rigbake {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "rigbake/anim/maths.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/maths/maths.hpp"
 
 namespace rigbake {
 

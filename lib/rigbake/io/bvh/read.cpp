@@ -5,7 +5,7 @@
 #include "rigbake/io/bvh/bvh.hpp"
 #include "rigbake/io/bvh/parse.hpp"
 #include "rigbake/io/resample.hpp"
-#include "rigbake/simd/kernels.hpp"
+#include "rigbake/maths/simd/kernels.hpp"
 
 namespace rigbake::bvh {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "rigbake/anim/maths.hpp"
 #include "rigbake/base/error.hpp"
+#include "rigbake/maths/maths.hpp"
 
 namespace rigbake::fbx {
 namespace {

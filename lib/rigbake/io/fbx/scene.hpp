@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "rigbake/anim/maths.hpp"
 #include "rigbake/io/fbx/record.hpp"
+#include "rigbake/maths/maths.hpp"
 
 namespace rigbake::fbx {
 

@@ -1,6 +1,6 @@
 #include "rigbake/io/fbx/transform.hpp"
 
-#include "rigbake/simd/kernels.hpp"
+#include "rigbake/maths/simd/kernels.hpp"
 
 namespace rigbake::fbx {
 namespace {

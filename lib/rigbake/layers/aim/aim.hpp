@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rigbake/layers/clip_ref.hpp"
-#include "rigbake/solve/spring.hpp"
+#include "rigbake/layers/spring.hpp"
 
 namespace rigbake {
 

@@ -2,7 +2,7 @@
 
 #include "rigbake/layers/aim/aim_angles.hpp"
 #include "rigbake/layers/aim/aim_head.hpp"
-#include "rigbake/solve/two_bone.hpp"
+#include "rigbake/maths/two_bone.hpp"
 
 namespace rigbake {
 namespace {

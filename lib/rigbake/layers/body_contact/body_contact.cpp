@@ -5,9 +5,9 @@
 #include "rigbake/analyse/footsteps.hpp"
 #include "rigbake/analyse/seats.hpp"
 #include "rigbake/body/body_joint.hpp"
+#include "rigbake/body/limb.hpp"
 #include "rigbake/layers/body_contact/fit_postures.hpp"
 #include "rigbake/layers/body_contact/settle.hpp"
-#include "rigbake/solve/limb.hpp"
 
 namespace rigbake {
 namespace {

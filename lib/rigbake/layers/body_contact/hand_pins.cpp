@@ -1,6 +1,6 @@
 #include "rigbake/layers/body_contact/hand_pins.hpp"
 
-#include "rigbake/solve/pivot.hpp"
+#include "rigbake/maths/pivot.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "rigbake/body/shape_pose.hpp"
+#include "rigbake/body/limb.hpp"
+#include "rigbake/body/shape/shape_pose.hpp"
 #include "rigbake/layers/body_contact/bounded_fit.hpp"
-#include "rigbake/solve/limb.hpp"
 
 namespace rigbake {
 

@@ -1,7 +1,7 @@
 #include "rigbake/layers/body_contact/settle.hpp"
 
 #include "rigbake/body/body_joint.hpp"
-#include "rigbake/solve/limb.hpp"
+#include "rigbake/body/limb.hpp"
 
 namespace rigbake {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "rigbake/anim/maths.hpp"
+#include "rigbake/maths/maths.hpp"
 
 namespace rigbake {
 

@@ -5,7 +5,7 @@
 #include "rigbake/layers/edit/mirror.hpp"
 
 #include "rigbake/base/text.hpp"
-#include "rigbake/body/symmetry.hpp"
+#include "rigbake/body/roles/symmetry.hpp"
 #include "rigbake/layers/edit/move_body.hpp"
 #include "rigbake/retarget/anatomy.hpp"
 

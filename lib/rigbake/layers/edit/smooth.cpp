@@ -3,9 +3,9 @@
 
 #include "rigbake/layers/edit/smooth.hpp"
 
+#include "rigbake/body/limb.hpp"
 #include "rigbake/layers/edit/joint_mask.hpp"
 #include "rigbake/layers/edit/low_pass.hpp"
-#include "rigbake/solve/limb.hpp"
 
 namespace rigbake {
 namespace {

@@ -6,8 +6,8 @@
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/layers/edit/move_body.hpp"
 #include "rigbake/layers/plant/foot_roll.hpp"
+#include "rigbake/maths/two_bone.hpp"
 #include "rigbake/solve/hips_drop.hpp"
-#include "rigbake/solve/two_bone.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,8 +1,8 @@
 #include "rigbake/layers/effector/effector.hpp"
 
 #include "rigbake/body/body_joint.hpp"
+#include "rigbake/body/limb.hpp"
 #include "rigbake/layers/effector/effector_goal.hpp"
-#include "rigbake/solve/limb.hpp"
 
 namespace rigbake {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
-#include "rigbake/solve/pivot.hpp"
+#include "rigbake/maths/pivot.hpp"
 
 namespace rigbake {
 namespace {

@@ -3,10 +3,10 @@
 #include "rigbake/analyse/floor.hpp"
 #include "rigbake/analyse/footfalls.hpp"
 #include "rigbake/body/body_joint.hpp"
-#include "rigbake/body/shape_pose.hpp"
+#include "rigbake/body/limb.hpp"
+#include "rigbake/body/shape/shape_pose.hpp"
 #include "rigbake/layers/plant/onto_ground.hpp"
 #include "rigbake/layers/plant/plant.hpp"
-#include "rigbake/solve/limb.hpp"
 
 namespace rigbake {
 namespace {

@@ -6,7 +6,7 @@
 #include "rigbake/analyse/footfalls.hpp"
 #include "rigbake/layers/plant/roll.hpp"
 #include "rigbake/layers/plant/swing.hpp"
-#include "rigbake/solve/pivot.hpp"
+#include "rigbake/maths/pivot.hpp"
 
 namespace rigbake {
 namespace {

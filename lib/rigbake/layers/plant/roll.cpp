@@ -1,7 +1,7 @@
 #include "rigbake/layers/plant/roll.hpp"
 
-#include "rigbake/solve/pivot.hpp"
-#include "rigbake/solve/two_bone.hpp"
+#include "rigbake/maths/pivot.hpp"
+#include "rigbake/maths/two_bone.hpp"
 
 namespace rigbake {
 namespace {

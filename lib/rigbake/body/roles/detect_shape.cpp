@@ -1,0 +1,312 @@
+#include "rigbake/body/roles/detect_shape.hpp"
+
+namespace rigbake {
+namespace {
+
+/// The skeleton's bones, with how far each one's longest branch runs.
+struct Tree {
+    const Skeleton& skeleton;
+    const std::vector<Affine>& rest;
+    std::vector<std::vector<int>> children;  ///< Longest branch first.
+    std::vector<double> below;               ///< Metres along the longest branch under a joint.
+
+    [[nodiscard]] Vec3 at(int joint) const { return rest[joint].position; }
+    [[nodiscard]] double distance(int a, int b) const { return glm::distance(at(a), at(b)); }
+    [[nodiscard]] double branch(int joint) const { return below[joint] + distance(joint, skeleton[joint].parent); }
+};
+
+Tree make_tree(const Skeleton& skeleton, const std::vector<Affine>& rest) {
+    Tree tree{skeleton, rest, std::vector<std::vector<int>>(rest.size()), std::vector<double>(rest.size())};
+    const bool any_bone =
+        std::any_of(skeleton.joints.begin(), skeleton.joints.end(), [](const Joint& j) { return j.is_bone; });
+    for (int j = skeleton.size(); j-- > 0;) {
+        std::vector<int>& children = tree.children[j];
+        std::stable_sort(children.begin(), children.end(),
+                         [&](int a, int b) { return tree.branch(a) > tree.branch(b); });
+        if (!children.empty()) tree.below[j] = tree.branch(children[0]);
+        const bool counts = skeleton[j].is_bone || !children.empty() || !any_bone;
+        if (counts && skeleton[j].parent != kNoJoint) tree.children[skeleton[j].parent].push_back(j);
+    }
+    return tree;
+}
+
+struct LimbGuess {
+    std::array<int, 3> joints{kNoJoint, kNoJoint, kNoJoint};
+    double score = 0;  ///< About its length in metres.
+};
+
+/// How much a stretch of `path` looks like one bone: 1 if it is one, a little less if twist joints divide it evenly.
+double bone_likeness(const Tree& tree, const std::vector<int>& path, std::size_t from, std::size_t to) {
+    const Vec3 whole = tree.at(path[to]) - tree.at(path[from]);
+    for (std::size_t i = from + 1; i < to; ++i) {
+        const double share = static_cast<double>(i - from) / static_cast<double>(to - from);
+        const Vec3 miss = tree.at(path[i]) - tree.at(path[from]) - whole * share;
+        const Vec3 along = unit_or(whole, kUp);
+        if (glm::length(reject(miss, along)) > 0.01 * glm::length(whole) ||
+            glm::length(miss) > 0.11 * glm::length(whole))
+            return 0;
+    }
+    return to == from + 1 ? 1 : 0.9;
+}
+
+std::vector<int> longest_branch(const Tree& tree, int top) {
+    constexpr std::size_t kLongestPath = 12;
+    std::vector<int> path{top};
+    while (!tree.children[path.back()].empty() && path.size() < kLongestPath)
+        path.push_back(tree.children[path.back()][0]);
+    return path;
+}
+
+/// The two longest and most equal bones that follow each other on the longest branch from `top`, or its only bone.
+/// `twin` starts the branch on the other side.
+LimbGuess find_chain(const Tree& tree, int top, int twin) {
+    const std::vector<int> path = longest_branch(tree, top);
+    const std::vector<int> other = longest_branch(tree, twin);
+    if (path.size() == 2) return {{path[0], path[1], kNoJoint}, 1.5 * tree.distance(path[0], path[1])};
+    LimbGuess best;
+    for (std::size_t a = 0; a + 1 < path.size(); ++a) {
+        // Collar and pelvic bones start in the middle of the body, and limbs do not.
+        if (a < other.size() && tree.distance(path[a], other[a]) < 0.1 * tree.distance(path[a], path[a + 1])) continue;
+        for (std::size_t b = a + 1; b < path.size(); ++b) {
+            for (std::size_t c = b + 1; c < path.size(); ++c) {
+                const double upper = tree.distance(path[a], path[b]);
+                const double lower = tree.distance(path[b], path[c]);
+                if (std::min(upper, lower) < (c - a > 2 ? 0.65 : 0.3) * std::max(upper, lower)) continue;
+                const double score = (upper + lower - 0.3 * std::abs(upper - lower)) * bone_likeness(tree, path, a, b) *
+                                     bone_likeness(tree, path, b, c);
+                // Of equal chains, the one nearer the body is the limb.
+                if (score > best.score * 1.001) best = {{path[a], path[b], path[c]}, score};
+            }
+        }
+    }
+    return best;
+}
+
+/// Two limbs of the same build that hang from one joint.
+struct Pair {
+    int fork = kNoJoint;
+    std::array<int, 2> tops{};
+    std::array<LimbGuess, 2> chains;
+};
+
+bool is_near(double a, double b) {
+    return std::abs(a - b) <= 0.15 * std::max(a, b);
+}
+
+std::vector<Pair> find_pairs(const Tree& tree) {
+    constexpr std::size_t kMostBranches = 12;
+    std::vector<Pair> pairs;
+    for (int fork = 0; fork < tree.skeleton.size(); ++fork) {
+        const std::vector<int>& children = tree.children[fork];
+        const std::size_t count = std::min(children.size(), kMostBranches);
+        for (std::size_t i = 0; i < count; ++i) {
+            for (std::size_t k = i + 1; k < count; ++k) {
+                if (!is_near(tree.below[children[i]], tree.below[children[k]])) continue;
+                const Pair pair{
+                    fork,
+                    {children[i], children[k]},
+                    {find_chain(tree, children[i], children[k]), find_chain(tree, children[k], children[i])}};
+                const auto& [a, b] = pair.chains;
+                if (a.score > 0 && is_near(a.score, b.score) &&
+                    tree.distance(a.joints[0], b.joints[0]) > 0.05 * a.score)
+                    pairs.push_back(pair);
+            }
+        }
+    }
+    return pairs;
+}
+
+/// Legs lead away from the chest, have a knee that is not folded back, and do not end in a mere end marker.
+bool looks_like_legs(const Tree& tree, const std::vector<NameReading>& names, const Pair& pair, const Vec3& chest) {
+    return std::all_of(pair.chains.begin(), pair.chains.end(), [&](const LimbGuess& chain) {
+        const auto [hip, knee, ankle] = chain.joints;
+        return ankle != kNoJoint && !names[ankle].is_helper &&
+               angle_between(tree.at(knee) - tree.at(hip), tree.at(ankle) - tree.at(knee)) < 110 * kDegree &&
+               angle_between(tree.at(ankle) - tree.at(hip), tree.at(hip) - chest) < 70 * kDegree;
+    });
+}
+
+/// For each joint, the number of vertices that follow it more than any other.
+std::vector<int> count_vertices(const Skeleton& skeleton, const Model& skins) {
+    std::vector<int> counts(skeleton.joints.size(), 0);
+    for (const Mesh& mesh : skins.meshes) {
+        for (const std::vector<Influence>& influences : mesh.influences) ++counts[mesh.bones[influences[0].bone].joint];
+    }
+    return counts;
+}
+
+/// Whether a joint's own skin lies beyond it, as a skull does. An end marker's lies before it.
+bool carries_skin_beyond(const RigEvidence& evidence, int joint) {
+    const Vec3 at = evidence.rest[joint].position;
+    const Vec3 bone = at - evidence.rest[evidence.skeleton[joint].parent].position;
+    double sum = 0;
+    for (const Mesh& mesh : evidence.skins.meshes) {
+        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
+            if (mesh.bones[mesh.influences[v][0].bone].joint == joint)
+                sum += glm::dot(posed_vertex(mesh, v, evidence.rest) - at - bone / 2.0, bone);
+        }
+    }
+    return sum > 0;
+}
+
+/// Of a path from the neck up, the joint with most of the skin; its last stands for the face below it too. kNoJoint
+/// when none has any.
+int most_skinned(const RigEvidence& evidence, std::vector<int> path) {
+    std::vector<int> counts = count_vertices(evidence.skeleton, evidence.skins);
+    for (int j = 0; j < evidence.skeleton.size(); ++j)
+        counts[path.back()] += is_ancestor(evidence.skeleton, path.back(), j) ? counts[j] : 0;
+    std::size_t last = path.size() - 1;
+    while (last > 0 && counts[path[last]] == 0) --last;
+    // Past a neck's first joint, only a name tells a skull's bone from an end marker with weights: it names a role, or
+    // numbers the bone in a series, as in "spine.006".
+    constexpr std::size_t kShortestWord = 4;
+    const auto stem = [&](std::size_t i) {
+        const std::string& text = evidence.skeleton[path[i]].name;
+        return text.substr(0, text.find_last_not_of("0123456789") + 1);
+    };
+    const NameReading name = read_joint_name(evidence.skeleton[path[last]].name);
+    const bool in_series = last > 0 && stem(last).size() >= kShortestWord && stem(last) == stem(last - 1);
+    const bool is_bone = last == 1 || (last > 1 && (in_series || !name.ranks.empty()) && !name.is_helper);
+    if (is_bone && counts[path[last]] >= counts[path[last - 1]] && carries_skin_beyond(evidence, path[last]))
+        return path[last];
+    // A head has several times the vertices of the neck below it. Automatic weights give an end marker some of them.
+    if (const int before = evidence.skeleton[path.back()].parent;
+        path.size() > 2 && 3 * counts[before] > counts[path.back()]) {
+        counts[before] += counts[path.back()];
+        path.pop_back();
+    }
+    const int most = *std::max_element(path.begin(), path.end(), [&](int a, int b) { return counts[a] < counts[b]; });
+    return counts[most] > 0 ? most : kNoJoint;
+}
+
+}  // namespace
+
+int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>& names, const Rig& rig) {
+    const Skeleton& skeleton = evidence.skeleton;
+    const Tree tree = make_tree(skeleton, evidence.rest);
+    const int chest = common_ancestor(skeleton, rig.sides[0].upper_arm, rig.sides[1].upper_arm);
+    if (chest == kNoJoint) return kNoJoint;
+    const Vec3 hips = (tree.at(rig.sides[0].upper_leg) + tree.at(rig.sides[1].upper_leg)) / 2.0;
+    const Vec3 shoulders = (tree.at(rig.sides[0].upper_arm) + tree.at(rig.sides[1].upper_arm)) / 2.0;
+    const Vec3 up = unit_or(shoulders - hips, kUp);
+    std::vector<int> best;
+    for (const int child : tree.children[chest]) {
+        const auto is_arm = [&](const Side& side) {
+            return child == side.upper_arm || is_ancestor(skeleton, child, side.upper_arm);
+        };
+        if (std::any_of(rig.sides.begin(), rig.sides.end(), is_arm)) continue;
+        std::vector<int> path{child};
+        while (tree.children[path.back()].size() == 1) path.push_back(tree.children[path.back()][0]);
+        if (glm::dot(tree.at(path.back()) - (best.empty() ? shoulders : tree.at(best.back())), up) > 0) best = path;
+    }
+    if (best.empty()) return kNoJoint;
+    if (const int skinned = most_skinned(evidence, best); skinned != kNoJoint) return skinned;
+    const auto turns = [&](int joint) {
+        return std::any_of(evidence.clips.begin(), evidence.clips.end(), [&](const Clip& clip) {
+            const std::vector<Quatf>& values = clip.tracks[joint].rotation.values;
+            return std::any_of(values.begin(), values.end(),
+                               [&](const Quatf& q) { return angle_between(Quat(q), Quat(values[0])) > 0.1 * kDegree; });
+        });
+    };
+    // An end marker is named so, or is the only one that never turns, or ends a bone as tall as a skull.
+    while (best.size() > 1 && tree.children[best.back()].size() < 2) {
+        const int last = best.back();
+        const int before = best[best.size() - 2];
+        const bool skull = best.size() > 2 && tree.distance(last, before) > 0.3 * glm::distance(hips, shoulders);
+        if (!names[last].is_helper && !(tree.children[last].empty() && (skull || (turns(before) && !turns(last)))))
+            break;
+        best.pop_back();
+    }
+    return best.back();
+}
+
+void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose, const std::vector<NameReading>& names,
+                      Rig& rig) {
+    const bool has_arms = rig.has_upper_arms();
+    if (rig.has_legs() && has_arms) return;
+    const Tree tree = make_tree(skeleton, pose);
+    const std::vector<Pair> pairs = find_pairs(tree);
+    const auto carries = [&](const Pair& pair, int joint) {
+        return std::any_of(pair.tops.begin(), pair.tops.end(),
+                           [&](int top) { return top == joint || is_ancestor(skeleton, top, joint); });
+    };
+    const Pair* legs = nullptr;
+    const Pair* arms = nullptr;
+    double best = 0;
+    for (const Pair& low : pairs) {
+        for (const Pair& high : pairs) {
+            // The arms fork further out in the tree, though the legs may hang from a pelvis beside the spine.
+            const int trunk = common_ancestor(skeleton, low.fork, high.fork);
+            if (trunk == kNoJoint || trunk == high.fork || carries(low, high.fork) ||
+                (trunk != low.fork && trunk != skeleton[low.fork].parent))
+                continue;
+            if (rig.has_legs() && !carries(low, rig.sides[0].upper_leg)) continue;
+            if (!looks_like_legs(tree, names, low, tree.at(high.fork)) ||
+                high.chains[0].score < 0.3 * low.chains[0].score)
+                continue;
+            // Control chains hang far from the joint that they fork from; real legs start beside it.
+            const double score =
+                low.chains[0].score + high.chains[0].score - 0.5 * tree.distance(trunk, low.chains[0].joints[0]);
+            if (score <= best) continue;
+            best = score;
+            legs = &low;
+            arms = &high;
+        }
+    }
+    if (legs != nullptr && !rig.has_legs()) {
+        for (int k = 0; k < 2; ++k)
+            std::tie(rig.sides[k].upper_leg, rig.sides[k].lower_leg, rig.sides[k].foot) =
+                std::tuple_cat(legs->chains[k].joints);
+    }
+    if (!rig.has_legs()) return;
+    const Vec3 left = tree.at(rig.sides[0].upper_leg) - tree.at(rig.sides[1].upper_leg);
+    for (int k = 0; k < 2 && arms != nullptr && !has_arms; ++k) {
+        std::tie(rig.sides[k].upper_arm, rig.sides[k].lower_arm, rig.sides[k].hand) =
+            std::tuple_cat(arms->chains[k].joints);
+    }
+    if (!rig.has_upper_arms()) return;
+    if (glm::dot(tree.at(rig.sides[0].upper_arm) - tree.at(rig.sides[1].upper_arm), left) < 0) {
+        for (int Side::*joint : {&Side::upper_arm, &Side::lower_arm, &Side::hand})
+            std::swap(rig.sides[0].*joint, rig.sides[1].*joint);
+    }
+}
+
+std::vector<std::string> describe_limb_chains(const Skeleton& skeleton, const std::vector<Affine>& rest) {
+    std::vector<Pair> pairs = find_pairs(make_tree(skeleton, rest));
+    std::stable_sort(pairs.begin(), pairs.end(),
+                     [](const Pair& a, const Pair& b) { return a.chains[0].score > b.chains[0].score; });
+    std::vector<std::string> chains;
+    for (const Pair& pair : pairs) {
+        for (const LimbGuess& chain : pair.chains) {
+            std::string text;
+            for (const int joint : chain.joints)
+                text += joint == kNoJoint ? "" : (text.empty() ? "" : " > ") + joint_label(skeleton, joint);
+            if (std::find(chains.begin(), chains.end(), text) == chains.end()) chains.push_back(text);
+        }
+    }
+    return chains;
+}
+
+bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig) {
+    const auto middle = [&](int Side::*joint) { return middle_of(rest, rig, joint); };
+    const Vec3 leg = middle(&Side::foot) - middle(&Side::upper_leg);
+    const Tree tree = make_tree(skeleton, rest);
+    for (const Pair& pair : find_pairs(tree)) {
+        if (std::min(pair.chains[0].joints[2], pair.chains[1].joints[2]) == kNoJoint) continue;
+        // Another pair of limbs as long as the legs that stands beside them, well apart.
+        const auto level = [&](std::size_t k) {
+            return (tree.at(pair.chains[0].joints.at(k)) + tree.at(pair.chains[1].joints.at(k))) / 2.0;
+        };
+        const Vec3 apart = level(0) - middle(&Side::upper_leg);
+        const bool beside = glm::length(flattened(apart)) > std::max(0.7 * glm::length(leg), 1.5 * std::abs(apart.y));
+        if (beside && angle_between(leg, -kUp) < 35 * kDegree && level(0).y - level(2).y > 0.5 * glm::length(leg))
+            return false;
+    }
+    const bool has_arms = rig.has_upper_arms();
+    if (!has_arms && rig.head == kNoJoint) return true;
+    const Vec3 body = (has_arms ? middle(&Side::upper_arm) : rest[rig.head].position) - middle(&Side::upper_leg);
+    // A person may sit or bend over in a clip file's node pose, but then is upright or in line with the legs.
+    return std::min(angle_between(body, -leg), angle_between(body, kUp)) < 62 * kDegree;
+}
+
+}  // namespace rigbake

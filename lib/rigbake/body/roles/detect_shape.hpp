@@ -1,0 +1,23 @@
+#pragma once
+
+#include "rigbake/body/rig.hpp"
+#include "rigbake/body/roles/detect.hpp"
+#include "rigbake/body/roles/names.hpp"
+
+namespace rigbake {
+
+/// Fills in the legs and arms that names did not give, from the skeleton's symmetry and proportions in `pose`. If it
+/// finds the legs, which side is which is arbitrary, but the same for legs and arms.
+void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose, const std::vector<NameReading>& names,
+                      Rig& rig);
+
+/// On the branch that leaves the chest away from the hips, or kNoJoint. The rig must have legs.
+[[nodiscard]] int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>& names, const Rig& rig);
+
+/// Each chain of two bones that has a mirror image, as "upper > lower > end".
+[[nodiscard]] std::vector<std::string> describe_limb_chains(const Skeleton& skeleton, const std::vector<Affine>& rest);
+
+/// Whether the body continues the line of the legs, as a person's does and a horse's does not.
+[[nodiscard]] bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig);
+
+}  // namespace rigbake

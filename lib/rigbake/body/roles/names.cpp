@@ -1,0 +1,138 @@
+#include "rigbake/body/roles/names.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+#include "rigbake/base/json.hpp"
+#include "rigbake/base/text.hpp"
+#include "rigbake/body/rig.hpp"
+
+namespace rigbake {
+namespace {
+
+struct Table {
+    std::array<std::set<std::string>, 2> sides;
+    std::set<std::string> filler;
+    std::set<std::string> helper;
+    std::set<std::string> trunk;
+    std::map<std::string, std::map<std::string, int>> ranks_by_stem;
+    std::vector<std::pair<std::string, std::string>> translations;
+};
+
+const Table& table() {
+    static const Table instance = [] {
+        const Json json = Json::parse(
+#include "rig_names_json.inc"
+        );
+        using Words = std::set<std::string>;
+        Table result{{json["left"].get<Words>(), json["right"].get<Words>()},
+                     json["filler"].get<Words>(),
+                     json["helper"].get<Words>(),
+                     json["trunk"].get<Words>(),
+                     {},
+                     json["translations"].get<std::vector<std::pair<std::string, std::string>>>()};
+        for (const auto& role : json["roles"].items()) {
+            int rank = 0;
+            for (const Json& stem : role.value()) result.ranks_by_stem[stem.get<std::string>()][role.key()] = rank++;
+        }
+        return result;
+    }();
+    return instance;
+}
+
+bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+bool is_upper(char c) {
+    return c >= 'A' && c <= 'Z';
+}
+bool is_lower(char c) {
+    return c >= 'a' && c <= 'z';
+}
+
+/// Puts English words for Japanese ones, as MMD rigs have them. A longer word goes before one that it holds.
+std::string translated(std::string name) {
+    if (std::all_of(name.begin(), name.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80; })) return name;
+    for (const auto& [word, english] : table().translations)
+        name = replace_all(name, word, fmt::format(" {} ", english));
+    return name;
+}
+
+/// "mixamorig:LeftUpLeg", "Bip01 L Thigh" and "thigh.L" split at punctuation, capitals and digits; in lower case.
+std::vector<std::string> split_words(std::string_view name) {
+    name = name.substr(name.find_last_of(":|") + 1);
+    std::vector<std::string> words;
+    char previous = ' ';
+    for (std::size_t i = 0; i < name.size(); previous = name[i++]) {
+        const char c = name[i];
+        if (!is_digit(c) && !is_upper(c) && !is_lower(c)) continue;
+        const bool starts_word = i + 1 < name.size() && is_lower(name[i + 1]);
+        const bool continues =
+            is_digit(c) ? is_digit(previous)
+                        : (is_lower(c) ? is_lower(previous) || is_upper(previous) : is_upper(previous) && !starts_word);
+        if (!continues) words.emplace_back();
+        words.back() += lower_case(name.substr(i, 1));
+    }
+    return words;
+}
+
+/// A side that is joined to its word in lower case: "lefthand", "rfemur".
+void split_joined_side(std::vector<std::string>& words) {
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        for (const std::string side : {"left", "right", "l", "r"}) {
+            const std::string word = words[i];
+            if (!word.starts_with(side) || table().ranks_by_stem.contains(word) ||
+                !table().ranks_by_stem.contains(word.substr(side.size())))
+                continue;
+            words[i] = word.substr(side.size());
+            words.insert(words.begin() + static_cast<std::ptrdiff_t>(i), side);
+        }
+    }
+}
+
+}  // namespace
+
+NameReading read_joint_name(std::string_view name) {
+    constexpr std::size_t kLongest = 200;
+    std::vector<std::string> words =
+        split_words(translated(std::string(name.substr(name.size() - std::min(name.size(), kLongest)))));
+    split_joined_side(words);
+    NameReading reading;
+    std::vector<std::string> stem_words;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        const std::string& word = words[i];
+        if (table().helper.contains(word)) reading.is_helper = true;
+        if (table().trunk.contains(word)) reading.is_trunk = true;
+        if (table().sides[0].contains(word) || table().sides[1].contains(word)) {
+            reading.side = table().sides[0].contains(word) ? 0 : 1;
+        } else if (!is_digit(word[0])) {
+            if (!table().filler.contains(word)) stem_words.push_back(word);
+        } else if (i > 0 && (words[i - 1] == "finger" || words[i - 1] == "digit")) {
+            // Biped and CAT number their fingers: Finger0 or Digit11 is the thumb, Finger01 or Digit12 its next joint.
+            stem_words.back() += word[0];
+        }
+    }
+    if (reading.is_helper) return reading;
+    // A prefix can be anything, so the longest ending that is in the table decides.
+    std::string ending;
+    for (std::size_t i = stem_words.size(); i-- > 0;) {
+        ending.insert(0, stem_words[i]);
+        if (const auto found = table().ranks_by_stem.find(ending); found != table().ranks_by_stem.end())
+            reading.ranks = found->second;
+    }
+    // A finger's name is often followed by that of its segment, which may be "middle".
+    bool is_finger = false;
+    for (const std::string& word : stem_words) {
+        const auto found = table().ranks_by_stem.find(word);
+        if (found == table().ranks_by_stem.end() || (is_finger && found->second.contains("middle"))) continue;
+        if (std::find(kFingerNames.begin(), kFingerNames.end(), found->second.begin()->first) != kFingerNames.end()) {
+            reading.ranks = found->second;
+            is_finger = true;
+        }
+    }
+    return reading;
+}
+
+}  // namespace rigbake

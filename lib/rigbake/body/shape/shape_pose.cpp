@@ -1,0 +1,226 @@
+#include "rigbake/body/shape/shape_pose.hpp"
+
+#include "rigbake/maths/simd/kernels.hpp"
+
+namespace rigbake {
+namespace {
+
+bool is_rigid(const PartShape& part) {
+    return std::all_of(part.probes.begin(), part.probes.end(), [&](const SkinPoint& probe) {
+        return probe.ties[0].joint == part.joint && probe.ties[0].weight == 1;
+    });
+}
+
+/// With each joint where `world` has it.
+template <class World>
+Vec3 skinned(const SkinPoint& point, World world) {
+    Vec3 sum(0);
+    // Offsets from one joint, so that weights that do not quite sum to one cost nothing far from the origin.
+    const Vec3 origin = world(point.ties[0].joint).position;
+    for (const SkinPoint::Tie& tie : point.ties) {
+        if (tie.weight == 0) break;
+        sum += (world(tie.joint) * Vec3(tie.local) - origin) * double{tie.weight};
+    }
+    return origin + sum;
+}
+
+}  // namespace
+
+ShapePose::ShapePose(const Character& character, const Clip& clip)
+    : shape_(shape_of(character)),
+      block_(character.skeleton, clip),
+      joints_(character.skeleton.size()),
+      animated_(joints_.size()) {
+    seek(0);
+}
+
+void ShapePose::seek(int frame) {
+    if (frame < block_.first() || frame >= block_.first() + block_.count()) block_.load(frame);
+    frame_ = frame;
+    lane_ = frame - block_.first();
+    origin_ = animated_position(shape_[{PartKind::trunk}].joint);
+    frame_stamp_ = ++stamp_;
+    groups_ = {};
+}
+
+void ShapePose::displace(std::span<const int> groups, std::span<const Affine> motions) {
+    ++stamp_;
+    groups_ = groups;
+    motions_ = motions;
+}
+
+const Affine& ShapePose::animated(int joint) {
+    PosedJoint& own = animated_[joint];
+    if (own.stamp != frame_stamp_) own = {block_.world(joint, lane_), frame_stamp_};
+    return own.world;
+}
+
+void ShapePose::compute(int joint) {
+    joints_[joint] = {groups_.empty() ? animated(joint) : motions_[groups_[joint]] * animated(joint), stamp_};
+}
+
+NearAffine ShapePose::near_world(int joint) {
+    return {world(joint).basis, world(joint).position - origin_};
+}
+
+Vec3 ShapePose::point(const SkinPoint& point) {
+    return skinned(point, [&](int joint) -> const Affine& { return world(joint); });
+}
+
+EndGaps ShapePose::lowest(Part part, const Plane& plane, double range) {
+    const PartShape& own = shape_[part];
+    EndGaps ends;
+    const auto height = [&](const Vec3& at) { return glm::dot(at - plane.point, plane.normal); };
+    if (!own.exists() || height(world(own.joint) * own.centre) - own.radius > range) return ends;
+    for (const SkinPatch& patch : own.patches) {
+        SkinGap& end = ends[patch.half];
+        double least = std::min(range, end.distance);
+        if (height(point(patch.centre)) - patch.radius > least) continue;
+        const SkinPoint* best = nullptr;
+        std::array<int, 4> joints{kNoJoint, kNoJoint, kNoJoint, kNoJoint};
+        std::array<Vec4f, 4> rows{};  // A joint's height, and how that changes along its axes.
+        for (const SkinPoint& candidate : patch.points) {
+            float sum = 0;
+            for (std::size_t i = 0; i < joints.size() && candidate.ties[i].weight > 0; ++i) {
+                const SkinPoint::Tie& tie = candidate.ties[i];
+                if (joints[i] != tie.joint) {
+                    joints[i] = tie.joint;
+                    rows[i] = Vec4f(plane.normal * world(tie.joint).basis, height(world(tie.joint).position));
+                }
+                sum += tie.weight *
+                       (rows[i].x * tie.local.x + rows[i].y * tie.local.y + rows[i].z * tie.local.z + rows[i].w);
+            }
+            if (sum >= least) continue;
+            least = sum;
+            best = &candidate;
+        }
+        if (best != nullptr) end = {least, point(*best), plane.normal, best->ties[0].joint};
+    }
+    return ends;
+}
+
+/// A displacement moves them with the part's joint, as it does all of the fingers.
+const ProbeBlock& ShapePose::probes(int part) {
+    constexpr std::uint64_t kAlways = UINT64_MAX;
+    PosedPart& posed = parts_[part];
+    if (posed.probes_stamp >= frame_stamp_) return posed.probes;
+    const PartShape& own = shape_.parts[part];
+    posed.probes_stamp = is_rigid(own) ? kAlways : frame_stamp_;
+    const Affine to_joint = inverse(animated(own.joint));
+    for (std::size_t i = 0; i < kProbes; ++i) {
+        const SkinPoint& probe = own.probes[std::min(i, own.probes.size() - 1)];
+        posed.probes.set(i,
+                         posed.probes_stamp == kAlways
+                             ? probe.ties[0].local
+                             : Vec3f(to_joint * skinned(probe, [&](int j) -> const Affine& { return animated(j); })));
+    }
+    return posed.probes;
+}
+
+PosedSolid ShapePose::posed_solid(int part) {
+    const Solid& solid = shape_.parts[part].solid;
+    PosedPart& posed = parts_[part];
+    if (std::exchange(posed.solid_stamp, stamp_) != stamp_) {
+        posed.carriers.resize(solid.carriers.size());
+        for (std::size_t i = 0; i < solid.carriers.size(); ++i) {
+            const SolidCarrier& carrier = solid.carriers[i];
+            const Affine& joint = world(carrier.joint);
+            const Affine map = carrier.to_solid * inverse({joint.basis, joint.position - origin_});
+            posed.carriers[i] = {{map.basis, map.position}, static_cast<float>(carrier.along)};
+        }
+    }
+    return {posed.carriers.data(), static_cast<int>(posed.carriers.size()), solid.table.data(), solid.half_size,
+            static_cast<float>(solid.half_line)};
+}
+
+Vec3 ShapePose::to_solid(Part part, const Vec3& point) {
+    const PosedSolid solid = posed_solid(index_of(part));
+    const auto by = [&](int i) {
+        return Vec3(solid.carriers[i].to_solid.basis * Vec3f(point - origin_) + solid.carriers[i].to_solid.position);
+    };
+    // Skinning in reverse: from the hips up, each joint takes the point over as far as it lies in that joint's stretch.
+    Vec3 result = by(0);
+    for (int i = 1; i < solid.carrier_count; ++i) {
+        const Vec3 own = by(i);
+        const double from = solid.carriers[i - 1].along;
+        result = blend(result, own,
+                       std::clamp(((own.y + result.y) / 2 - from) / (solid.carriers[i].along - from), 0.0, 1.0));
+    }
+    return result;
+}
+
+Affine ShapePose::from_solid(Part part, double along) {
+    const std::vector<SolidCarrier>& carriers = shape_[part].solid.carriers;
+    std::size_t i = 0;
+    while (i + 1 < carriers.size() && carriers[i + 1].along < along) ++i;
+    const Affine below = world(carriers[i].joint) * carriers[i].from_solid;
+    if (i + 1 == carriers.size() || along <= carriers[i].along) return below;
+    const Affine above = world(carriers[i + 1].joint) * carriers[i + 1].from_solid;
+    const double share = (along - carriers[i].along) / (carriers[i + 1].along - carriers[i].along);
+    return {below.basis * (1 - share) + above.basis * share, blend(below.position, above.position, share)};
+}
+
+/// By the balls round them.
+bool ShapePose::may_be_within(int part, int other, double range) {
+    const PartShape& own = shape_.parts.at(part);
+    const PartShape& theirs = shape_.parts.at(other);
+    if (own.probes.empty() || theirs.solid.table.empty()) return false;
+    const Vec3 apart = world(own.joint) * own.centre - world(theirs.joint) * theirs.centre;
+    const double reach = own.radius + theirs.radius + range;
+    return reach > 0 && glm::dot(apart, apart) <= reach * reach;
+}
+
+/// A hand's solid is its rest pose, which is no fist. Between two hands, the nearest two probes serve.
+EndGaps ShapePose::nearest_hand(int part, int other, double range) {
+    const int joint = shape_.parts[part].joint;
+    const int their_joint = shape_.parts[other].joint;
+    const ProbeBlock& theirs = probes(other);
+    ProbeLanes squares;
+    kernels().probe_others(probes(part), near_world(joint), theirs, near_world(their_joint), squares);
+    const auto* least = std::min_element(squares.data(), squares.data() + kProbes);
+    EndGaps ends;
+    if (!(*least < range * range)) return ends;
+    const Vec3 own = world(joint) * probes(part).at(least - squares.data());
+    Vec3 shortest(HUGE_VAL);
+    for (std::size_t i = 0; i < kProbes; ++i) {
+        const Vec3 way = own - world(their_joint) * theirs.at(i);
+        if (glm::dot(way, way) < glm::dot(shortest, shortest)) shortest = way;
+    }
+    ends[0] = {glm::length(shortest), own, unit_or(shortest, kUp), joint};
+    return ends;
+}
+
+std::optional<ProbeLanes> ShapePose::probe_gaps(Part part, Part other, double range) {
+    const int own = index_of(part);
+    const int theirs = index_of(other);
+    if (!may_be_within(own, theirs, range)) return std::nullopt;
+    // The ball against the solid's box, before the fingers are posed.
+    const Vec3 outside = glm::max(glm::abs(to_solid(other, centre(part))) - shape_[other].solid.half_size, Vec3(0));
+    if (glm::length(outside) > std::max(shape_.parts[own].radius + range, 0.0)) return std::nullopt;
+    ProbeLanes gaps;
+    const bool found = kernels().probe_solid(probes(own), near_world(shape_.parts[own].joint), posed_solid(theirs),
+                                             static_cast<float>(range), gaps, in_solid_);
+    return found ? std::optional(gaps) : std::nullopt;
+}
+
+EndGaps ShapePose::nearest(Part part, Part other, double range) {
+    const int index = index_of(part);
+    EndGaps ends;
+    if (other.kind == PartKind::hand)
+        return may_be_within(index, index_of(other), range) ? nearest_hand(index, index_of(other), range) : ends;
+    const std::optional<ProbeLanes> gaps = probe_gaps(part, other, range);
+    if (!gaps) return ends;
+    const PartShape& own = shape_.parts[index];
+    const std::array<std::size_t, 3> halves{0, (own.probes.size() + 1) / 2, own.probes.size()};
+    for (std::size_t half = 0; half < ends.size(); ++half) {
+        const auto i = static_cast<std::size_t>(
+            std::min_element(gaps->data() + halves[half], gaps->data() + halves[half + 1]) - gaps->data());
+        if (i == halves[half + 1] || !((*gaps)[i] < range)) continue;
+        const Vec3 at = in_solid_.at(i);
+        const Vec3 normal = from_solid(other, at.y).basis * gap_to(shape_[other].solid, at).normal;
+        ends[half] = {(*gaps)[i], world(own.joint) * probes(index).at(i), unit_or(normal, kUp), own.joint};
+    }
+    return ends;
+}
+
+}  // namespace rigbake

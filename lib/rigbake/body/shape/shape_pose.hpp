@@ -1,0 +1,95 @@
+#pragma once
+
+#include "rigbake/anim/poses.hpp"
+#include "rigbake/body/shape/shape.hpp"
+
+namespace rigbake {
+
+/// A point of the skin, and how far it is from a surface. World space, metres.
+struct SkinGap {
+    double distance = HUGE_VAL;  ///< Negative under or inside the surface.
+    Vec3 point{0};
+    Vec3 normal = kUp;     ///< The surface's, outwards.
+    int joint = kNoJoint;  ///< The one that moves the point most; kNoJoint when nothing was in range.
+};
+
+/// One for each end of a part, so that a forearm that lies flat rests on both.
+using EndGaps = std::array<SkinGap, 2>;
+
+[[nodiscard]] inline const SkinGap& nearer(const EndGaps& ends) {
+    return ends[ends[1].distance < ends[0].distance ? 1 : 0];
+}
+
+/// A character's shape on one frame of a clip. Only what is asked for is computed, and a query's `range` in metres lets
+/// it pass over all that is further off. A part that the character lacks is never in range.
+class ShapePose {
+public:
+    ShapePose(const Character& character, const Clip& clip);
+
+    void seek(int frame);
+    /// Shows the frame with each joint `j` moved by `motions[groups[j]]`, until the next seek. Both must outlive that.
+    void displace(std::span<const int> groups, std::span<const Affine> motions);
+
+    [[nodiscard]] const BodyShape& shape() const { return shape_; }
+    [[nodiscard]] int frame() const { return frame_; }
+    /// The frames from this one's block's first on, as the clip has them.
+    [[nodiscard]] const PoseBlock& block() const { return block_; }
+    /// A joint in the world, as the clip has it.
+    [[nodiscard]] Vec3 animated_position(int joint) const { return block_[joint].position(lane_); }
+    [[nodiscard]] Quat animated_rotation(int joint) const { return renormalised(block_[joint].rotation(lane_)); }
+
+    [[nodiscard]] const Affine& world(int joint) {
+        if (joints_[joint].stamp != stamp_) compute(joint);
+        return joints_[joint].world;
+    }
+    [[nodiscard]] Vec3 point(const SkinPoint& point);
+    /// The middle of a part that exists.
+    [[nodiscard]] Vec3 centre(Part part) { return world(shape_[part].joint) * shape_[part].centre; }
+
+    /// The part's lowest skin over a plane.
+    [[nodiscard]] EndGaps lowest(Part part, const Plane& plane, double range = HUGE_VAL);
+    /// The skin of a hand, a forearm or a shin that is nearest to another part's solid, or deepest in it.
+    [[nodiscard]] EndGaps nearest(Part part, Part other, double range = HUGE_VAL);
+    /// The distance of each of the part's probes from that solid, or infinity out of range; nothing if none is in it.
+    [[nodiscard]] std::optional<ProbeLanes> probe_gaps(Part part, Part other, double range);
+
+    /// From the world to the space of a part's solid, and back. The part must have one.
+    [[nodiscard]] Vec3 to_solid(Part part, const Vec3& point);
+    [[nodiscard]] Affine from_solid(Part part, double along);
+
+private:
+    struct PosedJoint {
+        Affine world;
+        std::uint64_t stamp = 0;
+    };
+    struct PosedPart {
+        std::vector<PosedSolid::Carrier> carriers;  ///< From the world less `origin_`.
+        ProbeBlock probes;                          ///< In its joint's space. The spare ones repeat the last.
+        std::uint64_t solid_stamp = 0;
+        std::uint64_t probes_stamp = 0;
+    };
+
+    const Affine& animated(int joint);
+    void compute(int joint);
+    NearAffine near_world(int joint);
+    bool may_be_within(int part, int other, double range);
+    const ProbeBlock& probes(int part);
+    PosedSolid posed_solid(int part);
+    EndGaps nearest_hand(int part, int other, double range);
+
+    const BodyShape& shape_;
+    PoseBlock block_;
+    int frame_ = 0;
+    int lane_ = 0;
+    Vec3 origin_{0};       ///< A point of the body, from which floats are exact enough.
+    ProbeBlock in_solid_;  ///< Where `probe_gaps` last found the probes.
+    std::uint64_t frame_stamp_ = 0;
+    std::uint64_t stamp_ = 0;
+    std::span<const int> groups_;
+    std::span<const Affine> motions_;
+    std::vector<PosedJoint> joints_;
+    std::vector<PosedJoint> animated_;
+    std::array<PosedPart, kPartCount> parts_;
+};
+
+}  // namespace rigbake

@@ -1,0 +1,166 @@
+#include "rigbake/body/shape/shape_solid.hpp"
+
+#include <glm/common.hpp>
+
+namespace rigbake {
+namespace {
+
+struct TableRay {
+    Vec3 origin{0};
+    Vec3 direction = kUp;
+};
+
+int cell_at(int row, int column) {
+    return std::clamp(row, 0, kSolidLastRow) * kSolidColumns + (column + 2 * kSolidColumns) % kSolidColumns;
+}
+
+/// By cell. Every solid's rays go the same ways.
+const std::vector<Vec3>& ray_directions() {
+    static const std::vector<Vec3> directions = [] {
+        std::vector<Vec3> list;
+        for (int row = 0; row <= kSolidLastRow; ++row) {
+            const int on_line = std::clamp(row, kSolidDomeRows, kSolidDomeRows + kSolidLineRows);
+            const SinCos up = sin_cos((row - on_line) * (kPi / 2 / kSolidDomeRows));
+            for (int column = 0; column < kSolidColumns; ++column) {
+                const SinCos round = sin_cos(column * (2 * kPi / kSolidColumns));
+                list.emplace_back(round.sin * up.cos, up.sin, round.cos * up.cos);
+            }
+        }
+        return list;
+    }();
+    return directions;
+}
+
+TableRay ray_at(const Solid& solid, int cell) {
+    const int along = std::clamp(cell / kSolidColumns - kSolidDomeRows, 0, kSolidLineRows);
+    return {kUp * (solid.half_line * (2.0 * along / kSolidLineRows - 1)), ray_directions()[cell]};
+}
+
+/// The row and the column, with fractions, of the ray through a point.
+Vec2 table_place(const Solid& solid, const Vec3& point) {
+    const double on_line = std::clamp(point.y, -solid.half_line, solid.half_line);
+    double row = kSolidDomeRows + kSolidLineRows * (on_line / solid.half_line + 1) / 2;
+    if (point.y != on_line) row += elevation_of(point - kUp * on_line) * (kSolidDomeRows / (kPi / 2));
+    const double column = heading_of(point) * (kSolidColumns / (2 * kPi));
+    return {row, column < 0 ? column + kSolidColumns : column};
+}
+
+/// How far along the ray it meets the triangle, or a negative number (Moller and Trumbore, 1997).
+double hit_distance(const TableRay& ray, const Vec3& a, const Vec3& b, const Vec3& c) {
+    constexpr double kEdge = 1e-6;  // So that a ray along a shared edge hits one of the two.
+    const Vec3 across = glm::cross(ray.direction, c - a);
+    const double determinant = glm::dot(b - a, across);
+    if (determinant == 0) return -1;
+    const double u = glm::dot(ray.origin - a, across) / determinant;
+    if (u < -kEdge || u > 1 + kEdge) return -1;
+    const Vec3 normal = glm::cross(ray.origin - a, b - a);
+    const double v = glm::dot(ray.direction, normal) / determinant;
+    return v < -kEdge || u + v > 1 + kEdge ? -1 : glm::dot(c - a, normal) / determinant;
+}
+
+/// Gives each ray that met nothing the mean of its neighbours, from the rim of a hole inwards, and no more than `most`.
+void close_holes(std::vector<double>& radii, const std::vector<double>& most) {
+    for (bool changed = true; changed;) {
+        changed = false;
+        const std::vector<double> before = radii;
+        for (int cell = 0; cell < std::ssize(radii); ++cell) {
+            if (before[cell] > 0) continue;
+            const int row = cell / kSolidColumns;
+            Vec2 sum(0);
+            for (const int near :
+                 {cell_at(row - 1, cell), cell_at(row + 1, cell), cell_at(row, cell - 1), cell_at(row, cell + 1)})
+                sum += before[near] > 0 ? Vec2(before[near], 1) : Vec2(0);
+            if (sum.y == 0) continue;
+            radii[cell] = std::min(sum.x / sum.y, most[cell]);
+            changed = true;
+        }
+    }
+}
+
+/// Where a ray leaves the solid's box.
+double box_exit(const Solid& solid, const TableRay& ray) {
+    const Vec3 room = solid.half_size - glm::abs(ray.origin);
+    const Vec3 exits = room / glm::max(glm::abs(ray.direction), Vec3(1e-9));
+    return std::min({exits.x, exits.y, exits.z});
+}
+
+}  // namespace
+
+void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::array<int, 3>> triangles) {
+    constexpr double kShortestLine = 0.15;  // Of the solid's length: a ball still has rings.
+    const Vec3& half = solid.half_size;
+    solid.half_line = std::max(half.y - std::min(half.x, half.z), kShortestLine * half.y);
+    std::vector<TableRay> rays;
+    std::vector<double> exits;
+    for (int cell = 0; cell < (kSolidLastRow + 1) * kSolidColumns; ++cell) {
+        rays.push_back(ray_at(solid, cell));
+        exits.push_back(box_exit(solid, rays.back()));
+    }
+    std::vector<Vec2> places;
+    places.reserve(points.size());
+    for (const Vec3& point : points) places.push_back(table_place(solid, point));
+
+    // Each triangle is tried only against the rays between its corners' own.
+    std::vector<double> radii(rays.size(), 0);
+    for (const auto& [a, b, c] : triangles) {
+        Vec2 low = places[a];
+        Vec2 high = low;
+        for (Vec2 place : {places[b], places[c]}) {
+            const double apart = place.y - places[a].y;
+            if (std::abs(apart) > kSolidColumns / 2.0) place.y -= std::copysign(kSolidColumns, apart);
+            low = glm::min(low, place);
+            high = glm::max(high, place);
+        }
+        // Over a dome an edge bulges towards the pole: a little, or for a wide triangle any way up to it.
+        const bool wide = high.y - low.y > kSolidColumns / 8.0;
+        const bool surrounds_line = high.y - low.y >= kSolidColumns / 2.0 - 0.01;
+        const auto bulge = [&](bool in_dome) { return !in_dome ? 0.01 : (wide ? kSolidLastRow : 0.5); };
+        low = {std::max(std::ceil(low.x - bulge(low.x < kSolidDomeRows)), 0.0), std::ceil(low.y - 0.01)};
+        high = {std::min<double>(high.x + bulge(high.x > kSolidDomeRows + kSolidLineRows), kSolidLastRow),
+                std::floor(high.y + 0.01)};
+        if (surrounds_line) std::tie(low.y, high.y) = std::pair(0, kSolidColumns - 1);
+        for (int row = static_cast<int>(low.x); row <= static_cast<int>(high.x); ++row) {
+            for (int column = static_cast<int>(low.y); column <= static_cast<int>(high.y); ++column) {
+                const int cell = cell_at(row, column);
+                radii[cell] = std::max(radii[cell], hit_distance(rays[cell], points[a], points[b], points[c]));
+            }
+        }
+    }
+    close_holes(radii, exits);
+    if (!(radii[0] > 0)) radii = exits;
+
+    const auto surface = [&](int cell) { return rays[cell].origin + rays[cell].direction * radii[cell]; };
+    solid.table.clear();
+    for (int cell = 0; cell < std::ssize(radii); ++cell) {
+        // A little of the ray's own direction steadies the normal at a step, such as the edge of a pouch.
+        constexpr double kSteadying = 0.25;
+        const int row = cell / kSolidColumns;
+        const Vec3& ray = rays[cell].direction;
+        const Vec3 normal = glm::cross(surface(cell_at(row, cell + 1)) - surface(cell_at(row, cell - 1)),
+                                       surface(cell_at(row + 1, cell)) - surface(cell_at(row - 1, cell)));
+        const Vec3 outwards = row == 0 || row == kSolidLastRow ? ray : unit_or(normal, ray);
+        solid.table.emplace_back(unit_or(outwards + ray * kSteadying, ray), radii[cell]);
+    }
+}
+
+SurfaceGap gap_to(const Solid& solid, const Vec3& point) {
+    if (!std::isfinite(point.x + point.y + point.z)) return {HUGE_VAL, kUp, Vec3(0)};
+    const Vec2 place = table_place(solid, point);
+    const int row = static_cast<int>(place.x);
+    const int column = static_cast<int>(place.y);
+    const auto in_row = [&](int r) {
+        return glm::mix(solid.table[cell_at(r, column)], solid.table[cell_at(r, column + 1)],
+                        static_cast<float>(place.y - column));
+    };
+    const Vec4f cell = glm::mix(in_row(row), in_row(row + 1), static_cast<float>(place.x - row));
+    const Vec3 origin = kUp * std::clamp(point.y, -solid.half_line, solid.half_line);
+    const Vec3 ray = unit_or(point - origin, kForward);
+    const Vec3 normal = unit_or(Vec3(cell), ray);
+    const double along_ray = glm::dot(point - origin, ray) - cell.w;
+    // The surface is only flat close by: far from it, the distance along the ray is the better guess.
+    const double slant = blend(std::max<double>(glm::dot(normal, ray), kSolidSteepestSlant), 1.0,
+                               std::min(std::abs(along_ray) / (2 * double{cell.w}), 1.0));
+    return {along_ray * slant, normal, origin + ray * double{cell.w}};
+}
+
+}  // namespace rigbake

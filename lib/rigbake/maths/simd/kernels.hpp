@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "rigbake/maths/simd/blocks.hpp"
+
+namespace rigbake {
+
+/// The loops that are compiled for each instruction set. `count` is the frames in use; lanes past it mean nothing.
+struct Kernels {
+    const char* name;
+
+    /// Forward kinematics for one joint. Returns false when floats would not do: its scale is uneven, or it is more
+    /// than `farthest` metres from its parent.
+    bool (*compose)(const JointBlock& parent, const LocalKeys& local, int count, float farthest, JointBlock& out);
+    /// `before * rotations * after`.
+    void (*multiply)(const Quatf& before, const RotationBlock& rotations, const Quatf& after, int count,
+                     RotationBlock& out);
+    /// From `a` at 0 to `b` at 1, the short way round.
+    void (*blend)(const RotationBlock& a, const RotationBlock& b, float amount, int count, RotationBlock& out);
+    /// Whether any lane differs by more than floats are rounded.
+    bool (*differ)(const RotationBlock& a, const RotationBlock& b, int count);
+    /// Writes the local rotations that take a joint from `now` to `goal` in the world, on the frames where they differ.
+    void (*orient)(const RotationBlock& parent, const RotationBlock& now, const RotationBlock& goal, int count,
+                   Quatf* keys);
+    /// `before`, times each of the turns in order, times `after`. `count` may be more than a block.
+    void (*from_euler)(const Quatf& before, std::span<const AxisTurn> turns, const Quatf& after, int count, Quatf* out);
+
+    /// For a joint of even scale, over the plane whose points `p` have `dot(p, normal)` equal to `levels`.
+    void (*heights)(const JointBlock& joint, const Vec3& normal, const Lanes<double>& levels, int count,
+                    HeightBlock& out);
+    /// Tries `points`, numbered from `first_index`, which all lie within `radius` of `centre`. `joints` is by joint.
+    void (*lower)(const SkinPoint& centre, float radius, std::span<const SkinPoint> points, int first_index,
+                  const HeightBlock* const* joints, int count, LowestBlock& lowest);
+    /// The height of a sole's lowest point over its ankle.
+    void (*lowest_sole)(std::span<const SoleRow> sole, const FootBlock& feet, int count, Lanes<float>& out);
+
+    /// Each probe's distance from a solid's surface, negative inside, and where it is in the solid's space. A probe
+    /// that is further than `range` from the solid's box gets infinity. Returns whether any does not.
+    bool (*probe_solid)(const ProbeBlock& probes, const NearAffine& place, const PosedSolid& solid, float range,
+                        ProbeLanes& gaps, ProbeBlock& in_solid);
+    /// The square of each probe's distance from the nearest of `others`.
+    void (*probe_others)(const ProbeBlock& probes, const NearAffine& place, const ProbeBlock& others,
+                         const NearAffine& others_place, ProbeLanes& squares);
+    /// The first of the points that are furthest along `direction`. The lists' length is a multiple of `kBlockFrames`.
+    int (*furthest)(std::span<const float> x, const float* y, const float* z, const Vec3f& direction);
+};
+
+/// Those that this processor can run, fastest first. The last runs on any.
+[[nodiscard]] std::span<const Kernels* const> available_kernels();
+
+/// The fastest, or those that the environment variable RIGBAKE_SIMD names. Throws a UsageError if it names none.
+[[nodiscard]] const Kernels& kernels();
+
+}  // namespace rigbake

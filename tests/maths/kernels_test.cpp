@@ -1,0 +1,80 @@
+// Each instruction set's kernels against the scalar maths, in doubles.
+
+#include "rigbake/maths/simd/kernels.hpp"
+
+#include <random>
+
+#include "rigbake/body/shape/shape_heights.hpp"
+#include "rigbake/body/shape/shape_pose.hpp"
+#include "support.hpp"
+
+namespace rigbake {
+namespace {
+
+/// Fewer than a block, and no multiple of any register's width.
+constexpr int kSomeFrames = 27;
+
+RotationBlock random_rotations(unsigned seed) {
+    std::mt19937 random(seed);
+    std::normal_distribution<double> normal;
+    RotationBlock block;
+    for (int lane = 0; lane < kBlockFrames; ++lane)
+        block.set(lane, glm::normalize(Quat{normal(random), normal(random), normal(random), normal(random)}));
+    return block;
+}
+
+TEST(Kernels, RotationsAreMultipliedAndBlended) {
+    const RotationBlock a = random_rotations(1);
+    const RotationBlock b = random_rotations(2);
+    for (const Kernels* set : available_kernels()) {
+        RotationBlock product;
+        RotationBlock between;
+        set->multiply(b.at(0), a, b.at(1), kSomeFrames, product);
+        set->blend(a, b, 0.3F, kSomeFrames, between);
+        for (int lane = 0; lane < kSomeFrames; ++lane) {
+            EXPECT_LT(angle_between(product.at(lane), b.at(0) * a.at(lane) * b.at(1)), 1e-6) << set->name;
+            EXPECT_LT(angle_between(between.at(lane), blend(a.at(lane), b.at(lane), 0.3)), 2e-6) << set->name;
+        }
+        RotationBlock nearly = a;
+        nearly.set(kSomeFrames, b.at(0));
+        EXPECT_FALSE(set->differ(a, nearly, kSomeFrames)) << set->name;
+        EXPECT_TRUE(set->differ(a, nearly, kSomeFrames + 1)) << set->name;
+    }
+}
+
+TEST(Kernels, EulerAnglesKeepTheirPrecisionAfterManyTurns) {
+    std::vector<float> degrees(kBlockFrames + kSomeFrames);
+    for (std::size_t f = 0; f < degrees.size(); ++f) degrees[f] = 1234.5F * (static_cast<float>(f) - 20);
+    const float held = 40;
+    const std::array<AxisTurn, 3> turns{{{2, {degrees.data(), true}}, {0, {&held}}, {1, {degrees.data(), true}}}};
+    for (const Kernels* set : available_kernels()) {
+        std::vector<Quatf> keys(degrees.size());
+        set->from_euler(kNoRotation, turns, yaw_rotation(1), static_cast<int>(keys.size()), keys.data());
+        for (std::size_t f = 0; f < keys.size(); ++f) {
+            const Quat exact = rotation_about(kForward, degrees[f] * kDegree) * rotation_about(kLeft, held * kDegree) *
+                               yaw_rotation(degrees[f] * kDegree + 1);
+            EXPECT_LT(angle_between(Quat(keys[f]), exact), 3e-6) << set->name << f;
+        }
+    }
+}
+
+TEST(Kernels, TheSkinsHeightsAndGapsAreThoseOfOneFrameAtATime) {
+    const Loaded loaded = sample_clip("stocky", "walk");
+    ShapePose pose(loaded.character, loaded.clip());
+    ShapeHeights heights(loaded.character, pose.block());
+    const Plane plane{Vec3(0), glm::normalize(Vec3(0.2, 1, -0.1))};
+    heights.set_plane(plane.normal, {});
+    Lanes<float> endless;
+    endless.fill(HUGE_VALF);
+    for (int frame = 0; frame < pose.block().count(); frame += 5) {
+        pose.seek(frame);
+        for (const Part part : kBodyParts)
+            EXPECT_NEAR(heights.lowest(part, endless).heights[frame], nearer(pose.lowest(part, plane)).distance, 1e-5);
+        const Part trunk{PartKind::trunk};
+        const SkinGap gap = nearer(pose.nearest({PartKind::hand, 0}, trunk));
+        EXPECT_NEAR(gap.distance, gap_to(pose.shape()[trunk].solid, pose.to_solid(trunk, gap.point)).distance, 1e-4);
+    }
+}
+
+}  // namespace
+}  // namespace rigbake
