@@ -27,6 +27,7 @@ struct Arguments {
     std::string baseline;
     Tolerances tolerances;
     bool force = false;
+    bool overwrite = false;
     bool no_cache = false;
     bool dry_run = false;
     bool strict = false;

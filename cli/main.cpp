@@ -70,6 +70,7 @@ void add_bake(CLI::App& app, Arguments& arguments) {
     command->add_flag("--strict", arguments.strict,
                       "Exit 1 when a bake adds a fault that its source did not have, or misses a goal");
     command->add_flag("--force", arguments.force, "Bake files that are up to date too");
+    command->add_flag("--overwrite", arguments.overwrite, "Also replace files that rigbake did not write");
     command->add_flag("--no-cache", arguments.no_cache, "Neither read nor write .rigbake-cache");
     command->add_flag("--dry-run", arguments.dry_run, "Say what would be baked and why, and write nothing");
     command->add_flag("--prune", arguments.prune,

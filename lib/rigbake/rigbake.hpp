@@ -24,6 +24,7 @@ struct BakeOptions {
     int threads = 0;  ///< 0 for one a core.
     bool force = false;
     bool use_cache = true;
+    bool overwrite = false;  ///< Also replace files that rigbake did not write.
 };
 
 struct BakedFile {

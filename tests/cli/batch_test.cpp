@@ -96,7 +96,7 @@ TEST(Cache, BakesOnlyWhatChangedAndSaysWhy) {
     expect_after("cp tall.glb in/0.glb", "in/0.glb changed", "baked", "cached");
     expect_after("echo >>in/1.bin", "side file in/1.bin changed", "cached", "baked");
     expect_after("rm out/0.glb", "is missing", "baked", "cached");
-    expect_after("echo >>out/1.glb", "was altered", "cached", "baked");
+    expect_after("cp out/0.glb out/1.glb", "was altered", "cached", "baked");
     expect_after("echo {} >base.json", "the settings changed", "baked", "baked");
     expect_after("cp in/0.glb old.glb; rigbake bake old.glb --clip run -o hero.glb", "the target changed", "baked",
                  "baked");
@@ -109,7 +109,7 @@ TEST(Batch, AFailedWriteKeepsTheOldOutputAndLeavesNoPart) {
     if (kOnWindows) GTEST_SKIP() << "Windows has no limit on file size to fail a write with";
     write_scratch("out/tall.glb", "old");
     // A limit on file size fails a write as a full disk does.
-    const Outcome full = shell("ulimit -f 20; rigbake bake tall.glb -o out");
+    const Outcome full = shell("ulimit -f 20; rigbake bake tall.glb -o out --overwrite");
     EXPECT_EQ(full.code, 3);
     EXPECT_THAT(full.err, HasSubstr("out/tall.glb: cannot write it"));
     EXPECT_THAT(contents_of("out"), ElementsAre(testing::Pair("tall.glb", "old")));

@@ -272,5 +272,77 @@ TEST(Pipeline, RunsOnDataInMemory) {
     EXPECT_LT(glm::distance(pose.position(tall.joint("right_foot")), left * Vec3(-1, 1, 1)), kMm);
 }
 
+/// The bake fails for `file`, which keeps its bytes until --overwrite is given.
+void expect_kept(const std::string& arguments, const std::string& file, const std::string& reason) {
+    const std::string before = read_file(scratch(file));
+    const Outcome outcome = run_rigbake(arguments);
+    EXPECT_EQ(outcome.code, 3) << arguments;
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("error: " + file + ": " + reason), HasSubstr("--overwrite")));
+    EXPECT_TRUE(read_file(scratch(file)) == before) << arguments;
+    EXPECT_EQ(run_rigbake(arguments + " --overwrite").code, 0) << arguments;
+    EXPECT_FALSE(read_file(scratch(file)) == before) << arguments;
+}
+
+constexpr const char* kNotOwn = "rigbake did not write this file";
+
+TEST(Overwrite, AFileThatWasNotNamedAndIsNotRigbakesStays) {
+    ASSERT_EQ(shell("rigbake bake tall.glb -o art/hero.fbx && cp tall.glb art/hero.glb && cp tall.glb a.glb").code, 0);
+    expect_refusal("bake art/hero.fbx --format glb -o art --dry-run", 3, kNotOwn);
+    expect_kept("bake art/hero.fbx --format glb -o art", "art/hero.glb", kNotOwn);
+    write_scratch("scene.bin", "vertices");
+    expect_kept("bake tall.glb -o scene.gltf", "scene.bin", kNotOwn);
+    write_scratch("c.json", R"({"output": {"split_clips": true}})");
+    write_scratch("all_run.glb", "mine");
+    expect_kept("bake tall.glb -c c.json -o all.glb", "all_run.glb", kNotOwn);
+    EXPECT_EQ(run_rigbake("bake tall.glb -o a.glb").code, 0);
+}
+
+TEST(Overwrite, AUsersPageStays) {
+    if (RIGBAKE_HAS_PREVIEW == 0) GTEST_SKIP() << "it was built without the preview";
+    write_clips("in/a.glb", {"run"});
+    for (const char* page : {"out/index.html", "out/a.glb.html"}) {
+        write_scratch(page, "<p>mine</p>");
+        expect_kept("bake in -o out --preview --no-cache", page, kNotOwn);
+    }
+    EXPECT_EQ(run_rigbake("bake in -o out --preview --no-cache --fps 10").code, 0);
+}
+
+TEST(Overwrite, OwnOutputsAreReplacedWithNoCacheUntilTheyAreEdited) {
+    write_clips("in/a.glb", {"run"});
+    for (const std::string format : {"glb", "gltf", "fbx", "bvh", "vrma"}) {
+        const std::string command = "bake in -o out --no-cache --format " + format;
+        const std::string file = "out/a." + format;
+        ASSERT_EQ(run_rigbake(command + " --fps 10").code, 0);
+        const std::string first = read_file(scratch(file));
+        // As a checkout on Windows leaves a text file.
+        if (format == "gltf" || format == "bvh") write_scratch(file, replace_all(first, "\n", "\r\n"));
+        EXPECT_EQ(run_rigbake(command).code, 0) << format;
+        EXPECT_FALSE(read_file(scratch(file)) == first);
+        write_scratch(file, replace_all(first, format == "vrma" ? "spine" : "Spine", "Torso"));
+        expect_kept(command, file, kNotOwn);
+    }
+    std::string buffer = read_file(scratch("out/a.bin"));
+    ++buffer[0];
+    write_scratch("out/a.bin", buffer);
+    expect_kept("bake in -o out --format gltf", "out/a.bin", kNotOwn);
+    shell("echo >>out/a.gltf");
+    expect_kept("bake in -o out --format gltf", "out/a.gltf", kNotOwn);
+}
+
+TEST(Overwrite, ABufferThatANeighbourNeedsStays) {
+    ASSERT_EQ(shell("rigbake bake tall.glb -o scene.gltf && cp scene.gltf kept.gltf").code, 0);
+    EXPECT_EQ(run_rigbake("bake tall.glb -o scene.gltf --force").code, 0);
+    expect_kept("bake tall.glb --clip run -o scene.gltf", "scene.bin", "kept.gltf needs this file");
+}
+
+TEST(Overwrite, ClipsAreNotReplacedByNone) {
+    write_clips("in/a.glb", {"run"});
+    ASSERT_EQ(shell("rigbake bake in -o out && rigbake bake in/a.glb -o named.fbx").code, 0);
+    write_clips("in/a.glb", {});
+    expect_kept("bake in -o out", "out/a.glb", "it has clips, and in/a.glb gives none");
+    expect_kept("bake in/a.glb -o named.fbx", "named.fbx", "it has clips");
+    EXPECT_EQ(run_rigbake("bake in -o out --force").code, 0);
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -119,5 +119,12 @@ TEST(Release, ItsCacheIsNeverBelievedButItsLeftoversAreFound) {
                 HasSubstr("deleted out/a.glb"));
 }
 
+TEST(Release, ItsOutputIsReplacedWhereItsCacheVouchesForIt) {
+    ASSERT_EQ(beside_release("mkdir -p in out/.rigbake-cache; cp tools/mirror.glb in/a.glb; cp cached/a.glb out").code,
+              0);
+    expect_refusal("bake in -o out", 3, "--overwrite");
+    EXPECT_EQ(shell("cp cached/???????????* out/.rigbake-cache; rigbake bake in -o out").code, 0);
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -6,6 +6,7 @@
 #include "rigbake/base/hash.hpp"
 #include "rigbake/base/staged_files.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/io/gltf/side_files.hpp"
 
 namespace rigbake {
 namespace {
@@ -97,11 +98,22 @@ void write_models(const Subject& subject, std::vector<Contribution> contribution
     turn.wait();
     for (const OutputPart& part : output.parts) run.guard.claim(part.path, first.job.input);
     turn.pass();
+    std::map<Path, Path> model_of_buffer;
+    for (const OutputPart& part : output.parts) {
+        model_of_buffer[gltf::buffer_beside(part.path)] = part.path;
+        if (first.cached) continue;
+        if (part.path != run.named_output) run.own_files.require_own(part.path);
+        if (part.clips.empty()) run.own_files.require_no_clips(part.path, first.job.input);
+    }
     Notes notes;
     encode_output(run.config, subject, std::move(output), &run.spare_threads, notes,
                   [&](OutputFile file, bool is_side_file) {
-                      if (is_side_file) run.guard.claim_side_file(file.path, first.job.input);
-                      delivery.written.push_back({file.path, hash_bytes(file.bytes)});
+                      const std::string hash = hash_bytes(file.bytes);
+                      if (is_side_file) {
+                          run.guard.claim_side_file(file.path, first.job.input);
+                          run.own_files.require_own_buffer(file.path, hash, model_of_buffer.at(file.path));
+                      }
+                      delivery.written.push_back({file.path, hash});
                       if (!first.cached) delivery.staged.add(std::move(file));
                   });
     // What is written is the target's document, so what it loses is said under the target's name.
@@ -147,6 +159,8 @@ void bake_output(BakeRun& run, const std::vector<FileResult*>& results, Turn& tu
             std::string page =
                 run.make_page({source, run.target ? *run.target : source, contributions[i].clips, result, run.index});
             run.guard.claim(result.job.page, result.job.input);
+            run.own_files.require_own(result.job.page);
+            refuse_replacing_art(result.job.page);
             pages[i] = {result.job.page, hash_bytes(page)};
             delivery.staged.add({result.job.page, std::move(page)});
         });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rigbake/bake/own_files.hpp"
 #include "rigbake/bake/pipeline.hpp"
 #include "rigbake/bake/write_guard.hpp"
 
@@ -20,6 +21,8 @@ struct BakeRun : Pipeline {
     Path index;
     SpareThreads spare_threads;
     WriteGuard guard;
+    OwnFiles own_files;
+    Path named_output;  ///< The one file whose name the user gave, which is replaced whoever wrote it.
 };
 
 /// Inputs whose clips could be given the same file claim their names in the inputs' order, so that which of them is

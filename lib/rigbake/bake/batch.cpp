@@ -5,6 +5,7 @@
 #include "rigbake/base/hash.hpp"
 #include "rigbake/base/staged_files.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/io/gltf/side_files.hpp"
 
 namespace rigbake {
 namespace {
@@ -43,10 +44,13 @@ Notes start_run(const BatchOptions& options, const Plan& plan, BakeRun& run, Bat
     for (const Path& file : batch.shared_sources) run.guard.protect(file);
     for (const Job& job : plan.jobs) run.guard.protect(job.input);
     for (const Path& file : options.extra_outputs) run.guard.claim_report(file);
+    run.own_files.start(options.use_cache ? std::optional(plan.folder) : std::nullopt, options.overwrite);
+    if (plan.names_file) run.named_output = options.output;
     if (options.make_index && (plan.jobs.size() > 1 || !plan.names_file)) {
         batch.index =
             plan.folder / (options.shard_count > 1 ? fmt::format("index-{}.html", options.shard) : "index.html");
         run.guard.claim_report(run.index = batch.index);
+        run.own_files.require_own(batch.index);
     }
     return notes;
 }
@@ -65,11 +69,20 @@ bool claim_cached(BakeRun& run, const std::vector<FileResult*>& results, const T
     return true;
 }
 
-/// A dry run reads nothing, but can tell that an input is not there.
-void fail_if_missing(FileResult& result) {
-    if (is_file(result.job.input)) return;
-    result.failure = Failure::file;
-    result.error = fmt::format("{}: there is no such file; check the path", path_text(result.job.input));
+/// A dry run reads no input, but can tell that one is not there, or that a file of a known name is in the way.
+void foresee_failure(BakeRun& run, FileResult& result) {
+    const Job& job = result.job;
+    try {
+        if (!is_file(job.input)) fail("{}: there is no such file; check the path", path_text(job.input));
+        if (result.cached) return;
+        if (run.make_page) run.own_files.require_own(job.page);
+        if (run.config.output.split_clips) return;
+        if (job.output != run.named_output) run.own_files.require_own(job.output);
+        if (job.format == Format::gltf) run.own_files.require_own(gltf::buffer_beside(job.output));
+    } catch (const FileError& error) {
+        result.failure = Failure::file;
+        result.error = error.what();
+    }
 }
 
 void bring_up_to_date(const BatchOptions& options, const Cache& cache, BakeRun& run,
@@ -83,7 +96,7 @@ void bring_up_to_date(const BatchOptions& options, const Cache& cache, BakeRun& 
         if (!lookup.reason.empty()) *result = {result->job};
         result->reason = lookup.reason;
         result->cached = lookup.reason.empty();
-        if (options.dry_run) fail_if_missing(*result);
+        if (options.dry_run) foresee_failure(run, *result);
     }
     if (options.dry_run) return;
     const bool bakes = !lookup.reason.empty() || lookup.lacks_details;

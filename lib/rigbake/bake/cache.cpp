@@ -35,7 +35,7 @@ bool links_to_other_files(const Cache& cache, const FileResult& result) {
                                     [](const WrittenFile& file) { return format_of(file.path).has_value(); });
     if (model == result.written.end()) return false;
     const std::vector<Path> linked = gltf::side_files_of(model->path);
-    const Path own = Path(model->path).replace_extension(".bin");
+    const Path own = gltf::buffer_beside(model->path);
     return std::any_of(linked.begin(), linked.end(), [&](const Path& file) { return file != own; });
 }
 

@@ -26,6 +26,16 @@ Path entry_path(const Path& folder, const Path& output) {
     return cache_folder(folder) / hash_bytes(relative_text(output, folder));
 }
 
+std::set<Path> list_entries(const Path& folder) {
+    std::set<Path> entries;
+    std::error_code none;
+    for (std::filesystem::directory_iterator entry(cache_folder(folder), none), end; !none && entry != end;
+         entry.increment(none)) {
+        if (!path_text(entry->path().filename()).starts_with('.')) entries.insert(entry->path());
+    }
+    return entries;
+}
+
 // An entry starts with the hash of the rest, so that one that was damaged in any way is not believed.
 std::optional<Json> read_entry(const Path& path) {
     constexpr std::size_t kHashDigits = 32;

@@ -12,6 +12,8 @@ namespace rigbake {
 /// The entry for a job's output. Its name starts those of the entries for files that the job no longer gives.
 [[nodiscard]] Path entry_path(const Path& folder, const Path& output);
 
+[[nodiscard]] std::set<Path> list_entries(const Path& folder);
+
 /// Nothing when it is missing or damaged.
 [[nodiscard]] std::optional<Json> read_entry(const Path& path);
 

@@ -34,16 +34,6 @@ bool still_gives(const Json& input, const Path& output, const Plan& plan, const 
     return planned == settled.end() || !planned->second;
 }
 
-std::set<Path> list_entries(const Path& folder) {
-    std::set<Path> entries;
-    std::error_code none;
-    for (std::filesystem::directory_iterator entry(cache_folder(folder), none), end; !none && entry != end;
-         entry.increment(none)) {
-        if (!path_text(entry->path().filename()).starts_with('.')) entries.insert(entry->path());
-    }
-    return entries;
-}
-
 /// The entries that no job of the plan has, and that no other input accounts for. Indexes of pages are set apart.
 struct Unowned {
     std::map<Path, std::vector<WrittenFile>> entries;

@@ -58,6 +58,11 @@ bool is_folder(const Path& path) {
     return fs::is_directory(path, ignored);
 }
 
+bool is_broken_link(const Path& path) {
+    std::error_code ignored;
+    return fs::is_symlink(path, ignored) && !fs::exists(path, ignored);
+}
+
 bool is_same_file(const Path& a, const Path& b) {
     std::error_code ignored;
     return fs::equivalent(a, b, ignored) || real_path(a) == real_path(b);

@@ -30,6 +30,8 @@ using Path = std::filesystem::path;
 
 [[nodiscard]] bool is_file(const Path& path);
 [[nodiscard]] bool is_folder(const Path& path);
+/// A link to something that is not there, or cannot be reached.
+[[nodiscard]] bool is_broken_link(const Path& path);
 [[nodiscard]] bool is_same_file(const Path& a, const Path& b);
 
 /// Whether `path` lies in `folder` or below it, after following links.

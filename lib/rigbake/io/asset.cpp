@@ -9,6 +9,7 @@
 #include "rigbake/io/fbx/fbx.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
 #include "rigbake/io/gltf/vrm.hpp"
+#include "rigbake/io/seal.hpp"
 
 namespace rigbake {
 namespace {
@@ -78,6 +79,49 @@ std::vector<Clip> without_lost_curves(std::vector<Clip> clips, const Model& mode
             quoted_list(lost, 6));
     }
     return clips;
+}
+
+std::vector<OutputFile> encode_unsealed(const Asset& asset, std::vector<Clip> clips, const Path& path,
+                                        const WriteOptions& options, Notes& notes) {
+    const bool to_fbx = options.format == Format::fbx;
+    const auto only = [&](std::string bytes) {
+        std::vector<OutputFile> files;
+        files.push_back({path, std::move(bytes)});
+        return files;
+    };
+    if (options.format == Format::bvh) {
+        const std::vector<Clip> carried = without_lost_curves(std::move(clips), {}, notes);
+        return only(naming_file(asset.path, [&] { return bvh::write(asset.skeleton, carried, notes); }));
+    }
+    if (extension_of(path) == ".vrm" && !(options.meshes && asset.gltf && gltf::is_vrm_character(*asset.gltf))) {
+        fail(
+            "{}: a .vrm must hold a VRM character with its meshes, and {} gives none; write .glb or .vrma, or set "
+            "--target to a VRM",
+            path_text(path), path_text(asset.path));
+    }
+    const auto has_mesh = [&] {
+        return std::any_of(asset.skeleton.joints.begin(), asset.skeleton.joints.end(), std::mem_fn(&Joint::has_mesh));
+    };
+    const bool keeps_vrma = asset.gltf && gltf::is_vrm_animation(*asset.gltf) && (options.meshes || !has_mesh());
+    if (options.format == Format::vrma && !keeps_vrma)
+        return gltf::write_vrm_animation(asset, std::move(clips), path, options, notes);
+    if ((options.meshes || keeps_vrma) && !to_fbx && asset.gltf) {
+        return naming_file(asset.path, [&] {
+            return gltf::write(*asset.gltf, asset.skeleton, std::move(clips), path, options, notes);
+        });
+    }
+    if (options.meshes && to_fbx && asset.fbx) {
+        if (fbx::has_axes(*asset.fbx, options))
+            return only(fbx::write(*asset.fbx, asset.skeleton, clips, options, notes));
+        notes.warn(
+            "another unit or up axis rebuilds the FBX: pivots, custom properties and constraints are not carried");
+    }
+    const Model model = options.meshes ? read_model(asset, ModelParts::everything, notes) : Model();
+    std::vector<Clip> carried = without_lost_curves(std::move(clips), model, notes);
+    if (to_fbx) return only(fbx::write_new(asset.skeleton, model, carried, options, asset.fbx.get()));
+    // glTF has no take range and no negative times: an FBX take's start becomes time zero.
+    for (Clip& clip : carried) clip.start = asset.gltf ? clip.start : 0;
+    return gltf::write_new(asset.skeleton, model, std::move(carried), path, options, notes);
 }
 
 }  // namespace
@@ -174,45 +218,9 @@ Model read_model(const Asset& asset, ModelParts parts, Notes& notes) {
 
 std::vector<OutputFile> encode_asset(const Asset& asset, std::vector<Clip> clips, const Path& path,
                                      const WriteOptions& options, Notes& notes) {
-    const bool to_fbx = options.format == Format::fbx;
-    const auto only = [&](std::string bytes) {
-        std::vector<OutputFile> files;
-        files.push_back({path, std::move(bytes)});
-        return files;
-    };
-    if (options.format == Format::bvh) {
-        const std::vector<Clip> carried = without_lost_curves(std::move(clips), {}, notes);
-        return only(naming_file(asset.path, [&] { return bvh::write(asset.skeleton, carried, notes); }));
-    }
-    if (extension_of(path) == ".vrm" && !(options.meshes && asset.gltf && gltf::is_vrm_character(*asset.gltf))) {
-        fail(
-            "{}: a .vrm must hold a VRM character with its meshes, and {} gives none; write .glb or .vrma, or set "
-            "--target to a VRM",
-            path_text(path), path_text(asset.path));
-    }
-    const auto has_mesh = [&] {
-        return std::any_of(asset.skeleton.joints.begin(), asset.skeleton.joints.end(), std::mem_fn(&Joint::has_mesh));
-    };
-    const bool keeps_vrma = asset.gltf && gltf::is_vrm_animation(*asset.gltf) && (options.meshes || !has_mesh());
-    if (options.format == Format::vrma && !keeps_vrma)
-        return gltf::write_vrm_animation(asset, std::move(clips), path, options, notes);
-    if ((options.meshes || keeps_vrma) && !to_fbx && asset.gltf) {
-        return naming_file(asset.path, [&] {
-            return gltf::write(*asset.gltf, asset.skeleton, std::move(clips), path, options, notes);
-        });
-    }
-    if (options.meshes && to_fbx && asset.fbx) {
-        if (fbx::has_axes(*asset.fbx, options))
-            return only(fbx::write(*asset.fbx, asset.skeleton, clips, options, notes));
-        notes.warn(
-            "another unit or up axis rebuilds the FBX: pivots, custom properties and constraints are not carried");
-    }
-    const Model model = options.meshes ? read_model(asset, ModelParts::everything, notes) : Model();
-    std::vector<Clip> carried = without_lost_curves(std::move(clips), model, notes);
-    if (to_fbx) return only(fbx::write_new(asset.skeleton, model, carried, options, asset.fbx.get()));
-    // glTF has no take range and no negative times: an FBX take's start becomes time zero.
-    for (Clip& clip : carried) clip.start = asset.gltf ? clip.start : 0;
-    return gltf::write_new(asset.skeleton, model, std::move(carried), path, options, notes);
+    std::vector<OutputFile> files = encode_unsealed(asset, std::move(clips), path, options, notes);
+    for (OutputFile& file : files) seal(file);
+    return files;
 }
 
 }  // namespace rigbake

@@ -102,7 +102,7 @@ struct WriteOptions {
     const Character* character = nullptr;  ///< The asset's, for a VRM animation. Without it, roles are detected.
 };
 
-/// The bytes of `path` and of any file beside it, with `path` last. Nothing is written yet.
+/// The bytes of `path` and of any file beside it, with `path` last, each sealed. Nothing is written yet.
 /// In the asset's own format only the animation changes, along with any joint name or rest pose that was edited.
 [[nodiscard]] std::vector<OutputFile> encode_asset(const Asset& asset, std::vector<Clip> clips, const Path& path,
                                                    const WriteOptions& options, Notes& notes);

@@ -5,6 +5,7 @@
 #include "rigbake/bake/review.hpp"
 #include "rigbake/base/escape.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/io/seal.hpp"
 #include "rigbake/report/preview_data.hpp"
 #include "rigbake/report/preview_timing.hpp"
 
@@ -28,7 +29,9 @@ std::string fill_page(bool is_index, const std::string& title, const Json& data)
     };
     fill("{{data}}", replace_all(json_text(data, -1), "<", "\\u003c"));
     fill("{{title}}", markup_text(title));
-    return page;
+    OutputFile file{{}, std::move(page.append(kBlankSeal))};
+    seal(file);
+    return std::move(file.bytes);
 }
 
 /// The data of a page that `fill_page` wrote, or null.

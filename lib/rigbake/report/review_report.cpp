@@ -32,7 +32,7 @@ std::string next_steps(const FileReview& file, const ReviewCommand& command) {
         is_file(file.golden) && file.golden.extension() == file.path.extension() && extension_of(file.path) != ".gltf";
     return text + (copies || !is_writable(format_of(file.golden))
                        ? fmt::format("  to accept it: cp {} {}\n", path, golden)
-                       : fmt::format("  to accept it: rigbake bake {} -o {} --no-cache\n", path, golden));
+                       : fmt::format("  to accept it: rigbake bake {} -o {} --no-cache --overwrite\n", path, golden));
 }
 
 std::string figures_text(const ClipReview& clip) {

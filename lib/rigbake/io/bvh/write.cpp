@@ -6,6 +6,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/bvh/bvh.hpp"
 #include "rigbake/io/fbx/transform.hpp"
+#include "rigbake/io/seal.hpp"
 
 namespace rigbake::bvh {
 namespace {
@@ -85,6 +86,7 @@ std::string hierarchy_text(const Skeleton& skeleton, const std::vector<Bone>& bo
         if (bone.is_leaf) begin("End Site", Vec3(0));
     }
     close_to(0);
+    text.insert(text.rfind('}'), kBlankSeal);
     if (!renamed.empty())
         notes.note("BVH readers need distinct names of one word, so some are changed: {}", quoted_list(renamed, 4));
     return text;

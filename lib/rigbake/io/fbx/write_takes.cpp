@@ -11,6 +11,7 @@
 #include "rigbake/io/fbx/node_curves.hpp"
 #include "rigbake/io/fbx/node_limits.hpp"
 #include "rigbake/io/resample.hpp"
+#include "rigbake/io/seal.hpp"
 
 namespace rigbake::fbx {
 namespace {
@@ -32,7 +33,8 @@ std::vector<Record> remove_takes(File& file) {
         return std::any_of(connection.values.begin(), connection.values.end(),
                            [&](const Value& value) { return value.type != 'S' && removed.contains(value.integer); });
     });
-    std::erase_if(file.root.child("Takes").children, [](const Record& record) { return record.name == "Take"; });
+    std::erase_if(file.root.child("Takes").children,
+                  [](const Record& record) { return record.name == "Take" || record.name == kFbxSealRecord; });
     return stacks;
 }
 
@@ -259,6 +261,7 @@ std::vector<std::string> write_takes(File& file, const Tree& tree, const Skeleto
                          morph_ids);
     }
     update_settings(file, names, old_rate, clips, options.tolerance_m.has_value());
+    file.root.child("Takes").add(kFbxSealRecord, {std::string(kBlankSeal)});
     builder.count_definitions();
     return unlimited;
 }

@@ -4,6 +4,8 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/gltf/accessor.hpp"
 #include "rigbake/io/gltf/json_parse.hpp"
+#include "rigbake/io/gltf/side_files.hpp"
+#include "rigbake/io/seal.hpp"
 
 namespace rigbake::gltf {
 
@@ -63,21 +65,23 @@ std::vector<OutputFile> finish(Draft draft, const Path& path, Format format, Not
     if (draft.binary.empty()) {
         draft.json.erase("buffers");
     } else {
+        if (format == Format::gltf) draft.binary += kBlankSeal;
         Json& buffer = draft.json["buffers"][0];
         buffer["byteLength"] = draft.binary.size();
         if (format == Format::gltf) {
-            const Path side = Path(path).replace_extension(".bin");
+            const Path side = buffer_beside(path);
             buffer["uri"] = encode_percent(path_text(side.filename()));
             files.push_back({side, std::move(draft.binary)});
         }
     }
     if (format == Format::gltf) {
         if (!draft.extra_chunks.empty()) notes.warn("a .gltf cannot hold the input's extra GLB chunks; write a .glb");
-        files.push_back({path, parse_json(json_of(draft)).dump(2) + '\n'});
+        std::string text = parse_json(json_of(draft)).dump(2);
+        files.push_back({path, text.insert(text.size() - 1, kBlankSeal) + '\n'});
         return files;
     }
     std::string text = json_of(draft);
-    pad_to(text, 4, ' ');
+    pad_to(text.insert(text.size() - 1, kBlankSeal), 4, ' ');
     const std::size_t binary_chunk = draft.binary.empty() ? 0 : 8 + draft.binary.size();
     const std::size_t length = 20 + text.size() + binary_chunk + draft.extra_chunks.size();
     if (length > UINT32_MAX) fail("the output passes GLB's limit of 4 GiB; set output.split_clips");

@@ -40,4 +40,8 @@ std::vector<Path> side_files_of(const Path& path) {
     return files;
 }
 
+Path buffer_beside(const Path& path) {
+    return Path(path).replace_extension(".bin");
+}
+
 }  // namespace rigbake::gltf

@@ -8,4 +8,7 @@ namespace rigbake::gltf {
 /// for a file of another format, or one that cannot be read.
 [[nodiscard]] std::vector<Path> side_files_of(const Path& path);
 
+/// Where the buffer of a written .gltf goes.
+[[nodiscard]] Path buffer_beside(const Path& path);
+
 }  // namespace rigbake::gltf
