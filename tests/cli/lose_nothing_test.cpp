@@ -344,5 +344,22 @@ TEST(Overwrite, ClipsAreNotReplacedByNone) {
     EXPECT_EQ(run_rigbake("bake in -o out --force").code, 0);
 }
 
+TEST(Guard, AReportNeverReplacesAModelThatIsText) {
+    ASSERT_EQ(shell("rigbake bake tall.glb --clip run -o a.bvh && rigbake bake tall.glb -o a.gltf").code, 0);
+    const std::string door = "# A door\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+    for (const auto& [name, bytes] : {std::pair<std::string, std::string>{"door.obj", door},
+                                      {"door.txt", door},
+                                      {"door.mtl", "newmtl oak\n"},
+                                      {"take.txt", read_file(scratch("a.bvh"))},
+                                      {"scene.json", read_file(scratch("a.gltf"))}}) {
+        write_scratch(name, bytes);
+        for (const std::string command :
+             {"bake tall.glb -o out --overwrite --report ", "bake tall.glb -o out --depfile ",
+              "check tall.glb --junit ", "preview tall.glb -o "})
+            expect_refusal(command + name, 2, name + ": writing it would overwrite");
+        EXPECT_TRUE(read_file(scratch(name)) == bytes);
+    }
+}
+
 }  // namespace
 }  // namespace rigbake

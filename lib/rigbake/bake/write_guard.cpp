@@ -6,6 +6,26 @@
 #include "rigbake/io/gltf/side_files.hpp"
 
 namespace rigbake {
+namespace {
+
+/// Models and motion that are kept as text, in the formats that no clips are read from.
+bool is_other_model_name(const Path& path) {
+    const std::set<std::string> extensions{".obj", ".ply", ".stl", ".md5anim", ".usd", ".usda", ".ma",  ".smd",
+                                           ".wrl", ".x3d", ".off", ".asf",     ".amc", ".trc",  ".anim"};
+    return extensions.contains(extension_of(path));
+}
+
+/// For a model under any name. Text never holds a zero byte, and every binary format has one near its start.
+bool starts_like_art(std::string_view start) {
+    const std::string text = replace_all(lower_case(decode_text_file(start)), "\r", "");
+    const auto matches = [&](const char* pattern) { return matches_pattern(pattern, text); };
+    constexpr std::array kTextModels{"hierarchy\n*",        "; fbx *",  "<?xml*<collada*", "<collada*",
+                                     "{*\"asset\":*",       "xof 0*",   "md5version *",    "ply\n*",
+                                     "solid*facet normal*", "v *\nv *", "*\nv *\nv *"};
+    return start.find('\0') != std::string_view::npos || std::ranges::any_of(kTextModels, matches);
+}
+
+}  // namespace
 
 void WriteGuard::protect(const Path& path) {
     Path real = real_path(path);
@@ -70,12 +90,10 @@ bool WriteGuard::is_in_use(const Path& path) {
 }
 
 void refuse_replacing_art(const Path& path) {
-    if (is_stream(path)) return;
-    // Text never holds a zero byte, and every binary format has one near its start.
     constexpr std::size_t kSniffedBytes = 4096;
-    const std::set<std::string> side_files{".bin", ".png", ".jpg", ".jpeg", ".tga", ".bmp", ".dds", ".ktx2", ".webp"};
-    if (format_of(path) || side_files.contains(extension_of(path)) ||
-        (is_file(path) && read_start(path, kSniffedBytes).find('\0') != std::string::npos)) {
+    if (is_stream(path)) return;
+    if (format_of(path) || is_side_file_name(path) || is_other_model_name(path) ||
+        (is_file(path) && starts_like_art(read_start(path, kSniffedBytes)))) {
         throw UsageError(
             fmt::format("{}: writing it would overwrite an input, or pass for a model or a texture; give the flag a "
                         "name of its own",

@@ -151,6 +151,12 @@ std::optional<Format> format_of(const Path& path) {
     return std::nullopt;
 }
 
+bool is_side_file_name(const Path& path) {
+    const std::set<std::string> extensions{".bin", ".mtl",  ".png",  ".jpg", ".jpeg", ".tga", ".bmp",
+                                           ".dds", ".ktx2", ".webp", ".tif", ".tiff", ".exr", ".psd"};
+    return extensions.contains(extension_of(path));
+}
+
 bool is_writable(std::optional<Format> format) {
     return format == Format::glb || format == Format::gltf || format == Format::fbx || format == Format::bvh ||
            format == Format::vrma;

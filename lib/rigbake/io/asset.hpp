@@ -31,6 +31,9 @@ enum class Format { glb, gltf, fbx, bvh, collada, vrma, x, md5, terrain };
 /// The format that a file name promises, if it is one that rigbake reads clips from.
 [[nodiscard]] std::optional<Format> format_of(const Path& path);
 
+/// Whether a file name is that of a buffer, a texture or a list of materials, which models refer to.
+[[nodiscard]] bool is_side_file_name(const Path& path);
+
 [[nodiscard]] bool is_writable(std::optional<Format> format);
 
 /// What a file is baked to when no format is asked for: its own, if that holds all that it had.
