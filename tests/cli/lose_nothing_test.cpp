@@ -361,5 +361,18 @@ TEST(Guard, AReportNeverReplacesAModelThatIsText) {
     }
 }
 
+TEST(Batch, AnInputThatCannotBeReachedIsAnError) {
+    if (kOnWindows) GTEST_SKIP() << "making a link needs a privilege on Windows, and Wine has none";
+    write_clips("in/a.glb", {"run"});
+    ASSERT_EQ(shell("ln -s ../gone.png in/skin.png; rigbake bake in -o out && ln -s ../share in/v1.2").code, 0);
+    for (const char* command : {"bake in -o new", "bake 'in/**/*.glb' -o out", "check in -q", "diff in out"}) {
+        const Outcome outcome = run_rigbake(command);
+        EXPECT_EQ(outcome.code, 3) << command;
+        EXPECT_THAT(outcome.err, HasSubstr("in/v1.2: it is a link to ../share, which cannot be reached"));
+    }
+    EXPECT_EQ(listing("new"), "a.glb ");
+    EXPECT_EQ(run_rigbake("bake 'in/*.glb' -o out").code, 0);
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -73,7 +73,8 @@ bool claim_cached(BakeRun& run, const std::vector<FileResult*>& results, const T
 void foresee_failure(BakeRun& run, FileResult& result) {
     const Job& job = result.job;
     try {
-        if (!is_file(job.input)) fail("{}: there is no such file; check the path", path_text(job.input));
+        if (!is_file(job.input))
+            fail("{}: there is no such file, or it cannot be reached; check the path", path_text(job.input));
         if (result.cached) return;
         if (run.make_page) run.own_files.require_own(job.page);
         if (run.config.output.split_clips) return;

@@ -11,10 +11,12 @@ namespace rigbake {
 namespace {
 
 /// Whether a path's parts fit a glob's. `**` stands for any number of folders, and a folder for all that is in it.
-bool fits_glob(std::span<const std::string> glob, std::span<const std::string> parts) {
-    if (glob.empty() || parts.empty()) return glob.empty();
-    if (glob[0] == "**") return fits_glob(glob.subspan(1), parts) || fits_glob(glob, parts.subspan(1));
-    return matches_pattern(glob[0], parts[0]) && fits_glob(glob.subspan(1), parts.subspan(1));
+/// With `goes_on`, the path may have any further parts.
+bool fits_glob(std::span<const std::string> glob, std::span<const std::string> parts, bool goes_on) {
+    if (glob.empty() || parts.empty()) return glob.empty() || goes_on;
+    if (glob[0] == "**")
+        return fits_glob(glob.subspan(1), parts, goes_on) || fits_glob(glob, parts.subspan(1), goes_on);
+    return matches_pattern(glob[0], parts[0]) && fits_glob(glob.subspan(1), parts.subspan(1), goes_on);
 }
 
 bool has_wildcard(const Path& path) {
@@ -33,7 +35,7 @@ std::vector<Input> expand_glob(const Path& pattern, const Path& skipped) {
     for (const Input& input : is_folder(folder) ? list_folder(folder, skipped) : std::vector<Input>()) {
         std::vector<std::string> parts;
         for (const Path& part : input.relative) parts.push_back(path_text(part));
-        if (fits_glob(glob, parts)) found.push_back({base / input.relative, input.relative});
+        if (fits_glob(glob, parts, !format_of(input.path))) found.push_back({base / input.relative, input.relative});
     }
     return found;
 }
@@ -46,7 +48,8 @@ void add_files_below(const Path& folder, std::vector<Path>& open, const Path& sk
         const Path& path = entry->path();
         if (path_text(path.filename()).starts_with('.')) continue;
         if (std::error_code ignored; !entry->is_directory(ignored)) {
-            if (format_of(path)) found.insert(path);
+            // A link that leads nowhere may be a whole folder of inputs, on a share that is not mounted.
+            if (format_of(path) || (is_broken_link(path) && !is_side_file_name(path))) found.insert(path);
             continue;
         }
         // A link back to a folder above would lead round for ever.

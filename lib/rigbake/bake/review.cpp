@@ -178,7 +178,8 @@ std::vector<FileReview> diff_paths(const Path& golden, const Path& other, const 
     std::vector<FileReview> files =
         folders ? pair_folders(golden, other) : std::vector<FileReview>{{path_text(other), other, golden}};
     review_each(files, [&](FileReview& file, SpareThreads& /*spare*/) {
-        if (folders && !(is_file(file.golden) && is_file(file.path))) {
+        if (folders && !is_broken_link(file.golden) && !is_broken_link(file.path) &&
+            !(is_file(file.golden) && is_file(file.path))) {
             file.findings.push_back(is_file(file.path) ? Finding{"new_file", "the file is new"}
                                                        : Finding{"missing_file", "the file is missing"});
             return;

@@ -77,6 +77,10 @@ std::string read_file(const Path& path) {
     if (is_folder(path)) fail("{}: this is a folder; name a file", path_text(path));
     std::error_code error;
     const std::uintmax_t size = fs::file_size(path, error);
+    if (error && is_broken_link(path)) {
+        fail("{}: it is a link to {}, which cannot be reached; mount that, or remove the link", path_text(path),
+             path_text(fs::read_symlink(path, error)));
+    }
     if (error) fail("{}: cannot read it: {}; check the path", path_text(path), error.message());
     if (size > limits::kFileBytes) {
         fail("{}: larger than the limit of {} GiB; split it", path_text(path), limits::kFileBytes >> 30U);
