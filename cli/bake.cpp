@@ -82,6 +82,14 @@ void log_leftovers(const Leftovers& leftovers, const Arguments& arguments) {
                  fmt::format("an earlier bake wrote {}, which these inputs no longer give; --prune deletes such files",
                              quoted_list(names, kMostNamed)));
     }
+    names.clear();
+    for (const Path& file : leftovers.of_unknown_maker) names.push_back(path_text(file));
+    if (arguments.prune && !names.empty()) {
+        log_note(Severity::warning,
+                 fmt::format("an older rigbake wrote {} and did not record for which bake, so --prune "
+                             "leaves them; delete any that are not wanted",
+                             quoted_list(names, kMostNamed)));
+    }
     for (const Path& file : leftovers.altered) {
         log_note(
             Severity::warning,

@@ -73,8 +73,7 @@ void add_bake(CLI::App& app, Arguments& arguments) {
     command->add_flag("--overwrite", arguments.overwrite, "Also replace files that rigbake did not write");
     command->add_flag("--no-cache", arguments.no_cache, "Neither read nor write .rigbake-cache");
     command->add_flag("--dry-run", arguments.dry_run, "Say what would be baked and why, and write nothing");
-    command->add_flag("--prune", arguments.prune,
-                      "Delete what an earlier bake wrote here and these inputs no longer give");
+    command->add_flag("--prune", arguments.prune, "Delete what this same bake wrote here before and no longer gives");
     add_text(command, "--shard", arguments.shard, "I/N", "Bake only the Ith of N parts of the inputs");
     add_text(command, "--depfile", arguments.depfile, "FILE", "Write what each output depends on, for Ninja or Make");
     add_text(command, "--depfile-style", arguments.depfile_style, "",

@@ -374,5 +374,70 @@ TEST(Batch, AnInputThatCannotBeReachedIsAnError) {
     EXPECT_EQ(run_rigbake("bake 'in/*.glb' -o out").code, 0);
 }
 
+TEST(Prune, ABakeOfSomeClipsLeavesTheRest) {
+    write_clips("in/a.glb", {"run", "walk"});
+    write_clips("in/b.glb", {"swim"});
+    write_scratch("c.json", R"({"output": {"split_clips": true}})");
+    for (const std::string command :
+         {"rigbake bake in -o whole --prune", "rigbake bake in -c c.json -o split --prune"}) {
+        const Outcome outcome = shell(fmt::format("{0} && {0} --clip run && {0} --clip run && {0} --dry-run", command));
+        EXPECT_EQ(outcome.code, 0);
+        EXPECT_THAT(outcome.out + outcome.err, Not(HasSubstr("delete")));
+    }
+    EXPECT_EQ(listing("whole"), "a.glb b.glb ");
+    EXPECT_EQ(listing("split"), "a_run.glb a_walk.glb b_swim.glb ");
+    // Nor does an export that has lost its animation take the clips with it.
+    write_clips("in/b.glb", {});
+    EXPECT_EQ(run_rigbake("bake in -c c.json -o split --prune").code, 0);
+    EXPECT_EQ(listing("split"), "a_run.glb a_walk.glb b.glb b_swim.glb ");
+}
+
+TEST(Prune, WhatIsBehindAnUnmountedShareStays) {
+    if (kOnWindows) GTEST_SKIP() << "making a link needs a privilege on Windows, and Wine has none";
+    for (const char* name : {"in/a.glb", "share/b.glb", "share/deep/c.glb"}) write_clips(name, {"run"});
+    ASSERT_EQ(shell("ln -s ../share in/linked; rigbake bake in -o out && mv share away").code, 0);
+    expect_refusal("bake in -o out --prune", 3, "cannot be reached");
+    EXPECT_EQ(shell("mkdir share; rigbake bake in -o out --prune").code, 0);
+    EXPECT_EQ(listing("out"), "a.glb linked/b.glb linked/deep/c.glb ");
+    EXPECT_EQ(shell("mv away/b.glb share; rigbake bake in -o out --prune").code, 0);
+    EXPECT_EQ(listing("out"), "a.glb linked/b.glb ");
+}
+
+TEST(Prune, AnotherTargetsOrConfigsOutputsStay) {
+    for (const char* name : {"in/a.glb", "in/b.glb", "hero.glb", "villain.glb"}) write_clips(name, {"run"});
+    write_scratch("c.json", R"({"layers": [], "output": {"engine": "unity"}})");
+    write_scratch("d.json", R"({"layers": [], "output": {"file_name": "{file}_plain"}})");
+    const auto bake_onto = [](const std::string& target, const std::string& config) {
+        return run_rigbake(fmt::format("bake in -o out --prune --target {}.glb -c {}.json", target, config)).err;
+    };
+    bake_onto("hero", "c");
+    bake_onto("villain", "c");
+    bake_onto("hero", "d");
+    shell("rm in/b.glb");
+    EXPECT_THAT(bake_onto("hero", "c"), HasSubstr("a.fbx is up to date"));
+    EXPECT_EQ(listing("out"), "a_plain.glb b_plain.glb hero@a_run.fbx villain@a_run.fbx villain@b_run.fbx ");
+}
+
+TEST(Prune, AfterAMoveItStillKnowsItsOwnFromAnothers) {
+    for (const char* name : {"p/in/a.glb", "p/in/b.glb", "p/in/c.glb", "p/other/o.glb", "q/in/q.glb"})
+        write_clips(name, {"run"});
+    ASSERT_EQ(shell("rigbake bake p/in -o p/out && rigbake bake p/other -o p/out").code, 0);
+    // The whole project, as in a fresh checkout.
+    ASSERT_EQ(shell("mv p r; rm r/in/c.glb; rigbake bake r/in -o r/out --prune").code, 0);
+    EXPECT_EQ(listing("r/out"), "a.glb b.glb o.glb ");
+    // The outputs alone, into a project of the same layout.
+    ASSERT_EQ(shell("mv r/out q; rigbake bake q/in -o q/out --prune").code, 0);
+    EXPECT_EQ(listing("q/out"), "a.glb b.glb o.glb q.glb ");
+    ASSERT_EQ(shell("mv q/out out; rm r/in/b.glb; rigbake bake r/in -o out --prune").code, 0);
+    EXPECT_EQ(listing("out"), "a.glb o.glb q.glb ");
+}
+
+TEST(Prune, ABufferStaysWithTheModelThatNeedsIt) {
+    for (const char* name : {"in/a.glb", "in/b.glb", "in/c.glb"}) write_clips(name, {"run"});
+    const std::string command = "rigbake bake in -o out --format gltf --prune";
+    ASSERT_EQ(shell(command + " && cp out/b.gltf out/mine.gltf && rm in/[bc].glb && " + command).code, 0);
+    EXPECT_EQ(listing("out"), "a.bin a.gltf b.bin mine.gltf ");
+}
+
 }  // namespace
 }  // namespace rigbake

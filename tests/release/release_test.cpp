@@ -116,7 +116,8 @@ TEST(Release, ItsCacheIsNeverBelievedButItsLeftoversAreFound) {
     EXPECT_THAT(beside_release(restore + "cp tools/convert.glb in/a.glb; rigbake bake in -o out --dry-run").out,
                 HasSubstr("another version of rigbake baked it"));
     EXPECT_THAT(beside_release(restore + "cp tools/convert.glb in/b.glb; rigbake bake in -o out --prune").err,
-                HasSubstr("deleted out/a.glb"));
+                HasSubstr("an older rigbake wrote \"out/a.glb\""));
+    EXPECT_TRUE(is_file(scratch("out/a.glb")));
 }
 
 TEST(Release, ItsOutputIsReplacedWhereItsCacheVouchesForIt) {

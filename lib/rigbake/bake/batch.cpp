@@ -102,7 +102,7 @@ void bring_up_to_date(const BatchOptions& options, const Cache& cache, BakeRun& 
     if (options.dry_run) return;
     const bool bakes = !lookup.reason.empty() || lookup.lacks_details;
     if (bakes) bake_output(run, results, turn);
-    if (options.use_cache && (bakes || lookup.input_moved)) remember(cache, lookup, results);
+    if (options.use_cache && (bakes || lookup.maker_changed)) remember(cache, lookup, results);
 }
 
 void bake_all(const BatchOptions& options, const Cache& cache, BakeRun& run, std::vector<FileResult>& all) {
@@ -189,7 +189,8 @@ Batch run_batch(const BatchOptions& options) {
     }
     Batch batch{plan.folder};
     const Notes target_notes = start_run(options, plan, run, batch);
-    const Cache cache = options.use_cache ? open_cache(plan.folder, run, target_notes.consulted) : Cache();
+    const Maker maker{plan.folder, options.config, config.retarget.target.value_or(""), options.clips};
+    const Cache cache = options.use_cache ? open_cache(maker, run, target_notes.consulted) : Cache();
     std::set<Path> folders{cache_folder(plan.folder)};
     for (const Job& job : plan.jobs) {
         if (shard_of(plan, job, options.shard_count) != options.shard) continue;
@@ -207,7 +208,7 @@ Batch run_batch(const BatchOptions& options) {
     for (const Path& file : options.extra_outputs) run.guard.refuse_if_protected(file);
     // A mistyped pattern must not make the whole library a leftover.
     if (!batch.no_match.empty()) return batch;
-    if (options.use_cache) batch.leftovers = find_leftovers(plan, batch.results, run.guard);
+    if (options.use_cache) batch.leftovers = find_leftovers(maker, plan, batch.results, run.guard);
     if (options.dry_run) return batch;
     if (options.prune) prune(batch.leftovers, plan.folder);
     if (!batch.index.empty()) {

@@ -12,8 +12,11 @@
 namespace rigbake {
 namespace {
 
-std::string stored_place(const Cache& cache, const Path& input) {
-    return stored_path(place_of(input), real_path(cache.folder));
+Json maker_of(const Cache& cache, const std::vector<FileResult*>& results) {
+    std::vector<const Job*> jobs;
+    jobs.reserve(results.size());
+    for (const FileResult* result : results) jobs.push_back(&result->job);
+    return describe_maker(cache.maker, jobs);
 }
 
 /// A hash of the way from an output to the files that it was made from, which its links to textures follow.
@@ -110,7 +113,6 @@ void recall(const Json& record, const std::vector<WrittenFile>& outputs, FileRes
 Json make_record(const Cache& cache, const FileResult& result, const std::string& hash,
                  std::filesystem::file_time_type started) {
     Json record{{"name", encode_percent(path_text(result.job.input.filename()))},
-                {"place", stored_place(cache, result.job.input)},
                 {"hash", hash},
                 {"side_files", Json::object()},
                 {"unmatched", result.unmatched},
@@ -132,7 +134,7 @@ Json make_record(const Cache& cache, const FileResult& result, const std::string
     return record;
 }
 
-/// Gives the files that the last entry at `path` had, and `outputs` lack, an entry of their own.
+/// Gives the files that the last entry at `path` had, and `outputs` lack, an entry of their own, with their maker.
 void set_aside_dropped_files(const Cache& cache, const Path& path, const std::vector<WrittenFile>& outputs) {
     const std::optional<Json> old = read_entry(path);
     if (!old) return;
@@ -142,13 +144,14 @@ void set_aside_dropped_files(const Cache& cache, const Path& path, const std::ve
     std::vector<WrittenFile> dropped = outputs_of(*old, cache.folder);
     std::erase_if(dropped, [&](const WrittenFile& file) { return kept.contains(file.path) || !is_file(file.path); });
     if (dropped.empty()) return;
-    const Json entry = make_entry(cache.folder, dropped);
+    Json entry = make_entry(cache.folder, dropped);
+    if (old->contains("maker")) entry["maker"] = old->at("maker");
     write_entry(Path(path) += '-' + hash_bytes(json_text(entry, -1)), entry);
 }
 
 }  // namespace
 
-Cache open_cache(const Path& folder, const BakeRun& run, const std::vector<std::string>& target_files) {
+Cache open_cache(const Maker& maker, const BakeRun& run, const std::vector<std::string>& target_files) {
     const Config& config = run.config;
     const std::optional<Path> program = program_path();
     std::string settings = fmt::format("{}\n{} {}\n", config.text, config.source.read.fps.value_or(0),
@@ -161,14 +164,18 @@ Cache open_cache(const Path& folder, const BakeRun& run, const std::vector<std::
     std::string target = path_text(config.retarget.target.value_or("").stem());
     for (const std::string& file : target_files) target += hash_file(path_from_bytes(file));
     // The program's own bytes tell apart builds that share a version number.
-    return {folder, fmt::format("{} {}", version(), program ? hash_file(*program) : ""), hash_bytes(settings),
-            hash_bytes(target), target_files};
+    return {maker.folder,
+            maker,
+            fmt::format("{} {}", version(), program ? hash_file(*program) : ""),
+            hash_bytes(settings),
+            hash_bytes(target),
+            target_files};
 }
 
 CacheLookup look_up(const Cache& cache, const BakeRun& run, const std::vector<FileResult*>& results) {
     CacheLookup lookup{{}, std::filesystem::file_time_type::clock::now(), "", false};
     for (const FileResult* result : results) lookup.inputs.push_back(hash_file(result->job.input));
-    const Path path = entry_path(cache.folder, results[0]->job.output);
+    const Path path = entry_path(cache.folder, results[0]->job.key);
     if (!is_file(path)) {
         lookup.reason = is_file(results[0]->job.output) ? "the cache has no record of it" : "it is new";
         return lookup;
@@ -183,8 +190,8 @@ CacheLookup look_up(const Cache& cache, const BakeRun& run, const std::vector<Fi
             if (record.at("unmatched") == false &&
                 (lacks_page || (run.measures && record.at("clips").get<std::string>().empty())))
                 lookup.lacks_details = true;
-            if (record.at("place") != stored_place(cache, results[i]->job.input)) lookup.input_moved = true;
         }
+        lookup.maker_changed = entry.value("maker", Json()) != maker_of(cache, results);
         const std::vector<WrittenFile> outputs = outputs_of(entry, cache.folder);
         for (std::size_t i = 0; i < results.size() && lookup.reason.empty() && !lookup.lacks_details; ++i)
             recall(entry["inputs"][i], outputs, *results[i]);
@@ -206,6 +213,7 @@ void remember(const Cache& cache, const CacheLookup& lookup, const std::vector<F
     if (outputs.empty() && !is_folder(cache.folder)) return;
     const bool has_links = !outputs.empty() && links_to_other_files(cache, **writer);
     Json entry = make_entry(cache.folder, outputs);
+    entry["maker"] = maker_of(cache, results);
     entry["program"] = cache.program;
     entry["settings"] = cache.settings;
     entry["target"] = cache.target;
@@ -215,7 +223,7 @@ void remember(const Cache& cache, const CacheLookup& lookup, const std::vector<F
         if (has_links) record["links"] = ways_to_side_files(cache, results[i]->job, record);
         entry["inputs"].push_back(std::move(record));
     }
-    const Path path = entry_path(cache.folder, results[0]->job.output);
+    const Path path = entry_path(cache.folder, results[0]->job.key);
     try {
         set_aside_dropped_files(cache, path, outputs);
         write_entry(path, entry);
@@ -232,10 +240,6 @@ void remember_index(const Path& folder, const WrittenFile& index) {
     } catch (const FileError&) {
         return;  // The outputs' own entries have been warned of.
     }
-}
-
-Path place_of(const Path& input) {
-    return real_path(input.parent_path()) / input.filename();
 }
 
 }  // namespace rigbake

@@ -1,13 +1,15 @@
 #pragma once
 
 #include "rigbake/bake/bake.hpp"
+#include "rigbake/bake/maker.hpp"
 
 namespace rigbake {
 
 /// What each output was made from is kept in a small file of its own, so that runs and shards can share a folder. It
-/// holds hashes of contents and relative paths: a library keeps its cache when it is copied or checked out again.
+/// goes by hashes of contents and relative paths: a library keeps its cache when it is copied or checked out again.
 struct Cache {
-    Path folder;          ///< That holds the outputs.
+    Path folder;  ///< That holds the outputs.
+    Maker maker;
     std::string program;  ///< Hashes of what all outputs depend on.
     std::string settings;
     std::string target;
@@ -15,7 +17,7 @@ struct Cache {
 };
 
 /// `target_files` are those that reading the target consulted.
-[[nodiscard]] Cache open_cache(const Path& folder, const BakeRun& run, const std::vector<std::string>& target_files);
+[[nodiscard]] Cache open_cache(const Maker& maker, const BakeRun& run, const std::vector<std::string>& target_files);
 
 /// What is known of one output before it is baked.
 struct CacheLookup {
@@ -23,7 +25,7 @@ struct CacheLookup {
     std::filesystem::file_time_type started;
     std::string reason;          ///< Why it has to be baked; empty when it is up to date.
     bool lacks_details = false;  ///< It is up to date, but the run wants figures or pages that were not kept.
-    bool input_moved = false;    ///< It is up to date, but its entry has an input in another place.
+    bool maker_changed = false;  ///< It is up to date, but its entry describes another maker, or other places.
 };
 
 /// When the output is up to date, and nothing is lacking, the results are filled in as they were when it was baked.
@@ -35,8 +37,5 @@ void remember(const Cache& cache, const CacheLookup& lookup, const std::vector<F
 
 /// Records an index of pages, so that it can be pruned with the last of them. It does not throw either.
 void remember_index(const Path& folder, const WrittenFile& index);
-
-/// Where an input is, whichever way it was named. A link to a file is an input of its own.
-[[nodiscard]] Path place_of(const Path& input);
 
 }  // namespace rigbake

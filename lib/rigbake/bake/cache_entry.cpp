@@ -22,8 +22,8 @@ Path cache_folder(const Path& folder) {
     return folder / ".rigbake-cache";
 }
 
-Path entry_path(const Path& folder, const Path& output) {
-    return cache_folder(folder) / hash_bytes(relative_text(output, folder));
+Path entry_path(const Path& folder, const Path& key) {
+    return cache_folder(folder) / hash_bytes(relative_text(key, folder));
 }
 
 std::set<Path> list_entries(const Path& folder) {

@@ -88,7 +88,7 @@ Path root_of(const Input& input) {
     Path root = input.path;
     for (auto depth = std::distance(input.relative.begin(), input.relative.end()); depth > 0; --depth)
         root = root.parent_path();
-    return root;
+    return root.empty() ? "." : root;
 }
 
 }  // namespace
@@ -148,13 +148,14 @@ Plan plan_jobs(const std::vector<Path>& inputs, const Path& output, const Config
             jobs.push_back(job_in_folder(config.retarget.merge && target ? Input{*target, target->filename()} : input,
                                          output, config));
             jobs.back().input = input.path;
-            plan.input_roots.insert(root_of(input));
         }
     }
+    for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i].root = root_of(found[i]);
     refuse_collisions(jobs, config);
     DistinctNames merged;
     for (Job& job : jobs) {
-        job.page = job.group = job.output;
+        job.page = job.group = job.key = job.output;
+        if (settings.split_clips && target) job.key /= target->stem();
         job.page += path_from_bytes(
             config.retarget.merge ? fmt::format(".{}.html", merged.claim(path_text(job.input.stem()))) : ".html");
     }

@@ -14,13 +14,15 @@ struct Job {
     Path page;  ///< Its preview, if one is asked for.
     /// The same for jobs whose split clips could be given the same file: one of their outputs.
     Path group;
+    Path root;  ///< The folder that the input was found in or below, or else its own.
+    /// What its entry in the cache is named after. Split clips for two targets are different files, so these differ.
+    Path key;
 };
 
 struct Plan {
     std::vector<Job> jobs;
-    Path folder;                 ///< That holds the outputs.
-    bool names_file = false;     ///< The output was given as a file, and not as a folder.
-    std::set<Path> input_roots;  ///< The folders that the outputs mirror.
+    Path folder;              ///< That holds the outputs.
+    bool names_file = false;  ///< The output was given as a file, and not as a folder.
 };
 
 /// Expands folders and globs and mirrors them under `output`, unless that names the one file to write. Throws a

@@ -9,94 +9,137 @@
 namespace rigbake {
 namespace {
 
-/// For each input of the plan, by its place: whether this run has all that it gives.
-using Settled = std::map<Path, bool>;
-
-Settled settled_inputs(const Plan& plan, const std::vector<FileResult>& results) {
-    Settled settled;
-    for (const Job& job : plan.jobs) settled[place_of(job.input)] = false;
-    for (const FileResult& result : results) settled[place_of(result.job.input)] = result.failure == Failure::none;
-    return settled;
+/// Whether a file is shown not to be there. Behind a link that leads nowhere, or to an empty mount point, it may be.
+bool is_shown_gone(const Path& file) {
+    namespace fs = std::filesystem;
+    std::error_code error;
+    Path above = file;
+    while (above.has_relative_path() && fs::symlink_status(above, error).type() == fs::file_type::not_found)
+        above = above.parent_path();
+    return above != file && is_folder(above) && !(fs::is_symlink(above, error) && fs::is_empty(above, error));
 }
 
-/// Whether an entry's input is still there, and this run has not replaced what it gave. It is looked for where it was,
-/// and where the plan's folders would have it, in case the outputs have been moved.
-bool still_gives(const Json& input, const Path& output, const Plan& plan, const Settled& settled) {
-    const bool has_place = input.contains("place");
-    std::vector<Path> places;
-    if (has_place) places.push_back(absolute_path(restored_path(input["place"], real_path(plan.folder))));
-    const Path name = has_place ? places[0].filename() : path_from_bytes(input.at("name").get<std::string>());
-    for (const Path& root : plan.input_roots)
-        places.push_back(root / output.lexically_proximate(plan.folder).parent_path() / name);
-    const auto found = std::find_if(places.begin(), places.end(), is_file);
-    if (found == places.end()) return false;
-    const auto planned = settled.find(place_of(*found));
-    return planned == settled.end() || !planned->second;
-}
-
-/// The entries that no job of the plan has, and that no other input accounts for. Indexes of pages are set apart.
-struct Unowned {
-    std::map<Path, std::vector<WrittenFile>> entries;
-    std::map<Path, std::vector<WrittenFile>> indexes;
+/// What this run has found out about its inputs.
+struct Progress {
+    std::set<Path> roots;
+    std::set<Path> settled;                      ///< The places of the inputs that did not fail.
+    std::map<Path, const FileResult*> by_entry;  ///< By the path of its job's entry.
 };
 
-Unowned find_unowned(const Plan& plan, const std::vector<FileResult>& results, std::set<Path> entries) {
-    for (const Job& job : plan.jobs) entries.erase(entry_path(plan.folder, job.output));
-    std::set<std::string> own;
+Progress read_progress(const Plan& plan, const std::vector<FileResult>& results) {
+    Progress progress;
+    for (const Job& job : plan.jobs) progress.roots.insert(job.root);
     for (const FileResult& result : results) {
-        if (result.failure == Failure::none) own.insert(path_text(entry_path(plan.folder, result.job.output)));
+        if (result.failure == Failure::none) progress.settled.insert(place_of(result.job));
+        progress.by_entry[entry_path(plan.folder, result.job.key)] = &result;
     }
-    std::optional<Settled> settled;
+    return progress;
+}
+
+using Entries = std::map<Path, std::vector<WrittenFile>>;
+
+/// The entries that no job of the plan has.
+struct Unowned {
+    Entries spent;  ///< This maker's, whose inputs have gone or have given other files.
+    Entries indexes;
+    Entries of_unknown_maker;
+};
+
+Unowned find_unowned(const Maker& maker, const Plan& plan, const std::vector<FileResult>& results,
+                     std::set<Path> entries) {
+    for (const Job& job : plan.jobs) entries.erase(entry_path(plan.folder, job.key));
+    if (entries.empty()) return {};
+    const Progress progress = read_progress(plan, results);
+    const auto gives_no_more = [&](const Path& input) {
+        return progress.settled.contains(input) || is_shown_gone(input);
+    };
     Unowned unowned;
     for (const Path& path : entries) {
-        // A file that was named on its own answers only for what it gave before.
-        const std::string text = path_text(path);
-        if (plan.names_file && !own.contains(text.substr(0, text.rfind('-')))) continue;
+        const std::string name = path_text(path.filename());
+        const auto own = progress.by_entry.find(path.parent_path() / name.substr(0, name.find('-')));
+        // A file that was named on its own answers only for what it gave before. An input that has given no clips,
+        // since it has yet to be baked or was exported without them, does not show that its old ones are unwanted.
+        if (own == progress.by_entry.end() ? plan.names_file : own->second->clip_count == 0 && !own->second->unmatched)
+            continue;
         const std::optional<Json> entry = read_entry(path);
         if (!entry) continue;
-        std::vector<WrittenFile> outputs = outputs_of(*entry, plan.folder);
-        if (!settled) settled = settled_inputs(plan, results);
-        const Json& inputs = entry->at("inputs");
-        const auto is_live = [&](const Json& input) { return still_gives(input, outputs[0].path, plan, *settled); };
-        if (outputs.empty() || std::none_of(inputs.begin(), inputs.end(), is_live))
-            (entry->contains("index") ? unowned.indexes : unowned.entries)[path] = std::move(outputs);
+        if (!entry->contains("maker")) {
+            (entry->contains("index") ? unowned.indexes : unowned.of_unknown_maker)[path] =
+                outputs_of(*entry, plan.folder);
+        } else if (const auto inputs = inputs_if_same(entry->at("maker"), maker, progress.roots);
+                   inputs && std::ranges::all_of(*inputs, gives_no_more)) {
+            unowned.spent[path] = outputs_of(*entry, plan.folder);
+        }
     }
     return unowned;
 }
 
-}  // namespace
-
-Leftovers find_leftovers(const Plan& plan, const std::vector<FileResult>& results, WriteGuard& guard) {
-    const std::set<Path> entries = list_entries(plan.folder);
-    Unowned unowned = find_unowned(plan, results, entries);
-    if (unowned.entries.empty()) return {};
-    // A file may have passed to another input, in this run or in another shard's.
+/// A file may have passed to another input or another maker, in this run or in another shard's.
+std::set<Path> wanted_files(const Path& folder, const std::set<Path>& entries, const Unowned& unowned) {
     std::set<Path> wanted;
     for (const Path& path : entries) {
-        const bool is_live = !unowned.entries.contains(path) && !unowned.indexes.contains(path);
+        const bool is_live = !unowned.spent.contains(path) && !unowned.indexes.contains(path) &&
+                             !unowned.of_unknown_maker.contains(path);
         if (const std::optional<Json> entry = is_live ? read_entry(path) : std::nullopt) {
-            for (const WrittenFile& file : outputs_of(*entry, plan.folder)) wanted.insert(file.path);
+            for (const WrittenFile& file : outputs_of(*entry, folder)) wanted.insert(file.path);
         }
     }
+    return wanted;
+}
+
+/// Takes from `files` each buffer that a model which stays refers to.
+void spare_needed_buffers(std::vector<Path>& files) {
+    std::set<Path> going;
+    std::map<Path, SideFileUsers> users;
+    for (const Path& file : files) {
+        going.insert(real_path(file));
+        if (is_side_file_name(file) && !users.contains(file.parent_path()))
+            users[file.parent_path()] = find_side_file_users(file.parent_path());
+    }
+    std::erase_if(files, [&](const Path& file) {
+        return !std::ranges::includes(going, users[file.parent_path()][real_path(file)]);
+    });
+}
+
+}  // namespace
+
+Leftovers find_leftovers(const Maker& maker, const Plan& plan, const std::vector<FileResult>& results,
+                         WriteGuard& guard) {
+    const std::set<Path> entries = list_entries(plan.folder);
+    Unowned unowned = find_unowned(maker, plan, results, entries);
+    if (unowned.spent.empty() && unowned.of_unknown_maker.empty()) return {};
+    std::set<Path> wanted = wanted_files(plan.folder, entries, unowned);
+    Leftovers leftovers;
+    for (const auto& [entry, outputs] : unowned.of_unknown_maker) {
+        const std::size_t count = leftovers.of_unknown_maker.size();
+        for (const WrittenFile& file : outputs) {
+            if (!wanted.contains(file.path) && !guard.is_in_use(file.path) && hash_file(file.path) == file.hash) {
+                leftovers.of_unknown_maker.push_back(file.path);
+                wanted.insert(file.path);
+            }
+        }
+        if (leftovers.of_unknown_maker.size() == count) leftovers.entries.push_back(entry);
+    }
+    if (unowned.spent.empty()) return leftovers;
     if (std::none_of(wanted.begin(), wanted.end(), [](const Path& path) { return path.extension() == ".html"; }))
-        unowned.entries.merge(unowned.indexes);
+        unowned.spent.merge(unowned.indexes);
 
     std::map<Path, std::set<std::string>> hashes;  // A file may have been left over more than once.
-    Leftovers leftovers;
-    for (const auto& [entry, outputs] : unowned.entries) {
-        bool is_spent = true;
+    for (const auto& [entry, outputs] : unowned.spent) {
+        bool lists_nothing_else = true;
         for (const WrittenFile& file : outputs) {
             if (wanted.contains(file.path) || !is_file(file.path) || !is_inside(file.path, plan.folder)) continue;
             if (guard.is_in_use(file.path)) {
-                is_spent = false;
+                lists_nothing_else = false;
             } else {
                 hashes[file.path].insert(file.hash);
             }
         }
-        if (is_spent) leftovers.entries.push_back(entry);
+        if (lists_nothing_else) leftovers.entries.push_back(entry);
     }
     for (const auto& [path, known] : hashes)
         (known.contains(hash_file(path)) ? leftovers.files : leftovers.altered).push_back(path);
+    spare_needed_buffers(leftovers.files);
     return leftovers;
 }
 
