@@ -1,6 +1,7 @@
 #include <set>
 
 #include "cli/program.hpp"
+#include "rigbake/base/bytes.hpp"
 #include "rigbake/base/process.hpp"
 
 namespace rigbake {
@@ -177,6 +178,31 @@ TEST(Init, WritesAConfigThatBakesAsNoConfigDoes) {
         0);
     EXPECT_TRUE(read_file(scratch("a.glb")) == read_file(scratch("b.glb")));
     expect_refusal("init tall.glb -o configs/hero.json", 2, "this file exists");
+}
+
+TEST(Cache, TheSameConfigBesideAnotherBufferIsAnotherBake) {
+    for (const auto& [folder, height] : {std::pair<std::string, float>{"low", 0}, {"high", 0.25}}) {
+        write_scratch(folder + "/c.json", R"({"layers": [{"type": "foot_roll", "ground": {"mesh": "floor.gltf"}}]})");
+        write_scratch(folder + "/floor.gltf", R"({"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "floor.bin", "byteLength": 36}]})");
+        const std::vector<float> corners{-9, height, -9, 0, height, 9, 9, height, -9};
+        write_scratch(folder + "/floor.bin", std::string(bytes_of(corners)));
+    }
+    const std::string command = "bake tall.glb --clip idle -o a.glb -c ";
+    EXPECT_THAT(statuses(command + "low/c.json"), ElementsAre("baked"));
+    const double low = load(scratch("a.glb")).position("left_foot", 0).y;
+    EXPECT_THAT(statuses(command + "high/c.json"), ElementsAre("baked"));
+    EXPECT_NEAR(load(scratch("a.glb")).position("left_foot", 0).y - low, 0.25, 0.01);
+    EXPECT_THAT(statuses(command + "high/c.json"), ElementsAre("cached"));
+}
+
+TEST(Cache, AFolderOfSplitClipsIsNotTheFileOfTheSameName) {
+    write_scratch("c.json", R"({"output": {"engine": "unreal"}})");
+    ASSERT_EQ(shell("rigbake bake tall.glb -c c.json -o out && rigbake bake tall.glb -c c.json -o out/tall.fbx").code,
+              0);
+    EXPECT_EQ(load(scratch("out/tall.fbx")).asset.clips.size(), 3U);
 }
 
 }  // namespace

@@ -30,6 +30,14 @@ std::string ways_to_side_files(const Cache& cache, const Job& job, const Json& r
     return hash_bytes(ways);
 }
 
+/// A hash of the way from an input to the files that the config names. A record has their side files by their way from
+/// the input, so it says nothing of those beside a copy in another folder.
+std::string ways_to_named_files(const Cache& cache, const Job& job) {
+    std::string ways;
+    for (const Path& file : cache.named_files) ways += stored_path(file, job.input.parent_path()) + '\n';
+    return hash_bytes(ways);
+}
+
 /// Whether an output refers to a file that was not written with it.
 bool links_to_other_files(const Cache& cache, const FileResult& result) {
     if (result.written.empty() || (result.notes.consulted.empty() && cache.target_files.size() < 2)) return false;
@@ -50,6 +58,8 @@ std::string changed_source(const Cache& cache, const Json& record, const Job& jo
         const Path path = restored_path(item.key(), job.input.parent_path());
         if (item.value() != hash_file(path)) return fmt::format("its side file {} changed", path_text(path));
     }
+    if (!record.at("side_files").empty() && record.at("named") != ways_to_named_files(cache, job))
+        return "a file that the settings name is in another place";
     if (record.contains("links") && record["links"] != ways_to_side_files(cache, job, record))
         return "a folder has moved, and its links to textures with it";
     return "";
@@ -115,6 +125,7 @@ Json make_record(const Cache& cache, const FileResult& result, const std::string
     Json record{{"name", encode_percent(path_text(result.job.input.filename()))},
                 {"hash", hash},
                 {"side_files", Json::object()},
+                {"named", ways_to_named_files(cache, result.job)},
                 {"unmatched", result.unmatched},
                 {"error", result.error},
                 {"clip_count", result.clip_count},
@@ -154,8 +165,9 @@ void set_aside_dropped_files(const Cache& cache, const Path& path, const std::ve
 Cache open_cache(const Maker& maker, const BakeRun& run, const std::vector<std::string>& target_files) {
     const Config& config = run.config;
     const std::optional<Path> program = program_path();
-    std::string settings = fmt::format("{}\n{} {}\n", config.text, config.source.read.fps.value_or(0),
-                                       config.output.format ? format_name(*config.output.format) : "");
+    std::string settings =
+        fmt::format("{}\n{} {} {}\n", config.text, config.source.read.fps.value_or(0), config.output.split_clips,
+                    config.output.format ? format_name(*config.output.format) : "");
     for (const std::string& pattern : run.clip_patterns) settings += pattern + '\0';
     for (const Path& file : config.named_files) {
         if (file != config.retarget.target) settings += hash_file(file);
@@ -163,13 +175,16 @@ Cache open_cache(const Maker& maker, const BakeRun& run, const std::vector<std::
     // Names can be made from the target's.
     std::string target = path_text(config.retarget.target.value_or("").stem());
     for (const std::string& file : target_files) target += hash_file(path_from_bytes(file));
+    std::vector<Path> named = config.named_files;
+    if (config.retarget.target) named.push_back(*config.retarget.target);
     // The program's own bytes tell apart builds that share a version number.
     return {maker.folder,
             maker,
             fmt::format("{} {}", version(), program ? hash_file(*program) : ""),
             hash_bytes(settings),
             hash_bytes(target),
-            target_files};
+            target_files,
+            named};
 }
 
 CacheLookup look_up(const Cache& cache, const BakeRun& run, const std::vector<FileResult*>& results) {

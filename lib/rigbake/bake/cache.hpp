@@ -14,6 +14,7 @@ struct Cache {
     std::string settings;
     std::string target;
     std::vector<std::string> target_files;
+    std::vector<Path> named_files;  ///< By the config or the flags, the target among them.
 };
 
 /// `target_files` are those that reading the target consulted.
