@@ -3,6 +3,7 @@
 #include "cli/program.hpp"
 #include "rigbake/bake/names.hpp"
 #include "rigbake/base/escape.hpp"
+#include "rigbake/io/gltf/document.hpp"
 
 namespace rigbake {
 namespace {
@@ -135,6 +136,36 @@ TEST(Strict, FailsOnAMissedGoalWhichTheReportLists) {
     expect_refusal("bake tall.glb --clip idle -c c.json -o a.glb --strict --report r.json", 1,
                    "a goal is missed in \"idle\"");
     EXPECT_GT(scratch_json("r.json")["files"][0]["clips"][0]["missed_goals"][0]["size"], 1000);
+}
+
+/// Each event curve of the file's first clip, by name.
+std::map<std::string, std::vector<float>> events_in(const Loaded& loaded) {
+    std::map<std::string, std::vector<float>> curves;
+    for (const Curve& curve : loaded.clip().curves) {
+        EXPECT_TRUE(curves.emplace(curve.name.substr(curve.name.find('.') + 1), curve.components[0].values).second);
+    }
+    if (loaded.asset.gltf) loaded.asset.gltf->json["animations"][0].at("extras").at("curves").get_to(curves);
+    return curves;
+}
+
+TEST(Engine, EventsOfAnEarlierBakeFollowTheMotion) {
+    const Path walk = sample_clip("tall", "walk").asset.path;
+    for (const auto& [extension, engine] : {std::pair{".glb", "godot"}, {".fbx", "unity"}, {".fbx", "unreal"}}) {
+        const Baked first =
+            bake(walk, fmt::format(R"({{"output": {{"events": true, "engine": "{}"}}}})", engine), extension);
+        const double units = engine == std::string("unreal") ? 100 : 1;
+        EXPECT_EQ(events_in(bake(first.asset.path, "{}", extension)), events_in(first));
+        for (const std::string layer :
+             {R"("retime", "speed": 2)", R"("trim", "start": 0.3, "end": 1.5)", R"("mirror")", R"("root_motion")"}) {
+            const std::string layers = R"({"layers": [{"type": )" + layer + "}]";
+            const auto again = events_in(bake(first.asset.path, layers + "}", extension));
+            const auto wanted = events_in(bake(walk, layers + R"(, "output": {"events": true}})", extension));
+            ASSERT_EQ(again.size(), 4U) << layer;
+            EXPECT_EQ(again.at("left_foot_contact"), wanted.at("left_foot_contact")) << engine << layer;
+            EXPECT_NEAR(again.at("speed").front() / units, wanted.at("speed").front(), 0.001) << engine << layer;
+            EXPECT_NEAR(again.at("distance").back() / units, wanted.at("distance").back(), 0.001) << engine << layer;
+        }
+    }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "rigbake/bake/events.hpp"
 #include "rigbake/bake/output.hpp"
 #include "rigbake/base/hash.hpp"
 #include "rigbake/base/staged_files.hpp"
@@ -24,13 +25,14 @@ Contribution bake_input(BakeRun& run, Subject& source, FileResult& result) {
     const bool converts = config.layers.empty() && !config.source.height_m && !run.target;
     source.character = characterise_asset(source.asset, config.source, converts ? ignored : result.notes);
     result.notes.append({{}, ignored.consulted});
+    std::map<int, double> stale_events = take_stale_events(config, result.job.format, source);
     MotionFiles motions(config.source.read);
     BakedInput baked = run_pipeline(run, source, std::ref(motions), &run.spare_threads, result.notes);
     result.notes.append(motions.notes());
     result.clip_count = baked.clips.size();
     result.clips = std::move(baked.summaries);
     result.layers_used = std::move(baked.layers_used);
-    return {std::move(baked.clips), &result};
+    return {std::move(baked.clips), &result, std::move(stale_events)};
 }
 
 /// Turns whatever `work` throws into the failure of `results`.

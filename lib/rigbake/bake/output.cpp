@@ -76,10 +76,16 @@ Output arrange_output(const Pipeline& pipeline, const Subject& subject, std::vec
     if (config.retarget.merge) name_after_files(contributions);
     std::vector<BakedClip> clips = pipeline.target ? kept_clips(config, subject) : std::vector<BakedClip>();
     std::vector<ClipSummary*> summaries(clips.size(), nullptr);
+    std::vector<std::optional<double>> stale_events(clips.size());
     DistinctNames clip_names;
     for (const BakedClip& kept : clips) clip_names.claim(kept.clip.name);
     for (Contribution& contribution : contributions) {
         name_clips(pipeline, contribution, clip_names);
+        for (const BakedClip& baked : contribution.clips) {
+            const auto units = contribution.stale_events.find(baked.source_clip);
+            stale_events.push_back(units != contribution.stale_events.end() ? std::optional(units->second)
+                                                                            : std::nullopt);
+        }
         std::move(contribution.clips.begin(), contribution.clips.end(), std::back_inserter(clips));
         for (ClipSummary& summary : contribution.result->clips) summaries.push_back(&summary);
     }
@@ -95,7 +101,8 @@ Output arrange_output(const Pipeline& pipeline, const Subject& subject, std::vec
             if (summaries[i] != nullptr) summaries[i]->output = output.parts.back().path;
         }
         OutputPart& part = output.parts.back();
-        if (config.output.events) part.events.push_back(clip_events(subject.character, clips[i], config.output));
+        const std::optional<double> units = config.output.events ? event_units(config.output) : stale_events[i];
+        part.events.push_back(units ? clip_events(subject.character, clips[i], *units) : ClipEvents());
         part.clips.push_back(std::move(clips[i].clip));
     }
     return output;

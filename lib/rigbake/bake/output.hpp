@@ -8,12 +8,13 @@ namespace rigbake {
 struct Contribution {
     std::vector<BakedClip> clips;
     FileResult* result = nullptr;
+    std::map<int, double> stale_events;  ///< As `take_stale_events` gives them.
 };
 
 struct OutputPart {
     Path path;
     std::vector<Clip> clips;
-    std::vector<ClipEvents> events;  ///< One a clip, or none.
+    std::vector<ClipEvents> events;  ///< One a clip, with no curves if it has none.
 };
 
 /// One file with every clip, or one for each.
