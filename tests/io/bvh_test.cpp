@@ -132,5 +132,28 @@ TEST(Bvh, WrittenJointsKeepTheirPlaces) {
         FileError);
 }
 
+TEST(Bvh, ItsOwnFileIsReadAsWrittenWhateverItsSizeAndStance) {
+    for (const double size : {0.2, 1.0, 7.0}) {
+        for (const double lean : {0.0, kPi / 2}) {
+            const Loaded odd = sample_clip("stocky", "walk", [&](Loaded& l) {
+                const int top = l.character.rig.root;
+                l.asset.clips[0].tracks[top] = {};
+                l.asset.skeleton.joints[top].rest = {Vec3(0), rotation_about(kLeft, lean), Vec3(size)};
+            });
+            const Baked read = bake(odd.asset.path, "{}", ".bvh");
+            const Skeleton& skeleton = read.asset.skeleton;
+            EXPECT_EQ(skeleton[read.joint("pelvis")].parent, read.joint("root"));
+            for (const char* joint : {"pelvis", "head", "foot_l"}) {
+                EXPECT_LT(glm::distance(read.position(joint, 20), odd.position(joint, 20)), 0.01 * kMm) << size << lean;
+                const auto from_root = [&](const Loaded& l) {
+                    const std::vector<Affine> rest = rest_world(l.asset.skeleton);
+                    return rest[l.joint(joint)].position - rest[l.joint("root")].position;
+                };
+                EXPECT_LT(glm::distance(from_root(read), from_root(odd)), 0.01 * kMm) << size << lean;
+            }
+        }
+    }
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -60,7 +60,7 @@ Asset read_source(const Path& path, const SourceSettings& settings, Notes& notes
         clip = slice(clip, settings.skip_frames, clip.frames - settings.skip_frames);
         if (settings.read.fps) clip = resample(clip, *settings.read.fps);
     }
-    if (asset.format == Format::bvh && !settings.read.up) stand_upright(asset, notes);
+    if (asset.axes_are_guessed) stand_upright(asset, notes);
     if (asset.format != Format::bvh && (settings.read.unit_m || settings.read.up)) {
         notes.detail("source.unit and source.up are for BVH; this file declares its own");
     }

@@ -47,6 +47,7 @@ struct Asset {
     std::vector<Clip> clips;
 
     std::map<std::string, int> declared_roles;  ///< A VRM humanoid map, by VRM's bone names.
+    bool axes_are_guessed = false;              ///< The file does not say which way is up.
 
     // Exactly one of these is set.
     std::shared_ptr<const gltf::Document> gltf;

@@ -8,6 +8,9 @@ namespace rigbake::bvh {
 /// An End Site becomes a joint with this before its parent's name.
 constexpr std::string_view kEndSitePrefix = "EndSite_";
 
+/// A written joint that has position channels hangs from one with this after its name, which holds its OFFSET.
+constexpr std::string_view kOffsetSuffix = "_offset";
+
 /// Fills in `asset`, whose path is set.
 void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
 

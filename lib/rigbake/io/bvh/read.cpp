@@ -5,6 +5,7 @@
 #include "rigbake/io/bvh/bvh.hpp"
 #include "rigbake/io/bvh/parse.hpp"
 #include "rigbake/io/resample.hpp"
+#include "rigbake/io/seal.hpp"
 #include "rigbake/maths/simd/kernels.hpp"
 
 namespace rigbake::bvh {
@@ -156,13 +157,13 @@ void convert(Asset& asset, double unit_m, const Quat& to_y_up) {
 
 /// The zero pose need not share the motion's up axis, and hangs from the origin. Where the clip sets the root anyway,
 /// the rest pose is stood on the ground.
-void stand_rest_pose(Skeleton& skeleton, const Track& root_track) {
+void stand_rest_pose(Skeleton& skeleton, const Track& root_track, bool is_upright) {
     Transform& root = skeleton.joints[0].rest;
     const auto rest_bounds = [&] {
         const std::vector<Affine> rest = rest_world(skeleton);
         return bounds(skeleton, [&](int j) { return rest[j].position; });
     };
-    if (const std::vector<Quatf>& turns = root_track.rotation.values; !turns.empty()) {
+    if (const std::vector<Quatf>& turns = root_track.rotation.values; !turns.empty() && !is_upright) {
         // A pose that is long along Z is a Z-up person's, unless the motion keeps its Y up, as an animal's does.
         double upright = 0;
         for (const Quatf& turn : turns) upright += (Quat(turn) * kUp).y / static_cast<double>(turns.size());
@@ -173,10 +174,53 @@ void stand_rest_pose(Skeleton& skeleton, const Track& root_track) {
     if (!root_track.translation.values.empty()) root.translation.y -= rest_bounds().first.y;
 }
 
+/// Takes out each joint that only holds the OFFSET of the next, as the writer leaves them.
+void join_offsets(File& file) {
+    const std::vector<Joint> joints = std::exchange(file.skeleton.joints, {});
+    const std::vector<std::vector<Column>> columns = std::exchange(file.columns, {});
+    const auto is_still = [&](const Column& column) {
+        for (std::size_t at = column.index; at < file.numbers.size(); at += file.row_length) {
+            if (file.numbers[at] != 0) return false;
+        }
+        return column.kind == Column::Kind::rotation;
+    };
+    std::vector<int> kept_as;  // For one that is taken out, its parent.
+    std::vector<Vec3> held(joints.size(), Vec3(0));
+    for (std::size_t j = 0; j < joints.size(); ++j) {
+        Joint joint = joints[j];
+        if (joint.parent != kNoJoint) {
+            joint.rest.translation += held[joint.parent];
+            joint.parent = kept_as[joint.parent];
+        }
+        const bool holds_offset =
+            joint.parent != kNoJoint && j + 1 < joints.size() && joints[j + 1].parent == static_cast<int>(j) &&
+            columns[j + 1].size() == 6 && joints[j + 1].rest.translation == Vec3(0) &&
+            joint.name.find(kOffsetSuffix) != std::string::npos && std::ranges::all_of(columns[j], is_still);
+        kept_as.push_back(holds_offset ? joint.parent : file.skeleton.size());
+        if (holds_offset) {
+            held[j] = joint.rest.translation;
+        } else {
+            file.skeleton.joints.push_back(std::move(joint));
+            file.columns.push_back(columns[j]);
+        }
+    }
+}
+
 }  // namespace
 
-void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
-    const File file = parse(decode_text_file(bytes), notes);
+void read(std::string_view bytes, const ReadOptions& given, Asset& asset, Notes& notes) {
+    const std::string text = decode_text_file(bytes);
+    File file = parse(text, notes);
+    // Of a file that rigbake wrote, nothing has to be inferred.
+    const bool is_own = bears_seal(text);
+    ReadOptions options = given;
+    if (is_own) {
+        join_offsets(file);
+        options.unit_m = given.unit_m.value_or(0.01);
+        options.up = given.up.value_or(kUp);
+        options.bvh_positions = BvhPositions::add;
+    }
+    asset.axes_are_guessed = !options.up;
     const std::size_t steps = file.numbers.size() / file.row_length - 1;
     const double rate = rate_of(file.frame_time);
     if (std::abs(rate * file.frame_time - 1) > 1e-3)
@@ -196,7 +240,7 @@ void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Note
     const Vec3 up = options.up ? *options.up : infer_up(asset.skeleton, asset.clips[0]);
     const double unit_m = options.unit_m.value_or(infer_unit(asset.skeleton));
     convert(asset, unit_m, shortest_arc(up, kUp));
-    stand_rest_pose(asset.skeleton, asset.clips[0].tracks[0]);
+    stand_rest_pose(asset.skeleton, asset.clips[0].tracks[0], is_own);
     if (options.fps && *options.fps != rate) clip = resample(clip, *options.fps);
     if (!options.up || !options.unit_m) {
         notes.note(

@@ -1,4 +1,7 @@
 // BVH joints have no rest rotation and no scale, so each is written from where it is in the world.
+//
+// three.js adds a joint's position channels to its OFFSET (toTHREEAnimation in BVHLoader.js), and Blender takes them
+// in its place (bvh_node_dict2armature in import_bvh.py). So no joint has both. three.js also reads only one ROOT.
 
 #include <fmt/compile.h>
 
@@ -23,6 +26,8 @@ struct Bone {
     bool is_leaf = true;
     bool is_end_site = false;
     bool has_positions = false;
+    bool holds_offset = false;  ///< It never moves, and stands for the next bone's OFFSET.
+    Vec3 held_offset{0};        ///< What the bone before holds for this one.
 };
 
 /// The bones and the nodes that join them, depth first. Without bones, every node.
@@ -37,18 +42,48 @@ std::vector<Bone> choose_bones(const Skeleton& skeleton, const Clip& clip, const
     }
     std::vector<int> depths(skeleton.joints.size(), -1);
     std::vector<Bone> bones;
+    int tops = 0;
     for (const int j : parents_first(parents)) {
         const int parent = parents[j] != kNoJoint && depths[parents[j]] >= 0 ? parents[j] : kNoJoint;
         const bool is_top = parent == kNoJoint;
         if (!is_bone(j) && branches[j] < (is_top ? 2 : 1)) continue;
         depths[j] = is_top ? 0 : depths[parent] + 1;
         const bool is_leaf = branches[j] == 0;
-        // A root's OFFSET is zero, so that readers that add its positions to it agree with those that do not.
+        tops += is_top ? 1 : 0;
         bones.push_back({j, parent, depths[j], is_top ? Vec3(0) : rest[j].position - rest[parent].position, is_leaf,
                          is_leaf && !is_top && clip.tracks[j].empty() && skeleton[j].name.starts_with(kEndSitePrefix),
                          is_top});
     }
+    if (tops == 1) return bones;
+    for (Bone& bone : bones) {
+        ++bone.depth;
+        if (bone.parent != kNoJoint) continue;
+        bone.offset = rest[bone.joint].position;
+        bone.has_positions = false;
+    }
+    bones.insert(bones.begin(), Bone{.is_leaf = false, .has_positions = true});
     return bones;
+}
+
+/// Moves the OFFSET of each bone that has position channels onto a new one above it.
+std::vector<Bone> with_offsets_apart(const std::vector<Bone>& bones) {
+    std::vector<Bone> result;
+    std::vector<int> written_depths;  // Of the bones above, by their own depth.
+    for (Bone bone : bones) {
+        written_depths.resize(bone.depth);
+        bone.depth = written_depths.empty() ? 0 : written_depths.back() + 1;
+        if (bone.has_positions && bone.offset != Vec3(0)) {
+            result.push_back({.joint = bone.joint,
+                              .depth = bone.depth++,
+                              .offset = bone.offset,
+                              .is_leaf = false,
+                              .holds_offset = true});
+            bone.held_offset = std::exchange(bone.offset, Vec3(0));
+        }
+        written_depths.push_back(bone.depth);
+        result.push_back(bone);
+    }
+    return result;
 }
 
 std::string hierarchy_text(const Skeleton& skeleton, const std::vector<Bone>& bones, Notes& notes) {
@@ -75,11 +110,13 @@ std::string hierarchy_text(const Skeleton& skeleton, const std::vector<Bone>& bo
             begin("End Site", bone.offset * kCentimetres);
             continue;
         }
-        std::string name = skeleton[bone.joint].name;
+        const std::string own = bone.joint == kNoJoint ? "scene" : skeleton[bone.joint].name;
+        std::string name = own;
         const auto ends_word = [](unsigned char c) { return c <= ' ' || c == '{' || c == '}'; };
         std::replace_if(name.begin(), name.end(), ends_word, '_');
-        name = names.claim(name.empty() ? "joint" : name);
-        if (name != skeleton[bone.joint].name) renamed.push_back(name);
+        if (name.empty()) name = "joint";
+        name = names.claim(name.append(bone.holds_offset ? kOffsetSuffix : ""));
+        if (name != own && !bone.holds_offset) renamed.push_back(name);
         begin((bone.depth == 0 ? "ROOT " : "JOINT ") + name, bone.offset * kCentimetres);
         line(bone.has_positions ? "CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation"
                                 : "CHANNELS 3 Zrotation Xrotation Yrotation");
@@ -127,19 +164,21 @@ std::string write(const Skeleton& skeleton, const std::vector<Clip>& clips, Note
     if (std::abs(clip.duration * clip.fps - (clip.frames - 1)) > 0.02)
         notes.note("BVH holds whole frames, so the clip's last, shorter step becomes one");
 
+    bones = with_offsets_apart(bones);
     std::string text = hierarchy_text(skeleton, bones, notes);
     text += fmt::format("MOTION\nFrames: {}\nFrame Time: {:.9f}\n", clip.frames, 1 / clip.fps);
     const auto put = [&](double a, double b, double c) {
         fmt::format_to(std::back_inserter(text), FMT_COMPILE("{:.5f} {:.5f} {:.5f} "), a, b, c);
     };
-    std::vector<Vec3> angles(skeleton.joints.size(), Vec3(0));
+    std::vector<Vec3> angles(bones.size(), Vec3(0));
     for (int frame = 0; frame < clip.frames; ++frame) {
         pose.seek(frame);
-        for (const Bone& bone : bones) {
+        for (std::size_t b = 0; b < bones.size(); ++b) {
+            const Bone& bone = bones[b];
             if (bone.is_end_site) continue;
-            const Transform local = local_of(bone);
-            const Vec3 place = local.translation * kCentimetres;
-            Vec3& degrees = angles[bone.joint];
+            const Transform local = bone.holds_offset ? Transform() : local_of(bone);
+            const Vec3 place = (local.translation - bone.held_offset) * kCentimetres;
+            Vec3& degrees = angles[b];
             degrees = fbx::rotation_to_euler(local.rotation, kZxyChannels, degrees);
             if (bone.has_positions) put(place.x, place.y, place.z);
             put(degrees.z, degrees.x, degrees.y);
