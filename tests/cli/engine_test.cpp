@@ -168,5 +168,18 @@ TEST(Engine, EventsOfAnEarlierBakeFollowTheMotion) {
     }
 }
 
+TEST(Engine, AVrmAnimationsTravelStaysOnItsHips) {
+    for (const auto& [clip, mode] : {std::pair{"walk", "extract"}, {"run", "from_feet"}}) {
+        const Baked source = bake(sample_clip("tall", clip).asset.path, "{}", ".vrma");
+        const std::string config = fmt::format(R"({{"layers": [{{"type": "root_motion", "mode": "{}"}}]}})", mode);
+        const Baked played = bake(source.asset.path, config, ".vrma");
+        const Baked wanted = bake(source.asset.path, config, ".glb");
+        const int last = played.frames() - 1;
+        EXPECT_TRUE(played.clip().tracks[played.joint("root")].empty());
+        EXPECT_GT(played.position("hips", last).z - played.position("hips", 0).z, 1.8);
+        EXPECT_LT(glm::distance(played.position("head", last), wanted.position("head", last)), 0.01 * kMm);
+    }
+}
+
 }  // namespace
 }  // namespace rigbake

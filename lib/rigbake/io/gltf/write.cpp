@@ -1,5 +1,6 @@
 // Writes a glTF document back with new animation.
 
+#include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/gltf/draft.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
@@ -33,6 +34,26 @@ void relink_images(Draft& draft, const SideFileRule& rule, const Path& path, For
     }
 }
 
+/// A player takes only the tracks of a VRM animation's own bones, under their parents' rest pose (_parseAnimation in
+/// three-vrm's VRMAnimationLoaderPlugin). So whatever moves above the hips is put into them.
+void move_hips_alone(const Skeleton& skeleton, int hips, Clip& clip, Notes& notes) {
+    const std::vector<int> above = joints_between(skeleton, kNoJoint, hips);
+    if (std::ranges::all_of(above, [&](int joint) { return clip.tracks[joint].empty(); })) return;
+    if (std::ranges::any_of(above, [&](int joint) { return clip.tracks[joint].varies(); }))
+        notes.note("a VRM animation has no root motion, so its travel is written on the hips");
+    const Clip whole = clip;
+    for (const int joint : above) clip.tracks[joint] = {};
+    Pose before(skeleton, whole);
+    PoseEditor after(skeleton, clip);
+    for (int frame = 0; frame < clip.frames; ++frame) {
+        before.seek(frame);
+        after.seek(frame);
+        after.move_to(hips, before.position(hips));
+        after.orient(hips, before.rotation(hips));
+    }
+    tidy_channels(clip);
+}
+
 }  // namespace
 
 std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton, std::vector<Clip> clips,
@@ -46,6 +67,9 @@ std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton
         }
         relink_images(draft, document.side_files, path, options.format, notes);
         for (Clip& clip : clips) place_vrm_curves(document, skeleton, clip, notes);
+        if (const auto roles = read_vrm_roles(document); options.format == Format::vrma && roles.contains("hips")) {
+            for (Clip& clip : clips) move_hips_alone(skeleton, roles.at("hips"), clip, notes);
+        }
         add_animations(draft, skeleton, std::move(clips), member(document.json, "animations"), options);
         return finish(std::move(draft), path, options.format, notes);
     });
