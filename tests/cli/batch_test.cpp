@@ -53,6 +53,11 @@ TEST(Batch, AnOutputHasTheExtensionOfTheDocumentThatItIsMadeOf) {
         "rigbake bake wave.vrma -o out");
     ASSERT_EQ(outcome.code, 0) << outcome.err;
     EXPECT_THAT(contents_of("out"), ElementsAre(testing::Key("wave.vrm"), testing::Key("wave.vrma")));
+    write_scratch("godot.json", R"({"output": {"engine": "godot"}})");
+    for (const std::string flags : {"--format glb", "-c godot.json"}) {
+        ASSERT_EQ(shell("rm -rf asked; rigbake bake wave.vrma --target hero.vrm -o asked " + flags).code, 0);
+        EXPECT_THAT(contents_of("asked"), ElementsAre(testing::Key("wave.glb")));
+    }
 }
 
 TEST(Batch, ThreadsAndShardsGiveTheSameBytes) {

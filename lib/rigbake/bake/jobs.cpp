@@ -20,9 +20,9 @@ Job job_in_folder(const Input& input, const Path& folder, const Config& config) 
     const Path document = config.retarget.target.value_or(input.path);
     const std::optional<Format> own = format_of(document);
     const Format format = settings.format.value_or(default_output_format(own));
-    // A .vrm without its meshes is a plain GLB.
-    const std::string extension =
-        format == own && settings.write.meshes ? extension_of(document) : fmt::format(".{}", format_name(format));
+    // A .vrm stays one unless a format is asked for, or its meshes go.
+    const bool stays_vrm = extension_of(document) == ".vrm" && !settings.format && settings.write.meshes;
+    const std::string extension = stays_vrm ? ".vrm" : fmt::format(".{}", format_name(format));
     std::string stem = path_text(input.path.stem());
     if (settings.file_name && !settings.split_clips)
         stem = output_name(config, fill_name(*settings.file_name,

@@ -105,8 +105,8 @@ void complete_config(Config& config, bool names_file) {
     if (!config.has_layers_key)
         config.layers = {{BodyContactLayer(), {}, "retargeting"}, {FootRoll(), {}, "retargeting"}};
     const std::optional<Format> format = format_of(*config.retarget.target);
-    if (!config.output.format)
-        config.output.format = format == Format::fbx || format == Format::gltf ? format : Format::glb;
+    // Clips on the skeleton of a VRM animation are not one by default. Any other target gives its own format.
+    if (!config.output.format && format == Format::vrma) config.output.format = Format::glb;
 }
 
 Config load_config(const Path& path) {
