@@ -181,5 +181,34 @@ TEST(Engine, AVrmAnimationsTravelStaysOnItsHips) {
     }
 }
 
+TEST(Engine, GodotsClipsStartAtZero) {
+    const Loaded late = sample_clip("tall", "walk", [](Loaded& l) { l.asset.clips[0].start = 1 / 30.0; });
+    ASSERT_GT(late.clip().start, 0.03);
+    const Baked baked = bake(late.asset.path, R"({"output": {"engine": "godot"}})");
+    EXPECT_EQ(baked.clip().start, 0);
+    EXPECT_EQ(baked.frames(), late.frames());
+}
+
+TEST(Engine, GodotLoopsAClipWhateverItIsMergedWith) {
+    const std::string walk = read_file(sample_clip("tall", "walk").asset.path);
+    for (const char* name : {"in/a,b.glb", "in/c.glb", "in/deep/c.glb"}) write_scratch(name, walk);
+    write_scratch("c.json", R"({"layers": [], "retarget": {"merge": true}, "output": {"engine": "godot"}})");
+    ASSERT_EQ(run_rigbake("bake in --target tall.glb -c c.json -o all.glb").code, 0);
+    EXPECT_THAT(clip_names(load(scratch("all.glb"))), ElementsAre("a_b-loop", "c-loop", "c_2-loop"));
+}
+
+TEST(Engine, GodotLoopsARunThatEasesAtItsSeamOrStopsAFrameShort) {
+    Loaded tall = load(sample("tall"));
+    const Clip run = tall.clip("run");
+    const Clip eased = resample(run, 30, run.duration, [&](double time) {
+        return run.duration * (1 - std::cos(kPi * time / run.duration)) / 2;
+    });
+    tall.asset.clips = {eased, slice(run, 0, run.frames - 1), eased, slice(run, 0, run.frames / 2)};
+    const std::array names{"Running_A", "slowJog", "Drunk_Punch", "Run_Stop"};
+    for (std::size_t i = 0; i < names.size(); ++i) tall.asset.clips[i].name = names[i];
+    EXPECT_THAT(clip_names(bake(save(tall.asset), R"({"output": {"engine": "godot"}})")),
+                ElementsAre("Running_A-loop", "slowJog-loop", "Drunk_Punch", "Run_Stop"));
+}
+
 }  // namespace
 }  // namespace rigbake

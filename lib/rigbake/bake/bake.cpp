@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "rigbake/bake/events.hpp"
+#include "rigbake/bake/for_engine.hpp"
 #include "rigbake/bake/output.hpp"
 #include "rigbake/base/hash.hpp"
 #include "rigbake/base/staged_files.hpp"
@@ -26,13 +27,16 @@ Contribution bake_input(BakeRun& run, Subject& source, FileResult& result) {
     source.character = characterise_asset(source.asset, config.source, converts ? ignored : result.notes);
     result.notes.append({{}, ignored.consulted});
     std::map<int, double> stale_events = take_stale_events(config, result.job.format, source);
+    std::vector<std::string> takes;
+    for (const Clip& clip : source.asset.clips) takes.push_back(clip.name);
     MotionFiles motions(config.source.read);
     BakedInput baked = run_pipeline(run, source, std::ref(motions), &run.spare_threads, result.notes);
     result.notes.append(motions.notes());
     result.clip_count = baked.clips.size();
     result.clips = std::move(baked.summaries);
     result.layers_used = std::move(baked.layers_used);
-    return {std::move(baked.clips), &result, std::move(stale_events)};
+    std::vector<bool> loops = loops_to_mark(config.output, takes, baked.clips);
+    return {std::move(baked.clips), &result, std::move(stale_events), std::move(loops)};
 }
 
 /// Turns whatever `work` throws into the failure of `results`.

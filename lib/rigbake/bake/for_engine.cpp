@@ -23,12 +23,30 @@ double standard_rate(double fps) {
     return std::ceil(fps);
 }
 
-/// A punch ends in the pose that it starts from too, but sets off from rest. A cycle moves through its seam.
+/// Whether a word of the name, such as the second of "fastRun" or "Fast_Running", is for a motion that goes on.
+bool names_lasting_motion(const std::string& name) {
+    constexpr std::array kStarts{"idle", "walk",   "jog",    "run",   "sprint", "strafe", "strafing",
+                                 "trot", "gallop", "canter", "crawl", "sneak",  "swim"};
+    const std::string lower = lower_case(name);
+    const auto is_letter = [&](std::size_t i) { return lower[i] >= 'a' && lower[i] <= 'z'; };
+    for (std::size_t i = 0; i < name.size(); ++i) {
+        const bool starts_word = i == 0 || !is_letter(i - 1) || (name[i] != lower[i] && name[i - 1] == lower[i - 1]);
+        const std::string_view rest = std::string_view(lower).substr(i);
+        if (starts_word && std::ranges::any_of(kStarts, [&](const char* start) { return rest.starts_with(start); }))
+            return true;
+    }
+    return false;
+}
+
+/// A punch ends in the pose that it starts from too, but sets off from rest. A cycle moves through its seam, unless its
+/// keys ease in and out there, as a hand-keyed run's may.
 bool is_meant_to_loop(const BakedClip& baked) {
     constexpr double kLeastSeamSpeed = 0.4;  // As a share of the clip's mean.
     const Clip& clip = baked.clip;
-    if (!baked.timeline.cycle || baked.timeline.first > 0 || clip.frames < 3) return false;
-    if (matches_pattern("*idle*", clip.name)) return true;
+    const Timeline& timeline = baked.timeline;
+    if (timeline.first > 0 || clip.frames < 3) return false;
+    if (names_lasting_motion(clip.name)) return timeline.cycle || timeline.rough_cycle;
+    if (!timeline.cycle) return false;
     std::vector<double> steps(clip.frames - 1, 0);
     for (const Track& track : clip.tracks) {
         const std::vector<Quatf>& q = track.rotation.values;
@@ -78,9 +96,6 @@ void fit_to_whole_frames(const Character& character, std::optional<double> fps, 
 void name_for_engine(const Config& config, const Path& input, const std::vector<std::string>& takes,
                      std::vector<BakedClip>& clips) {
     const OutputSettings& output = config.output;
-    // Where an animator has marked the loops, the clips that are not marked are not loops.
-    const bool marks_loops = output.engine == Engine::godot && !output.given_keys.contains("clip_name");
-    const bool has_marks = std::any_of(takes.begin(), takes.end(), is_loop_name);
     for (BakedClip& baked : clips) {
         std::string& name = baked.clip.name;
         // A layer's new clip, such as "Take 001_mirrored", keeps what the layer added.
@@ -89,10 +104,22 @@ void name_for_engine(const Config& config, const Path& input, const std::vector<
             at != std::string::npos && (!take.empty() || takes.size() == 1 || name.empty()))
             name.replace(at, take.size(), plain_clip_name({file_field(config, input), take, "", takes.size() == 1}));
         name = engine_safe_name(output.engine, name);
-        if (marks_loops && !is_loop_name(name) &&
-            (is_loop_name(take) ? baked.timeline.cycle.has_value() : !has_marks && is_meant_to_loop(baked)))
-            name += "-loop";
     }
+}
+
+std::vector<bool> loops_to_mark(const OutputSettings& output, const std::vector<std::string>& takes,
+                                const std::vector<BakedClip>& clips) {
+    std::vector<bool> loops(clips.size(), false);
+    if (output.engine != Engine::godot || output.given_keys.contains("clip_name")) return loops;
+    // Where an animator has marked the loops, the clips that are not marked are not loops.
+    const bool has_marks = std::any_of(takes.begin(), takes.end(), is_loop_name);
+    for (std::size_t i = 0; i < clips.size(); ++i) {
+        const BakedClip& baked = clips[i];
+        const bool was_marked = is_loop_name(takes.at(std::max(baked.source_clip, 0)));
+        loops[i] = is_loop_name(baked.clip.name) ||
+                   (was_marked ? baked.timeline.cycle.has_value() : !has_marks && is_meant_to_loop(baked));
+    }
+    return loops;
 }
 
 }  // namespace rigbake

@@ -15,4 +15,8 @@ void fit_to_whole_frames(const Character& character, std::optional<double> fps, 
 void name_for_engine(const Config& config, const Path& input, const std::vector<std::string>& takes,
                      std::vector<BakedClip>& clips);
 
+/// For each of one input's clips: whether its final name has to tell the engine that it loops.
+[[nodiscard]] std::vector<bool> loops_to_mark(const OutputSettings& output, const std::vector<std::string>& takes,
+                                              const std::vector<BakedClip>& clips);
+
 }  // namespace rigbake

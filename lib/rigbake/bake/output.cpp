@@ -4,6 +4,7 @@
 #include "rigbake/bake/for_engine.hpp"
 #include "rigbake/bake/names.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/config/engine.hpp"
 
 namespace rigbake {
 namespace {
@@ -25,13 +26,14 @@ void rename_root(const Rig& rig, const OutputSettings& settings, const std::stri
 }
 
 /// When many files' clips go into one, a clip is named after its file if its own name is shared or means nothing.
-void name_after_files(std::vector<Contribution>& contributions) {
+void name_after_files(const Config& config, std::vector<Contribution>& contributions) {
     std::map<std::string, int> uses;
     for (const Contribution& contribution : contributions) {
         for (const BakedClip& baked : contribution.clips) ++uses[lower_case(baked.clip.name)];
     }
     for (Contribution& contribution : contributions) {
-        const std::string file = path_text(contribution.result->job.input.stem());
+        const std::string file =
+            engine_safe_name(config.output.engine, path_text(contribution.result->job.input.stem()));
         for (BakedClip& baked : contribution.clips) {
             std::string& name = baked.clip.name;
             if (uses[lower_case(name)] == 1 && !is_default_take_name(name)) continue;
@@ -53,6 +55,11 @@ void name_clips(const Pipeline& pipeline, Contribution& contribution, DistinctNa
         const std::string distinct = taken.claim(name);
         // A file's own clips may share a name, or have none, and a conversion keeps that.
         if (pipeline.target || name != clip.name || clip.origin < 0) clip.name = distinct;
+        // Last, since the mark has to end the name.
+        if (contribution.loops.at(i) && !is_loop_name(clip.name)) {
+            clip.name = taken.claim(clip.name + "-loop");
+            if (!is_loop_name(clip.name)) clip.name = taken.claim(clip.name + "-loop");
+        }
         result.clips[i].name = clip.name;
     }
 }
@@ -73,7 +80,7 @@ std::vector<BakedClip> kept_clips(const Config& config, const Subject& target) {
 Output arrange_output(const Pipeline& pipeline, const Subject& subject, std::vector<Contribution> contributions) {
     const Config& config = pipeline.config;
     const Job& job = contributions[0].result->job;
-    if (config.retarget.merge) name_after_files(contributions);
+    if (config.retarget.merge) name_after_files(config, contributions);
     std::vector<BakedClip> clips = pipeline.target ? kept_clips(config, subject) : std::vector<BakedClip>();
     std::vector<ClipSummary*> summaries(clips.size(), nullptr);
     std::vector<std::optional<double>> stale_events(clips.size());
@@ -100,6 +107,9 @@ Output arrange_output(const Pipeline& pipeline, const Subject& subject, std::vec
                 {job.output.parent_path() / path_from_bytes(name + path_text(job.output.extension()))});
             if (summaries[i] != nullptr) summaries[i]->output = output.parts.back().path;
         }
+        // Godot keeps a glTF's key times unless its import option "animation/trimming" is on (_import_animation in
+        // gltf_document.cpp), so a clip that starts late would hold still at the start of every loop.
+        if (config.output.engine == Engine::godot) clips[i].clip.start = 0;
         OutputPart& part = output.parts.back();
         const std::optional<double> units = config.output.events ? event_units(config.output) : stale_events[i];
         part.events.push_back(units ? clip_events(subject.character, clips[i], *units) : ClipEvents());

@@ -9,6 +9,7 @@ struct Contribution {
     std::vector<BakedClip> clips;
     FileResult* result = nullptr;
     std::map<int, double> stale_events;  ///< As `take_stale_events` gives them.
+    std::vector<bool> loops;             ///< As `loops_to_mark` gives them.
 };
 
 struct OutputPart {
