@@ -210,5 +210,57 @@ TEST(Engine, GodotLoopsARunThatEasesAtItsSeamOrStopsAFrameShort) {
                 ElementsAre("Running_A-loop", "slowJog-loop", "Drunk_Punch", "Run_Stop"));
 }
 
+/// The tall sample's walk, under a still group that is turned and scaled as Blender's "Armature" may be.
+Loaded walk_in_group() {
+    return sample_clip("tall", "walk", [](Loaded& l) {
+        Asset& asset = l.asset;
+        asset.imported = std::make_shared<Model>(read_model(asset, ModelParts::everything, l.notes));
+        asset.gltf.reset();
+        const int hips = l.joint("hips");
+        add_joint_above(asset, hips, "Armature");
+        asset.skeleton.joints[hips].is_bone = false;
+        asset.skeleton.joints[hips].rest = {Vec3(0), yaw_rotation(0.5), Vec3(1.25)};
+    });
+}
+
+TEST(Engine, UnrealKeepsTheNameOfARootThatIsThere) {
+    const Loaded named =
+        sample_clip("stocky", "walk", [](Loaded& l) { l.asset.skeleton.joints[l.joint("root")].name = "Base"; });
+    const Baked kept = bake(named.asset.path, R"({"output": {"engine": "unreal"}})", ".fbx");
+    EXPECT_EQ(kept.asset.skeleton[kept.character.rig.root].name, "Base");
+    const Baked asked = bake(named.asset.path, R"({"output": {"engine": "unreal", "root_name": "root"}})", ".fbx");
+    EXPECT_EQ(asked.asset.skeleton[asked.character.rig.root].name, "root");
+}
+
+TEST(Engine, UnrealsFirstBoneIsTheOneThatTravels) {
+    const Loaded grouped = walk_in_group();
+    for (const Path& file :
+         {grouped.asset.path, bake(grouped.asset.path, R"({"output": {"fbx_up": "z"}})", ".fbx").asset.path}) {
+        const Baked baked =
+            bake(file, R"({"layers": [{"type": "root_motion"}], "output": {"engine": "unreal"}})", ".fbx");
+        EXPECT_EQ(joints_between(baked.asset.skeleton, kNoJoint, baked.joint("hips")),
+                  std::vector{baked.joint("root")});
+        EXPECT_GT(glm::distance(baked.position("root", baked.frames() - 1), baked.position("root", 0)), 2);
+        EXPECT_LT(worst_distance(grouped, baked), 0.01 * kMm) << file;
+        EXPECT_NEAR(baked.character.height, grouped.character.height, 0.01 * kMm);
+    }
+}
+
+TEST(Engine, AClipsOwnFileHasMeshesOnlyForItsMorphs) {
+    Loaded tall = load(sample("tall"));
+    Model model = read_model(tall.asset, ModelParts::everything, tall.notes);
+    Mesh& mesh = model.meshes[0];
+    mesh.morphs = {{"puff", 0, std::vector(mesh.positions.size(), Vec3f(0, 0.01, 0))}};
+    tall.asset.clips = {tall.clip("walk"), tall.clip("run")};
+    tall.asset.clips[1].curves = {{mesh.joint, "puff", "", {{{0.5F}}}}};
+    tall.asset.imported = std::make_shared<Model>(model);
+    tall.asset.gltf.reset();
+    write_scratch("a.glb", read_file(save(tall.asset)));
+    write_scratch("c.json", R"({"output": {"engine": "unreal"}})");
+    ASSERT_EQ(run_rigbake("bake a.glb -c c.json -o out").code, 0);
+    EXPECT_TRUE(load(scratch("out/A_a_walk.fbx")).character.skin->meshes.empty());
+    EXPECT_EQ(load(scratch("out/A_a_run.fbx")).clip().curves.size(), 1U);
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -1,6 +1,7 @@
 #include "rigbake/bake/output.hpp"
 
 #include "rigbake/bake/events.hpp"
+#include "rigbake/bake/first_bone.hpp"
 #include "rigbake/bake/for_engine.hpp"
 #include "rigbake/bake/names.hpp"
 #include "rigbake/base/text.hpp"
@@ -9,14 +10,12 @@
 namespace rigbake {
 namespace {
 
-/// Renames the skeleton's root joint, or with none its topmost node. An engine's default name gives way where a name
-/// that was asked for is an error.
-void rename_root(const Rig& rig, const OutputSettings& settings, const std::string& name, Asset& asset) {
+/// Renames the skeleton's root joint, or with none its topmost node.
+void rename_root(const Rig& rig, const std::string& name, Asset& asset) {
     Skeleton& skeleton = asset.skeleton;
     int root = rig.root != kNoJoint ? rig.root : rig.hips;
     for (int j = 0; j < skeleton.size() && root == kNoJoint; ++j) root = skeleton[j].is_bone ? j : kNoJoint;
     const int other = find_joint(skeleton, name);
-    if (!settings.given_keys.contains("root_name") && (root == kNoJoint || other != kNoJoint)) return;
     if (root == kNoJoint)
         fail("{}: it has no skeleton for output.root_name to name; remove that key", path_text(asset.path));
     while (rig.root == kNoJoint && skeleton[root].parent != kNoJoint) root = skeleton[root].parent;
@@ -75,6 +74,14 @@ std::vector<BakedClip> kept_clips(const Config& config, const Subject& target) {
     return kept;
 }
 
+/// A file with no clip is the model. Morph curves drive its meshes, and an FBX's other curves its own document.
+bool needs_meshes(const Asset& asset, const OutputPart& part) {
+    const auto needs_them = [&](const Curve& curve) { return curve.morph_joint != kNoJoint || asset.fbx; };
+    return part.clips.empty() || std::ranges::any_of(part.clips, [&](const Clip& clip) {
+               return std::ranges::any_of(clip.curves, needs_them);
+           });
+}
+
 }  // namespace
 
 Output arrange_output(const Pipeline& pipeline, const Subject& subject, std::vector<Contribution> contributions) {
@@ -120,9 +127,13 @@ Output arrange_output(const Pipeline& pipeline, const Subject& subject, std::vec
 
 void encode_output(const Config& config, const Subject& subject, Output output, SpareThreads* spare, Notes& notes,
                    const std::function<void(OutputFile file, bool is_side_file)>& deliver) {
-    std::optional<Asset> renamed;
-    if (config.output.root_name)
-        rename_root(subject.character.rig, config.output, *config.output.root_name, renamed.emplace(subject.asset));
+    const Rig& rig = subject.character.rig;
+    const bool renames = config.output.root_name && config.output.given_keys.contains("root_name");
+    const bool lifts = output.format == Format::fbx && needs_root_on_top(config, subject, notes);
+    std::optional<Asset> edited;
+    if (renames || lifts) edited = subject.asset;
+    if (renames) rename_root(rig, *config.output.root_name, *edited);
+    if (lifts) edited->skeleton = with_joint_on_top(edited->skeleton, rig.root);
     WriteOptions options = config.output.write;
     options.spare_threads = spare;
     options.format = output.format;
@@ -131,8 +142,14 @@ void encode_output(const Config& config, const Subject& subject, Output output, 
         notes.warn("a .{} has no place for output.events; write FBX or glTF to have them", format_name(output.format));
     for (OutputPart& part : output.parts) {
         options.events = std::move(part.events);
+        // An engine's default leaves the meshes out only where nothing else would go with them.
+        options.meshes = config.output.write.meshes ||
+                         (!config.output.given_keys.contains("meshes") && needs_meshes(subject.asset, part));
+        for (Clip& clip : part.clips) {
+            if (lifts) put_track_on_top(subject.asset.skeleton, rig.root, clip);
+        }
         for (OutputFile& file :
-             encode_asset(renamed ? *renamed : subject.asset, std::move(part.clips), part.path, options, notes)) {
+             encode_asset(edited ? *edited : subject.asset, std::move(part.clips), part.path, options, notes)) {
             const bool is_side_file = file.path != part.path;
             deliver(std::move(file), is_side_file);
         }

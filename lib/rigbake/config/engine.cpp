@@ -20,15 +20,17 @@ void apply_engine_defaults(Config& config, bool names_file) {
     if (engine == Engine::godot) return;
 
     if (is_open("split_clips")) output.split_clips = !names_file;
+    // Both engines take only the animation from a clip's own file.
+    if (output.split_clips && is_open("meshes")) output.write.meshes = false;
     if (engine == Engine::unreal) {
-        // Root motion is taken from a skeleton's first bone, which Unreal's own skeletons call "root".
+        // This names only a root that is added. Unreal looks for a clip's skeleton by the name of the model's first
+        // bone (FindFBXMeshesByBone in FbxMainImport.cpp), so a root that the model has keeps its own.
         if (!output.root_name) output.root_name = "root";
         if (!output.file_name) output.file_name = "A_{motion}";
     } else if (output.split_clips) {
         // Unity's manual, "Importing animations using multiple model files": modelName@animationName.fbx, of which only
         // the animation is used.
         if (!output.file_name) output.file_name = config.retarget.target ? "{model}@{motion}" : "{model}@{clip}";
-        if (is_open("meshes")) output.write.meshes = false;
     }
 }
 

@@ -7,11 +7,25 @@
 namespace rigbake::fbx {
 namespace {
 
-/// Carries joints' new names and rest poses into their Model records.
+/// Hangs each node whose joint has lost its parent from the scene.
+void detach_nodes(const Skeleton& skeleton, Tree& tree, File& file) {
+    for (Node& node : tree.nodes) {
+        if (node.parent < 0 || skeleton[node.joint].parent != kNoJoint) continue;
+        const std::int64_t parent = tree.nodes[std::exchange(node.parent, -1)].id;
+        for (Record& connection : file.root.child("Connections").children) {
+            if (connection.values.size() == 3 && connection.value(1).integer == node.id &&
+                connection.value(2).integer == parent)
+                connection.values[2] = std::int64_t{0};
+        }
+    }
+}
+
+/// Carries joints' new names, parents and rest poses into their Model records.
 void apply_edits(const Document& document, const Skeleton& skeleton, Tree& tree, File& file) {
+    detach_nodes(skeleton, tree, file);
     std::vector<Record>& objects = file.root.child("Objects").children;
     const Clip rest = make_clip("", 0, 1, skeleton.size());
-    for_each_node_poses(document.tree, skeleton, rest, [&](int n, const NodePoses& poses) {
+    for_each_node_poses(tree, skeleton, rest, [&](int n, const NodePoses& poses) {
         Node& node = tree.nodes[n];
         Record& model = objects[&document.model(node) - document.scene.objects.data()];
         const Joint& now = skeleton[node.joint];
@@ -19,7 +33,8 @@ void apply_edits(const Document& document, const Skeleton& skeleton, Tree& tree,
         if (now.name != before.name) model.values.at(1) = object_name(now.name, "Model");
         // A node that does not inherit its parent's scale has to follow a change to it by itself.
         const Vec3& scale = node.settings.values[kScaling];
-        if (now.rest != before.rest || glm::distance(poses[0].scale, scale) > 1e-4 * glm::length(scale))
+        if (now.rest != before.rest || now.parent != before.parent ||
+            glm::distance(poses[0].scale, scale) > 1e-4 * glm::length(scale))
             place_node(model, node.settings, poses[0], tree.axes.unit_m);
     });
 }
