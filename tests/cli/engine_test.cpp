@@ -262,5 +262,35 @@ TEST(Engine, AClipsOwnFileHasMeshesOnlyForItsMorphs) {
     EXPECT_EQ(load(scratch("out/A_a_run.fbx")).clip().curves.size(), 1U);
 }
 
+TEST(Engine, AHeroBakedAloneGainsTheRootOfItsClips) {
+    Loaded hero = walk_in_group();
+    hero.asset.clips.clear();
+    write_scratch("hero.glb", read_file(save(hero.asset)));
+    const auto bones_of = [](const Loaded& loaded) {
+        std::map<std::string, std::string> parents;
+        for (const Joint& joint : loaded.asset.skeleton.joints) {
+            if (joint.is_bone)
+                parents[joint.name] = joint.parent == kNoJoint ? "" : loaded.asset.skeleton[joint.parent].name;
+        }
+        return parents;
+    };
+    for (const std::string engine : {"unreal", "unity"}) {
+        write_scratch(
+            "c.json",
+            R"({"layers": [{"type": "root_motion"}], "output": {"file_name": "{clip}", "engine": ")" + engine + "\"}}");
+        EXPECT_THAT(run_rigbake("bake tall.glb --clip walk --target hero.glb -c c.json -o " + engine).err,
+                    HasSubstr("bake hero.glb itself"));
+        for (const std::string flags : {"-o model/hero.fbx", "-o model", "--target hero.glb -o model"}) {
+            const Outcome outcome = shell("rm -rf model; rigbake bake hero.glb -c c.json " + flags);
+            ASSERT_EQ(outcome.code, 0) << outcome.err;
+            EXPECT_THAT(outcome.err, testing::Not(HasSubstr("warning")));
+            const Loaded model = load(scratch("model/hero.fbx"));
+            EXPECT_TRUE(bones_of(model).contains("root"));
+            EXPECT_EQ(bones_of(model), bones_of(load(scratch(engine + "/walk.fbx"))));
+            EXPECT_FALSE(model.character.skin->meshes.empty());
+        }
+    }
+}
+
 }  // namespace
 }  // namespace rigbake

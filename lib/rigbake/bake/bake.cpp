@@ -21,6 +21,10 @@ Contribution bake_input(BakeRun& run, Subject& source, FileResult& result) {
     result.error = no_match_error(result.job.input, run.clip_patterns, source.asset.clips);
     result.unmatched = !result.error.empty();
     if (result.unmatched) return {};
+    // The target itself gives the model that fits the run's clips. What the config says of sources is not for it.
+    if (run.target && source.asset.clips.empty() && is_same_file(result.job.input, run.target->asset.path) &&
+        !run.make_page)
+        return {{}, &result};
     // A plain conversion has no use for roles, so uncertainty about them is not worth a warning.
     Notes ignored;
     const bool converts = config.layers.empty() && !config.source.height_m && !run.target;
@@ -32,6 +36,8 @@ Contribution bake_input(BakeRun& run, Subject& source, FileResult& result) {
     MotionFiles motions(config.source.read);
     BakedInput baked = run_pipeline(run, source, std::ref(motions), &run.spare_threads, result.notes);
     result.notes.append(motions.notes());
+    if (takes.empty() && !config.layers.empty() && !source.gained_root && !config.output.engine)
+        result.notes.warn("it has no clips, so there is nothing to bake");
     result.clip_count = baked.clips.size();
     result.clips = std::move(baked.summaries);
     result.layers_used = std::move(baked.layers_used);

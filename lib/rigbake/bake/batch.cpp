@@ -36,6 +36,10 @@ Notes start_run(const BatchOptions& options, const Plan& plan, BakeRun& run, Bat
         notes.consult(*config.retarget.target);
         Subject& target = run.target.emplace(load_target(*config.retarget.target, config, notes));
         add_root_to_name(config.output, config.retarget.character, target, notes);
+        if (target.gained_root && (config.output.split_clips || !config.output.write.meshes)) {
+            notes.note("the clips need a model with that root; to get one, bake {} itself to a file with this config",
+                       path_text(target.asset.path));
+        }
         check_transfer({}, target.character, target.character);
     }
     batch.shared_sources = config.files;

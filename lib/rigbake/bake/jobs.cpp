@@ -120,7 +120,10 @@ int shard_of(const Plan& plan, const Job& job, int count) {
 
 Plan plan_jobs(const std::vector<Path>& inputs, const Path& output, const Config& config) {
     const OutputSettings& settings = config.output;
-    if (settings.file_name && !settings.split_clips && settings.file_name->find("{clip}") != std::string::npos) {
+    const std::optional<Format> named = is_folder(output) ? std::nullopt : format_of(output);
+    // An engine's config for a folder of clips also serves for one named file, such as their model.
+    if (settings.file_name && !settings.split_clips && !(named && settings.engine) &&
+        settings.file_name->find("{clip}") != std::string::npos) {
         throw UsageError(
             "output.file_name has {clip}, but a file holds every clip; set output.split_clips, or remove it");
     }
@@ -135,7 +138,6 @@ Plan plan_jobs(const std::vector<Path>& inputs, const Path& output, const Config
 
     Plan plan{{}, output};
     std::vector<Job>& jobs = plan.jobs;
-    const std::optional<Format> named = is_folder(output) ? std::nullopt : format_of(output);
     if (named && (found.size() == 1 || config.retarget.merge)) {
         if (!is_writable(named))
             throw UsageError(fmt::format("{}: rigbake writes .glb, .gltf, .fbx, .bvh and .vrma; choose one of those",

@@ -67,7 +67,6 @@ void note_trim_rates(const std::vector<Layer>& layers, const Path& file, const s
 std::vector<bool> run_layers(const std::vector<Layer>& layers, const Path& file, std::vector<BakedClip>& clips,
                              LayerContext& context, SpareThreads* spare) {
     check_layers(layers, file, clips, context);
-    if (clips.empty() && !layers.empty()) context.notes.warn("it has no clips, so there is nothing to bake");
     for (BakedClip& baked : clips) {
         baked.timeline = read_timeline(context.character, baked.clip);
         if (baked.timeline.first > 0)

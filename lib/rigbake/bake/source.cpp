@@ -100,6 +100,7 @@ void add_root(Subject& subject, std::string name, Notes& notes) {
     std::vector<int> index(asset.skeleton.joints.size());
     for (int j = 0; j < asset.skeleton.size(); ++j) index[j] = j + (j >= top ? 1 : 0);
     add_joint_above(asset, top, name);
+    subject.gained_root = true;
     notes.note("it has no root joint, so \"{}\" is added above \"{}\"", name, asset.skeleton[top + 1].name);
 
     character.skeleton = asset.skeleton;
@@ -129,7 +130,7 @@ void add_root_if_needed(Subject& subject, const SourceSettings& settings, const 
         return;
     for (const Layer& layer : layers) {
         const std::optional<std::string> name = wanted_root(layer);
-        if (name && (subject.character.config_section != "source" ||
+        if (name && (subject.character.config_section != "source" || asset.clips.empty() ||
                      any_clip([&](const Clip& clip) { return applies_to(layer, clip, asset.path); }))) {
             add_root(subject, *name, notes);
             return;

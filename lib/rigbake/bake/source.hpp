@@ -9,6 +9,7 @@ namespace rigbake {
 struct Subject {
     Asset asset;
     Character character;
+    bool gained_root = false;
 };
 
 /// Reads an input, without the frames that the settings skip. Throws a FileError.
