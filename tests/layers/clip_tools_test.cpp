@@ -136,6 +136,21 @@ TEST(RootMotion, InPlaceTakesTravelAwayAndTheFeetGiveItBack) {
     }
 }
 
+TEST(RootMotion, FromFeetServesAMixedLibrary) {
+    const Loaded tall = load(sample("tall"));
+    const Baked mixed = bake_layers(tall, R"({"type": "root_motion", "mode": "from_feet"})");
+    const Baked extracted = bake_layers(tall, R"({"type": "root_motion"})");
+    const auto root_travel = [](const Loaded& l, const char* clip) {
+        return l.world("root", l.clip(clip).frames - 1, clip).position - l.world("root", 0, clip).position;
+    };
+    EXPECT_NEAR(root_travel(mixed, "walk").z, 1.88, 0.01);
+    EXPECT_EQ(root_travel(mixed, "walk"), root_travel(extracted, "walk"));
+    EXPECT_LT(glm::distance(mixed.world("head", 40, "walk").position, tall.world("head", 40, "walk").position),
+              0.01 * kMm);
+    EXPECT_NEAR(root_travel(mixed, "run").z, 3.2 * 22 / 30, 0.1);
+    EXPECT_LT(glm::length(root_travel(mixed, "idle")), kMm);
+}
+
 TEST(Mirror, IsExactOnAnyBoneAxesAndTwiceIsTheIdentity) {
     std::vector<Variant> variants = variants_of("walk");
     variants.push_back({"curving", curving_walk()});

@@ -117,9 +117,18 @@ void remove_travel(const RootMotion& settings, const Character& character, int b
     slide_floor(path, character, baked.timeline.first, clip);
 }
 
-void add_travel_from_feet(const RootMotion& settings, const Character& character, BakedClip& baked) {
+void add_travel_from_feet(const RootMotion& settings, const Character& character, int body, BakedClip& baked) {
+    constexpr double kSlideShare = 0.25;  // Of a clip's own travel. What its feet add beyond that is travel too.
     Clip& clip = baked.clip;
     const std::vector<Vec3> travel = travel_from_feet(character, clip, baked.timeline, settings.smoothing_s / 4);
+    const RootPath own = find_root_path(character, clip, baked.timeline, body, settings.smoothing_s, false);
+    if (own.moves) {
+        extract_travel(settings, character, body, baked);
+        double length = 0;
+        for (int f = baked.timeline.first + 1; f < clip.frames; ++f)
+            length += glm::distance(own.stances[f].origin, own.stances[f - 1].origin);
+        if (glm::length(travel.back()) < kSlideShare * std::max(length, character.leg_length)) return;
+    }
     const Vec3 axes = counted_axes(settings);
     PoseEditor pose(character.skeleton, clip);
     for (int f = 0; f < clip.frames; ++f) {
@@ -163,7 +172,7 @@ void apply_layer(const RootMotion& settings, LayerContext& context, BakedClip& b
             extract_travel(settings, character, body, baked);
             break;
         case RootMotion::Mode::in_place: remove_travel(settings, character, body, baked); break;
-        case RootMotion::Mode::from_feet: add_travel_from_feet(settings, character, baked); break;
+        case RootMotion::Mode::from_feet: add_travel_from_feet(settings, character, body, baked); break;
     }
     reread_motion(character, baked);
     baked.aim = std::move(aim);
