@@ -4,6 +4,7 @@
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/fbx/record.hpp"
+#include "rigbake/io/gltf/gltf.hpp"
 
 namespace rigbake {
 namespace {
@@ -143,6 +144,55 @@ TEST(BadInput, AFileCannotReachOutsideItsFolder) {
         expect_bad("in/a.gltf", document.dump(), "outside the input's folder");
     }
     expect_bad_gltf("/buffers/0/uri", "https://example.invalid/a.bin", "fetches nothing");
+}
+
+/// A triangle whose first position, UV and colour start with these numbers.
+std::string collada_triangle(const char* position, const char* uv, const char* colour) {
+    const auto source = [](const char* id, const char* first, const char* rest, std::string_view names) {
+        std::string params;
+        for (const char name : names) params += fmt::format(R"(<param name="{}" type="float"/>)", name);
+        return fmt::format(
+            R"(<source id="{0}"><float_array id="{0}a" count="{1}">{2} {3}</float_array><technique_common>
+            <accessor source="#{0}a" count="3" stride="{4}">{5}</accessor></technique_common></source>)",
+            id, 3 * names.size(), first, rest, names.size(), params);
+    };
+    return fmt::format(R"(<COLLADA version="1.4.1"><library_geometries><geometry id="g"><mesh>{}{}{}
+        <vertices id="v"><input semantic="POSITION" source="#p"/></vertices><triangles count="1">
+        <input semantic="VERTEX" source="#v" offset="0"/><input semantic="TEXCOORD" source="#t" offset="0" set="0"/>
+        <input semantic="COLOR" source="#c" offset="0" set="0"/><p>0 1 2</p></triangles></mesh></geometry></library_geometries>
+        <library_visual_scenes><visual_scene id="S"><node id="n" name="door"><instance_geometry url="#g"/></node>
+        </visual_scene></library_visual_scenes><scene><instance_visual_scene url="#S"/></scene></COLLADA>)",
+                       source("p", position, "0 0 1 0 0 0 1 0", "XYZ"), source("t", uv, "0 1 0 0 1", "ST"),
+                       source("c", colour, "0 0 1 0 0 0 1 0", "RGB"));
+}
+
+TEST(BadInput, EveryNumberOfAModelIsChecked) {
+    expect_bad("bad.dae", collada_triangle("1e999", "0", "0"), "mesh \"door\", vertex 0: its position is NaN or inf");
+    expect_bad("bad.dae", collada_triangle("1e20", "0", "0"), "vertex 0: it is 1e+20 m from the origin");
+    expect_bad("bad.dae", collada_triangle("0", "nan", "0"), "vertex 0: its UV is NaN");
+    expect_bad("bad.dae", collada_triangle("0", "0", "nan"), "vertex 0: its colour is NaN");
+    const std::string old = read_file(source_file("tests/fuzz/version6.fbx"));
+    expect_bad("bad.fbx", replace_all(old, "Transform: 1,", "Transform: nan,"), "the bind matrix of \"bone\" is NaN");
+    expect_bad("bad.fbx", replace_all(old, "Weights: 1,1", "Weights: 1,nan"), "its skin weight is NaN");
+    expect_bad("bad.fbx", replace_all(old, "Vertices: 0,0,1 ", "Vertices: 0,0,nan "), "morph target \"smile\" is NaN");
+    write_scratch("bad.fbx", replace_all(old, "Matrix: 1,", "Matrix: nan,"));
+    expect_refusal("bake bad.fbx -o out.fbx", 3, "bad.fbx: Pose \"bind\", Matrix: a number is NaN");
+}
+
+TEST(BadInput, OneBadVertexFailsItsFileAlone) {
+    const auto write_edited = [](const std::string& name, const std::function<void(Mesh&)>& edit) {
+        Loaded tall = load(sample("tall"));
+        Model model = read_model(tall.asset, ModelParts::everything, tall.notes);
+        edit(model.meshes[0]);
+        write_files(gltf::write_new(tall.asset.skeleton, model, {tall.clip("run")}, scratch(name), {}, tall.notes));
+    };
+    write_edited("in/far.glb", [](Mesh& mesh) { mesh.positions[7].x = 1e20F; });
+    write_edited("in/good.glb", [](Mesh& /*mesh*/) {});
+    const Outcome outcome = shell(fmt::format("{}rigbake bake in --target tall.glb -o out -j 1", kCaps));
+    EXPECT_EQ(outcome.code, 3);
+    EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("in/far.glb: mesh \"tall\", vertex "), HasSubstr("1 baked")));
+    write_edited("uv.glb", [](Mesh& mesh) { mesh.uv_sets = {std::vector(mesh.positions.size(), Vec2f(NAN))}; });
+    expect_refusal("bake uv.glb -o out.glb", 3, "element 0: it is NaN or infinite");
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ constexpr std::size_t kUnstoredValues = kArrayValues / 16;  ///< Numbers in an a
 constexpr std::size_t kFrames = 12'000'000 / kShrink;       ///< In one clip: 27 hours at 120 fps.
 constexpr std::size_t kPoses = 400'000'000 / kShrink;       ///< Frames times nodes, over all the clips of a file.
 constexpr std::size_t kNodes = 50'000;
-constexpr int kTreeDepth = 1000;  ///< Of the node hierarchy.
-constexpr int kNesting = 200;     ///< Depth of JSON values and FBX records.
+constexpr double kFarthestM = 1e9;  ///< Of a vertex from the origin. The Earth's radius is 6e6.
+constexpr int kTreeDepth = 1000;    ///< Of the node hierarchy.
+constexpr int kNesting = 200;       ///< Depth of JSON values and FBX records.
 
 }  // namespace rigbake::limits

@@ -10,6 +10,7 @@
 #include "rigbake/io/gltf/gltf.hpp"
 #include "rigbake/io/gltf/vrm.hpp"
 #include "rigbake/io/seal.hpp"
+#include "rigbake/io/sound_numbers.hpp"
 
 namespace rigbake {
 namespace {
@@ -27,26 +28,6 @@ Format detect_format(const Path& path, std::string_view bytes) {
         fail("not a format that rigbake reads; use .fbx, .glb, .gltf, .vrm, .vrma, .bvh, .dae, .x or .md5mesh");
     }
     return named == Format::glb || named == Format::vrma ? Format::gltf : *named;
-}
-
-void require_sound(const Asset& asset, bool keys_too) {
-    const std::vector<Affine> world = rest_world(asset.skeleton);
-    std::vector<int> depths;
-    for (int j = 0; j < asset.skeleton.size(); ++j) {
-        const int parent = asset.skeleton[j].parent;
-        if (depths.emplace_back(parent == kNoJoint ? 1 : depths[parent] + 1) > limits::kTreeDepth) {
-            fail("node \"{}\" is deeper in the hierarchy than the limit of {}; export only the character",
-                 asset.skeleton[j].name, limits::kTreeDepth);
-        }
-        const Vec3 probe = world[j] * Vec3(1);
-        if (!(glm::length(probe) < 1e30)) {
-            fail("node \"{}\": its transform is not finite; reset it and export again", asset.skeleton[j].name);
-        }
-    }
-    for (const Clip& clip : asset.clips) {
-        const std::string place = keys_too ? find_non_finite(asset.skeleton, clip) : "";
-        if (!place.empty()) fail("clip \"{}\", {}: a key is NaN or infinite; mend or delete it", clip.name, place);
-    }
 }
 
 template <class Work>
@@ -112,7 +93,8 @@ std::vector<OutputFile> encode_unsealed(const Asset& asset, std::vector<Clip> cl
     }
     if (options.meshes && to_fbx && asset.fbx) {
         if (fbx::has_axes(*asset.fbx, options))
-            return only(fbx::write(*asset.fbx, asset.skeleton, clips, options, notes));
+            return only(
+                naming_file(asset.path, [&] { return fbx::write(*asset.fbx, asset.skeleton, clips, options, notes); }));
         notes.warn(
             "another unit or up axis rebuilds the FBX: pivots, custom properties and constraints are not carried");
     }
@@ -196,7 +178,7 @@ Asset decode_asset(std::string bytes, const Path& path, const ReadOptions& optio
             case Format::bvh: bvh::read(bytes, options, asset, notes); break;
             default: read_through_assimp(bytes, options, asset, notes); break;
         }
-        require_sound(asset, !options.keep_non_finite);
+        require_sound_motion(asset, !options.keep_non_finite);
         for (Clip& clip : asset.clips) tidy_channels(clip);
         return asset;
     });
@@ -207,11 +189,8 @@ Model read_model(const Asset& asset, ModelParts parts, Notes& notes) {
         Model model = asset.gltf  ? gltf::read_model(*asset.gltf, parts, notes)
                       : asset.fbx ? fbx::read_model(*asset.fbx, parts, notes)
                                   : *asset.imported;
+        require_sound_model(model, asset.skeleton);
         for (Mesh& mesh : model.meshes) {
-            const auto finite = [](const Vec3f& p) { return std::isfinite(p.x + p.y + p.z); };
-            if (parts == ModelParts::everything && !std::all_of(mesh.positions.begin(), mesh.positions.end(), finite)) {
-                fail("mesh \"{}\": a vertex is NaN or infinite; mend it, or set output.meshes to false", mesh.name);
-            }
             const int unweighted = normalise_influences(mesh);
             if (unweighted > 0 && parts == ModelParts::everything) {
                 notes.warn("mesh \"{}\": {} vertices have no skin weight; each follows its nearest bone", mesh.name,

@@ -72,7 +72,7 @@ void close_holes(std::vector<double>& radii, const std::vector<double>& most) {
                 sum += before[near] > 0 ? Vec2(before[near], 1) : Vec2(0);
             if (sum.y == 0) continue;
             radii[cell] = std::min(sum.x / sum.y, most[cell]);
-            changed = true;
+            changed = changed || radii[cell] > 0;
         }
     }
 }

@@ -7,6 +7,31 @@
 namespace rigbake::fbx {
 namespace {
 
+/// The name of a record, this one or one below it, that holds a NaN or an infinity; or null.
+const std::string* find_non_finite_record(const Record& record) {
+    const auto is_finite = [](double number) { return std::isfinite(number); };
+    const char type = record.value(0).type;
+    if (((type == 'd' || type == 'f') && !std::ranges::all_of(read_array<double>(record), is_finite)) ||
+        !std::ranges::all_of(record.values, is_finite, &Value::real))
+        return record.name == "P" ? &record.text() : &record.name;
+    for (const Record& child : record.children) {
+        if (const std::string* name = find_non_finite_record(child)) return name;
+    }
+    return nullptr;
+}
+
+/// The meshes, skins and materials are copied without being read as a model, so their numbers are looked at here.
+void require_finite_objects(const Scene& scene) {
+    for (const Object& object : scene.objects) {
+        const std::string& kind = object.kind();
+        if (kind != "Geometry" && kind != "Deformer" && kind != "Pose" && kind != "Material") continue;
+        if (const std::string* name = find_non_finite_record(*object.record)) {
+            fail("{} \"{}\", {}: a number is NaN or infinite; mend it, or set output.meshes to false", kind,
+                 object.name, valid_utf8(*name));
+        }
+    }
+}
+
 /// Hangs each node whose joint has lost its parent from the scene.
 void detach_nodes(const Skeleton& skeleton, Tree& tree, File& file) {
     for (Node& node : tree.nodes) {
@@ -50,6 +75,7 @@ bool has_axes(const Document& document, const WriteOptions& options) {
 
 std::string write(const Document& document, const Skeleton& skeleton, const std::vector<Clip>& clips,
                   const WriteOptions& options, Notes& notes) {
+    require_finite_objects(document.scene);
     File file = document.file;
     Tree tree = document.tree;
     apply_edits(document, skeleton, tree, file);

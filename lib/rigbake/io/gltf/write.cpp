@@ -2,6 +2,7 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/io/gltf/accessor.hpp"
 #include "rigbake/io/gltf/draft.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
 #include "rigbake/io/gltf/vrm.hpp"
@@ -34,6 +35,23 @@ void relink_images(Draft& draft, const SideFileRule& rule, const Path& path, For
     }
 }
 
+/// The meshes and skins are copied without being read as a model, so their numbers are looked at here.
+void require_finite_accessors(const Document& document) {
+    AccessorReader reader(document);
+    const Json& accessors = member(document.json, "accessors");
+    for (std::size_t i = 0; i < accessors.size(); ++i) {
+        const Json& view = member(accessors[i], "bufferView");
+        if (member(accessors[i], "componentType") != kFloat || view.is_null() ||
+            element(document.json, "bufferViews", view).contains("extensions"))
+            continue;
+        const std::vector<float> numbers = reader.floats(i, 0);
+        const auto found = std::ranges::find_if_not(numbers, [](float number) { return std::isfinite(number); });
+        if (found == numbers.end()) continue;
+        fail("/accessors/{}, element {}: it is NaN or infinite; mend the mesh, or set output.meshes to false", i,
+             (found - numbers.begin()) / accessor_width(accessors[i]));
+    }
+}
+
 /// A player takes only the tracks of a VRM animation's own bones, under their parents' rest pose (_parseAnimation in
 /// three-vrm's VRMAnimationLoaderPlugin). So whatever moves above the hips is put into them.
 void move_hips_alone(const Skeleton& skeleton, int hips, Clip& clip, Notes& notes) {
@@ -59,6 +77,7 @@ void move_hips_alone(const Skeleton& skeleton, int hips, Clip& clip, Notes& note
 std::vector<OutputFile> write(const Document& document, const Skeleton& skeleton, std::vector<Clip> clips,
                               const Path& path, const WriteOptions& options, Notes& notes) {
     return at_place("rewriting it", [&] {
+        require_finite_accessors(document);
         Draft draft = without_animation(document);
         for (int joint = 0; joint < skeleton.size(); ++joint) {
             Json& node = draft.json["nodes"][draft.node_of_joint[joint]];
