@@ -195,5 +195,22 @@ TEST(BadInput, OneBadVertexFailsItsFileAlone) {
     expect_refusal("bake uv.glb -o out.glb", 3, "element 0: it is NaN or infinite");
 }
 
+TEST(BadInput, TooManyPosesAreRefusedBeforeAnyIsSampled) {
+    // At this rate each clip is within the limit, and sampling even one would pass the cap on memory.
+    Loaded tall = load(sample("tall"));
+    Clip slow = slice(tall.clip("run"), 0, 2);
+    slow.duration = 3000;
+    slow.fps = 1 / slow.duration;
+    slow.origin = -1;
+    for (const Format format : {Format::glb, Format::fbx}) {
+        const std::string name = fmt::format("long.{}", format_name(format));
+        write_files(encode_asset(tall.asset, std::vector(6, slow), scratch(name), {.format = format, .meshes = false},
+                                 tall.notes));
+        const Outcome outcome = shell(fmt::format("{}rigbake bake {} --fps 1000 -o out.glb -j 1", kCaps, name));
+        EXPECT_EQ(outcome.code, 3);
+        EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr(name + ": with clip"), HasSubstr("frames times nodes")));
+    }
+}
+
 }  // namespace
 }  // namespace rigbake

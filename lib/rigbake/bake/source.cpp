@@ -51,6 +51,15 @@ Asset read_source(const Path& path, const SourceSettings& settings, Notes& notes
     ReadOptions options = settings.read;
     if (settings.skip_frames > 0) options.fps.reset();
     Asset asset = read_asset(path, options, notes);
+    std::size_t poses = 0;
+    for (const Clip& clip : asset.clips) {
+        if (!settings.read.fps || options.fps) break;
+        try {
+            count_poses(clip.name, clip.duration, *settings.read.fps, asset.skeleton.size(), poses);
+        } catch (const FileError& error) {
+            fail("{}: {}", path_text(path), error.what());
+        }
+    }
     for (Clip& clip : asset.clips) {
         if (settings.skip_frames == 0) break;
         if (settings.skip_frames >= clip.frames) {

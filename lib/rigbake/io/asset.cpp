@@ -153,11 +153,11 @@ void require_node_count(std::size_t count) {
         fail("it has {} nodes, past the limit of {}; export only the character", count, limits::kNodes);
 }
 
-void count_poses(const Clip& clip, std::size_t& total) {
+void count_poses(const std::string& clip, double duration, double fps, int nodes, std::size_t& total) {
     // A track costs as much memory as a few frames do, even when it is empty.
-    total += clip.tracks.size() * (clip.frames + 4);
+    total += static_cast<std::size_t>(nodes) * (make_clip(clip, duration, fps, 0).frames + 4);
     if (total > limits::kPoses) {
-        fail("with clip \"{}\" it passes the limit of {} frames times nodes; split the file, or lower --fps", clip.name,
+        fail("with clip \"{}\" it passes the limit of {} frames times nodes; split the file, or lower --fps", clip,
              limits::kPoses);
     }
 }

@@ -75,8 +75,8 @@ struct ReadOptions {
 
 // For readers, before they allocate: each throws a FileError past its limit.
 void require_node_count(std::size_t count);
-/// Adds a clip that is about to be sampled to `total`, the count of its file.
-void count_poses(const Clip& clip, std::size_t& total);
+/// Adds a clip to `total`, the count of its file. Every clip is counted before the first is sampled.
+void count_poses(const std::string& clip, double duration, double fps, int nodes, std::size_t& total);
 
 /// Gives `joint` a new parent that moves nothing, in the skeleton and in the document. The new one takes its index.
 void add_joint_above(Asset& asset, int joint, const std::string& name);

@@ -74,12 +74,25 @@ void read_collada(std::string_view bytes, const ReadOptions& options, Asset& ass
     const std::shared_ptr<const aiScene> scene = import_document(document);
     import_motion(*scene, keys.fps, asset, notes);
     import_model(*scene, options, asset, notes);
-    if (!clips.first_child().empty()) asset.clips.clear();
-    remove_all(collada, "library_geometries | library_controllers | *//instance_geometry | *//instance_controller");
+    // A clip that gives no range of its own may last as long as all the keys.
+    double first = 0;
+    double last = 0;
+    for (const Clip& whole : asset.clips) {
+        first = &whole == asset.clips.data() ? whole.start : std::min(first, whole.start);
+        last = std::max(last, whole.start + whole.duration);
+    }
     std::size_t poses = 0;
     for (const pugi::xml_node entry : clips.children()) {
+        const double start = entry.attribute("start").as_double(first);
+        const double end = entry.attribute("end").as_double(last);
+        count_poses(valid_utf8(entry.attribute("id").value()), std::max((end > start ? end : last) - start, 0.0),
+                    keys.fps, asset.skeleton.size(), poses);
+    }
+    if (!clips.first_child().empty()) asset.clips.clear();
+    remove_all(collada, "library_geometries | library_controllers | *//instance_geometry | *//instance_controller");
+    for (const pugi::xml_node entry : clips.children()) {
         if (std::optional<Clip> clip = read_collada_clip(document, entry, asset.skeleton, keys.fps)) {
-            count_poses(asset.clips.emplace_back(std::move(*clip)), poses);
+            asset.clips.push_back(std::move(*clip));
         } else {
             notes.note("clip \"{}\" moves no node and is skipped", valid_utf8(entry.attribute("id").value()));
         }

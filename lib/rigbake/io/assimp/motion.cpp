@@ -43,8 +43,14 @@ std::vector<NodeKeys> read_animation(const aiAnimation& animation, const Skeleto
     return nodes;
 }
 
-Clip sample_clip(const std::string& name, const std::vector<NodeKeys>& nodes, std::optional<double> fps, int joints,
-                 double from = -HUGE_VAL, double to = HUGE_VAL) {
+struct KeyRange {
+    double start = 0;
+    double duration = 0;
+    double fps = 0;
+};
+
+KeyRange range_of(const std::vector<NodeKeys>& nodes, std::optional<double> fps, double from = -HUGE_VAL,
+                  double to = HUGE_VAL) {
     std::vector<std::span<const float>> all_times;
     double start = 1e30;
     double end = -1e30;
@@ -59,8 +65,12 @@ Clip sample_clip(const std::string& name, const std::vector<NodeKeys>& nodes, st
     const double rate = fps ? *fps : infer_rate(all_times, start, 30);
     start = std::isfinite(from) ? from : start;
     end = std::isfinite(to) && to > start ? to : end;
-    Clip clip = make_clip(name, end - start, rate, joints);
-    clip.start = start;
+    return {start, end - start, rate};
+}
+
+Clip sample_clip(const std::string& name, const std::vector<NodeKeys>& nodes, const KeyRange& range, int joints) {
+    Clip clip = make_clip(name, range.duration, range.fps, joints);
+    clip.start = range.start;
     for (const NodeKeys& node : nodes) {
         Track& track = clip.tracks[node.joint];
         if (!node.times[0].empty()) track.translation = sample_vectors({node.times[0], node.values[0], 3}, clip);
@@ -79,7 +89,7 @@ std::optional<Clip> import_clip(const aiScene& scene, const Skeleton& skeleton, 
         for (NodeKeys& keys : read_animation(*animation, skeleton)) nodes.push_back(std::move(keys));
     }
     if (nodes.empty()) return std::nullopt;
-    return sample_clip("", nodes, fps, skeleton.size(), start, end);
+    return sample_clip("", nodes, range_of(nodes, fps, start, end), skeleton.size());
 }
 
 void import_motion(const aiScene& scene, std::optional<double> fps, Asset& asset, Notes& notes) {
@@ -109,9 +119,12 @@ void import_motion(const aiScene& scene, std::optional<double> fps, Asset& asset
     }
     std::size_t poses = 0;
     for (const auto& [name, nodes] : animations) {
+        const KeyRange range = range_of(nodes, fps);
+        count_poses(name, range.duration, range.fps, asset.skeleton.size(), poses);
+    }
+    for (const auto& [name, nodes] : animations) {
         const std::string clip_name = animations.size() > 1 ? name : valid_utf8(path_text(asset.path.stem()));
-        asset.clips.push_back(sample_clip(clip_name, nodes, fps, asset.skeleton.size()));
-        count_poses(asset.clips.back(), poses);
+        asset.clips.push_back(sample_clip(clip_name, nodes, range_of(nodes, fps), asset.skeleton.size()));
     }
 }
 

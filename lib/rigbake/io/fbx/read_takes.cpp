@@ -1,6 +1,7 @@
 // Samples takes: curves are gathered by the property that they drive, and blended through the take's layers.
 
 #include <iomanip>
+#include <list>
 #include <map>
 #include <sstream>
 
@@ -43,6 +44,9 @@ struct Driven {
 };
 
 struct Take {
+    const Object* stack = nullptr;
+    int origin = 0;
+    double fps = 0;
     std::int64_t start_ticks = 0;
     double duration = 0;
     std::vector<Layer> layers;
@@ -370,7 +374,8 @@ CurveTarget curve_target_from(const std::string& text) {
 
 std::vector<Clip> read_takes(const Document& document, const ReadOptions& options, Notes& notes) {
     const Scene& scene = document.scene;
-    std::vector<Clip> clips;
+    const auto nodes = static_cast<int>(document.tree.nodes.size());
+    std::list<Take> takes;
     int origin = -1;
     std::size_t poses = 0;
     for (const Object& stack : scene.objects) {
@@ -393,14 +398,21 @@ std::vector<Clip> read_takes(const Document& document, const ReadOptions& option
         take.duration = (static_cast<double>(stop) - static_cast<double>(start)) / scene.ticks_per_second;
         if (start == stop) {
             // With no declared range, the keys give it.
-            take = {std::llround(first * scene.ticks_per_second), last - first};
+            take = {.start_ticks = std::llround(first * scene.ticks_per_second), .duration = last - first};
             read_layers(scene, stack, take);
         }
-        const double fps = options.fps ? *options.fps : take_rate(scene, take);
-        Clip clip = make_clip(stack.name, take.duration, fps, static_cast<int>(document.tree.nodes.size()));
+        take.stack = &stack;
+        take.origin = origin;
+        take.fps = options.fps ? *options.fps : take_rate(scene, take);
+        count_poses(stack.name, take.duration, take.fps, nodes, poses);
+        takes.push_back(std::move(take));
+    }
+    std::vector<Clip> clips;
+    for (; !takes.empty(); takes.pop_front()) {
+        Take& take = takes.front();
+        Clip clip = make_clip(take.stack->name, take.duration, take.fps, nodes);
         clip.start = static_cast<double>(take.start_ticks) / scene.ticks_per_second;
-        clip.origin = origin;
-        count_poses(clip, poses);
+        clip.origin = take.origin;
         for (int frame = 0; frame < clip.frames; ++frame) take.frame_times.push_back(clip.time(frame));
         sample_nodes(document, take, clip);
         sample_other_curves(take, clip);

@@ -169,6 +169,7 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
         double start = 1e30;
         double end = -1e30;
         std::size_t most_keys = 0;
+        double fps = 0;
     };
     AccessorReader reader(document);
     const Json& animations = member(document.json, "animations");
@@ -196,19 +197,24 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
                                           [](const Timing& a, const Timing& b) { return a.most_keys < b.most_keys; });
     const double usual = timings.empty() ? 30 : infer_rate(spans_of(densest->times), densest->start, 30);
 
-    std::vector<Clip> clips;
     std::size_t poses = 0;
+    for (std::size_t i = 0; i < timings.size(); ++i) {
+        Timing& timing = timings[i];
+        if (timing.times.empty()) continue;
+        timing.fps = options.fps ? *options.fps : infer_rate(spans_of(timing.times), timing.start, usual);
+        count_poses(name_of(animations[i]), timing.end - timing.start, timing.fps, document.skeleton.size(), poses);
+    }
+
+    std::vector<Clip> clips;
     for (std::size_t i = 0; i < timings.size(); ++i) {
         const Timing& timing = timings[i];
         if (timing.times.empty()) {
             notes.note("clip \"{}\" has no channels and is skipped", name_of(animations[i]));
             continue;
         }
-        const double fps = options.fps ? *options.fps : infer_rate(spans_of(timing.times), timing.start, usual);
-        Clip clip = make_clip(name_of(animations[i]), timing.end - timing.start, fps, document.skeleton.size());
+        Clip clip = make_clip(name_of(animations[i]), timing.end - timing.start, timing.fps, document.skeleton.size());
         clip.start = timing.start;
         clip.origin = static_cast<int>(i);
-        count_poses(clip, poses);
         at_place(place(i), [&] {
             for (const StoredChannel& channel : document.animations[i].channels) {
                 read_channel(document, reader, channel, sampler_of(i, channel), timing.times, options, clip);
