@@ -47,5 +47,11 @@ TEST(Files, AFailedWriteLeavesNothing) {
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch("out")), {}), 1);
 }
 
+TEST(Text, EveryDeviceNameOfWindowsIsEscaped) {
+    for (const std::string name : {"CONIN$", "conout$.fbx", "COM¹", "lpt³.glb", "nul .x"})
+        EXPECT_EQ(safe_file_name(name), '_' + name);
+    for (const std::string name : {"CONIN", "com10", "come"}) EXPECT_EQ(safe_file_name(name), name);
+}
+
 }  // namespace
 }  // namespace rigbake

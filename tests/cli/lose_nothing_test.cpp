@@ -439,5 +439,22 @@ TEST(Prune, ABufferStaysWithTheModelThatNeedsIt) {
     EXPECT_EQ(listing("out"), "a.bin a.gltf b.bin mine.gltf ");
 }
 
+TEST(Batch, AnOddlyNamedFileFindsItsBufferAndItsBaseline) {
+    if (kOnWindows) GTEST_SKIP() << "Windows allows none of these in a name";
+    write_clips("a.glb", {"tab\tbed"});
+    write_scratch("c.json", R"({"check": {"pop_deg": 0, "jitter_deg": 0, "seam_deg": 0, "ground_m": 0.5}})");
+    ASSERT_EQ(
+        shell(R"sh(mkdir in; for n in 'a\\b' 'caf\351' 'caf\350' 'a\tb'; do cp a.glb "in/$(printf "$n").glb"; done)sh")
+            .code,
+        0);
+    ASSERT_EQ(run_rigbake("bake in --format gltf -o out").code, 0);
+    EXPECT_EQ(scratch_json("out/caf\xE9.gltf")["buffers"][0]["uri"], "caf%C3%A9.bin");
+    EXPECT_TRUE(is_file(scratch("out/a_b.bin")));
+    EXPECT_EQ(run_rigbake("diff in out").code, 0);
+    ASSERT_EQ(run_rigbake("check in -c c.json --json >known.json").code, 1);
+    const Outcome outcome = run_rigbake("check in -c c.json --baseline known.json");
+    EXPECT_EQ(outcome.code, 0) << outcome.out << outcome.err;
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "rigbake/bake/review.hpp"
+#include "rigbake/base/text.hpp"
 #include "rigbake/config/json_text.hpp"
 
 namespace rigbake {
@@ -12,6 +13,11 @@ constexpr double kBaselineGrowth = 1.05;
 /// By clip name, then by kind, the size that is accepted. Clips that share a name share the largest.
 using AcceptedSizes = std::map<std::pair<std::string, std::string>, double>;
 
+/// A name as it comes back from JSON, which mends those that are not UTF-8.
+std::string as_in_json(const std::string& name) {
+    return Json::parse(Json(name).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
 /// A path's names from the last to the first, with the separators of any system.
 std::vector<std::string> names_from_end(const std::string& path) {
     std::vector<std::string> names;
@@ -22,9 +28,11 @@ std::vector<std::string> names_from_end(const std::string& path) {
 std::map<std::vector<std::string>, AcceptedSizes> read_baseline(const Path& path) {
     constexpr const char* kMend = "write one with `rigbake check INPUT --json > FILE`";
     if (!is_file(path)) throw UsageError(fmt::format("{}: there is no such baseline; {}", path_text(path), kMend));
-    // A shell may have saved it as UTF-16.
+    // A shell may have saved it as UTF-16. Unless a person has edited it, it is strict JSON, in which \t is a tab.
+    const std::string bytes = read_file(path);
     FieldLog log{path};
-    const Json result = parse_config_text(read_file(path), log);
+    Json result = Json::parse(decode_text_file(bytes), nullptr, false, true);
+    if (result.is_discarded()) result = parse_config_text(bytes, log);
     std::map<std::vector<std::string>, AcceptedSizes> files;
     try {
         if (result.at("version") != 1)
@@ -76,28 +84,30 @@ auto most_alike(const Map& entries, const std::vector<std::string>& names) {
 
 void apply_baseline(const Path& baseline, std::vector<FileReview>& files) {
     const auto known = read_baseline(baseline);
-    std::map<std::vector<std::string>, FileReview*> checked;
-    for (FileReview& file : files) checked[names_from_end(path_text(file.path))] = &file;
+    std::map<std::vector<std::string>, std::vector<ClipReview*>> checked;
+    for (FileReview& file : files) {
+        std::vector<ClipReview*>& clips = checked[names_from_end(as_in_json(path_text(file.path)))];
+        for (ClipReview& clip : file.clips) clips.push_back(&clip);
+    }
     bool any_known = false;
-    for (const auto& [names, file] : checked) {
+    for (const auto& [names, clips] : checked) {
         // A library is checked out in different places, so two paths are one file's if each ends most like the other.
         const auto entry = most_alike(known, names);
         if (entry == known.end()) continue;
-        if (const auto back = most_alike(checked, entry->first); back == checked.end() || back->second != file)
+        if (const auto back = most_alike(checked, entry->first); back == checked.end() || back->first != names)
             continue;
         any_known = true;
-        for (ClipReview& clip : file->clips) {
-            // The baseline's names went through JSON, which mends those that are not UTF-8.
-            const std::string name = Json::parse(Json(clip.name).dump(-1, ' ', false, Json::error_handler_t::replace));
+        for (ClipReview* clip : clips) {
+            const std::string name = as_in_json(clip->name);
             std::vector<Finding> kept;
-            for (Finding& finding : clip.findings) {
+            for (Finding& finding : clip->findings) {
                 const auto old = entry->second.find({name, finding.kind});
                 const bool is_old = old != entry->second.end();
                 const bool is_accepted = is_old && finding.size <= kBaselineGrowth * old->second;
                 if (is_old && !is_accepted) finding.text += fmt::format("; it was {:.1f} in the baseline", old->second);
-                (is_accepted ? clip.accepted : kept).push_back(std::move(finding));
+                (is_accepted ? clip->accepted : kept).push_back(std::move(finding));
             }
-            clip.findings = std::move(kept);
+            clip->findings = std::move(kept);
         }
     }
     if (!any_known)

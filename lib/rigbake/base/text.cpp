@@ -5,6 +5,7 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
 
@@ -232,9 +233,14 @@ std::string safe_file_name(std::string_view name) {
     while (!out.empty() && (out.back() == '.' || out.back() == ' ')) out.pop_back();
     if (out.empty()) return "unnamed";
     if (out.front() == '.') out.front() = '_';
-    const std::string stem = lower_case(out.substr(0, out.find('.')));
-    const bool port = stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) && stem[3] <= '9';
-    return port || stem == "con" || stem == "prn" || stem == "aux" || stem == "nul" ? '_' + out : out;
+    // Windows' devices, as Python's pathlib lists them. An extension, or spaces before one, makes no difference.
+    std::string stem = lower_case(out.substr(0, out.find('.')));
+    stem.erase(stem.find_last_not_of(' ') + 1);
+    const std::string number = stem.starts_with("com") || stem.starts_with("lpt") ? stem.substr(3) : "";
+    const bool port = (number.size() == 1 && number[0] <= '9') || number == "\xC2\xB9" || number == "\xC2\xB2" ||
+                      number == "\xC2\xB3";
+    constexpr std::array kDevices{"con", "prn", "aux", "nul", "conin$", "conout$"};
+    return port || std::find(kDevices.begin(), kDevices.end(), stem) != kDevices.end() ? '_' + out : out;
 }
 
 std::string DistinctNames::claim(const std::string& name) {

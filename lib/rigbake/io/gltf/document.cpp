@@ -120,9 +120,12 @@ std::optional<Path> local_file(const std::string& uri, const Path& folder) {
     const std::string text = replace_all(decode_percent(uri), "\\", "/");
     if (uri.starts_with("data:") || text.starts_with("//") || text.find("://") != std::string::npos)
         return std::nullopt;
-    // Some exporters write a name with a percent sign as it is.
+    // Some exporters write a name with a percent sign as it is, and on most systems a backslash can be part of a name.
     const Path decoded = folder / path_from_text(decode_percent(uri));
-    return !is_file(decoded) && is_file(folder / path_from_text(uri)) ? folder / path_from_text(uri) : decoded;
+    for (const Path& file : {decoded, folder / path_from_text(uri), folder / path_from_bytes(decode_percent(uri))}) {
+        if (is_file(file)) return file;
+    }
+    return decoded;
 }
 
 std::string data_uri_bytes(const std::string& uri) {

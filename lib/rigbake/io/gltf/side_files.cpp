@@ -1,6 +1,7 @@
 #include "rigbake/io/gltf/side_files.hpp"
 
 #include "rigbake/base/bytes.hpp"
+#include "rigbake/base/text.hpp"
 #include "rigbake/io/gltf/document.hpp"
 #include "rigbake/io/gltf/json_parse.hpp"
 
@@ -41,7 +42,8 @@ std::vector<Path> side_files_of(const Path& path) {
 }
 
 Path buffer_beside(const Path& path) {
-    return Path(path).replace_extension(".bin");
+    // Readers take a backslash in a URI for a separator, and its other bytes for UTF-8.
+    return path.parent_path() / path_from_bytes(replace_all(valid_utf8(path_text(path.stem())), "\\", "_") + ".bin");
 }
 
 }  // namespace rigbake::gltf
