@@ -1,6 +1,8 @@
 #include "cli/program.hpp"
 #include "rigbake/base/escape.hpp"
+#include "rigbake/base/text.hpp"
 #include "rigbake/maths/simd/kernels.hpp"
+#include "rigbake/report/review_report.hpp"
 
 namespace rigbake {
 namespace {
@@ -58,7 +60,9 @@ TEST(Diff, CatchesAFingerOnOneFrameAndItsCommandsAcceptIt) {
     const Json worst = Json::parse(run_rigbake("diff golden new --json").out)["files"][0]["clips"][0]["worst"];
     EXPECT_NEAR(worst["rotation_deg"]["size"], 0.2, 1e-3);
     const std::size_t accept = outcome.out.find("to accept it: ") + 14;
-    ASSERT_EQ(shell(outcome.out.substr(accept, outcome.out.find('\n', accept) - accept)).code, 0);
+    const std::string command = outcome.out.substr(accept, outcome.out.find('\n', accept) - accept);
+    // These tests have a POSIX shell on Windows too.
+    ASSERT_EQ(shell(kOnWindows ? replace_all(replace_all(command, "copy ", "cp "), "\\", "/") : command).code, 0);
     EXPECT_EQ(run_rigbake("diff golden new").code, 0);
 }
 
@@ -246,6 +250,25 @@ TEST(Samples, TheReadyConfigsStillGiveTheirGoldenBakes) {
         const bool is_ready = name != "reference" && name != "rig_names" && name != "rigbake.schema";
         EXPECT_EQ(is_file(scratch("out/" + name + ".glb")), is_ready) << name;
     }
+}
+
+TEST(Diff, OnWindowsItsCommandsAreForTheCommandPrompt) {
+    const Path golden = write_scratch("old/it's 5%.glb", "");
+    const Path now = write_scratch("new/a.glb", "");
+    const std::vector<Finding> findings{{"new_file", "it differs"}};
+    const std::string text =
+        review_text({.name = "diff", .for_windows = true},
+                    {{"a", now, golden, "", findings}, {"b", "none", "old/b c.glb", "", findings}});
+    EXPECT_THAT(text, HasSubstr("to accept it: copy "));
+    EXPECT_THAT(text, HasSubstr("\\old\\it's 5\"^%\".glb\"\n"));
+    EXPECT_THAT(text, HasSubstr("/old/it's 5\"^%\".glb\" -o preview.html\n"));
+    EXPECT_THAT(text, HasSubstr("to accept it: del \"old\\b c.glb\"\n"));
+}
+
+TEST(Diff, AWordForTheShellKeepsEveryCharacter) {
+    const std::string name = "a\tb '$(c)' \"\\d";
+    EXPECT_EQ(shell("printf %s " + shell_word(name)).out, name);
+    EXPECT_EQ(shell_word(name), printable(shell_word(name)));
 }
 
 }  // namespace

@@ -16,4 +16,7 @@ namespace rigbake {
 /// One argument to a POSIX shell.
 [[nodiscard]] std::string shell_word(std::string_view text);
 
+/// One argument at Windows' command prompt.
+[[nodiscard]] std::string prompt_word(std::string_view text);
+
 }  // namespace rigbake

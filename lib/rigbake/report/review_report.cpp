@@ -4,21 +4,27 @@
 
 #include "rigbake/bake/result.hpp"
 #include "rigbake/base/escape.hpp"
+#include "rigbake/base/text.hpp"
 
 namespace rigbake {
 namespace {
 
-std::string path_word(const Path& path) {
-    const std::string text = path_text(path);
-    return shell_word(text.starts_with('-') ? "./" + text : text);
+std::string path_word(const Path& path, const ReviewCommand& command) {
+    const std::string text = path_text(path).insert(0, path_text(path).starts_with('-') ? "./" : "");
+    return command.for_windows ? prompt_word(text) : shell_word(text);
+}
+
+/// For the shell's own commands. Those of Windows take a forward slash for a flag.
+std::string native_word(const Path& path, const ReviewCommand& command) {
+    return command.for_windows ? prompt_word(replace_all(path_text(path), "/", "\\")) : path_word(path, command);
 }
 
 /// The commands that show a file's findings and, for `diff`, that accept them.
 std::string next_steps(const FileReview& file, const ReviewCommand& command) {
-    const std::string path = path_word(file.path);
-    const std::string golden = path_word(file.golden);
+    const std::string path = path_word(file.path, command);
+    const std::string golden = path_word(file.golden, command);
     std::string flags = is_file(file.golden) ? " --before " + golden : "";
-    if (!command.config.empty()) flags += " -c " + path_word(command.config);
+    if (!command.config.empty()) flags += " -c " + path_word(command.config, command);
     if (command.tolerances.position_mm != Tolerances().position_mm)
         flags += fmt::format(" --position-mm {}", command.tolerances.position_mm);
     if (command.tolerances.rotation_deg != Tolerances().rotation_deg)
@@ -26,12 +32,15 @@ std::string next_steps(const FileReview& file, const ReviewCommand& command) {
     std::string text =
         is_file(file.path) ? fmt::format("  to see it:    rigbake preview {}{} -o preview.html\n", path, flags) : "";
     if (file.golden.empty()) return text;
-    if (!is_file(file.path)) return fmt::format("  to accept it: rm {}\n", golden);
+    if (!is_file(file.path))
+        return fmt::format("  to accept it: {} {}\n", command.for_windows ? "del" : "rm",
+                           native_word(file.golden, command));
     // A .gltf has a side file, and a new file may need a folder.
     const bool copies =
         is_file(file.golden) && file.golden.extension() == file.path.extension() && extension_of(file.path) != ".gltf";
     return text + (copies || !is_writable(format_of(file.golden))
-                       ? fmt::format("  to accept it: cp {} {}\n", path, golden)
+                       ? fmt::format("  to accept it: {} {} {}\n", command.for_windows ? "copy" : "cp",
+                                     native_word(file.path, command), native_word(file.golden, command))
                        : fmt::format("  to accept it: rigbake bake {} -o {} --no-cache --overwrite\n", path, golden));
 }
 

@@ -9,6 +9,11 @@ struct ReviewCommand {
     std::string_view name;  ///< One of those two words.
     Path config;
     Tolerances tolerances;
+#ifdef _WIN32
+    bool for_windows = true;  ///< Whether the commands that it suggests are for the command prompt, or a POSIX shell.
+#else
+    bool for_windows = false;
+#endif
 };
 
 [[nodiscard]] std::string review_text(const ReviewCommand& command, const std::vector<FileReview>& files);
