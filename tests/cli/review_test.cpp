@@ -271,5 +271,15 @@ TEST(Diff, AWordForTheShellKeepsEveryCharacter) {
     EXPECT_EQ(shell_word(name), printable(shell_word(name)));
 }
 
+TEST(Check, JunitCasesHaveDistinctNames) {
+    Loaded tall = load(sample("tall"));
+    tall.asset.clips.assign(4, Clip(tall.clip("run")));
+    tall.asset.clips[0].name = tall.asset.clips[1].name = "";
+    write_scratch("a.glb", read_file(save(tall.asset)));
+    run_rigbake("check a.glb --junit a.xml");
+    for (const std::string name : {"(clip 1)", "(clip 2)", "run", "run_2"})
+        EXPECT_THAT(read_file(scratch("a.xml")), HasSubstr("classname=\"a.glb\" name=\"" + name + '"'));
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -130,10 +130,12 @@ std::string review_junit(const ReviewCommand& command, const std::vector<FileRev
     for (const FileReview& file : files) {
         std::string cases;
         std::array<int, 3> counts{};  // Tests, failures and errors.
+        // GitLab counts the cases of one class and name as one.
+        DistinctNames names;
         const auto add_case = [&](const std::string& name, const std::vector<Finding>& findings,
                                   const std::string& error) {
-            cases +=
-                fmt::format(R"(    <testcase classname="{}" name="{}">)", markup_text(file.name), markup_text(name));
+            cases += fmt::format(R"(    <testcase classname="{}" name="{}">)", markup_text(file.name),
+                                 names.claim(markup_text(printable(name))));
             if (!error.empty()) cases += fmt::format(R"(<error message="{}"/>)", markup_text(error));
             if (!findings.empty())
                 cases += fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", findings[0].kind,
@@ -143,7 +145,10 @@ std::string review_junit(const ReviewCommand& command, const std::vector<FileRev
             counts = {counts[0] + 1, counts[1] + (findings.empty() ? 0 : 1), counts[2] + (error.empty() ? 0 : 1)};
         };
         if (!file.findings.empty() || file.clips.empty()) add_case("(file)", file.findings, file.error);
-        for (const ClipReview& clip : file.clips) add_case(clip.name, clip.findings, "");
+        for (std::size_t i = 0; i < file.clips.size(); ++i) {
+            const ClipReview& clip = file.clips[i];
+            add_case(clip.name.empty() ? fmt::format("(clip {})", i + 1) : clip.name, clip.findings, "");
+        }
         suites +=
             fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\">\n{}  </testsuite>\n",
                         markup_text(file.name), counts[0], counts[1], counts[2], cases);
