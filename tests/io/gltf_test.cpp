@@ -210,5 +210,17 @@ TEST(Triangulate, AConcavePolygonKeepsItsArea) {
     EXPECT_DOUBLE_EQ(area, 5);
 }
 
+TEST(Gltf, ATexturesTransformGoesIntoTheUvsOfAnotherFormat) {
+    Gltf gltf = moving();
+    gltf.json["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"] =
+        gltf.add<float>({0, 0, 0.125, 0, 0, 0.125}, "VEC2");
+    gltf.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"]["KHR_texture_transform"] = {
+        {"offset", {0, 1}}, {"rotation", kPi / 2}, {"scale", {4, 2}}};
+    const Mesh mesh = model_of(bake(gltf.file(), "{}", ".fbx")).meshes.at(0);
+    const std::array<Vec2f, 3> wanted{{{0, 1}, {0, 0.5}, {0.25, 1}}};
+    for (std::size_t c = 0; c < wanted.size(); ++c)
+        EXPECT_LT(glm::distance(mesh.uv_sets.at(0).at(mesh.corners.at(c)), wanted[c]), 1e-6) << c;
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -1,6 +1,7 @@
 // The meshes, skins and materials of a glTF document.
 
 #include <numeric>
+#include <span>
 
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/gltf/accessor.hpp"
@@ -60,8 +61,53 @@ void append_triangles(AccessorReader& reader, const Json& primitive, std::size_t
     }
 }
 
+/// What a texture's KHR_texture_transform does to its UVs.
+struct UvTransform {
+    Vec2f offset{0};
+    float rotation = 0;
+    Vec2f scale{1};
+
+    bool operator==(const UvTransform&) const = default;
+};
+
+/// By UV set, the transform of the first of the material's carried textures that uses it.
+std::map<std::size_t, UvTransform> read_uv_transforms(const Json& material, Notes& notes) {
+    std::map<std::size_t, UvTransform> transforms;
+    const Json& pbr = member(material, "pbrMetallicRoughness");
+    for (const Json* texture :
+         {&member(pbr, "baseColorTexture"), &member(material, "normalTexture"), &member(material, "emissiveTexture"),
+          &member(pbr, "metallicRoughnessTexture"), &member(material, "occlusionTexture")}) {
+        if (texture->is_null()) continue;
+        const Json& own = member(member(*texture, "extensions"), "KHR_texture_transform");
+        const auto pair = [&](const char* key, float fallback) {
+            return own.contains(key) ? Vec2f(own[key].at(0).get<float>(), own[key].at(1).get<float>())
+                                     : Vec2f(fallback);
+        };
+        const UvTransform transform{pair("offset", 0), own.contains("rotation") ? own["rotation"].get<float>() : 0,
+                                    pair("scale", 1)};
+        const std::size_t set = size_member(own, "texCoord", size_member(*texture, "texCoord"));
+        if (transforms.try_emplace(set, transform).first->second != transform) {
+            notes.warn("material \"{}\": its textures have different transforms, and only the first is carried",
+                       name_of(material));
+        }
+    }
+    return transforms;
+}
+
+/// Other formats have no such transform, and packers use it to undo their quantising, so it goes into the UVs. It
+/// scales, turns and then shifts, by the extension's specification; the turn's sense is that of three.js's
+/// setUvTransform.
+void transform_uvs(const UvTransform& transform, std::span<Vec2f> uvs) {
+    const SinCos turn = sin_cos(transform.rotation);
+    for (Vec2f& uv : uvs) {
+        const Vec2f scaled = uv * transform.scale;
+        uv = Vec2f(turn.cos * scaled.x + turn.sin * scaled.y, turn.cos * scaled.y - turn.sin * scaled.x) +
+             transform.offset;
+    }
+}
+
 void append_surface(const Document& document, AccessorReader& reader, const Json& primitive, std::size_t first,
-                    Mesh& mesh) {
+                    Mesh& mesh, Notes& notes) {
     const Json& attributes = primitive.at("attributes");
     const std::size_t count = mesh.positions.size() - first;
     append_attribute(reader, member(attributes, "NORMAL"), first, count, Vec3f(0), mesh.normals);
@@ -79,6 +125,11 @@ void append_surface(const Document& document, AccessorReader& reader, const Json
     const Json& material = member(primitive, "material");
     const int index = material.is_null() ? -1 : static_cast<int>(checked_index(document.json, "materials", material));
     append_triangles(reader, primitive, first, index, mesh);
+    if (index < 0) return;
+    for (const auto& [set, transform] : read_uv_transforms(document.json["materials"][index], notes)) {
+        if (transform != UvTransform() && set < mesh.uv_sets.size() && mesh.uv_sets[set].size() > first)
+            transform_uvs(transform, std::span(mesh.uv_sets[set]).subspan(first));
+    }
 }
 
 /// Primitives of one mesh need not have the same attributes.
@@ -126,7 +177,7 @@ Mesh read_mesh(const Document& document, AccessorReader& reader, const Json& nod
         const std::size_t count = packed ? decode_draco(document, primitive, reader) : size_member(accessor, "count");
         append_attribute(reader, position, first, count, Vec3f(0), mesh.positions);
         if (!mesh.bones.empty()) append_influences(reader, primitive["attributes"], first, mesh);
-        if (everything) append_surface(document, reader, primitive, first, mesh);
+        if (everything) append_surface(document, reader, primitive, first, mesh, notes);
         if (!everything) append_triangles(reader, primitive, first, -1, mesh);
     }
     fill_gaps(mesh);
@@ -141,9 +192,6 @@ Mesh read_mesh(const Document& document, AccessorReader& reader, const Json& nod
 
 int read_texture(const Document& document, AccessorReader& reader, const Json& reference, Model& model, Notes& notes) {
     if (reference.is_null()) return -1;
-    if (member(reference, "extensions").contains("KHR_texture_transform")) {
-        notes.warn("texture transforms (KHR_texture_transform) are not carried");
-    }
     const Json& source = member(element(document.json, "textures", member(reference, "index")), "source");
     if (source.is_null()) {
         notes.warn("a texture that has no PNG or JPEG image is not carried");
