@@ -222,5 +222,14 @@ TEST(Gltf, ATexturesTransformGoesIntoTheUvsOfAnotherFormat) {
         EXPECT_LT(glm::distance(mesh.uv_sets.at(0).at(mesh.corners.at(c)), wanted[c]), 1e-6) << c;
 }
 
+TEST(Gltf, MorphNamesMayBeOnAPrimitive) {
+    const Path file = moving().file([](Json& json) {
+        Json& mesh = json["meshes"][0];
+        mesh["primitives"][0]["extras"] = mesh["extras"];
+        mesh.erase("extras");
+    });
+    EXPECT_EQ(model_of(load(file)).meshes.at(0).morphs.at(0).name, "smile");
+}
+
 }  // namespace
 }  // namespace rigbake

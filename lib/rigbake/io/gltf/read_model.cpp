@@ -157,6 +157,16 @@ std::vector<SkinBone> read_skin(const Document& document, AccessorReader& reader
     return bones;
 }
 
+/// Older VRM files have them on a primitive, and not on the mesh.
+const Json& morph_names(const Json& mesh) {
+    const Json& own = member(member(mesh, "extras"), "targetNames");
+    for (const Json& primitive : member(mesh, "primitives")) {
+        const Json& names = member(member(primitive, "extras"), "targetNames");
+        if (own.empty() && !names.empty()) return names;
+    }
+    return own;
+}
+
 Mesh read_mesh(const Document& document, AccessorReader& reader, const Json& node, ModelParts parts, Notes& notes) {
     const Json& source = element(document.json, "meshes", node["mesh"]);
     const bool everything = parts == ModelParts::everything;
@@ -181,7 +191,7 @@ Mesh read_mesh(const Document& document, AccessorReader& reader, const Json& nod
         if (!everything) append_triangles(reader, primitive, first, -1, mesh);
     }
     fill_gaps(mesh);
-    const Json& names = member(member(source, "extras"), "targetNames");
+    const Json& names = morph_names(source);
     const Json& weights = member(node.contains("weights") ? node : source, "weights");
     for (std::size_t t = 0; t < mesh.morphs.size(); ++t) {
         mesh.morphs[t].name = t < names.size() ? names.at(t).get<std::string>() : fmt::format("target_{}", t);
