@@ -1,11 +1,10 @@
 #include "rigbake/io/gltf/accessor.hpp"
 
-#include <meshoptimizer.h>
-
 #include <limits>
 
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/base/limits.hpp"
+#include "rigbake/io/gltf/meshopt.hpp"
 
 namespace rigbake::gltf {
 namespace {
@@ -65,35 +64,6 @@ std::vector<T> decode(std::string_view view, const Layout& layout) {
     return values;
 }
 
-std::string decompress(std::string_view source, const Json& settings) {
-    const std::size_t count = size_member(settings, "count");
-    const std::size_t stride = size_member(settings, "byteStride");
-    const std::string mode = settings.value("mode", "");
-    const std::string filter = settings.value("filter", "NONE");
-    // meshoptimizer asserts these, so they are checked first.
-    const bool stride_fits = mode == "ATTRIBUTES" ? stride > 0 && stride <= 256 && stride % 4 == 0
-                                                  : (mode == "TRIANGLES" || mode == "INDICES") &&
-                                                        (stride == 2 || stride == 4) && filter == "NONE";
-    const bool filter_fits = filter == "NONE" || filter == "EXPONENTIAL" || (filter == "QUATERNION" && stride == 8) ||
-                             (filter == "OCTAHEDRAL" && (stride == 4 || stride == 8));
-    if (!stride_fits || !filter_fits || (mode == "TRIANGLES" && count % 3 != 0) ||
-        count * stride > std::min(4 * limits::kArrayValues, source.size() * 4096)) {
-        fail("its meshopt settings are not valid; pack the file again");
-    }
-    std::string out(count * stride, '\0');
-    const auto* bytes = reinterpret_cast<const unsigned char*>(source.data());
-    int (*decoder)(void*, std::size_t, std::size_t, const unsigned char*, std::size_t) = meshopt_decodeVertexBuffer;
-    if (mode == "TRIANGLES") decoder = meshopt_decodeIndexBuffer;
-    if (mode == "INDICES") decoder = meshopt_decodeIndexSequence;
-    if (decoder(out.data(), count, stride, bytes, source.size()) != 0) {
-        fail("its meshopt data is damaged, or of a newer codec; pack the file again with EXT_meshopt_compression");
-    }
-    if (filter == "OCTAHEDRAL") meshopt_decodeFilterOct(out.data(), count, stride);
-    if (filter == "QUATERNION") meshopt_decodeFilterQuat(out.data(), count, stride);
-    if (filter == "EXPONENTIAL") meshopt_decodeFilterExp(out.data(), count, stride);
-    return out;
-}
-
 }  // namespace
 
 int accessor_width(const Json& accessor) {
@@ -120,7 +90,7 @@ std::string_view AccessorReader::view_bytes(const Json& index) {
     if (extension == nullptr) return stored_bytes(document_, view);
     std::string& bytes = decompressed_[index.get<std::size_t>()];
     const Json& settings = view["extensions"][extension];
-    if (bytes.empty()) bytes = decompress(stored_bytes(document_, settings), settings);
+    if (bytes.empty()) bytes = decode_meshopt(stored_bytes(document_, settings), settings);
     return bytes;
 }
 
