@@ -24,5 +24,17 @@ TEST(Fuzz, WhatWasFoundStaysMended) {
     EXPECT_GT(count, 0);
 }
 
+TEST(Fuzz, EachFormatHasASeedThatGetsAsFarAsARetarget) {
+    const std::string config = Json{{"retarget", {{"target", path_text(sample("stocky"))}}}}.dump();
+    for (const auto& [target, name] : {std::pair{"fbx_binary", "a.fbx"},
+                                       {"fbx_ascii", "a.fbx"},
+                                       {"fbx6", "a.fbx"},
+                                       {"gltf", "a.glb"},
+                                       {"bvh", "a.bvh"}}) {
+        const Path seed = write_scratch(name, fuzz::make_seeds(target, scratch("")).at(0));
+        EXPECT_EQ(try_bake(seed, config, scratch("out.glb")).error, "") << target;
+    }
+}
+
 }  // namespace
 }  // namespace rigbake

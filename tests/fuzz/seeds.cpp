@@ -7,7 +7,9 @@
 #include "rigbake/io/bvh/bvh.hpp"
 #include "rigbake/io/fbx/fbx.hpp"
 #include "rigbake/io/fbx/record.hpp"
+#include "rigbake/io/fbx/transform.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
+#include "rigbake/io/seal.hpp"
 #include "targets.hpp"
 
 namespace rigbake::fuzz {
@@ -49,6 +51,57 @@ std::string ascii_records(const fbx::Record& parent) {
     return text;
 }
 
+/// The asset's skeleton and its first clip's rotations as FBX 6.1, with a triangle of skin on the first joint.
+std::string version6_text(const Asset& asset) {
+    constexpr double kTicks = 46186158000;
+    const Skeleton& skeleton = asset.skeleton;
+    const Clip& clip = asset.clips[0];
+    std::string models;
+    std::string links;
+    std::string channels;
+    for (int j = 0; j < skeleton.size(); ++j) {
+        const Joint& joint = skeleton[j];
+        if (!joint.is_bone) continue;
+        const Vec3 place = joint.rest.translation * 100.0;
+        const Vec3 at_rest = fbx::rotation_to_euler(joint.rest.rotation, 0, Vec3(0));
+        models += fmt::format(
+            "Model: \"Model::{}\", \"Limb\" {{ Properties60: {{ Property: \"Lcl Translation\", \"Lcl Translation\", "
+            "\"A+\",{:.4f},{:.4f},{:.4f}\nProperty: \"Lcl Rotation\", \"Lcl Rotation\", \"A+\",{:.2f},{:.2f},{:.2f} }} "
+            "}}\n",
+            joint.name, place.x, place.y, place.z, at_rest.x, at_rest.y, at_rest.z);
+        links += fmt::format("Connect: \"OO\", \"Model::{}\", \"Model::{}\"\n", joint.name,
+                             joint.parent == kNoJoint ? "Scene" : skeleton[joint.parent].name);
+        channels += fmt::format("Model: \"Model::{}\" {{ Channel: \"Transform\" {{ Channel: \"R\" {{\n", joint.name);
+        for (int axis = 0; axis < 3; ++axis) {
+            std::vector<std::string> keys;
+            for (int f = 0; f < clip.frames; f += 2) {
+                const Vec3 degrees = fbx::rotation_to_euler(local_at(skeleton, clip, j, f).rotation, 0, at_rest);
+                keys.push_back(fmt::format("{:.0f},{:.2f},L", clip.time(f) * kTicks, degrees[axis]));
+            }
+            channels += fmt::format("Channel: \"{}\" {{ Key: {} }}\n", "XYZ"[axis], fmt::join(keys, ","));
+        }
+        channels += "} } }\n";
+    }
+    return fmt::format(R"(; FBX 6.1.0 project file
+FBXHeaderExtension: {{ FBXVersion: 6100 }}
+Objects: {{
+{}Model: "Model::skin", "Mesh" {{ Vertices: 0,0,0,9,170,0,0,170,9 PolygonVertexIndex: 0,1,-3 }}
+Deformer: "Deformer::skin", "Skin" {{ }}
+Deformer: "SubDeformer::top", "Cluster" {{ Indexes: 0,1,2 Weights: 1,1,1 Transform: 1,0,0,0,0,1,0,0,0,0,1,0,0,-95,0,1 }}
+}}
+Connections: {{
+{}Connect: "OO", "Model::skin", "Model::Scene"
+Connect: "OO", "Deformer::skin", "Model::skin"
+Connect: "OO", "SubDeformer::top", "Deformer::skin"
+Connect: "OO", "Model::{}", "SubDeformer::top"
+}}
+Takes: {{ Take: "walk" {{ LocalTime: 0,{:.0f}
+{}}} }}
+Version5: {{ Settings: {{ FrameRate: "10" }} }}
+)",
+                       models, links, skeleton[0].name, clip.duration * kTicks, channels);
+}
+
 }  // namespace
 
 Path small_sample(const Path& folder, const std::string& name) {
@@ -80,7 +133,16 @@ std::vector<std::string> make_seeds(std::string_view target, const Path& folder)
     if (target == "bvh") {
         Notes notes;
         const Asset asset = read_asset(small_sample(folder, "seed.glb"), {}, notes);
-        return {bvh::write(asset.skeleton, asset.clips, notes)};
+        const std::string own = bvh::write(asset.skeleton, asset.clips, notes);
+        // Without its seal, its unit and axes have to be inferred.
+        return {replace_all(own, kBlankSeal, ""), own};
+    }
+    if (target == "fbx6") {
+        Notes notes;
+        const std::string person = version6_text(read_asset(small_sample(folder, "seed.glb"), {}, notes));
+        const std::string features = read_file(source / "tests/fuzz/version6.fbx");
+        return {person, fbx::write_binary(fbx::parse_ascii(person)), features,
+                fbx::write_binary(fbx::parse_ascii(features))};
     }
     if (target == "config") {
         std::vector<std::string> seeds;
@@ -101,10 +163,8 @@ std::vector<std::string> make_seeds(std::string_view target, const Path& folder)
     }
     const std::string binary = read_file(small_sample(folder, "seed.fbx"));
     const std::string features = read_file(source / "tests/fuzz/features.fbx");
-    const std::string old = read_file(source / "tests/fuzz/version6.fbx");
-    if (target == "fbx_binary")
-        return {binary, fbx::write_binary(fbx::parse_ascii(features)), fbx::write_binary(fbx::parse_ascii(old))};
-    return {ascii_records(fbx::parse_binary(binary).root), features, old};
+    if (target == "fbx_binary") return {binary, fbx::write_binary(fbx::parse_ascii(features))};
+    return {ascii_records(fbx::parse_binary(binary).root), features};
 }
 
 }  // namespace rigbake::fuzz

@@ -34,8 +34,8 @@ struct Verdict {
     Failure failure = Failure::none;
 };
 
-Verdict bake_and_judge(const Path& input, const Path& config, const Path& output) {
-    BatchOptions options{{{input}, output, config}};
+Verdict bake_and_judge(const Path& input, const Path& config, const Path& output, const Path& target = {}) {
+    BatchOptions options{{{input}, output, config, target}};
     options.use_cache = false;
     options.threads = 1;
     options.measures = true;
@@ -70,17 +70,20 @@ Verdict bake_and_judge(const Path& input, const Path& config, const Path& output
 std::string run_target(std::string_view target, std::string_view bytes, const Path& folder) {
     const Path config = folder / "config.json";
     const Path output = folder / "out" / (stable_number(bytes) % 2 == 0 ? "out.glb" : "out.fbx");
+    const Path tall = is_file(folder / "tall.glb") ? folder / "tall.glb" : small_sample(folder, "tall.glb");
     if (target == "config") {
-        const Path input = is_file(folder / "tall.glb") ? folder / "tall.glb" : small_sample(folder, "tall.glb");
         write_files({{config, std::string(bytes)}});
-        return bake_and_judge(input, config, output).problem;
+        return bake_and_judge(tall, config, output).problem;
     }
     if (target == "fbx_binary" && !bytes.starts_with("Kaydara FBX Binary")) return "";
     const Path input = folder / (target == "gltf" ? "in.glb" : (target == "bvh" ? "in.bvh" : "in.fbx"));
     write_files({{input, target == "gltf" ? as_glb(bytes) : std::string(bytes)}, {config, kLayers}});
     const Verdict layered = bake_and_judge(input, config, output);
     // What is no humanoid is converted instead.
-    return layered.failure == Failure::config ? bake_and_judge(input, {}, output).problem : layered.problem;
+    if (layered.failure == Failure::config) return bake_and_judge(input, {}, output).problem;
+    if (!layered.problem.empty() || layered.failure != Failure::none) return layered.problem;
+    const std::string as_source = bake_and_judge(input, {}, output, tall).problem;
+    return as_source.empty() ? bake_and_judge(tall, {}, output, input).problem : as_source;
 }
 
 }  // namespace rigbake::fuzz

@@ -11,10 +11,10 @@ namespace rigbake::fuzz {
 
 /// One for each parser. An input of `gltf` is a GLB, or JSON that a zero byte parts from its binary chunk, so that a
 /// fuzzer can change the JSON's length.
-constexpr std::array kTargets{"fbx_binary", "fbx_ascii", "gltf", "bvh", "config"};
+constexpr std::array kTargets{"fbx_binary", "fbx_ascii", "fbx6", "gltf", "bvh", "config"};
 
-/// Bakes `bytes` in `folder`. Returns what is wrong with the outcome, or nothing when that is a sound output or a
-/// refusal that names its cause.
+/// Bakes `bytes` in `folder`, and retargets from it and onto it. Returns what is wrong with the outcome, or nothing
+/// when that is a sound output or a refusal that names its cause.
 [[nodiscard]] std::string run_target(std::string_view target, std::string_view bytes, const Path& folder);
 
 /// Small inputs that bake, made from the samples and the ready configs. `folder` is room to work in.
