@@ -142,6 +142,7 @@ void read_settings(const Field& field, Mirror& settings) {
 }
 
 void apply_layer(const Mirror& settings, LayerContext& context, BakedClip& baked) {
+    constexpr std::size_t kMostNamed = 4;
     const Character& character = context.character;
     const Reflection reflection = read_reflection(character, baked.clip);
     check_all_face_alike(character, reflection);
@@ -151,7 +152,9 @@ void apply_layer(const Mirror& settings, LayerContext& context, BakedClip& baked
     for (int j = 0; j < character.skeleton.size(); ++j) {
         const int partner = reflection.partner[j];
         if (partner == kNoJoint) {
-            if (baked.clip.tracks[j].varies()) lonely.push_back(joint_label(character.skeleton, j));
+            // A label takes a search of the skeleton, and the rest are only counted.
+            if (baked.clip.tracks[j].varies())
+                lonely.push_back(lonely.size() < kMostNamed ? joint_label(character.skeleton, j) : "");
         } else if (character.rest_source != "node pose" || !baked.clip.tracks[j].empty() ||
                    !baked.clip.tracks[partner].empty()) {
             mirror_joint(character, reflection, baked.clip, j, mirrored.clip.tracks[j]);
@@ -159,7 +162,7 @@ void apply_layer(const Mirror& settings, LayerContext& context, BakedClip& baked
     }
     if (!lonely.empty())
         context.notes.warn("{} have no counterpart on the other side, so mirror leaves their own motion as it is",
-                           quoted_list(lonely, 4));
+                           quoted_list(lonely, kMostNamed));
     if (!baked.clip.curves.empty())
         context.notes.note("mirror keeps morph and custom curves as they are, on their own side");
     if (!character.rest_is_neutral)
