@@ -114,8 +114,8 @@ Output arrange_output(const Pipeline& pipeline, const Subject& subject, std::vec
                 {job.output.parent_path() / path_from_bytes(name + path_text(job.output.extension()))});
             if (summaries[i] != nullptr) summaries[i]->output = output.parts.back().path;
         }
-        // Godot keeps a glTF's key times unless its import option "animation/trimming" is on (_import_animation in
-        // gltf_document.cpp), so a clip that starts late would hold still at the start of every loop.
+        // Godot keeps a glTF's key times, since its import option "animation/trimming" is off by default
+        // (resource_importer_scene.cpp). A clip that starts late would hold still at the start of every loop.
         if (config.output.engine == Engine::godot) clips[i].clip.start = 0;
         OutputPart& part = output.parts.back();
         const std::optional<double> units = config.output.events ? event_units(config.output) : stale_events[i];

@@ -43,8 +43,7 @@ std::string engine_safe_name(std::optional<Engine> engine, std::string name) {
     return name;
 }
 
-// Godot's importers loop a clip whose name, in any case, starts or ends with one of these (_parse_animations in
-// gltf_document.cpp and fbx_document.cpp).
+// Godot's importers loop a clip whose name, in any case, starts or ends with one of these (as in fbx_document.cpp).
 bool is_loop_name(const std::string& name) {
     const std::string lower = lower_case(name);
     return lower.starts_with("loop") || lower.ends_with("loop") || lower.starts_with("cycle") ||
