@@ -212,5 +212,21 @@ TEST(BadInput, TooManyPosesAreRefusedBeforeAnyIsSampled) {
     }
 }
 
+TEST(BadInput, MirrorPairsTensOfThousandsOfJointsUnderACap) {
+    Loaded hairy = sample_clip("tall", "run");
+    Asset& asset = hairy.asset;
+    const int head = hairy.joint("head");
+    for (int i = 0; i < 30'000; ++i) {
+        const int pair = i / 2;
+        const Vec3 place((i % 2 == 0 ? 1 : -1) * (2 + std::sin(pair)), std::cos(0.37 * pair), std::sin(0.11 * pair));
+        asset.skeleton.joints.push_back({fmt::format("hair{}", i), head, {place / 20.0}});
+    }
+    asset.clips[0] = slice(asset.clips[0], 0, 2);
+    asset.clips[0].tracks.resize(asset.skeleton.joints.size());
+    write_scratch("a.glb", read_file(save(asset, false)));
+    write_scratch("c.json", R"({"layers": [{"type": "mirror"}]})");
+    EXPECT_EQ(shell(fmt::format("{}rigbake bake a.glb -c c.json -o out.glb -j 1", kCaps)).code, 0);
+}
+
 }  // namespace
 }  // namespace rigbake
