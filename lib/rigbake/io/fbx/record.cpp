@@ -18,31 +18,41 @@ std::int64_t to_integer(double value) {
     return std::abs(value) < 9e18 ? static_cast<std::int64_t>(value) : 0;
 }
 
-std::string inflate(const Record& record, std::size_t size) {
-    constexpr std::size_t kBestRatio = 1032;  // The most that deflate can achieve.
+[[noreturn]] void refuse_damaged(const Record& record) {
+    fail("array {}: its compressed data is damaged; copy or export the file again", record.name);
+}
+
+/// Fills `size` bytes at `out` with a record's array as it is when not compressed.
+void unpack(const Record& record, void* out, std::size_t size) {
     const Value& value = record.value(0);
+    if (!value.deflated) {
+        std::memcpy(out, value.bytes.data(), size);
+        return;
+    }
     thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
         libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-    std::string out(size <= value.bytes.size() * kBestRatio ? size : 0, '\0');
-    if (out.size() != size || libdeflate_zlib_decompress(inflater.get(), value.bytes.data(), value.bytes.size(),
-                                                         out.data(), size, nullptr) != LIBDEFLATE_SUCCESS) {
-        fail("array {}: its compressed data is damaged; copy or export the file again", record.name);
-    }
-    return out;
+    if (libdeflate_zlib_decompress(inflater.get(), value.bytes.data(), value.bytes.size(), out, size, nullptr) !=
+        LIBDEFLATE_SUCCESS)
+        refuse_damaged(record);
 }
 
 template <class Stored, class T>
-std::vector<T> convert(std::string_view bytes) {
-    std::vector<T> out(bytes.size() / sizeof(Stored));
-    for (std::size_t i = 0; i < out.size(); ++i) {
-        const auto element = load<Stored>(&bytes[i * sizeof(Stored)]);
-        if constexpr (std::is_integral_v<T> && std::is_floating_point_v<Stored>) {
-            out[i] = static_cast<T>(to_integer(element));
-        } else {
-            out[i] = static_cast<T>(element);
+std::vector<T> convert(const Record& record) {
+    std::vector<Stored> stored(record.value(0).count);
+    unpack(record, stored.data(), stored.size() * sizeof(Stored));
+    if constexpr (std::is_same_v<Stored, T>) {
+        return stored;
+    } else {
+        std::vector<T> out(stored.size());
+        for (std::size_t i = 0; i < out.size(); ++i) {
+            if constexpr (std::is_integral_v<T> && std::is_floating_point_v<Stored>) {
+                out[i] = static_cast<T>(to_integer(stored[i]));
+            } else {
+                out[i] = static_cast<T>(stored[i]);
+            }
         }
+        return out;
     }
-    return out;
 }
 
 }  // namespace
@@ -116,15 +126,16 @@ std::vector<T> read_array(const Record& record) {
         fail("array {}: it claims {} numbers, past the limit of {}; split the file", record.name, value.count,
              limits::kArrayValues);
     }
-    const std::string inflated = value.deflated ? inflate(record, size) : "";
-    const std::string_view bytes = value.deflated ? inflated : value.bytes;
-    if (bytes.size() != size) fail("array {}: its length is wrong; copy or export the file again", record.name);
+    constexpr std::size_t kBestRatio = 1032;  // The most that deflate can achieve.
+    if (value.deflated && size > value.bytes.size() * kBestRatio) refuse_damaged(record);
+    if (!value.deflated && value.bytes.size() != size)
+        fail("array {}: its length is wrong; copy or export the file again", record.name);
     switch (value.type) {
-        case 'i': return convert<std::int32_t, T>(bytes);
-        case 'l': return convert<std::int64_t, T>(bytes);
-        case 'f': return convert<float, T>(bytes);
-        case 'd': return convert<double, T>(bytes);
-        default: return convert<std::uint8_t, T>(bytes);
+        case 'i': return convert<std::int32_t, T>(record);
+        case 'l': return convert<std::int64_t, T>(record);
+        case 'f': return convert<float, T>(record);
+        case 'd': return convert<double, T>(record);
+        default: return convert<std::uint8_t, T>(record);
     }
 }
 template std::vector<std::int32_t> read_array(const Record&);
