@@ -59,9 +59,16 @@ int varying_frames(const Track& track, const Clip& clip) {
 }
 
 Inheritance inherit_scales(const Tree& tree, const Skeleton& nodes, const Clip& clip) {
+    // Only a node that inherits in another way than the usual needs totals: its own, and its parent's.
+    std::vector<bool> is_needed(tree.nodes.size());
+    for (std::size_t n = 0; n < is_needed.size(); ++n) {
+        const Node& node = tree.nodes[n];
+        if (node.parent >= 0 && node.inherit != Inherit::normal) is_needed[n] = is_needed[node.parent] = true;
+    }
     Inheritance scales;
     for (int n = 0; n < nodes.size(); ++n) {
         scales.add(tree.nodes[n]);
+        if (!is_needed[n]) continue;
         const Channel<Vec3f>& own = clip.tracks[n].scale;
         scales.total[n].reserve(std::max(own.values.size(), scales.taken[n].size()));
         for (int f = 0; f < static_cast<int>(std::max(own.values.size(), scales.taken[n].size())); ++f) {
