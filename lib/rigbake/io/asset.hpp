@@ -65,6 +65,7 @@ struct ReadOptions {
     std::optional<Vec3> up;
     BvhPositions bvh_positions = BvhPositions::automatic;
     bool keep_non_finite = false;  ///< For `check`, which reports such keys itself.
+    SpareThreads* spare_threads = nullptr;
 };
 
 /// Reads any supported file. Throws a FileError that names the file, the place and the mend.

@@ -55,6 +55,7 @@ struct Take {
     std::vector<const KeyTimes*> curve_times;                        ///< One for each curve that drives something.
     std::map<std::pair<const Object*, std::string>, Driven> driven;  ///< Objects are in one array, so in file order.
     std::vector<double> frame_times;
+    std::vector<std::pair<Component, KeyTimes*>> unread_times;  ///< Each of `times`, with the first curve to use it.
 };
 
 template <class Work>
@@ -66,7 +67,7 @@ auto at_curve(const Component& component, Work work) {
     }
 }
 
-Contribution read_contribution(const Scene& scene, const Object& curve_node, const Link& target, Take& take) {
+Contribution read_contribution(const Object& curve_node, const Link& target, Take& take) {
     // "d" alone is the older name for a property's only component.
     const auto full_name = [&](std::string_view name) {
         return name == "d" ? fmt::format("d|{}", target.property) : std::string(name);
@@ -83,18 +84,25 @@ Contribution read_contribution(const Scene& scene, const Object& curve_node, con
         const Value& stored = curve["KeyTime"].value(0);
         if (component.curve != nullptr) continue;
         component.place = fmt::format("node \"{}\", curve {} {}", target.object->name, target.property, link.property);
+        if (stored.count == 0 || element_bytes(stored.type) == 0) continue;
         const auto [entry, added] = take.times.try_emplace({stored.type, stored.deflated, stored.count, stored.bytes});
-        if (added)
-            entry->second =
-                at_curve(component, [&] { return read_key_times(curve, take.start_ticks, scene.ticks_per_second); });
-        if (entry->second.seconds.empty()) continue;
         component.curve = &curve;
         component.times = &entry->second;
+        if (added) take.unread_times.emplace_back(component, &entry->second);
     }
     return contribution;
 }
 
-void read_layers(const Scene& scene, const Object& stack, Take& take) {
+void read_times(const Scene& scene, SpareThreads* spare, Take& take) {
+    parallel_for(spare, take.unread_times.size(), [&](std::size_t i) {
+        const Component& user = take.unread_times[i].first;
+        *take.unread_times[i].second =
+            at_curve(user, [&] { return read_key_times(*user.curve, take.start_ticks, scene.ticks_per_second); });
+    });
+    take.unread_times.clear();
+}
+
+void read_layers(const Scene& scene, const Object& stack, SpareThreads* spare, Take& take) {
     std::vector<const Object*> sources = linked(stack.children, "AnimationLayer");
     const auto is_set = [](const Object* layer, const char* flag) { return number_property(*layer, flag, 0) != 0; };
     const bool solo =
@@ -114,7 +122,7 @@ void read_layers(const Scene& scene, const Object& stack, Take& take) {
         for (const Object* curve_node : linked(sources[i]->children, "AnimationCurveNode")) {
             for (const Link& target : curve_node->parents) {
                 if (target.property.empty()) continue;
-                Contribution contribution = read_contribution(scene, *curve_node, target, take);
+                Contribution contribution = read_contribution(*curve_node, target, take);
                 if (contribution.components.empty()) continue;
                 const auto weighted = std::find(sources.begin(), sources.end(), target.object);
                 if (weighted != sources.end() && target.property == "Weight") {
@@ -134,6 +142,7 @@ void read_layers(const Scene& scene, const Object& stack, Take& take) {
             }
         }
     }
+    read_times(scene, spare, take);
 }
 
 /// The take's first and last tick; equal when the file gives no range.
@@ -183,6 +192,17 @@ Vec3 blend_layer(const Layer& layer, double weight, const Vec3& below, const Vec
     return adds ? below + value * weight : blend(below, value, weight);
 }
 
+/// A part with no values leaves its component as it is.
+void set_components(const std::array<Channel<double>, 3>& parts, std::vector<Vec3>& values) {
+    for (const auto& [part, component] :
+         {std::pair(&parts[0], &Vec3::x), {&parts[1], &Vec3::y}, {&parts[2], &Vec3::z}}) {
+        if (part->values.empty()) continue;
+        const std::size_t step = part->values.size() > 1 ? 1 : 0;
+        for (std::size_t frame = 0; frame < values.size(); ++frame)
+            values[frame].*component = part->values[frame * step];
+    }
+}
+
 /// Up to three components of a property over a clip, blended through the layers.
 struct Sampled {
     Channel<Vec3> channel;
@@ -214,10 +234,7 @@ Sampled sample_property(const Driven& driven, const std::vector<std::string>& ch
             if (const auto found = contribution.components.find(channels[c]); found != contribution.components.end())
                 parts.at(c) = sample(found->second);
         }
-        for (int c = 0; c < 3 && contribution.layer->is_base; ++c) {
-            for (int frame = 0; frame < std::ssize(values) && !parts[c].values.empty(); ++frame)
-                values[frame][c] = parts[c].at(frame);
-        }
+        if (contribution.layer->is_base) set_components(parts, values);
         for (int frame = 0; frame < std::ssize(values) && !contribution.layer->is_base; ++frame) {
             Vec3 value(0);
             for (int c = 0; c < 3; ++c) value[c] = parts[c].values.empty() ? 0 : parts[c].at(frame);
@@ -297,25 +314,27 @@ Channel<float> first_component(const Sampled& sampled, double scale) {
     return channel;
 }
 
-/// Samples transforms and morph weights, and removes them from `take.driven`.
-void sample_nodes(const Document& document, Take& take, Clip& clip) {
+Track sample_transform(const Document& document, const Node& node, const Take& take, const Clip& clip) {
+    const Object& model = document.model(node);
+    std::vector<Sampled> samplers;
+    for (int placement = 0; placement < kPlacementCount; ++placement) {
+        const auto found = take.driven.find({&model, kPlacementNames.at(placement)});
+        if (found == take.driven.end()) continue;
+        samplers.push_back(sample_property(found->second, {"d|X", "d|Y", "d|Z"}, node.settings.values.at(placement),
+                                           take.frame_times, placement, node.settings.rotation_order));
+        if (placement > kScaling) continue;
+        const Limits limits = read_limits(model, placement);
+        if (limits.low == Limits().low && limits.high == Limits().high) continue;
+        for (Vec3& value : samplers.back().channel.values) value = glm::min(glm::max(value, limits.low), limits.high);
+    }
+    return samplers.empty() ? Track() : sample_node(node, samplers, clip, document.tree.axes.unit_m);
+}
+
+/// Samples morph weights, and removes them and the transforms from `take.driven`.
+void sample_morphs(const Document& document, Take& take, Clip& clip) {
     std::vector<const Object*> sampled_morphs;
     for (int n = 0; n < std::ssize(document.tree.nodes); ++n) {
-        const Node& node = document.tree.nodes[n];
-        const Object& model = document.model(node);
-        std::vector<Sampled> samplers;
-        for (int placement = 0; placement < kPlacementCount; ++placement) {
-            const auto found = take.driven.find({&model, kPlacementNames.at(placement)});
-            if (found == take.driven.end()) continue;
-            samplers.push_back(sample_property(found->second, {"d|X", "d|Y", "d|Z"}, node.settings.values.at(placement),
-                                               take.frame_times, placement, node.settings.rotation_order));
-            if (placement > kScaling) continue;
-            const Limits limits = read_limits(model, placement);
-            if (limits.low == Limits().low && limits.high == Limits().high) continue;
-            for (Vec3& value : samplers.back().channel.values)
-                value = glm::min(glm::max(value, limits.low), limits.high);
-        }
-        if (!samplers.empty()) clip.tracks[n] = sample_node(node, samplers, clip, document.tree.axes.unit_m);
+        const Object& model = document.model(document.tree.nodes[n]);
         for (const char* name : kPlacementNames) take.driven.erase({&model, name});
 
         Curve morphs{n, model.name + " morph weights", "", {}};
@@ -384,7 +403,7 @@ std::vector<Clip> read_takes(const Document& document, const ReadOptions& option
         const auto [start, stop] = declared_range(document, stack);
         Take take;
         take.start_ticks = start;
-        read_layers(scene, stack, take);
+        read_layers(scene, stack, options.spare_threads, take);
         double first = 1e30;
         double last = -1e30;
         for (const KeyTimes* times : take.curve_times) {
@@ -399,7 +418,7 @@ std::vector<Clip> read_takes(const Document& document, const ReadOptions& option
         if (start == stop) {
             // With no declared range, the keys give it.
             take = {.start_ticks = std::llround(first * scene.ticks_per_second), .duration = last - first};
-            read_layers(scene, stack, take);
+            read_layers(scene, stack, options.spare_threads, take);
         }
         take.stack = &stack;
         take.origin = origin;
@@ -414,7 +433,10 @@ std::vector<Clip> read_takes(const Document& document, const ReadOptions& option
         clip.start = static_cast<double>(take.start_ticks) / scene.ticks_per_second;
         clip.origin = take.origin;
         for (int frame = 0; frame < clip.frames; ++frame) take.frame_times.push_back(clip.time(frame));
-        sample_nodes(document, take, clip);
+        parallel_for(options.spare_threads, clip.tracks.size(), [&](std::size_t n) {
+            clip.tracks[n] = sample_transform(document, document.tree.nodes[n], take, clip);
+        });
+        sample_morphs(document, take, clip);
         sample_other_curves(take, clip);
         clips.push_back(std::move(clip));
     }
