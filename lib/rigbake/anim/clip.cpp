@@ -1,5 +1,6 @@
 #include "rigbake/anim/clip.hpp"
 
+#include "rigbake/base/bytes.hpp"
 #include "rigbake/base/error.hpp"
 #include "rigbake/base/limits.hpp"
 
@@ -46,9 +47,19 @@ bool is_finite(const Quatf& q) {
     return std::isfinite(q.x + q.y + q.z + q.w);
 }
 
+/// Whether any float is NaN, or so large that the sum of four may be infinite. Comparing bits lets the loop vectorise.
+bool has_extreme_float(std::string_view bytes) {
+    constexpr auto kExtreme = std::bit_cast<std::int32_t>(1e37F);
+    std::int32_t found = 0;
+    for (std::size_t i = 0; i < bytes.size() / sizeof(float); ++i)
+        found |= (load<std::int32_t>(&bytes[i * sizeof(float)]) & INT32_MAX) >= kExtreme ? -1 : 0;
+    return found != 0;
+}
+
 /// -1 when there is none.
 template <class T>
 int non_finite_frame(const Channel<T>& channel) {
+    if (!has_extreme_float(bytes_of(channel.values))) return -1;
     const auto found =
         std::find_if_not(channel.values.begin(), channel.values.end(), [](const T& v) { return is_finite(v); });
     return found == channel.values.end() ? -1 : static_cast<int>(found - channel.values.begin());
