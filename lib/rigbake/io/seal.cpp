@@ -13,6 +13,13 @@ static_assert(kBlankSeal.size() == 64, "a blank for each bit of the checksum");
 
 constexpr std::string_view kFbxSignature = "Kaydara FBX Binary";
 
+/// Searches forwards, which the C library does many bytes at a time: in a BVH all of the motion follows the last one.
+std::size_t last_closing_brace(std::string_view text) {
+    std::size_t last = std::string_view::npos;
+    for (std::size_t at = text.find('}'); at != std::string_view::npos; at = text.find('}', at + 1)) last = at;
+    return last;
+}
+
 /// Where the seal ends, or npos.
 std::size_t seal_end(std::string_view bytes, bool is_buffer) {
     constexpr std::size_t kGlbHeaders = 20;    // The file's and the JSON chunk's, whose length is at byte 12.
@@ -25,7 +32,7 @@ std::size_t seal_end(std::string_view bytes, bool is_buffer) {
         const std::size_t record = bytes.rfind(name);
         return record == std::string_view::npos ? record : record + name.size() + kFbxTextHeader + kBlankSeal.size();
     }
-    return bytes.starts_with('<') ? bytes.size() : bytes.rfind('}');
+    return bytes.starts_with('<') ? bytes.size() : last_closing_brace(bytes);
 }
 
 std::optional<std::size_t> seal_start(std::string_view bytes, bool is_buffer) {
