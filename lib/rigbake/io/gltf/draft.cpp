@@ -11,16 +11,21 @@ namespace rigbake::gltf {
 
 namespace {
 
-/// The document as one line.
-std::string json_of(Draft& draft) {
-    if (draft.animations.empty()) return draft.json.dump();
+/// Appends the document, as one line.
+void append_json(Draft& draft, std::string& text) {
+    constexpr std::size_t kRoomAfter = 256;  // For the lists' keys, the seal and a chunk's header.
+    if (draft.animations.empty()) {
+        text += draft.json.dump();
+        return;
+    }
     std::string accessors = member(draft.json, "accessors").empty() ? "[" : draft.json["accessors"].dump();
     if (accessors.size() > 1) accessors.back() = ',';
     draft.json.erase("accessors");
-    std::string text = draft.json.dump();
+    text += draft.json.dump();
     text.pop_back();
-    return fmt::format(R"({},"accessors":{}{}],"animations":[{}]}})", text, accessors, draft.key_accessors,
-                       draft.animations);
+    text.reserve(text.size() + accessors.size() + draft.key_accessors.size() + draft.animations.size() + kRoomAfter);
+    text.append(R"(,"accessors":)").append(accessors).append(draft.key_accessors);
+    text.append(R"(],"animations":[)").append(draft.animations).append("]}");
 }
 
 }  // namespace
@@ -76,19 +81,23 @@ std::vector<OutputFile> finish(Draft draft, const Path& path, Format format, Not
     }
     if (format == Format::gltf) {
         if (!draft.extra_chunks.empty()) notes.warn("a .gltf cannot hold the input's extra GLB chunks; write a .glb");
-        std::string text = parse_json(json_of(draft)).dump(2);
+        std::string text;
+        append_json(draft, text);
+        text = parse_json(text).dump(2);
         files.push_back({path, text.insert(text.size() - 1, kBlankSeal) + '\n'});
         return files;
     }
-    std::string text = json_of(draft);
-    pad_to(text.insert(text.size() - 1, kBlankSeal), 4, ' ');
+    constexpr std::size_t kHeaders = 20;  // The file's and the JSON chunk's.
+    std::string head(kHeaders, '\0');
+    append_json(draft, head);
+    pad_to(head.insert(head.size() - 1, kBlankSeal), 4, ' ');
     const std::size_t binary_chunk = draft.binary.empty() ? 0 : 8 + draft.binary.size();
-    const std::size_t length = 20 + text.size() + binary_chunk + draft.extra_chunks.size();
+    const std::size_t length = head.size() + binary_chunk + draft.extra_chunks.size();
     if (length > UINT32_MAX) fail("the output passes GLB's limit of 4 GiB; set output.split_clips");
-    std::string head = "glTF";
-    for (const std::size_t field : {std::size_t{2}, length, text.size(), std::size_t{kJsonChunk}})
-        append(head, static_cast<std::uint32_t>(field));
-    head += text;
+    std::string headers = "glTF";
+    for (const std::size_t field : {std::size_t{2}, length, head.size() - kHeaders, std::size_t{kJsonChunk}})
+        append(headers, static_cast<std::uint32_t>(field));
+    headers.copy(head.data(), kHeaders);
     if (binary_chunk > 0) {
         append(head, static_cast<std::uint32_t>(draft.binary.size()));
         append(head, kBinaryChunk);

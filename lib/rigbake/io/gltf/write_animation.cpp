@@ -1,9 +1,8 @@
 // Clips as glTF animations. A library of clips has tens of thousands of accessors, samplers and channels, so these
 // are written straight as text.
 
-#include <fmt/compile.h>
-
 #include <map>
+#include <unordered_map>
 
 #include "rigbake/anim/reduce.hpp"
 #include "rigbake/base/bytes.hpp"
@@ -25,34 +24,51 @@ struct Output {
     std::vector<int> frames;  ///< Those that have a key; empty for all.
 };
 
+/// The bits of up to four numbers, and then what kind of accessor they make.
+using ShortRun = std::array<std::uint32_t, 5>;
+
+struct ShortRunHash {
+    std::size_t operator()(const ShortRun& run) const {
+        return std::hash<std::string_view>()({reinterpret_cast<const char*>(run.data()), sizeof(run)});
+    }
+};
+
 /// Gathers all keys in one buffer view. Short runs that repeat, such as constant tracks, share an accessor.
 struct KeyStore {
     Draft& draft;
     std::size_t view = 0;
     std::size_t start = 0;  ///< Of the view in the buffer.
     std::size_t next_accessor = 0;
-    std::map<std::array<std::uint32_t, 5>, std::size_t> known;
+    std::unordered_map<ShortRun, std::size_t, ShortRunHash> known;
 };
 
-/// Makes way for another element in the text of a list.
-std::back_insert_iterator<std::string> next_element(std::string& list) {
+void append_piece(std::string& text, std::string_view piece) {
+    text += piece;
+}
+
+void append_piece(std::string& text, std::size_t number) {
+    const fmt::format_int digits(number);
+    text.append(digits.data(), digits.size());
+}
+
+/// Adds an element, made of text and numbers, to the text of a list.
+void append_element(std::string& list, const auto&... pieces) {
     if (!list.empty()) list += ',';
-    return std::back_inserter(list);
+    (append_piece(list, pieces), ...);
 }
 
 std::size_t store_keys(KeyStore& store, const Output& output) {
     const std::vector<float>& numbers = output.numbers;
-    if (std::array<std::uint32_t, 5> key{}; numbers.size() < key.size()) {
+    if (ShortRun key{}; numbers.size() < key.size()) {
         std::memcpy(key.data(), numbers.data(), numbers.size() * sizeof(float));
         key.back() = numbers.size() * 100 + output.width * 4 + (output.is_time ? 2 : 0) + (output.is_flag ? 1 : 0);
         if (const auto [found, added] = store.known.try_emplace(key, store.next_accessor); !added) return found->second;
     }
     std::string& binary = store.draft.binary;
     std::string& text = store.draft.key_accessors;
-    fmt::format_to(next_element(text),
-                   FMT_COMPILE(R"({{"bufferView":{},"byteOffset":{},"componentType":{},"count":{},"type":"{}")"),
-                   store.view, binary.size() - store.start, int{output.is_flag ? kUnsignedByte : kFloat},
-                   numbers.size() / output.width, accessor_type(output.width));
+    append_element(text, R"({"bufferView":)", store.view, R"(,"byteOffset":)", binary.size() - store.start,
+                   R"(,"componentType":)", std::size_t{output.is_flag ? kUnsignedByte : kFloat}, R"(,"count":)",
+                   numbers.size() / output.width, R"(,"type":")", accessor_type(output.width), "\"");
     if (output.is_time)
         text += fmt::format(R"(,"min":[{}],"max":[{}])", double{numbers.front()}, double{numbers.back()});
     text += '}';
@@ -67,7 +83,10 @@ std::size_t store_keys(KeyStore& store, const Output& output) {
 }
 
 std::string node_target(int node, std::string_view path) {
-    return fmt::format(FMT_COMPILE(R"({{"node":{},"path":"{}"}})"), node, path);
+    std::string text;
+    text.reserve(40);
+    append_element(text, R"({"node":)", static_cast<std::size_t>(node), R"(,"path":")", path, "\"}");
+    return text;
 }
 
 /// Empties the channel, so that a long clip is not held twice.
@@ -177,14 +196,15 @@ std::string animation_text(KeyStore& store, const Skeleton& skeleton, Clip& clip
     std::map<std::vector<int>, std::size_t> inputs;
     std::string channels;
     std::string samplers;
-    int count = 0;
+    std::size_t count = 0;
     for_each_output(store.draft, skeleton, clip, kept, [&](Output output) {
         if (!spanned && count == 0) hold_over_all_frames(clip, output);
         const auto [input, added] = inputs.try_emplace(output.keys == 1 ? first_frame : output.frames);
         if (added) input->second = store_keys(store, {.numbers = on_frames(times, input->first), .is_time = true});
-        fmt::format_to(next_element(samplers), FMT_COMPILE(R"({{"input":{},"output":{},"interpolation":"{}"}})"),
-                       input->second, store_keys(store, output), output.stepped ? "STEP" : "LINEAR");
-        fmt::format_to(next_element(channels), FMT_COMPILE(R"({{"sampler":{},"target":{}}})"), count++, output.target);
+        append_element(samplers, R"({"input":)", input->second, R"(,"output":)", store_keys(store, output),
+                       R"(,"interpolation":")", output.stepped ? "STEP" : "LINEAR", "\"}");
+        append_element(channels, R"({"sampler":)", count++, R"(,"target":)", output.target, "}");
+        if (additions.empty()) return;
         const Json& own = member(additions, output.target);
         add_members(samplers, member(own, "sampler"));
         add_members(channels, member(own, "channel"));
@@ -231,7 +251,7 @@ void add_animations(Draft& draft, const Skeleton& skeleton, std::vector<Clip> cl
     for (std::size_t c = 0; c < clips.size(); ++c) {
         Clip& clip = clips[c];
         std::string& text = draft.animations;
-        *next_element(text) = '{';
+        append_element(text, "{");
         if (!clip.name.empty()) text += fmt::format(R"("name":{},)", Json(clip.name).dump());
         Json own = clip.origin >= 0 && !originals.empty() ? originals[clip.origin] : Json::object();
         text += animation_text(store, skeleton, clip, kept[c], member(own, "channels"));
