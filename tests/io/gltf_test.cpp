@@ -136,6 +136,21 @@ TEST(Gltf, AnUnknownExtensionKeepsItsIndices) {
     EXPECT_EQ(model_of(baked).meshes.at(0).positions.at(1), Vec3f(1, 0, 0));
 }
 
+TEST(Gltf, KeysThatSomethingElseUsesStayInTheFile) {
+    Gltf gltf = moving();
+    const std::size_t shared = gltf.add<float>({0, 0, 1, 0, 1, 0, 1, 0, 0}, "VEC3");
+    gltf.animate(1, "scale", {0, 0.5, 1}, shared);
+    const std::size_t named = gltf.add<float>({0, 0, 0, 1, 0, 1, 0, 0}, "VEC4");
+    gltf.animate(1, "rotation", {0, 1}, named);
+    gltf.json["meshes"][0]["primitives"][0]["attributes"]["NORMAL"] = shared;
+    gltf.json["extensionsUsed"] = {"STUDIO_cloth"};
+    gltf.json["extensions"]["STUDIO_cloth"]["accessor"] = named;
+    const Baked baked = bake(gltf.file());
+    EXPECT_EQ(model_of(baked).meshes.at(0).normals.at(1), Vec3f(0, 1, 0));
+    EXPECT_EQ(gltf::AccessorReader(*baked.asset.gltf).floats(named, 4).at(5), 1);
+    EXPECT_EQ(baked.asset.clips.at(0).tracks.at(1).scale.values.back(), Vec3f(1, 0, 0));
+}
+
 TEST(Gltf, MorphsAndTexturesCrossToFbxAndBack) {
     const Baked back = bake(bake(moving().file(), "{}", ".fbx").asset.path);
     const Model model = model_of(back);
@@ -194,6 +209,9 @@ TEST(Gltf, BadFilesGetTheirPlaceAndCause) {
     EXPECT_THAT(error([](Json& j) { j["nodes"][1]["children"] = {0}; }), HasSubstr("cycle"));
     EXPECT_THAT(error([](Json& j) { j["nodes"][0]["children"] = {7}; }), HasSubstr("/nodes/7"));
     EXPECT_THAT(error([](Json& j) { j["accessors"][1]["count"] = 100'000'000; }), HasSubstr("do not fit"));
+    EXPECT_THAT(error([](Json& j) { j["accessors"][3]["count"] = 1000; }),
+                HasSubstr("/accessors/3: its 1000 elements"));
+    EXPECT_THAT(error([](Json& j) { j["accessors"][3]["type"] = "VEC3"; }), HasSubstr("3 numbers an element"));
     EXPECT_THAT(error([](Json& j) { j["accessors"][1]["byteOffset"] = 12; }), HasSubstr("must be finite and rise"));
     EXPECT_THAT(error([](Json& j) { j["nodes"][1]["scale"] = "big"; }), HasSubstr("/nodes/1: not valid glTF"));
     EXPECT_THAT(

@@ -46,7 +46,8 @@ void walk_frames(const Keys& keys, const Clip& clip, int frames, Emit emit) {
     }
 }
 
-inline double component_at(const Keys& keys, int component, std::size_t a, std::size_t b, double u, double length) {
+RIGBAKE_ALWAYS_INLINE double component_at(const Keys& keys, int component, std::size_t a, std::size_t b, double u,
+                                          double length) {
     const auto number = [&](std::size_t row) -> double { return keys.values[row * keys.width + component]; };
     if (keys.mode != KeyMode::cubic) return a == b ? number(a) : blend(number(a), number(b), u);
     return hermite(number(3 * a + 1), number(3 * a + 2) * length, number(3 * b + 1), number(3 * b) * length, u);

@@ -28,6 +28,10 @@ struct Layout {
 
 template <class Stored, class T>
 void convert(const char* bytes, std::size_t stride, const Layout& layout, T* out) {
+    if (std::is_same_v<Stored, T> && stride == layout.width * sizeof(T)) {
+        std::memcpy(out, bytes, layout.count * stride);
+        return;
+    }
     for (std::size_t i = 0; i < layout.count; ++i) {
         for (std::size_t c = 0; c < layout.width; ++c) {
             const auto value = load<Stored>(bytes + i * stride + c * sizeof(Stored));
@@ -62,6 +66,16 @@ std::vector<T> decode(std::string_view view, const Layout& layout) {
         default: convert<float>(bytes, stride, layout, values.data()); break;
     }
     return values;
+}
+
+/// A `width` of 0 accepts any.
+void require_shape(const Layout& layout, int width) {
+    if (width != 0 && static_cast<int>(layout.width) != width) {
+        fail("it has {} numbers an element where {} belong; export the file again", layout.width, width);
+    }
+    if (layout.count * layout.width > limits::kArrayValues) {
+        fail("it claims {} elements, past the limit of {} numbers; split the file", layout.count, limits::kArrayValues);
+    }
 }
 
 }  // namespace
@@ -106,19 +120,19 @@ std::vector<T> AccessorReader::read(const Json& index, int width) {
     return at_place(
         [&] { return fmt::format("/accessors/{}", index.get<std::size_t>()); },
         [&] {
+            if (accessor.is_discarded()) {
+                const StoredKeys& keys = document_.keys[index.get<std::size_t>()];
+                const Layout packed{kFloat, keys.offset, 0, keys.count, static_cast<std::size_t>(keys.width)};
+                require_shape(packed, width);
+                return decode<T>(stored_bytes(document_, keys), packed);
+            }
             Layout layout;
             layout.type = size_member(accessor, "componentType");
             layout.offset = size_member(accessor, "byteOffset");
             layout.count = size_member(accessor, "count");
             layout.width = accessor_width(accessor);
             layout.normalised = layout.type != kFloat && member(accessor, "normalized") == true;
-            if (width != 0 && static_cast<int>(layout.width) != width) {
-                fail("it has {} numbers an element where {} belong; export the file again", layout.width, width);
-            }
-            if (layout.count * layout.width > limits::kArrayValues) {
-                fail("it claims {} elements, past the limit of {} numbers; split the file", layout.count,
-                     limits::kArrayValues);
-            }
+            require_shape(layout, width);
             std::vector<T> values;
             if (const Json& view = member(accessor, "bufferView"); view.is_null()) {
                 if (layout.count * layout.width > limits::kUnstoredValues) {

@@ -68,6 +68,13 @@ std::string load_buffer(const Json& buffer, std::optional<std::string> chunk, co
     return bytes;
 }
 
+std::string_view part_of_buffer(std::string_view buffer, std::size_t offset, std::size_t length) {
+    if (offset + length > buffer.size()) {
+        fail("a buffer view ends at byte {} of a buffer of {}; export the file again", offset + length, buffer.size());
+    }
+    return buffer.substr(offset, length);
+}
+
 }  // namespace
 
 const Json& member(const Json& object, std::string_view key) {
@@ -170,17 +177,19 @@ const char* meshopt_extension(const Json& view) {
 std::string_view stored_bytes(const Document& document, const Json& span) {
     const std::string_view buffer = document.buffers[checked_index(document.json, "buffers", member(span, "buffer"))];
     const std::size_t offset = size_member(span, "byteOffset");
-    const std::size_t length = size_member(span, "byteLength");
-    if (offset + length > buffer.size()) {
-        fail("a buffer view ends at byte {} of a buffer of {}; export the file again", offset + length, buffer.size());
-    }
-    return buffer.substr(offset, length);
+    return part_of_buffer(buffer, offset, size_member(span, "byteLength"));
+}
+
+std::string_view stored_bytes(const Document& document, const StoredKeys& keys) {
+    return part_of_buffer(document.buffers[index_below(document.buffers.size(), "buffers", keys.buffer)],
+                          keys.view_offset, keys.view_length);
 }
 
 Document load_document(std::string bytes, const SideFileRule& rule, Notes& notes) {
     Container container = bytes.starts_with("glTF") ? split_glb(bytes) : Container{bytes, {}, {}};
     Document document;
-    document.json = at_place("the JSON", [&] { return parse_json(container.json, &document.animations); });
+    document.json =
+        at_place("the JSON", [&] { return parse_json(container.json, &document.animations, &document.keys); });
     std::optional<std::string> chunk;
     if (container.binary) {
         // In place, since it may be most of the machine's memory.
@@ -197,7 +206,7 @@ Document load_document(std::string bytes, const SideFileRule& rule, Notes& notes
     for (const char* list :
          {"accessors", "animations", "buffers", "bufferViews", "images", "meshes", "nodes", "skins"}) {
         const Json& items = member(document.json, list);
-        const auto is_object = [](const Json& item) { return item.is_object(); };
+        const auto is_object = [](const Json& item) { return item.is_object() || item.is_discarded(); };
         if (!items.is_null() && !(items.is_array() && std::all_of(items.begin(), items.end(), is_object))) {
             fail("/{} is not a list of objects; export the file again", list);
         }

@@ -20,6 +20,7 @@ constexpr std::uint32_t kBinaryChunk = 0x004E4942;
 struct Document {
     Json json = Json::object();
     std::vector<StoredAnimation> animations;
+    std::vector<StoredKeys> keys;      ///< By accessor, until the clips are sampled.
     std::vector<std::string> buffers;  ///< Empty for one that only stands in for meshopt-compressed data.
     std::string extra_chunks;          ///< GLB chunks of extensions, with their headers.
     SideFileRule side_files;
@@ -58,6 +59,9 @@ struct Document {
 
 /// The bytes that a buffer view, or its meshopt extension, spans in its buffer.
 [[nodiscard]] std::string_view stored_bytes(const Document& document, const Json& span);
+
+/// The same for a view that is not in the tree.
+[[nodiscard]] std::string_view stored_bytes(const Document& document, const StoredKeys& keys);
 
 /// Runs `work`, putting `place` before any error. Malformed JSON becomes a FileError. `place` is text, or a function
 /// that gives it.

@@ -124,9 +124,118 @@ Json lift_animations(simdjson::dom::array list, std::vector<StoredAnimation>& an
     return rest;
 }
 
+/// Reads a size or an index, and returns whether it is one.
+bool read_size(simdjson::dom::element element, std::size_t& size) {
+    std::uint64_t number = 0;
+    if (element.get(number) != simdjson::SUCCESS || number > limits::kFileBytes) return false;
+    size = number;
+    return true;
+}
+
+/// Fills in the view's fields, and returns whether they say all that there is to say of it.
+bool read_plain_view(simdjson::dom::element view, StoredKeys& keys) {
+    if (!view.is_object()) return false;
+    bool has_buffer = false;
+    for (const auto field : simdjson::dom::object(view.get_object().value_unsafe())) {
+        const bool is_plain = field.key == "buffer"       ? read_size(field.value, keys.buffer)
+                              : field.key == "byteOffset" ? read_size(field.value, keys.view_offset)
+                              : field.key == "byteLength" ? read_size(field.value, keys.view_length)
+                                                          : field.key == "name";
+        if (!is_plain) return false;
+        has_buffer = has_buffer || field.key == "buffer";
+    }
+    return has_buffer;
+}
+
+/// Nothing for an accessor that is of another kind, or faulty.
+StoredKeys read_plain_keys(simdjson::dom::element accessor, const std::vector<simdjson::dom::element>& views) {
+    constexpr std::size_t kFloatComponents = 5126;
+    if (!accessor.is_object()) return {};
+    StoredKeys keys{.view = views.size()};
+    std::size_t components = 0;
+    std::string_view type;
+    for (const auto field : simdjson::dom::object(accessor.get_object().value_unsafe())) {
+        const bool is_plain = field.key == "bufferView"      ? read_size(field.value, keys.view)
+                              : field.key == "componentType" ? read_size(field.value, components)
+                              : field.key == "count"         ? read_size(field.value, keys.count)
+                              : field.key == "byteOffset"    ? read_size(field.value, keys.offset)
+                              : field.key == "type"          ? field.value.get(type) == simdjson::SUCCESS
+                                                    : field.key == "min" || field.key == "max" || field.key == "name";
+        if (!is_plain) return {};
+    }
+    if (components != kFloatComponents || keys.view >= views.size() || !read_plain_view(views[keys.view], keys))
+        return {};
+    keys.width = type == "SCALAR" ? 1 : (type == "VEC3" ? 3 : (type == "VEC4" ? 4 : 0));
+    return keys;
+}
+
+/// Any number may be an index, whatever its key or extension.
+void mark_indices(const Json& value, std::vector<bool>& named) {
+    if (value.is_structured()) {
+        for (const Json& item : value) mark_indices(item, named);
+    } else if (value.is_number() && value.get<double>() >= 0 &&
+               value.get<double>() < static_cast<double>(named.size())) {
+        named[value.get<std::size_t>()] = true;
+    }
+}
+
+/// Adds the two lists to `root`, which has all else, but for the elements that go into `keys`.
+void lift_keys(const std::vector<simdjson::dom::element>& accessors, const std::vector<simdjson::dom::element>& views,
+               const std::vector<StoredAnimation>& animations, Json& root, std::vector<StoredKeys>& keys) {
+    std::vector<bool> named(std::max(accessors.size(), views.size()));
+    std::vector<bool> sampled(accessors.size());
+    mark_indices(root, named);
+    for (const StoredAnimation& animation : animations) {
+        for (const StoredSampler& sampler : animation.samplers) {
+            mark_indices(sampler.input, sampled);
+            mark_indices(sampler.output, sampled);
+            mark_indices(sampler.additions, named);
+        }
+        for (const StoredChannel& channel : animation.channels) {
+            mark_indices(channel.additions, named);
+            mark_indices(channel.target, named);
+        }
+    }
+    const Json lifted(Json::value_t::discarded);
+    std::vector<bool> holds_keys(views.size());
+    Json::array_t accessor_list;
+    accessor_list.reserve(accessors.size());
+    keys.assign(accessors.size(), {});
+    for (std::size_t i = 0; i < accessors.size(); ++i) {
+        if (sampled[i] && !named[i]) keys[i] = read_plain_keys(accessors[i], views);
+        if (keys[i].width > 0) holds_keys[keys[i].view] = true;
+        accessor_list.push_back(keys[i].width > 0 ? lifted : to_json(accessors[i]));
+    }
+    for (const Json& accessor : accessor_list) mark_indices(accessor, named);
+    Json::array_t view_list;
+    view_list.reserve(views.size());
+    for (std::size_t i = 0; i < views.size(); ++i)
+        view_list.push_back(holds_keys[i] && !named[i] ? lifted : to_json(views[i]));
+    if (!accessors.empty()) root["accessors"] = std::move(accessor_list);
+    if (!views.empty()) root["bufferViews"] = std::move(view_list);
+}
+
+Json to_document(simdjson::dom::object source, std::vector<StoredAnimation>& animations,
+                 std::vector<StoredKeys>* keys) {
+    std::vector<simdjson::dom::element> accessors;
+    std::vector<simdjson::dom::element> views;
+    Json root = to_object(source, [&](const simdjson::dom::key_value_pair& field) {
+        if (field.key == "animations" && !field.value.is_null()) return lift_animations(list_of(field), animations);
+        if (keys == nullptr || (field.key != "accessors" && field.key != "bufferViews")) return to_json(field.value);
+        std::vector<simdjson::dom::element>& items = field.key == "accessors" ? accessors : views;
+        items.clear();
+        if (!field.value.is_array()) return to_json(field.value);
+        for (const simdjson::dom::element item : list_of(field)) items.push_back(item);
+        return Json::array();
+    });
+    if (!root.contains("animations") || root["animations"].is_null()) animations.clear();
+    if (keys != nullptr) lift_keys(accessors, views, animations, root, *keys);
+    return root;
+}
+
 }  // namespace
 
-Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations) {
+Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations, std::vector<StoredKeys>* keys) {
     simdjson::dom::parser parser;
     simdjson::dom::element root;
     std::string text = decode_text_file(bytes);
@@ -144,10 +253,7 @@ Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations
         fail("{}; export the file again", simdjson::error_message(error));
     }
     if (animations == nullptr || !root.is_object()) return to_json(root);
-    return to_object(root.get_object().value_unsafe(), [&](const auto& field) {
-        return field.key == "animations" && !field.value.is_null() ? lift_animations(list_of(field), *animations)
-                                                                   : to_json(field.value);
-    });
+    return to_document(root.get_object().value_unsafe(), *animations, keys);
 }
 
 void empty_out(Json& json) {

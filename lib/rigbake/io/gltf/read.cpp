@@ -72,6 +72,9 @@ struct Target {
 
 /// A KHR_animation_pointer to a node's transform or weights is the same as a plain channel.
 Target read_target(const Document& document, const StoredChannel& channel) {
+    if (channel.target.is_null() && !channel.node.is_null())
+        return {document.joint_of_node[index_below(document.joint_of_node.size(), "nodes", channel.node)],
+                channel.path};
     Json node = channel.node;
     std::string property = channel.path;
     const Json& pointer = member(member(member(channel.target, "extensions"), "KHR_animation_pointer"), "pointer");
@@ -125,8 +128,9 @@ void read_channel(const Document& document, AccessorReader& reader, const Stored
     keys.times = times.at(sampler.input.get<std::size_t>());
     keys.mode = mode == "STEP" ? KeyMode::step : (mode == "CUBICSPLINE" ? KeyMode::cubic : KeyMode::linear);
     if (keys.mode == KeyMode::linear && mode != "LINEAR") fail("interpolation \"{}\" is not one of glTF's", mode);
-    const bool is_vector = target.property == "translation" || target.property == "scale";
-    const int width = target.joint == kNoJoint ? 0 : (is_vector ? 3 : (target.property == "rotation" ? 4 : 0));
+    const std::string_view property = target.property;
+    const bool is_vector = property == "translation" || property == "scale";
+    const int width = target.joint == kNoJoint ? 0 : (is_vector ? 3 : (property == "rotation" ? 4 : 0));
     keys.values = reader.floats(sampler.output, width);
     const std::size_t rows = keys.times.size() * (keys.mode == KeyMode::cubic ? 3 : 1);
     keys.width = static_cast<int>(keys.values.size() / rows);
@@ -139,7 +143,7 @@ void read_channel(const Document& document, AccessorReader& reader, const Stored
         clip.tracks[target.joint].rotation = sample_rotations(keys, clip);
     } else if (width == 3) {
         Track& track = clip.tracks[target.joint];
-        (target.property == "scale" ? track.scale : track.translation) = sample_vectors(keys, clip);
+        (property == "scale" ? track.scale : track.translation) = sample_vectors(keys, clip);
     } else {
         if (channel.target.is_null()) fail("a channel has no target; export the file again");
         Curve curve;
@@ -151,7 +155,9 @@ void read_channel(const Document& document, AccessorReader& reader, const Stored
         } else {
             const Json& output = element(document.json, "accessors", sampler.output);
             const bool flag = member(output, "componentType") == kUnsignedByte && member(output, "normalized") != true;
-            curve.target = Json{{"target", channel.target}, {"width", accessor_width(output)}, {"flag", flag}}.dump();
+            const int output_width =
+                output.is_discarded() ? document.keys[sampler.output.get<std::size_t>()].width : accessor_width(output);
+            curve.target = Json{{"target", channel.target}, {"width", output_width}, {"flag", flag}}.dump();
         }
         clip.curves.push_back(std::move(curve));
     }
@@ -184,7 +190,7 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
         at_place(place(i), [&] {
             for (const StoredChannel& channel : document.animations[i].channels) {
                 const Json& input = sampler_of(i, channel).input;
-                std::vector<float>& times = timing.times[checked_index(document.json, "accessors", input)];
+                std::vector<float>& times = timing.times[index_below(document.keys.size(), "accessors", input)];
                 if (times.empty()) times = read_times(reader, input);
                 timing.start = std::min<double>(timing.start, times.front());
                 timing.end = std::max<double>(timing.end, times.back());

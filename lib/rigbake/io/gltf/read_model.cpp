@@ -39,7 +39,9 @@ void append_influences(AccessorReader& reader, const Json& attributes, std::size
         for (std::size_t i = 0; i < bones.size(); ++i) {
             if (weights[i] <= 0) continue;
             if (bones[i] >= mesh.bones.size()) fail("joint {} is not in its skin; export the file again", bones[i]);
-            mesh.influences[first + i / 4].push_back({static_cast<int>(bones[i]), weights[i]});
+            std::vector<Influence>& influences = mesh.influences[first + i / 4];
+            influences.reserve(4);
+            influences.push_back({static_cast<int>(bones[i]), weights[i]});
         }
     }
 }

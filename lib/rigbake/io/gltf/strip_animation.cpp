@@ -217,6 +217,7 @@ Draft without_animation(const Document& document) {
     for (std::size_t i = 0; i < dead_accessors.size(); ++i) {
         if (!dead_accessors[i]) continue;
         const Json& accessor = all_accessors[i];
+        if (accessor.is_discarded()) held_animation[document.keys[i].view] = true;
         const Json& sparse = member(accessor, "sparse");
         for (const Json* user : {&accessor, &member(sparse, "indices"), &member(sparse, "values")}) {
             if (const Json& view = member(*user, "bufferView"); !view.is_null())
@@ -249,7 +250,8 @@ void drop_keys(Document& document) {
         }
         add_element(draft, "animations", std::move(kept));
     }
-    document.animations = {};
+    document.animations = std::vector<StoredAnimation>();
+    document.keys = std::vector<StoredKeys>();
     empty_out(document.json);
     document.json = std::move(draft.json);
     document.buffers = std::vector<std::string>(document.json["buffers"].size());
