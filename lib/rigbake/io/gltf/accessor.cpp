@@ -102,6 +102,7 @@ std::string_view AccessorReader::view_bytes(const Json& index) {
     const Json& view = element(document_.json, "bufferViews", index);
     const char* extension = meshopt_extension(view);
     if (extension == nullptr) return stored_bytes(document_, view);
+    const std::lock_guard lock(decompressing_);
     std::string& bytes = decompressed_[index.get<std::size_t>()];
     const Json& settings = view["extensions"][extension];
     if (bytes.empty()) bytes = decode_meshopt(stored_bytes(document_, settings), settings);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,7 @@ enum ComponentType {
 /// The bytes in one element of an accessor.
 [[nodiscard]] std::size_t element_bytes(const Json& accessor);
 
-/// Decodes accessors: strided, sparse, normalised and meshopt-compressed.
+/// Decodes accessors: strided, sparse, normalised and meshopt-compressed. Several threads may read at once.
 class AccessorReader {
 public:
     explicit AccessorReader(const Document& document) : document_(document) {}
@@ -42,6 +43,7 @@ private:
     std::vector<T> read(const Json& index, int width);
 
     const Document& document_;
+    std::mutex decompressing_;
     std::map<std::size_t, std::string> decompressed_;
     std::map<std::size_t, std::vector<double>> supplied_;
 };

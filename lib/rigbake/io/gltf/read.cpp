@@ -120,8 +120,16 @@ void mark_invalid_rotations(Keys& keys, bool needs_unit_length) {
     }
 }
 
-void read_channel(const Document& document, AccessorReader& reader, const StoredChannel& channel,
-                  const StoredSampler& sampler, const KeyTimes& times, const ReadOptions& options, Clip& clip) {
+/// One property of a joint, or else a curve.
+struct SampledChannel {
+    int joint = kNoJoint;
+    Track track;
+    std::optional<Curve> curve;
+};
+
+SampledChannel read_channel(const Document& document, AccessorReader& reader, const StoredChannel& channel,
+                            const StoredSampler& sampler, const KeyTimes& times, const ReadOptions& options,
+                            const Clip& clip) {
     const Target target = read_target(document, channel);
     const std::string_view mode = sampler.interpolation;
     Keys keys;
@@ -138,15 +146,16 @@ void read_channel(const Document& document, AccessorReader& reader, const Stored
         fail("its {} key times do not match its {} numbers; export the file again", keys.times.size(),
              keys.values.size());
     }
+    SampledChannel sampled{target.joint};
     if (width == 4) {
         mark_invalid_rotations(keys, options.keep_non_finite);
-        clip.tracks[target.joint].rotation = sample_rotations(keys, clip);
+        sampled.track.rotation = sample_rotations(keys, clip);
     } else if (width == 3) {
-        Track& track = clip.tracks[target.joint];
+        Track& track = sampled.track;
         (property == "scale" ? track.scale : track.translation) = sample_vectors(keys, clip);
     } else {
         if (channel.target.is_null()) fail("a channel has no target; export the file again");
-        Curve curve;
+        Curve& curve = sampled.curve.emplace();
         curve.components = sample_components(keys, clip);
         curve.name = target.property;
         if (target.joint != kNoJoint && target.property == "weights") {
@@ -159,8 +168,19 @@ void read_channel(const Document& document, AccessorReader& reader, const Stored
                 output.is_discarded() ? document.keys[sampler.output.get<std::size_t>()].width : accessor_width(output);
             curve.target = Json{{"target", channel.target}, {"width", output_width}, {"flag", flag}}.dump();
         }
-        clip.curves.push_back(std::move(curve));
     }
+    return sampled;
+}
+
+void add_channel(SampledChannel& sampled, Clip& clip) {
+    if (sampled.curve) {
+        clip.curves.push_back(std::move(*sampled.curve));
+        return;
+    }
+    Track& track = clip.tracks[sampled.joint];
+    if (!sampled.track.translation.values.empty()) track.translation = std::move(sampled.track.translation);
+    if (!sampled.track.rotation.values.empty()) track.rotation = std::move(sampled.track.rotation);
+    if (!sampled.track.scale.values.empty()) track.scale = std::move(sampled.track.scale);
 }
 
 std::vector<std::span<const float>> spans_of(const KeyTimes& times) {
@@ -218,16 +238,24 @@ std::vector<Clip> read_clips(const Document& document, const ReadOptions& option
             notes.note("clip \"{}\" has no channels and is skipped", name_of(animations[i]));
             continue;
         }
-        Clip clip = make_clip(name_of(animations[i]), timing.end - timing.start, timing.fps, document.skeleton.size());
+        Clip& clip = clips.emplace_back(
+            make_clip(name_of(animations[i]), timing.end - timing.start, timing.fps, document.skeleton.size()));
         clip.start = timing.start;
         clip.origin = static_cast<int>(i);
-        at_place(place(i), [&] {
-            for (const StoredChannel& channel : document.animations[i].channels) {
-                read_channel(document, reader, channel, sampler_of(i, channel), timing.times, options, clip);
-            }
-        });
-        clips.push_back(std::move(clip));
     }
+    parallel_for(options.spare_threads, clips.size(), [&](std::size_t c) {
+        Clip& clip = clips[c];
+        const std::size_t i = clip.origin;
+        const std::vector<StoredChannel>& channels = document.animations[i].channels;
+        std::vector<SampledChannel> sampled(channels.size());
+        at_place(place(i), [&] {
+            parallel_for(options.spare_threads, channels.size(), [&](std::size_t k) {
+                sampled[k] = read_channel(document, reader, channels[k], sampler_of(i, channels[k]), timings[i].times,
+                                          options, clip);
+            });
+        });
+        for (SampledChannel& channel : sampled) add_channel(channel, clip);
+    });
     return clips;
 }
 
