@@ -42,6 +42,25 @@ TEST(Kernels, RotationsAreMultipliedAndBlended) {
     }
 }
 
+TEST(Kernels, StepsBetweenKeysAreThoseInDoubles) {
+    const RotationBlock random = random_rotations(3);
+    std::vector<Quatf> keys;
+    for (int lane = 0; lane <= kSomeFrames; ++lane) keys.emplace_back(random.at(lane));
+    keys[1] = keys[0];
+    keys[2] = -keys[1];
+    keys[3] = Quatf(yaw_rotation(1e-4) * Quat(keys[2]));
+    for (const Kernels* set : available_kernels()) {
+        VectorBlock steps;
+        set->turn_steps(keys.data(), kSomeFrames, steps);
+        for (int lane = 0; lane < kSomeFrames; ++lane) {
+            const Vec3 exact = to_axis_angle(Quat(keys[lane + 1]) * glm::conjugate(Quat(keys[lane])));
+            EXPECT_LE(glm::distance(Vec3(steps.x[lane], steps.y[lane], steps.z[lane]), exact),
+                      1e-6 * glm::length(exact) + 1e-10)
+                << set->name << lane;
+        }
+    }
+}
+
 TEST(Kernels, EulerAnglesKeepTheirPrecisionAfterManyTurns) {
     std::vector<float> degrees(kBlockFrames + kSomeFrames);
     for (std::size_t f = 0; f < degrees.size(); ++f) degrees[f] = 1234.5F * (static_cast<float>(f) - 20);

@@ -3,6 +3,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/chain.hpp"
+#include "rigbake/maths/simd/kernels.hpp"
 #include "rigbake/quality/faults.hpp"
 
 namespace rigbake {
@@ -106,6 +107,9 @@ void find_jitter(const Steps& steps, double least, WorstPlace& worst) {
     const std::vector<Vec3>& v = steps.values;
     if (steps.count() - 3 < kJitterFrames) return;
     worst.consider(0, steps.joint, steps.first_frame);
+    // A fourth difference is no more than eight of the longest step.
+    if (std::ranges::none_of(steps.lengths, [&](double length) { return length > std::max(worst.size, least); }))
+        return;
     std::vector<double> rough(steps.count() - 3);
     for (std::size_t i = 0; i < rough.size(); ++i)
         rough[i] = glm::length(v[i + 3] - v[i] + (v[i + 1] - v[i + 2]) * 3.0) / 8;
@@ -136,6 +140,20 @@ bool turns_faster(const std::vector<Quatf>& keys, double angle) {
            }) != keys.end();
 }
 
+/// The turn from each key to the next from `first` on, as an axis times an angle in `unit` radians.
+std::vector<Vec3> turn_steps(const std::vector<Quatf>& keys, int first, double unit) {
+    std::vector<Vec3> steps(std::max<std::ptrdiff_t>(std::ssize(keys) - 1 - first, 0));
+    VectorBlock block;
+    const double factor = 1 / unit;
+    for (int start = 0; start < std::ssize(steps); start += kBlockFrames) {
+        const int count = std::min(kBlockFrames, static_cast<int>(steps.size()) - start);
+        kernels().turn_steps(&keys[first + start], count, block);
+        for (int lane = 0; lane < count; ++lane)
+            steps[start + lane] = Vec3(block.x[lane], block.y[lane], block.z[lane]) * factor;
+    }
+    return steps;
+}
+
 void measure_turns(const std::vector<int>& joints, MeasuredClip& measured) {
     const Character& character = measured.character;
     const double least_pop = measured.hints.least(Fault::pop);
@@ -143,6 +161,7 @@ void measure_turns(const std::vector<int>& joints, MeasuredClip& measured) {
     WorstPlace pop;
     WorstPlace jitter;
     std::vector<Steps> turns;
+    turns.reserve(joints.size());
     std::vector<double> haste(measured.clip.frames);
     for (const int joint : joints) {
         const Channel<Quatf>& rotation = measured.clip.tracks[joint].rotation;
@@ -155,10 +174,7 @@ void measure_turns(const std::vector<int>& joints, MeasuredClip& measured) {
         Steps steps{{}, joint, measured.timeline.first, measured.clip.fps};
         if (!turns_faster(rotation.values, std::min({least_pop, least_jitter, kStrikeDegS / steps.fps}) * unit))
             continue;
-        steps.values.reserve(rotation.values.size());
-        for (std::size_t f = steps.first_frame + 1; f < rotation.values.size() && !rotation.stepped; ++f)
-            steps.values.push_back(
-                to_axis_angle(Quat(rotation.values[f]) * glm::conjugate(Quat(rotation.values[f - 1]))) / unit);
+        if (!rotation.stepped) steps.values = turn_steps(rotation.values, steps.first_frame, unit);
         steps.measure();
         for (int i = 0; i < steps.count(); ++i)
             haste[i] = std::max(haste[i], steps.lengths[i] - kStrikeDegS / steps.fps);
@@ -215,6 +231,7 @@ void measure_scales(std::vector<int> joints, MeasuredClip& measured) {
         // A step in all three axes counts as a step in one.
         const double unit = glm::length(skeleton[joint].rest.scale) / 100 + 1e-12;
         Steps steps{{}, joint, measured.timeline.first, measured.clip.fps};
+        steps.values.reserve(scales.size());
         for (std::size_t f = steps.first_frame + 1; f < scales.size(); ++f)
             steps.values.push_back(Vec3(scales[f] - scales[f - 1]) / unit);
         steps.measure();

@@ -31,6 +31,7 @@
 #include "rigbake/maths/simd/lanes.inl"
 #include "rigbake/maths/simd/joints.inl"
 #include "rigbake/maths/simd/skin.inl"
+#include "rigbake/maths/simd/steps.inl"
 // clang-format on
 
 namespace rigbake::HWY_NAMESPACE {
@@ -47,7 +48,8 @@ constexpr Kernels kKernels{HWY_TARGET == HWY_AVX2 ? "avx2" : "baseline",
                            lowest_sole,
                            probe_solid,
                            probe_others,
-                           furthest};
+                           furthest,
+                           turn_steps};
 
 }  // namespace rigbake::HWY_NAMESPACE
 

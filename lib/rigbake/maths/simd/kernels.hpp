@@ -45,6 +45,9 @@ struct Kernels {
                          const NearAffine& others_place, ProbeLanes& squares);
     /// The first of the points that are furthest along `direction`. The lists' length is a multiple of `kBlockFrames`.
     int (*furthest)(std::span<const float> x, const float* y, const float* z, const Vec3f& direction);
+
+    /// The turn from each of `count` keys to the next, as `to_axis_angle` gives it. There is one key more than that.
+    void (*turn_steps)(const Quatf* keys, int count, VectorBlock& out);
 };
 
 /// Those that this processor can run, fastest first. The last runs on any.
