@@ -33,14 +33,23 @@ Vec3 between_thighs(Pose& pose, const Rig& rig) {
     return (pose.position(rig.sides[0].upper_leg) + pose.position(rig.sides[1].upper_leg)) / 2.0;
 }
 
-void place_hips(const Transfer& transfer, Pose& from, PoseEditor& to) {
-    // Heights are scaled from the ankles up, since feet are not in proportion to legs.
-    const Vec3 hips = between_thighs(from, transfer.source.rig);
-    const double above_ankles = (hips.y - transfer.source_ground - ankle_height(transfer.source_feet)) * transfer.scale;
-    const Vec3 wanted = transfer.turn * flattened(hips) * transfer.travel +
-                        kUp * (transfer.target_ground + ankle_height(transfer.target_feet) + above_ankles);
+Vec3 between_thighs(const PoseBlock& block, const Rig& rig, int lane) {
+    return (block[rig.sides[0].upper_leg].position(lane) + block[rig.sides[1].upper_leg].position(lane)) / 2.0;
+}
+
+/// `posed` has the same frames as `from`, of the clip that `to` edits.
+void place_hips(const Transfer& transfer, const PoseBlock& from, const PoseBlock& posed, PoseEditor& to) {
     const int body = body_joint(transfer.target);
-    to.move_to(body, to.position(body) + wanted - between_thighs(to, transfer.target.rig));
+    for (int lane = 0; lane < from.count(); ++lane) {
+        // Heights are scaled from the ankles up, since feet are not in proportion to legs.
+        const Vec3 hips = between_thighs(from, transfer.source.rig, lane);
+        const double above_ankles =
+            (hips.y - transfer.source_ground - ankle_height(transfer.source_feet)) * transfer.scale;
+        const Vec3 wanted = transfer.turn * flattened(hips) * transfer.travel +
+                            kUp * (transfer.target_ground + ankle_height(transfer.target_feet) + above_ankles);
+        to.seek(from.first() + lane);
+        to.move_to(body, posed[body].position(lane) + wanted - between_thighs(posed, transfer.target.rig, lane));
+    }
 }
 
 /// Moves a limb's end towards `goal`, easing into full extension, and keeps its rotation.
@@ -148,18 +157,25 @@ void transfer_motion(const TransferSettings& settings, const Transfer& transfer,
     pose_roles(transfer, clip, result);
     Pose from(source.skeleton, clip);
     PoseEditor to(target.skeleton, result);
-    for (int f = 0; f < clip.frames; ++f) {
-        from.seek(f);
-        to.seek(f);
-        place_hips(transfer, from, to);
-        for (std::size_t s = 0; s < folded.size(); ++s) keep_stance(transfer, folded[s], s, from, to);
-        if (scales) carry_scale(transfer, from, to);
-        attach_ends(target, to);
-        if (from_stubs) {
-            hold_down(transfer, from, to);
+    PoseBlock source_block(source.skeleton, clip);
+    BlockEditor target_block(target.skeleton, result);
+    for (int first = 0; first < clip.frames; first += kBlockFrames) {
+        const int count = source_block.load(first);
+        target_block.load(first);
+        place_hips(transfer, source_block, target_block, to);
+        for (int f = first; f < first + count; ++f) {
+            from.seek(f);
+            to.seek(f);
+            for (std::size_t s = 0; s < folded.size(); ++s) keep_stance(transfer, folded[s], s, from, to);
+            if (scales) carry_scale(transfer, from, to);
             attach_ends(target, to);
+            if (from_stubs) {
+                hold_down(transfer, from, to);
+                attach_ends(target, to);
+            }
         }
-        for (int s = 0; s < 2 && transfer.roll_share < 1; ++s) flatten_foot(transfer, s, from, to);
+        target_block.load(first);  // Again, to see the edits.
+        for (int s = 0; s < 2 && transfer.roll_share < 1; ++s) flatten_foot(transfer, s, source_block, target_block);
     }
     const auto both = [&](auto limb_of) {
         return std::array{limb_of(target, result, target.rig.sides[0]), limb_of(target, result, target.rig.sides[1])};
