@@ -20,9 +20,15 @@ Quality measure_quality(const Character& character, const SkinSeams& seams, cons
                           shape_of(character).from_skin,
                           {}};
     using enum Fault;
-    if (hints.keeps_heights || hints.wants({slide, drag, hand_slide, penetration, floating, inside, tear}))
-        measure_body(measured);
-    measure_joints(measured);
+    MeasuredClip joints = measured;
+    parallel_for(hints.spare_threads, 2, [&](std::size_t task) {
+        if (task == 1) {
+            measure_joints(joints);
+        } else if (hints.keeps_heights || hints.wants({slide, drag, hand_slide, penetration, floating, inside, tear})) {
+            measure_body(measured);
+        }
+    });
+    std::ranges::move(joints.quality.figures, std::back_inserter(measured.quality.figures));
     return std::move(measured.quality);
 }
 

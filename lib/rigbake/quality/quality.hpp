@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rigbake/base/parallel.hpp"
 #include "rigbake/quality/skin_motion.hpp"
 
 namespace rigbake {
@@ -78,6 +79,7 @@ struct QualityHints {
     bool keeps_heights = false;
     /// By fault: a figure up to this size is of no interest, and may come out smaller. At infinity it may be left out.
     std::array<double, kFaultKinds.size()> negligible{};
+    SpareThreads* spare_threads = nullptr;
 
     [[nodiscard]] double least(Fault fault) const { return negligible.at(static_cast<std::size_t>(fault)); }
     [[nodiscard]] bool wants(std::initializer_list<Fault> faults) const {
