@@ -79,6 +79,20 @@ TEST(Batch, ThreadsAndShardsGiveTheSameBytes) {
     expect_refusal(command + "-o out --shard 0/3", 2, "from 1 to N");
 }
 
+TEST(Batch, ThreadsThatShareOneClipGiveTheSameBytesAndFaults) {
+    for (const std::string input : {"run.fbx", "run.glb"}) {
+        ASSERT_EQ(run_rigbake(fmt::format("bake '{}' --clip run -o {}", path_text(sample("tall")), input)).code, 0);
+        const std::string command = fmt::format("bake {} --target '{}' --no-cache -o out.glb --report out.json -j ",
+                                                input, path_text(sample("stocky")));
+        const auto outputs = [&](const char* threads) {
+            EXPECT_EQ(run_rigbake(command + threads).code, 0);
+            return read_file(scratch("out.glb")) +
+                   Json::parse(read_file(scratch("out.json"))).at("files").at(0).at("clips").dump();
+        };
+        EXPECT_TRUE(outputs("1") == outputs("8")) << input;
+    }
+}
+
 TEST(Cache, BakesOnlyWhatChangedAndSaysWhy) {
     make_library(1);
     ASSERT_EQ(shell("rigbake bake tall.glb --clip run -o in/1.gltf --no-cache && cp tall.glb hero.glb").code, 0);

@@ -16,7 +16,12 @@ namespace {
 /// Reads an input into `source`, and gives its clips as they will be written.
 Contribution bake_input(BakeRun& run, Subject& source, FileResult& result) {
     const Config& config = run.config;
-    source.asset = read_source(result.job.input, config.source, result.notes);
+    SourceSettings settings = config.source;
+    settings.read.spare_threads = &run.spare_threads;
+    parallel_for(&run.spare_threads, run.target ? 2 : 1, [&](std::size_t task) {
+        if (task == 0) source.asset = read_source(result.job.input, settings, result.notes);
+        if (task == 1) fit_target(run);
+    });
     result.patterns_used = patterns_used(run.clip_patterns, source.asset.clips);
     result.error = no_match_error(result.job.input, run.clip_patterns, source.asset.clips);
     result.unmatched = !result.error.empty();

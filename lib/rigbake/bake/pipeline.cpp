@@ -6,6 +6,7 @@
 #include "rigbake/bake/review.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/shape/shape.hpp"
 
 namespace rigbake {
 namespace {
@@ -17,7 +18,8 @@ bool is_judged(const Pipeline& pipeline) {
 
 /// The selected clips are moved out of the asset, unless they will be compared with their bakes. One that is too long
 /// to hold twice is judged now instead, into `verdicts`.
-std::vector<BakedClip> select_clips(Subject& source, const Pipeline& pipeline, std::map<int, Verdict>& verdicts) {
+std::vector<BakedClip> select_clips(Subject& source, const Pipeline& pipeline, SpareThreads* spare,
+                                    std::map<int, Verdict>& verdicts) {
     constexpr std::size_t kMostPosesCopied = 1'000'000;
     Asset& asset = source.asset;
     const bool is_needed_later = pipeline.measures || std::ranges::any_of(pipeline.config.layers, reads_other_clips);
@@ -33,7 +35,7 @@ std::vector<BakedClip> select_clips(Subject& source, const Pipeline& pipeline, s
         if (is_judged(pipeline) && !copies) {
             const Judge judge{
                 pipeline.config, source.character, asset.path, {}, find_seams(source.character), false, true};
-            verdicts[i] = judge_clip(judge, clip);
+            verdicts[i] = judge_clip(judge, clip, {.spare_threads = spare});
         }
         selected.emplace_back().clip = copies ? Clip(clip) : std::move(clip);
         selected.back().source_clip = i;
@@ -92,11 +94,12 @@ void finish_clip(const Pipeline& pipeline, const Character& character, const Pat
 void judge_clips(const Pipeline& pipeline, const Subject& source, const Character& body, const MotionLoader& load,
                  std::map<int, Verdict> judged, SpareThreads* spare, BakedInput& made) {
     const Path& file = source.asset.path;
-    Judge after = make_judge(pipeline.config, body, file, load);
+    Judge after{pipeline.config, body, file, load, pipeline.target ? fit_target(pipeline).seams : find_seams(body)};
     after.keeps_heights = pipeline.measures;
     after.findings_only = !pipeline.measures;
-    parallel_for(spare, made.clips.size(),
-                 [&](std::size_t i) { made.summaries[i].after = judge_clip(after, made.clips[i].clip); });
+    parallel_for(spare, made.clips.size(), [&](std::size_t i) {
+        made.summaries[i].after = judge_clip(after, made.clips[i].clip, {.spare_threads = spare});
+    });
     std::map<int, Verdict> sources;  // Until it is judged, each holds the findings of its bakes.
     for (std::size_t i = 0; i < made.clips.size(); ++i) {
         const std::optional<Verdict>& verdict = made.summaries[i].after;
@@ -111,9 +114,9 @@ void judge_clips(const Pipeline& pipeline, const Subject& source, const Characte
         parallel_for(spare, source.asset.clips.size(), [&](std::size_t i) {
             const auto wanted = sources.find(static_cast<int>(i));
             if (wanted == sources.end()) return;
-            wanted->second =
-                judge_clip(before, source.asset.clips[i],
-                           pipeline.measures ? QualityHints() : hints_for_kinds_of(wanted->second.findings));
+            QualityHints hints = pipeline.measures ? QualityHints() : hints_for_kinds_of(wanted->second.findings);
+            hints.spare_threads = spare;
+            wanted->second = judge_clip(before, source.asset.clips[i], hints);
         });
     }
     sources.merge(judged);
@@ -126,6 +129,14 @@ void judge_clips(const Pipeline& pipeline, const Subject& source, const Characte
 }
 
 }  // namespace
+
+const TargetFit& fit_target(const Pipeline& pipeline) {
+    return pipeline.target_fit.get([&] {
+        const Character& body = anatomical(pipeline.target.value().character);
+        static_cast<void>(shape_of(body));
+        return TargetFit{find_seams(body), find_skin_joins(body)};
+    });
+}
 
 std::vector<bool> patterns_used(const std::vector<std::string>& patterns, const std::vector<Clip>& clips) {
     std::vector<bool> used;
@@ -147,12 +158,13 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
     std::vector<std::string> takes;
     for (const Clip& clip : source.asset.clips) takes.push_back(clip.name);
     std::map<int, Verdict> judged;
-    BakedInput made{select_clips(source, pipeline, judged), {}, {}};
+    BakedInput made{select_clips(source, pipeline, spare, judged), {}, {}};
     std::vector<BakedClip>& clips = made.clips;
     const Subject& subject = pipeline.target ? *pipeline.target : source;
     std::vector<Clip> retargeted;  // What layers may refer to by name, in place of the source's own clips.
     if (pipeline.target) find_source_contacts(config.layers, source.character, clips, spare);
-    if (pipeline.target) retarget_clips(config.retarget.transfer, source, subject, clips, spare, notes);
+    if (pipeline.target)
+        retarget_clips(config.retarget.transfer, source, subject, fit_target(pipeline).joins, clips, spare, notes);
     if (pipeline.target && std::any_of(config.layers.begin(), config.layers.end(), reads_other_clips)) {
         for (const BakedClip& baked : clips) retargeted.push_back(baked.clip);
         for (const Clip& clip : subject.asset.clips) retargeted.push_back(to_anatomy(subject.character, clip));

@@ -3,8 +3,16 @@
 #include "rigbake/bake/result.hpp"
 #include "rigbake/bake/source.hpp"
 #include "rigbake/base/parallel.hpp"
+#include "rigbake/quality/seams.hpp"
+#include "rigbake/retarget/verify.hpp"
 
 namespace rigbake {
+
+/// What is read from a target's skin, once a run.
+struct TargetFit {
+    SkinSeams seams;
+    std::vector<SkinJoin> joins;
+};
 
 /// What is done to every input of a run.
 struct Pipeline {
@@ -12,7 +20,11 @@ struct Pipeline {
     std::vector<std::string> clip_patterns;  ///< None selects every clip.
     bool measures = false;                   ///< Each clip's quality is wanted, before and after.
     std::optional<Subject> target;
+    Lazy<TargetFit> target_fit;
 };
+
+/// Of a pipeline that has a target. The first call, from any thread, does the work and fits the target's shape too.
+const TargetFit& fit_target(const Pipeline& pipeline);
 
 /// Gives the contents of a file that a layer names. It is called from any thread.
 using MotionLoader = decltype(LayerContext::load);

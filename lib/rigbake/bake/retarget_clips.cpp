@@ -4,7 +4,6 @@
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/io/gltf/vrm.hpp"
 #include "rigbake/retarget/morphs.hpp"
-#include "rigbake/retarget/verify.hpp"
 
 namespace rigbake {
 namespace {
@@ -47,14 +46,14 @@ void retarget_curves(const Subject& from, const Subject& onto, std::vector<Baked
 }  // namespace
 
 void retarget_clips(const TransferSettings& settings, const Subject& from, const Subject& onto,
-                    std::vector<BakedClip>& clips, SpareThreads* spare, Notes& notes) {
+                    const std::vector<SkinJoin>& joins, std::vector<BakedClip>& clips, SpareThreads* spare,
+                    Notes& notes) {
     const Character& source = anatomical(from.character);
     const Character& target = anatomical(onto.character);
     check_transfer(settings, source, target);
     verify_skin_follows(target, notes);
     std::vector<std::vector<Curve>> curves;
     retarget_curves(from, onto, clips, curves, notes);
-    const std::vector<SkinJoin> joins = find_skin_joins(target);
     std::vector<Notes> clip_notes(clips.size());
     parallel_for(spare, clips.size(), [&](std::size_t i) {
         const Clip clip = to_anatomy(from.character, std::move(clips[i].clip));
