@@ -134,11 +134,15 @@ void tune_allocator() {
     mallopt(M_MMAP_THRESHOLD, 16 << 20);
     mallopt(M_TRIM_THRESHOLD, 2 * kReserve);
     mallopt(M_TOP_PAD, kReserve);
-    // This block makes the heap grow by the reserve, which costs nothing until it is touched.
-    const std::unique_ptr<void, decltype(&std::free)> block(std::malloc(2 * kLargePage), std::free);
-    void* start = block.get();
-    if (std::size_t room = 2 * kLargePage; block && std::align(kLargePage, 1, start, room) != nullptr)
-        madvise(start, kReserve, MADV_HUGEPAGE);
+    // This block makes the heap grow by the reserve, which costs nothing until it is touched. It then fills the heap up
+    // to where large pages start, and is kept, so that what is allocated next lies in them.
+    constexpr std::size_t kMoreThanFirstHeap = 256 << 10;
+    static void* filler = std::malloc(kMoreThanFirstHeap);
+    if (filler == nullptr) return;
+    const std::size_t end = kMoreThanFirstHeap + 64;  // With the header of what follows, which has been touched.
+    const std::size_t size = end + (kLargePage - (reinterpret_cast<std::uintptr_t>(filler) + end) % kLargePage);
+    madvise(static_cast<char*>(filler) + size, kReserve - kLargePage, MADV_HUGEPAGE);
+    if (void* grown = std::realloc(filler, size)) filler = grown;
 #endif
 }
 
