@@ -186,17 +186,27 @@ std::vector<Attributes> spread_attributes(const std::vector<std::int32_t>& flags
 /// Straight lines between the keys, and level outside them: what an exporter's own key reduction leaves.
 std::vector<double> sample_lines(const std::vector<double>& seconds, const std::vector<float>& values,
                                  const std::vector<double>& frame_times) {
-    std::vector<double> result(frame_times.size(), values.back());
+    std::vector<double> result(frame_times.size());
+    const std::size_t frames = result.size();
     std::size_t frame = 0;
-    for (; frame < result.size() && frame_times[frame] < seconds[0]; ++frame) result[frame] = values[0];
-    for (std::size_t key = 0; key + 1 < values.size(); ++key) {
-        for (; frame < result.size() && frame_times[frame] + kOnKey < seconds[key + 1]; ++frame) {
-            const double past = frame_times[frame] - seconds[key];
-            result[frame] = past <= kOnKey
-                                ? values[key]
-                                : blend(values[key], values[key + 1], past / (seconds[key + 1] - seconds[key]));
-        }
+    for (; frame < frames && frame_times[frame] < seconds[0]; ++frame) result[frame] = values[0];
+    for (std::size_t key = 0; key + 1 < values.size() && frame < frames; ++key) {
+        const double from = seconds[key];
+        const double to = seconds[key + 1];
+        const double value = values[key];
+        const auto is_before_next = [&](double time) { return time + kOnKey < to; };
+        for (; frame < frames && is_before_next(frame_times[frame]) && frame_times[frame] - from <= kOnKey; ++frame)
+            result[frame] = value;
+        if (frame == frames || !is_before_next(frame_times[frame])) continue;
+        // The frames between two keys are counted first, so that the compiler can blend several at once.
+        constexpr std::size_t kStride = 16;
+        std::size_t end = frame + 1;
+        while (end + kStride < frames && is_before_next(frame_times[end + kStride])) end += kStride;
+        while (end < frames && is_before_next(frame_times[end])) ++end;
+        const double next = values[key + 1];
+        for (; frame < end; ++frame) result[frame] = blend(value, next, (frame_times[frame] - from) / (to - from));
     }
+    std::fill(result.begin() + static_cast<std::ptrdiff_t>(frame), result.end(), values.back());
     return result;
 }
 
