@@ -46,11 +46,20 @@ void walk_frames(const Keys& keys, const Clip& clip, int frames, Emit emit) {
     }
 }
 
-RIGBAKE_ALWAYS_INLINE double component_at(const Keys& keys, int component, std::size_t a, std::size_t b, double u,
-                                          double length) {
+inline double component_at(const Keys& keys, int component, std::size_t a, std::size_t b, double u, double length) {
     const auto number = [&](std::size_t row) -> double { return keys.values[row * keys.width + component]; };
     if (keys.mode != KeyMode::cubic) return a == b ? number(a) : blend(number(a), number(b), u);
     return hermite(number(3 * a + 1), number(3 * a + 2) * length, number(3 * b + 1), number(3 * b) * length, u);
+}
+
+/// The numbers of a key that is not a spline's.
+const float* value_of(const Keys& keys, std::size_t key) {
+    return &keys.values[key * keys.width];
+}
+
+/// Unit keys keep their bits, so that baking a bake changes nothing.
+inline Quat unit_rotation(const Quat& q) {
+    return std::abs(glm::dot(q, q) - 1) < 1e-6 ? q : glm::normalize(q);
 }
 
 }  // namespace
@@ -94,10 +103,12 @@ double infer_rate(const std::vector<std::span<const float>>& key_times, double s
 Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip) {
     Channel<Vec3f> channel{{}, keys.mode == KeyMode::step};
     const int frames = frames_needed(keys, clip);
-    channel.values.reserve(frames);
+    channel.values.resize(frames);
+    Vec3f* out = channel.values.data();
     walk_frames(keys, clip, frames, [&](std::size_t a, std::size_t b, double u, double length) {
         const auto at = [&](int component) { return component_at(keys, component, a, b, u, length); };
-        channel.values.emplace_back(at(0), at(1), at(2));
+        const float* own = value_of(keys, a);
+        *out++ = a == b && keys.mode != KeyMode::cubic ? Vec3f(own[0], own[1], own[2]) : Vec3f(at(0), at(1), at(2));
     });
     return channel;
 }
@@ -105,17 +116,19 @@ Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip) {
 Channel<Quatf> sample_rotations(const Keys& keys, const Clip& clip) {
     Channel<Quatf> channel{{}, keys.mode == KeyMode::step};
     const int frames = frames_needed(keys, clip);
-    channel.values.reserve(frames);
-    const auto evaluate = [&](std::size_t a, std::size_t b, double u, double length) {
-        const auto at = [&](int component) { return component_at(keys, component, a, b, u, length); };
-        const Quat q(at(3), at(0), at(1), at(2));
-        // Unit keys keep their bits, so that baking a bake changes nothing.
-        return std::abs(glm::dot(q, q) - 1) < 1e-6 ? q : glm::normalize(q);
+    channel.values.resize(frames);
+    Quatf* out = channel.values.data();
+    const auto key = [&](std::size_t index) {
+        const float* own = value_of(keys, index);
+        return unit_rotation({own[3], own[0], own[1], own[2]});
     };
     walk_frames(keys, clip, frames, [&](std::size_t a, std::size_t b, double u, double length) {
-        const bool spherical = keys.mode == KeyMode::linear && a != b;
-        channel.values.emplace_back(spherical ? blend(evaluate(a, a, 0, 0), evaluate(b, b, 0, 0), u)
-                                              : evaluate(a, b, u, length));
+        const auto at = [&](int component) { return component_at(keys, component, a, b, u, length); };
+        if (keys.mode == KeyMode::cubic) {
+            *out++ = unit_rotation({at(3), at(0), at(1), at(2)});
+        } else {
+            *out++ = a == b ? key(a) : blend(key(a), key(b), u);
+        }
     });
     return channel;
 }
