@@ -27,12 +27,23 @@ Quat to_own_axes(const Character& character) {
     return yaw_rotation(-heading_of(character.forward));
 }
 
+constexpr int kMostDirections = 400;
+
+/// Turns by the golden angle, which spread directions evenly round a sphere's axis.
+const std::array<SinCos, kMostDirections>& golden_turns() {
+    static const auto turns = [] {
+        std::array<SinCos, kMostDirections> list;
+        for (int i = 0; i < kMostDirections; ++i) list[i] = sin_cos(wrap_angle(i * (kPi * (3 - std::sqrt(5.0)))));
+        return list;
+    }();
+    return turns;
+}
+
 /// The vertices that are furthest out in each of many directions, less those that add nothing to the ones before.
 std::vector<int> outermost(const Character& character, const BodySurface& surface, const std::vector<int>& vertices,
                            const Vec3& centre, double radius, double tolerance) {
     // A sphere falls short between n directions by about 3 r / n.
-    const int directions = std::clamp(static_cast<int>(3 * radius / tolerance), 24, 400);
-    const double golden_angle = kPi * (3 - std::sqrt(5.0));
+    const int directions = std::clamp(static_cast<int>(3 * radius / tolerance), 24, kMostDirections);
     // The lists are filled up with the last vertex.
     const std::size_t size = (vertices.size() + kBlockFrames - 1) / kBlockFrames * kBlockFrames;
     std::vector<float> xs(size), ys(size), zs(size);
@@ -42,15 +53,20 @@ std::vector<int> outermost(const Character& character, const BodySurface& surfac
         std::tie(xs[k], ys[k], zs[k]) = std::tuple(offset.x, offset.y, offset.z);
     }
     const int last = static_cast<int>(vertices.size()) - 1;
+    const auto& turns = golden_turns();
     std::vector<int> kept;
+    std::vector<std::uint8_t> is_kept(vertices.size());
     for (int i = 0; i < directions && kept.size() < vertices.size(); ++i) {
         const double y = 1 - (2 * i + 1.0) / directions;
-        const SinCos round = sin_cos(wrap_angle(i * golden_angle));
+        const SinCos round = turns[i];
         const Vec3f direction(round.sin * std::sqrt(1 - y * y), y, round.cos * std::sqrt(1 - y * y));
         const auto out = [&](int k) { return xs[k] * direction.x + ys[k] * direction.y + zs[k] * direction.z; };
         const int best = std::min(kernels().furthest(xs, ys.data(), zs.data(), direction), last);
         const float enough = out(best) - static_cast<float>(tolerance);
-        if (std::none_of(kept.rbegin(), kept.rend(), [&](int k) { return out(k) >= enough; })) kept.push_back(best);
+        if (is_kept[best] != 0 || std::any_of(kept.rbegin(), kept.rend(), [&](int k) { return out(k) >= enough; }))
+            continue;
+        kept.push_back(best);
+        is_kept[best] = 1;
     }
     for (int& k : kept) k = vertices[k];
     return kept;

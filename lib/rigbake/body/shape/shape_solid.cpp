@@ -45,17 +45,36 @@ Vec2 table_place(const Solid& solid, const Vec3& point) {
     return {row, column < 0 ? column + kSolidColumns : column};
 }
 
-/// How far along the ray it meets the triangle, or a negative number (Moller and Trumbore, 1997).
-double hit_distance(const TableRay& ray, const Vec3& a, const Vec3& b, const Vec3& c) {
+/// A triangle as it is seen from where some rays start (Moller and Trumbore, 1997). Each vector's dot product with a
+/// ray's direction is a triple product of theirs.
+struct SeenTriangle {
+    Vec3 whole{0};  ///< For the determinant, which the rest are divided by.
+    Vec3 u{0};
+    Vec3 v{0};
+    double distance = 0;
+};
+
+SeenTriangle seen_from(const Vec3& origin, const Vec3& a, const Vec3& b, const Vec3& c) {
+    const Vec3 v = glm::cross(origin - a, b - a);
+    return {glm::cross(c - a, b - a), glm::cross(c - a, origin - a), v, glm::dot(c - a, v)};
+}
+
+/// How far along the ray it meets the triangle, or a negative number.
+double hit_distance(const SeenTriangle& triangle, const Vec3& direction) {
     constexpr double kEdge = 1e-6;  // So that a ray along a shared edge hits one of the two.
-    const Vec3 across = glm::cross(ray.direction, c - a);
-    const double determinant = glm::dot(b - a, across);
+    const double determinant = glm::dot(triangle.whole, direction);
     if (determinant == 0) return -1;
-    const double u = glm::dot(ray.origin - a, across) / determinant;
-    if (u < -kEdge || u > 1 + kEdge) return -1;
-    const Vec3 normal = glm::cross(ray.origin - a, b - a);
-    const double v = glm::dot(ray.direction, normal) / determinant;
-    return v < -kEdge || u + v > 1 + kEdge ? -1 : glm::dot(c - a, normal) / determinant;
+    const double scale = 1 / determinant;
+    const double u = glm::dot(triangle.u, direction) * scale;
+    const double v = glm::dot(triangle.v, direction) * scale;
+    // One comparison, since a processor cannot foresee which edge a ray passes.
+    return std::min(std::min(u, v), 1 - std::max(u, u + v)) >= -kEdge ? triangle.distance * scale : -1;
+}
+
+/// Of a place in the table, which is a small number. Baseline x86-64 has no instruction for `std::floor`.
+int floor_of(double place) {
+    const int whole = static_cast<int>(place);
+    return whole - static_cast<int>(place < whole);
 }
 
 /// Gives each ray that met nothing the mean of its neighbours, from the rim of a hole inwards, and no more than `most`.
@@ -90,11 +109,13 @@ void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::
     constexpr double kShortestLine = 0.15;  // Of the solid's length: a ball still has rings.
     const Vec3& half = solid.half_size;
     solid.half_line = std::max(half.y - std::min(half.x, half.z), kShortestLine * half.y);
-    std::vector<TableRay> rays;
-    std::vector<double> exits;
-    for (int cell = 0; cell < (kSolidLastRow + 1) * kSolidColumns; ++cell) {
-        rays.push_back(ray_at(solid, cell));
-        exits.push_back(box_exit(solid, rays.back()));
+    constexpr int kCells = (kSolidLastRow + 1) * kSolidColumns;
+    std::vector<TableRay> rays(kCells);
+    std::vector<double> exits(kCells);
+    for (int cell = 0; cell < kCells; ++cell) {
+        const TableRay ray = ray_at(solid, cell);
+        rays[cell] = ray;
+        exits[cell] = box_exit(solid, ray);
     }
     std::vector<Vec2> places;
     places.reserve(points.size());
@@ -115,29 +136,34 @@ void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::
         const bool wide = high.y - low.y > kSolidColumns / 8.0;
         const bool surrounds_line = high.y - low.y >= kSolidColumns / 2.0 - 0.01;
         const auto bulge = [&](bool in_dome) { return !in_dome ? 0.01 : (wide ? kSolidLastRow : 0.5); };
-        low = {std::max(std::ceil(low.x - bulge(low.x < kSolidDomeRows)), 0.0), std::ceil(low.y - 0.01)};
-        high = {std::min<double>(high.x + bulge(high.x > kSolidDomeRows + kSolidLineRows), kSolidLastRow),
-                std::floor(high.y + 0.01)};
-        if (surrounds_line) std::tie(low.y, high.y) = std::pair(0, kSolidColumns - 1);
-        for (int row = static_cast<int>(low.x); row <= static_cast<int>(high.x); ++row) {
-            for (int column = static_cast<int>(low.y); column <= static_cast<int>(high.y); ++column) {
+        const int first_row = std::max(-floor_of(bulge(low.x < kSolidDomeRows) - low.x), 0);
+        const int last_row =
+            std::min(floor_of(high.x + bulge(high.x > kSolidDomeRows + kSolidLineRows)), kSolidLastRow);
+        const int first_column = surrounds_line ? 0 : -floor_of(0.01 - low.y);
+        const int last_column = surrounds_line ? kSolidColumns - 1 : floor_of(high.y + 0.01);
+        if (first_column > last_column) continue;
+        for (int row = first_row; row <= last_row; ++row) {
+            const SeenTriangle triangle = seen_from(rays[cell_at(row, 0)].origin, points[a], points[b], points[c]);
+            for (int column = first_column; column <= last_column; ++column) {
                 const int cell = cell_at(row, column);
-                radii[cell] = std::max(radii[cell], hit_distance(rays[cell], points[a], points[b], points[c]));
+                radii[cell] = std::max(radii[cell], hit_distance(triangle, rays[cell].direction));
             }
         }
     }
     close_holes(radii, exits);
     if (!(radii[0] > 0)) radii = exits;
 
-    const auto surface = [&](int cell) { return rays[cell].origin + rays[cell].direction * radii[cell]; };
+    std::vector<Vec3> surface(kCells);
+    for (int cell = 0; cell < kCells; ++cell) surface[cell] = rays[cell].origin + rays[cell].direction * radii[cell];
     solid.table.clear();
+    solid.table.reserve(kCells);
     for (int cell = 0; cell < std::ssize(radii); ++cell) {
         // A little of the ray's own direction steadies the normal at a step, such as the edge of a pouch.
         constexpr double kSteadying = 0.25;
         const int row = cell / kSolidColumns;
         const Vec3& ray = rays[cell].direction;
-        const Vec3 normal = glm::cross(surface(cell_at(row, cell + 1)) - surface(cell_at(row, cell - 1)),
-                                       surface(cell_at(row + 1, cell)) - surface(cell_at(row - 1, cell)));
+        const Vec3 normal = glm::cross(surface[cell_at(row, cell + 1)] - surface[cell_at(row, cell - 1)],
+                                       surface[cell_at(row + 1, cell)] - surface[cell_at(row - 1, cell)]);
         const Vec3 outwards = row == 0 || row == kSolidLastRow ? ray : unit_or(normal, ray);
         solid.table.emplace_back(unit_or(outwards + ray * kSteadying, ray), radii[cell]);
     }
