@@ -49,8 +49,9 @@ TEST(Footfalls, TellsAStepFromASlipAndASlide) {
     for (const double lift : {0.0, 0.05}) {
         Gait gait = gait_along(one_step({0, 0, 0.3}, lift));
         EXPECT_EQ(rests_of(gait), two);
-        refind_footfalls(gait, gait.feet[0]);
-        EXPECT_EQ(gait.feet[0].contacts.at(0).after.slides, lift == 0);
+        gait.feet[0].contacts = find_footfalls(gait, gait.feet[0]);
+        find_slides(gait, gait.feet[0]);
+        EXPECT_EQ(gait.feet[0].contacts.at(0).slides_out, lift == 0);
     }
     EXPECT_THAT(rests_of(gait_along([](double time) { return Vec3(0.15 * time, 0, 0); })), testing::IsEmpty());
 }

@@ -5,6 +5,7 @@
 
 #include "capture.hpp"
 #include "rigbake/base/system.hpp"
+#include "rigbake/layers/contact/contact_layers.hpp"
 
 namespace rigbake::bench {
 namespace {
@@ -31,7 +32,8 @@ void aim(benchmark::State& state) {
 }
 
 void foot_roll(benchmark::State& state) {
-    run_layer(state, FootRoll());
+    const FootRoll settings;
+    run_layer(state, ContactLayers{nullptr, &settings});
 }
 
 BENCHMARK(aim);

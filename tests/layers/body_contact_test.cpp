@@ -1,5 +1,4 @@
 #include "rigbake/analyse/body_contacts.hpp"
-#include "rigbake/layers/body_contact/bounded_fit.hpp"
 #include "support.hpp"
 
 namespace rigbake {
@@ -9,7 +8,9 @@ TEST(Shape, ItsLowestPointIsTheSkins) {
     const Loaded loaded = load(sample("whole_body"));
     const Character& character = loaded.character;
     for (const Clip& clip : loaded.asset.clips) {
-        ShapePose pose(character, clip);
+        PoseBlock block(character.skeleton, clip);
+        ShapePose pose(character, block);
+        pose.seek(0);
         std::vector<Affine> world;
         world.reserve(character.skeleton.size());
         for (int j = 0; j < character.skeleton.size(); ++j) world.push_back(pose.world(j));
@@ -59,16 +60,6 @@ TEST(BodyContacts, AWalkRestsOnlyItsFeetOnTheGround) {
     find_body_contacts(loaded.character, clip, read_timeline(loaded.character, clip));
     EXPECT_TRUE(clip.contacts.has_body);
     for (const BodyTouch& touch : list_body_contacts(clip)) EXPECT_TRUE(touch.on) << part_name(touch.part);
-}
-
-TEST(BoundedFit, OnlyBrokenBoundsPull) {
-    Unknowns stiffness{};
-    stiffness.fill(1);
-    std::vector<Bound> bounds{{{1, 1}, 2, HUGE_VAL, 1e8}, {{0, 1}, -HUGE_VAL, 0.5, 1e8}, {{0, 0, 1}, -1, 1, 1e8}};
-    const Unknowns result = fit_bounds(bounds, {0, 0, 0.25}, stiffness);
-    EXPECT_NEAR(result[0], 1.5, 1e-6);
-    EXPECT_NEAR(result[1], 0.5, 1e-6);
-    EXPECT_NEAR(result[2], 0.25, 1e-6);
 }
 
 }  // namespace

@@ -183,6 +183,29 @@ TEST(Effector, AHandThatPassesOverheadDoesNotSpinTheArm) {
     EXPECT_LT(fastest_turn_deg(baked, "right_upper_arm"), 8);
 }
 
+TEST(Effector, AnElbowTurnsToItsPoleWhileTheHandStays) {
+    const Loaded idle = standing();
+    const Vec3 shoulder = idle.position("right_upper_arm", 0);
+    const Vec3 goal = shoulder + kForward * 0.35;
+    for (const Vec3& side : {-kLeft, -kUp}) {
+        const Baked baked =
+            bake_layers(idle, effector("right_hand", fmt::format(R"("position": {}, "pole": {})", json_vector(goal),
+                                                                 json_vector(shoulder + side))));
+        EXPECT_LT(glm::distance(baked.position("right_hand", 0), goal), 0.01 * kMm);
+        EXPECT_LT(angle_between(reject(baked.position("right_lower_arm", 0) - shoulder, kForward), side),
+                  0.5 * kDegree);
+    }
+}
+
+TEST(Effector, AnElbowDoesNotFoldFlatAndSaysSo) {
+    const Loaded idle = standing();
+    const Baked baked = bake_layers(
+        idle,
+        effector("right_hand", "\"position\": " + json_vector(idle.position("right_upper_arm", 0) + kForward * 0.04)));
+    EXPECT_NEAR(bend_deg(baked, "right", "arm", 0), 155, 0.5);
+    EXPECT_THAT(all_notes(baked.result.notes), HasSubstr("effector misses its goal"));
+}
+
 TEST(Effector, WorksOnAnyLimbGivenItsJoints) {
     const Loaded idle = standing();
     const Baked baked =

@@ -79,7 +79,9 @@ TEST(Kernels, EulerAnglesKeepTheirPrecisionAfterManyTurns) {
 
 TEST(Kernels, TheSkinsHeightsAndGapsAreThoseOfOneFrameAtATime) {
     const Loaded loaded = sample_clip("stocky", "walk");
-    ShapePose pose(loaded.character, loaded.clip());
+    PoseBlock block(loaded.character.skeleton, loaded.clip());
+    ShapePose pose(loaded.character, block);
+    pose.seek(0);
     ShapeHeights heights(loaded.character, pose.block());
     const Plane plane{Vec3(0), glm::normalize(Vec3(0.2, 1, -0.1))};
     heights.set_plane(plane.normal, {});

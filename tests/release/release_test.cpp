@@ -96,7 +96,14 @@ TEST(Release, ConversionAimAndTheClipToolsGiveTheSameMotion) {
     const Path limited =
         write_scratch("limited.json", R"({"layers": [{"type": "aim_offsets", "limits": {"yaw": [-70, 70]},
                                                           "yaw": [-90, -45, 0, 45, 90], "pitch": [-40, 0, 40]}]})");
-    expect_same(fmt::format("samples/tall.glb --clip idle -c '{}'", path_text(limited)), "golden/aim_offsets.glb");
+    // It also levelled the gaze of the pose at 0, 0, which is now the base itself.
+    const Outcome offsets =
+        beside_release(fmt::format("rigbake bake samples/tall.glb --clip idle -c '{}' -o a.glb && rigbake diff "
+                                   "golden/aim_offsets.glb a.glb --json",
+                                   path_text(limited)));
+    const Json clips = Json::parse(offsets.out)["files"][0]["clips"];
+    EXPECT_EQ(clips.size(), 16U);
+    for (const Json& clip : clips) EXPECT_EQ(clip["passed"], clip["name"] != "idle_yaw0_pitch0") << clip;
     expect_same("samples/stocky.glb --clip idle -c configs/look_around.json", "golden/look_around.glb");
 }
 

@@ -1,62 +1,155 @@
-#include "rigbake/layers/spring.hpp"
-#include "rigbake/maths/two_bone.hpp"
-#include "support.hpp"
+#include <numeric>
+#include <random>
+
+#include "layers/bodies.hpp"
+#include "rigbake/body/ranges.hpp"
+#include "rigbake/maths/band.hpp"
+#include "rigbake/solve/reach.hpp"
+#include "rigbake/solve/solve.hpp"
+#include "rigbake/solve/terms/position.hpp"
+#include "rigbake/solve/terms/still.hpp"
 
 namespace rigbake {
 namespace {
 
-const Vec3 kHip(0, 1, 0);
-
-TEST(TwoBone, ReachesAGoalInTheAnimatedPlane) {
-    const TwoBone limb{kHip, Vec3(0, 0.55, 0.1), Vec3(0, 0.1, 0), Vec3(0, 0.4, 0.2), -kLeft};
-    const TwoBoneResult result = solve_two_bone(limb);
-    EXPECT_LT(glm::distance(result.end, limb.goal), 1e-12);
-    EXPECT_NEAR(glm::distance(kHip, result.middle), glm::distance(kHip, limb.middle), 1e-12);
-    EXPECT_NEAR(glm::distance(result.middle, result.end), glm::distance(limb.middle, limb.end), 1e-12);
-    EXPECT_NEAR(result.middle.x, 0, 1e-12);
-    EXPECT_GT(result.middle.z, 0.3);
+std::vector<int> every_frame(const Clip& clip, int stride = 1) {
+    std::vector<int> frames;
+    for (int f = 0; f < clip.frames; f += stride) frames.push_back(f);
+    return frames;
 }
 
-TEST(TwoBone, AStraightOrOverExtendedLimbBendsTheHingesWay) {
-    for (const double knee : {0.0, -0.005}) {
-        const Vec3 middle(0, 0.5, knee);
-        EXPECT_GT(solve_two_bone({kHip, middle, Vec3(0), Vec3(0, 0.2, 0), kLeft}).middle.z, 0.25);
-        EXPECT_LT(glm::distance(solve_two_bone({kHip, middle, Vec3(0), Vec3(0), kLeft}).middle, middle), 1e-7);
+/// The sample's idle, held on its first frame.
+Loaded held(int frames) {
+    Loaded loaded = sample_clip("tall", "idle");
+    Clip& clip = loaded.asset.clips[0] = slice(loaded.clip(), 0, 1);
+    clip.frames = frames;
+    clip.duration = (frames - 1) / clip.fps;
+    return loaded;
+}
+
+TEST(BandSystem, SolvesRowsOfAnyWidthAndRefusesASingularSystem) {
+    constexpr int kSize = 90;
+    std::mt19937 random(3);  // NOLINT(cert-msc51-cpp): the same rows on every run
+    const auto number = [&] { return static_cast<double>(random() % 2001) / 1000 - 1; };
+    std::vector<double> truth(kSize);
+    std::ranges::generate(truth, number);
+    for (const int width : {1, 5, 17, 40}) {
+        std::vector<int> last_rows(kSize);
+        for (int j = 0; j < kSize; ++j) last_rows[j] = std::min(j + width - 1, kSize - 1);
+        BandSystem system;
+        system.reset(last_rows);
+        EXPECT_THAT(system.solve(), testing::IsEmpty());
+        system.reset(last_rows);
+        for (int n = 0; n < 3 * kSize; ++n) {
+            const int first = n % kSize;
+            const auto count = static_cast<std::size_t>(last_rows[first] - first) + 1;
+            std::vector<double> row(count + kBandPadding, 0);
+            std::generate_n(row.begin(), count, number);
+            system.add_row(first, {row.data(), count},
+                           -std::inner_product(row.data(), row.data() + count, &truth[first], 0.0), 2);
+        }
+        const std::span<const double> found = system.solve();
+        ASSERT_EQ(found.size(), truth.size());
+        for (int j = 0; j < kSize; ++j) EXPECT_NEAR(found[j], truth[j], 1e-8) << width;
     }
 }
 
-TEST(TwoBone, DegenerateCasesStayFinite) {
-    EXPECT_LT(glm::distance(solve_two_bone({kHip, Vec3(0, 0.5, 0), Vec3(0), Vec3(9, 1, 0)}).end, Vec3(1, 1, 0)), 1e-12);
-    EXPECT_NEAR(glm::distance(solve_two_bone({kHip, Vec3(0, 0.5, 0), Vec3(0), kHip}).middle, kHip), 0.5, 1e-12);
-    EXPECT_EQ(solve_two_bone({kHip, kHip, kHip, Vec3(0)}).end, kHip);
-    EXPECT_LT(glm::distance(solve_two_bone({kHip, kHip, Vec3(0), Vec3(3, 1, 0)}).end, Vec3(1, 1, 0)), 1e-12);
+TEST(Solve, WithNothingToMeetItWritesNothing) {
+    Loaded loaded = sample_clip("tall", "walk");
+    Clip clip = make_clip("", 1, 30, loaded.asset.skeleton.size());
+    EXPECT_EQ(solve(make_problem(loaded.character, clip, every_frame(clip), std::nullopt), clip).largest, 0);
+    for (const Track& track : clip.tracks) EXPECT_TRUE(track.empty());
 }
 
-double step_response(const Spring& spring, double time) {
-    const double w = 2 * kPi * spring.frequency_hz;
-    const double z = spring.damping;
-    const double beat = w * std::sqrt(std::abs(1 - z * z));
-    if (z == 1) return 1 - std::exp(-w * time) * (1 + w * time);
-    if (z < 1) return 1 - std::exp(-z * w * time) * (std::cos(beat * time) + z * w / beat * std::sin(beat * time));
-    return 1 - std::exp(-z * w * time) * (std::cosh(beat * time) + z * w / beat * std::sinh(beat * time));
-}
-
-TEST(Spring, MatchesTheClosedFormAtAnySpacing) {
-    const std::vector<double> times{0, 0, 0.01, 0.2, 0.27, 0.9, 2};
-    const std::vector<double> goals{0, 1, 1, 1, 1, 1, 1};
-    for (const double damping : {0.2, 1.0, 3.0}) {
-        const std::vector<double> positions = follow({2, damping}, times, goals, SpringStart::settled);
-        for (std::size_t i = 0; i < times.size(); ++i)
-            EXPECT_NEAR(positions[i], step_response({2, damping}, times[i]), 1e-12);
+TEST(Solve, AGoalOnOneFrameIsMetAndEasedIntoAcrossALoopsSeamToo) {
+    for (const bool loops : {false, true}) {
+        Loaded loaded = held(61);
+        Clip& clip = loaded.asset.clips[0];
+        const Vec3 start = loaded.position("left_hand", 0);
+        std::vector<EndPosition> goals(clip.frames);
+        goals[1] = {start + Vec3(0.03, 0.03, 0.05), {1e-4}};
+        Problem problem =
+            make_problem(loaded.character, clip, every_frame(clip), loops ? std::optional(Affine()) : std::nullopt);
+        problem.terms.push_back(position_term(problem, loaded.joint("left_hand"), goals));
+        solve(problem, clip);
+        const auto moved = [&](int f) { return glm::distance(loaded.position("left_hand", f), start); };
+        EXPECT_LT(glm::distance(loaded.position("left_hand", 1), goals[1].position), 0.1 * kMm);
+        EXPECT_GT(moved(2), 0.7 * moved(1));
+        EXPECT_LT(moved(30), kMm);
+        EXPECT_NEAR(moved(60), loops ? moved(0) : 0, 0.01 * kMm);
     }
 }
 
-TEST(Spring, APeriodicStartRepeats) {
-    const std::vector<double> once = follow({1, 0.3}, {0, 0.25, 0.5}, {0, 1, 0}, SpringStart::periodic);
-    const std::vector<double> twice = follow({1, 0.3}, {0, 0.25, 0.5, 0.75, 1}, {0, 1, 0, 1, 0}, SpringStart::periodic);
-    EXPECT_NEAR(once[0], once[2], 1e-12);
-    EXPECT_NEAR(once[1], twice[3], 1e-12);
-    EXPECT_GT(once[0], 0.4);
+TEST(Solve, AFootStaysPutOnEveryFrameOfManyWindowsWhileTheHipsSway) {
+    Loaded loaded = held(1801);
+    Clip& clip = loaded.asset.clips[0];
+    PoseEditor pose(loaded.asset.skeleton, clip);
+    for (int f = 0; f < clip.frames; ++f) {
+        pose.seek(f);
+        pose.move_to(loaded.joint("hips"),
+                     pose.position(loaded.joint("hips")) + kForward * (0.02 * std::sin(f / 10.0)));
+    }
+    const int foot = loaded.joint("left_foot");
+    Problem problem = make_problem(loaded.character, clip, every_frame(clip, 3), std::nullopt);
+    problem.terms.push_back(still_term(problem, clip, foot, std::vector(clip.frames, Stay{foot})));
+    solve(problem, clip);
+    for (int f = 0; f < clip.frames; f += 7)
+        EXPECT_LT(glm::length(flattened(loaded.position("left_foot", f) - loaded.position("left_foot", 0))), 0.05 * kMm)
+            << f;
+}
+
+TEST(Solve, AGoalThatLetsGoDoesNotDragTheBody) {
+    Loaded loaded = held(31);
+    Clip& clip = loaded.asset.clips[0];
+    const Vec3 hips = loaded.position("hips", 15);
+    Problem problem = make_problem(loaded.character, clip, every_frame(clip), std::nullopt);
+    problem.terms.push_back(position_term(problem, loaded.joint("left_hand"),
+                                          std::vector(clip.frames, EndPosition{Vec3(5, 1, 0), {1e-3, 400, 0.05}})));
+    solve(problem, clip);
+    EXPECT_LT(glm::distance(loaded.position("hips", 15), hips), kMm);
+}
+
+TEST(Ranges, AJointIsCutBackToItsRangeWithNoFlipOppositeItsNeutralPose) {
+    const JointRange range{0, rotation_about(kLeft, 0.3), kUp, {1, 0.5}};
+    const auto limited = [&](double swing, double twist) {
+        return within(range, range.most, range.neutral * rotation_about(kForward, swing) * rotation_about(kUp, twist));
+    };
+    EXPECT_NEAR(swing_twist(range, limited(0.9, -0.4)).twist, -0.4, 1e-9);
+    EXPECT_NEAR(swing_twist(range, limited(1.5, -0.8)).swing, 1, 1e-9);
+    EXPECT_NEAR(swing_twist(range, limited(1.5, -0.8)).twist, -0.5, 1e-9);
+    EXPECT_LT(angle_between(limited(kPi - 0.01, 0.3), limited(kPi + 0.01, 0.3)), 0.05);
+    EXPECT_NEAR(widened(range, range.neutral * rotation_about(kForward, 2)).swing, 2, 1e-9);
+}
+
+/// A limb of `bones` bones that zigzag downwards from a height of 2 m. Returns how far its end is from `goal`.
+double reach_with_stilt(int bones, double length, const Vec3& goal) {
+    Character stilt;
+    Skeleton& skeleton = stilt.skeleton;
+    skeleton.joints = {{"body", kNoJoint, {kUp * 2.0}}, {"top", 0, {}}};
+    for (int i = 0; i < bones; ++i)
+        skeleton.joints.push_back({fmt::format("{}", i), i + 1, {Vec3(0, -0.8, i % 2 == 0 ? 0.6 : -0.6) * length}});
+    stilt.rest = rest_world(skeleton);
+    Clip clip = make_clip("", 0, 10, skeleton.size());
+    Limb limb = make_limb(skeleton, clip, stilt.rest, 1, 2, bones + 1, kForward);
+    for (int j = 3; j <= bones; ++j) limb.folds.push_back(j);
+    LimbGoals goals = animated_goals(skeleton, clip, limb, {0, 0});
+    goals.goals[0].position = goal;
+    reach_goals(stilt, clip, {0, 0}, goals);
+    EXPECT_FALSE(first_non_finite(clip).has_value());
+    return miss_of(skeleton, clip, {0, 0}, goals).size;
+}
+
+TEST(Reach, GoesFurtherThanTwoBonesCouldWithAnyNumberOfSegments) {
+    for (const int bones : {2, 3, 4, 6}) {
+        for (const double share : {0.5, 0.97})
+            EXPECT_LT(reach_with_stilt(bones, 0.4, Vec3(0, 2 - share * 0.4 * bones, 0)), 0.01 * kMm) << bones;
+    }
+    EXPECT_NEAR(reach_with_stilt(2, 0.4, Vec3(0)), 1.2, kMm);
+}
+
+TEST(Reach, BonesOfNoLengthAndAGoalAtTheRootStayFinite) {
+    EXPECT_TRUE(std::isfinite(reach_with_stilt(3, 0, Vec3(1))));
+    EXPECT_TRUE(std::isfinite(reach_with_stilt(3, 0.4, Vec3(0, 2, 0))));
 }
 
 }  // namespace

@@ -11,15 +11,17 @@ namespace {
 struct TouchRules {
     double pressed = 0.01;        ///< A foot this deep in the ground bears weight.
     double passing_s = 0.12;      ///< A hand that is near the trunk or a leg for under twice this is passing by.
+    Falloff sweeping{0.25, 0.6};  ///< So is one that goes this fast over it.
     double still_speed = 0.13;    ///< A hand that is slower may be planted,
     double still_travel = 0.06;   ///< if in all it goes no further than this,
-    double rolling_speed = 0.05;  ///< It rolls on to its fingers when its wrist is this much faster than its palm.
     double planted_s = 0.07;      ///< for this long on the floor,
     double held_s = 0.3;          ///< or this long above it,
     double leaning = 3;           ///< where its shoulder must also go this many times as far.
+    double rolling_speed = 0.05;  ///< It rolls on to its fingers when its wrist is this much faster than its palm.
     double grip_speed = 0.06;     ///< Hands that hold one thing part no faster than this,
     double grip_s = 0.5;          ///< for this long,
-    double grip_travel = 0.15;    ///< while they carry it this far round the chest.
+    double grip_travel = 0.15;    ///< while they carry it this far round the chest, or touch.
+    double firm_grip = 0.02;      ///< If they part by no more than this in all, they are held exactly.
 };
 constexpr TouchRules kTouch;
 
@@ -88,6 +90,7 @@ std::vector<Contact> find_planted_hand(BodyReading& reading, int side, const Vec
                     travel_of(reading, wrist, step, velocity) - travel_of(reading, palm, step, velocity);
                 track[i].still = true;
                 track[i].rides = rides;
+                track[i].palm = static_cast<float>(reading.on_palms.at(side)[i]);
                 track[i].place.y = static_cast<float>(smooth_step(wrist_lead * reading.rate / kTouch.rolling_speed));
             }
         }
@@ -101,6 +104,18 @@ std::vector<Contact> find_planted_hand(BodyReading& reading, int side, const Vec
             holds.push_back({hand, std::nullopt, run, 0, {}, std::vector(run.length(), Touch{.still = true})});
         }
     }
+    // A hand that carries the whole body cannot slide, however a noisy capture has it.
+    if (palm.empty()) return holds;
+    const std::vector<double>& on_palm = reading.on_palms.at(side);
+    for (const Run& run : find_runs({0, reading.size() - 1}, [&](int i) { return weight(i) > 0; })) {
+        const auto carries = [&](int i) { return reading.upside_down[i] && weight(i) > 0.9F && on_palm[i] > 0.9; };
+        if (find_runs(run, carries).empty()) continue;
+        for (int i = run.first; i <= run.last; ++i) {
+            if (track[i].still) continue;
+            track[i].still = weight(i) > 0.9F;
+            track[i].palm = static_cast<float>(on_palm[i]) * weight(i);
+        }
+    }
     return holds;
 }
 
@@ -112,11 +127,16 @@ void find_grips(const BodyReading& reading, std::vector<Touch>& track) {
                glm::distance(reading.palm_to_palm[i], reading.palm_to_palm[i + 1]) * reading.rate < kTouch.grip_speed;
     };
     for (const Run& run : slow_runs(reading, kTouch.grip_s, is_rigid)) {
+        const auto touches = [](const Touch& touch) { return touch.weight == 1; };
         // In a push-up they only seem to move, as the chest goes past them.
         const double carried =
             std::min(travel_of(reading, reading.palms_in_chest, run), travel_of(reading, reading.palms[0], run));
-        if (carried < kTouch.grip_travel) continue;
-        for (int i = run.first; i <= run.last; ++i) track[i].weight = 1;
+        if (carried < kTouch.grip_travel && !std::all_of(&track[run.first], &track[run.last] + 1, touches)) continue;
+        const bool is_firm = travel_of(reading, reading.palm_to_palm, run) < kTouch.firm_grip;
+        for (int i = run.first; i <= run.last; ++i) {
+            track[i].weight = 1;
+            track[i].still = is_firm;
+        }
     }
 }
 
@@ -130,6 +150,20 @@ void drop_passes(std::vector<Touch>& track, int radius, double sure_gap, bool lo
     weights = running_maximum(weights, radius, loops);
     for (std::size_t i = 0; i < track.size(); ++i) {
         if (track[i].gap >= sure_gap) track[i].weight = std::min(track[i].weight, static_cast<float>(weights[i]));
+    }
+}
+
+/// A hand that sweeps over a part is not resting on it, unless the gap is under `sure_gap`. `size` is the part's half
+/// size.
+void drop_sweeps(std::vector<Touch>& track, const Vec3& size, double rate, double sure_gap) {
+    const std::vector<Touch> read = track;
+    for (std::size_t i = 0; i < track.size(); ++i) {
+        if (read[i].weight == 0 || read[i].gap < sure_gap) continue;
+        const std::size_t from = i > 0 && read[i - 1].weight > 0 ? i - 1 : i;
+        const std::size_t to = i + 1 < read.size() && read[i + 1].weight > 0 ? i + 1 : i;
+        const double speed = glm::length(Vec3(read[to].place - read[from].place) * size) * rate /
+                             std::max(static_cast<double>(to - from), 1.0);
+        track[i].weight *= static_cast<float>(kTouch.sweeping.at(speed));
     }
 }
 
@@ -162,8 +196,8 @@ void keep_pressed_feet_down(const Character& character, Clip& clip) {
                 if (step.frames.last < run.first) before = &step;
                 if (step.frames.first > run.last && after == nullptr) after = &step;
             }
-            if (before != nullptr) before->after.slides = true;
-            if (after != nullptr) after->before.slides = true;
+            if (before != nullptr) before->slides_out = true;
+            if (after != nullptr) after->slides_in = true;
         }
     }
 }
@@ -188,7 +222,7 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
     find_footsteps(character, clip, timeline);
     const Floor floor = body_floor(character, clip);
     const double scale = shape_of(character).scale;
-    const std::vector<int> samples = sample_frames(clip, timeline);
+    const std::vector<int> samples = sample_frames(clip, {timeline.first, clip.frames - 1});
     BodyReading reading = read_body(character, clip, samples, floor);
     reading.loops = timeline.cycle.has_value();
 
@@ -200,8 +234,10 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
         if (other.kind == PartKind::hand) {
             find_grips(reading, reading.self[k]);
         } else if (other.kind != PartKind::head) {
-            drop_passes(reading.self[k], static_cast<int>(std::lround(kTouch.passing_s * reading.rate)),
-                        shape_of(character).from_skin ? kNearness.ground.full : 0, reading.loops);
+            const double sure_gap = shape_of(character).from_skin ? kNearness.ground.full : 0;
+            drop_sweeps(reading.self[k], shape_of(character)[other].solid.half_size / scale, reading.rate, sure_gap);
+            drop_passes(reading.self[k], static_cast<int>(std::lround(kTouch.passing_s * reading.rate)), sure_gap,
+                        reading.loops);
         }
         append_runs(reading.self[k], part, other, found.list);
     }

@@ -1,5 +1,7 @@
 #include "rigbake/analyse/body_reading.hpp"
 
+#include "rigbake/body/hand.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -82,18 +84,45 @@ void read_self(const Character& character, ShapePose& pose, int sample, BodyRead
     }
 }
 
+/// A hand on the ground bears weight when its arm stands on it. It then lies on its palm, unless skin and fingers show
+/// that it was put on a fist or on its fingertips.
+double palm_share(const Character& character, ShapePose& pose, int s) {
+    constexpr Falloff kArmLean{50 * kDegree, 70 * kDegree};
+    constexpr Falloff kPalmTilt{25 * kDegree, 45 * kDegree};
+    const Side& side = character.rig.sides.at(s);
+    const Vec3 wrist = pose.position(side.hand);
+    const double lean = std::max(angle_between(pose.position(side.upper_arm) - wrist, kUp),
+                                 angle_between(pose.position(side.lower_arm) - wrist, kUp));
+    const double bears = kArmLean.at(lean);
+    if (bears == 0 || !pose.shape().from_skin || !knuckles_of(side)) return bears;
+    const Quat turn = pose.rotation(side.hand) * glm::conjugate(orientation(character.rest[side.hand].basis));
+    return bears * kPalmTilt.at(angle_between(turn * palm_normal(character, s), -kUp));
+}
+
+bool is_upside_down(const Rig& rig, ShapePose& pose) {
+    double shoulder = HUGE_VAL;
+    double foot = -HUGE_VAL;
+    for (const Side& side : rig.sides) {
+        if (side.has_arm()) shoulder = std::min(shoulder, pose.position(side.upper_arm).y);
+        if (side.foot != kNoJoint) foot = std::max(foot, pose.position(side.foot).y);
+    }
+    return std::min(pose.position(rig.hips).y, foot) > shoulder;
+}
+
 void read_hands(const Character& character, ShapePose& pose, BodyReading& reading) {
     const BodyShape& shape = pose.shape();
+    reading.upside_down.push_back(is_upside_down(character.rig, pose));
     for (int s = 0; s < 2; ++s) {
         const Side& side = character.rig.sides.at(s);
         if (!side.has_arm() || !shape[{PartKind::hand, s}].exists() || character.rig.quadruped) continue;
         reading.palms.at(s).push_back(pose.centre({PartKind::hand, s}) / shape.scale);
         reading.wrists.at(s).push_back(pose.world(side.hand).position / shape.scale);
+        reading.on_palms.at(s).push_back(palm_share(character, pose, s));
         reading.shoulders.at(s).push_back(pose.world(side.upper_arm).position / shape.scale);
     }
     if (reading.palms[0].empty() || reading.palms[1].empty()) return;
     const auto last = [](const std::array<std::vector<Vec3>, 2>& both) { return both[0].back() + both[1].back(); };
-    reading.palm_to_palm.push_back(glm::conjugate(pose.animated_rotation(character.rig.sides[1].hand)) *
+    reading.palm_to_palm.push_back(glm::conjugate(pose.rotation(character.rig.sides[1].hand)) *
                                    (reading.palms[0].back() - reading.palms[1].back()));
     reading.palms_in_chest.push_back((last(reading.palms) - last(reading.shoulders)) / 2.0 *
                                      chest_axes(character, pose));
@@ -101,14 +130,15 @@ void read_hands(const Character& character, ShapePose& pose, BodyReading& readin
 
 }  // namespace
 
-std::vector<int> sample_frames(const Clip& clip, const Timeline& timeline) {
-    constexpr double kSampleRate = 30;
-    const int span = clip.frames - 1 - timeline.first;
-    const double stride = std::max(std::round(clip.fps / kSampleRate), 1.0);
+std::vector<int> sample_frames(const Clip& clip, Run frames) {
+    constexpr double kSampleRate = 20;
+    const int span = frames.length() - 1;
+    // Every frame of a clip at up to 40 a second counts. Capture is far denser than it changes.
+    const double stride = clip.fps > 2 * kSampleRate ? std::round(clip.fps / kSampleRate) : 1;
     const int steps = static_cast<int>(std::ceil(span / stride));
-    std::vector<int> samples{timeline.first};
+    std::vector<int> samples{frames.first};
     for (int i = 1; i <= steps; ++i)
-        samples.push_back(timeline.first + static_cast<int>(std::lround(1.0 * span * i / steps)));
+        samples.push_back(frames.first + static_cast<int>(std::lround(1.0 * span * i / steps)));
     return samples;
 }
 
@@ -124,7 +154,8 @@ std::vector<double> sample_places(const std::vector<int>& samples, int frames) {
 
 BodyReading read_body(const Character& character, const Clip& clip, const std::vector<int>& samples,
                       const Floor& floor) {
-    ShapePose pose(character, clip);
+    PoseBlock block(character.skeleton, clip);
+    ShapePose pose(character, block);
     const BodyShape& shape = pose.shape();
     const std::array<Falloff, kPartCount> falloffs = ground_falloffs(character, shape);
     BodyReading reading;

@@ -37,7 +37,9 @@ struct BodyReading {
     std::array<std::vector<Vec3>, 2> palms;
     std::array<std::vector<Vec3>, 2> wrists;
     std::array<std::vector<Vec3>, 2> shoulders;
-    std::vector<Vec3> palm_to_palm;  ///< From the right to the left, in the right hand's axes.
+    std::array<std::vector<double>, 2> on_palms;  ///< From 0 to 1: how far a hand that is down there lies on its palm.
+    std::vector<bool> upside_down;                ///< The hips and a foot are above a shoulder.
+    std::vector<Vec3> palm_to_palm;               ///< From the right to the left, in the right hand's axes.
     std::vector<Vec3> palms_in_chest;
 
     [[nodiscard]] int size() const { return static_cast<int>(times.size()); }
@@ -47,8 +49,8 @@ struct BodyReading {
     }
 };
 
-/// Frames from the timeline's first to the last, evenly spread at about 30 a second. Contacts change no faster.
-[[nodiscard]] std::vector<int> sample_frames(const Clip& clip, const Timeline& timeline);
+/// The first and the last of the frames, and others evenly spread at 20 to 40 a second. Contacts change no faster.
+[[nodiscard]] std::vector<int> sample_frames(const Clip& clip, Run frames);
 
 /// Each of a clip's frames as a place among `samples`, with a fraction.
 [[nodiscard]] std::vector<double> sample_places(const std::vector<int>& samples, int frames);

@@ -255,17 +255,6 @@ Vec3 median_velocity(const std::vector<Vec3>& velocities) {
     return median;
 }
 
-double usual_gap(const Gait& gait) {
-    std::vector<double> gaps;
-    for (const FootMotion& foot : gait.feet) {
-        for (const Footfall& contact : foot.contacts) {
-            for (int i = contact.first; i <= contact.last; ++i)
-                gaps.push_back(lowest_height(foot.shape, foot.poses[i]) - contact.height);
-        }
-    }
-    return percentile(std::move(gaps), 0.5);
-}
-
 void shift_floor(double height, const Vec3& velocity, Gait& gait) {
     if (height == 0 && velocity == Vec3(0)) return;
     for (FootMotion& foot : gait.feet) {

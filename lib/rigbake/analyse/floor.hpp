@@ -29,9 +29,6 @@ struct FloorRules {
 /// Level, axis by axis.
 [[nodiscard]] Vec3 median_velocity(const std::vector<Vec3>& velocities);
 
-/// How far the planted soles are above their surfaces, on the whole. A transfer leaves them a little high or low.
-[[nodiscard]] double usual_gap(const Gait& gait);
-
 /// In the gait's space. Zero unless the clip stays in place while its low feet agree on moving one way.
 [[nodiscard]] Vec3 estimate_ground_velocity(const Gait& gait, std::optional<double> rest_ground,
                                             const FloorRules& rules = {});

@@ -44,13 +44,19 @@ struct FootPoints {
     std::optional<Vec3> tip;
 };
 
+/// How far a guessed sole may be from the true one, for a standard leg.
+constexpr double kSoleGuessM = 0.03;
+
 /// The poses over which a foot rests on something.
 struct Footfall : Run {
-    bool given = false;  ///< By a config.
-    double height = 0;   ///< Of that something above the floor, metres.
-    Swing before;
-    Swing after;
+    bool given = false;      ///< By a config.
+    double height = 0;       ///< Of that something above the floor, metres.
+    bool slides_in = false;  ///< As in `Contact`.
+    bool slides_out = false;
     bool exact = false;  ///< It does not slip at all, as a foot that was keyed or already planted does not.
+    /// With no skin the sole is a guess. A contact that is exact, and about as near to its surface as the guess is
+    /// good, shows where the sole is better than the guess does: it has no fault to correct.
+    bool outranks_sole = false;
 };
 
 struct FootMotion {

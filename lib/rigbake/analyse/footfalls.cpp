@@ -269,22 +269,6 @@ void take_sweeps_as_contacts(Gait& gait, bool finds_velocity, const FootfallRule
     if (in_place && finds_velocity) shift_floor(0, mean_creep_velocity(gait), gait);
 }
 
-void refind_footfalls(const Gait& gait, FootMotion& foot, const FootfallRules& rules) {
-    std::vector<Footfall> found = find_footfalls(gait, foot, rules);
-    std::erase_if(found, [&](Footfall& footfall) {
-        const auto known = std::lower_bound(foot.contacts.begin(), foot.contacts.end(), footfall.first,
-                                            [](const Run& run, int i) { return run.last < i; });
-        if (known != foot.contacts.end() && known->first <= footfall.last) {
-            footfall.height = known->height;
-            return false;
-        }
-        const FootPose& middle = foot.poses[(footfall.first + footfall.last) / 2];
-        return lowest_height(foot.shape, middle) > FloorRules().unevenness * gait.scale;
-    });
-    foot.contacts = std::move(found);
-    read_swings(gait, gait.scale * kStandardLegM, foot, rules);
-}
-
 Vec3 slip_at(const FootMotion& foot, int i) {
     Vec3 least(1e30);
     for (const Pivot pivot : kPivots) {
@@ -304,7 +288,7 @@ Run swing_before(const FootMotion& foot, std::size_t k) {
             k < foot.contacts.size() ? foot.contacts[k].first : static_cast<int>(foot.poses.size()) - 1};
 }
 
-void read_swings(const Gait& gait, double leg_length, FootMotion& foot, const FootfallRules& rules) {
+void find_slides(const Gait& gait, FootMotion& foot, const FootfallRules& rules) {
     std::vector<Footfall>& contacts = foot.contacts;
     const auto height = [&](int i) { return lowest_height(foot.shape, foot.poses[i]); };
     for (std::size_t k = 0; !contacts.empty() && k <= contacts.size(); ++k) {
@@ -314,23 +298,20 @@ void read_swings(const Gait& gait, double leg_length, FootMotion& foot, const Fo
         const double from = height(k > 0 ? swing.first : swing.last);
         const double to = k < contacts.size() ? height(swing.last) : from;
         double on_ground = 0;
-        double least = 1e30;
         for (int i = swing.first; i < swing.last; ++i) {
             const double start = way[i - swing.first] / (way.back() + 1e-30);
             const double end = way[i + 1 - swing.first] / (way.back() + 1e-30);
             const double before = height(i) - blend(from, to, start);
             const double after = height(i + 1) - blend(from, to, end);
             if (std::max(std::abs(before), std::abs(after)) < kSlideHeightM * gait.scale) on_ground += end - start;
-            if (start > 0.25 && start < 0.75) least = std::min(least, before);
         }
         // With no pose between two contacts there is nothing to tell by.
         // Nor is a captured foot with no skin known well enough to tell a slide from a low step.
         const bool is_known = foot.shape.skinned || contacts[std::min(k, contacts.size() - 1)].exact;
         const bool slides =
             is_known && swing.length() > 2 && on_ground > kSlideShare && way.back() > rules.least_lift * gait.scale;
-        const Swing read{least < 1e30 ? std::max(least, 0.0) / leg_length : 0, slides};
-        if (k > 0) contacts[k - 1].after = read;
-        if (k < contacts.size()) contacts[k].before = read;
+        if (k > 0) contacts[k - 1].slides_out = slides;
+        if (k < contacts.size()) contacts[k].slides_in = slides;
     }
 }
 

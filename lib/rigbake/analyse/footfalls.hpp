@@ -47,17 +47,14 @@ struct FootfallRules {
 /// contacts. With `finds_velocity`, the floor of a cycle in place then moves at their mean speed.
 void take_sweeps_as_contacts(Gait& gait, bool finds_velocity, const FootfallRules& rules = {});
 
-/// Finds the rests again for a foot whose contacts have been planted, in floor space.
-void refind_footfalls(const Gait& gait, FootMotion& foot, const FootfallRules& rules = {});
-
 /// The level move, from pose `i` to the next, of whichever of the foot's pivots moves least. Metres.
 [[nodiscard]] Vec3 slip_at(const FootMotion& foot, int i);
 
 /// 1 while the body is over the foot, falling to 0 as it lies down.
 [[nodiscard]] double standing_share(const FootPose& pose, double sole_height, const FootfallRules& rules = {});
 
-/// Says of each contact how the foot came to it and leaves it. The gait is in floor space.
-void read_swings(const Gait& gait, double leg_length, FootMotion& foot, const FootfallRules& rules = {});
+/// Says of each contact whether the foot slides to it, and away from it. The gait is in floor space.
+void find_slides(const Gait& gait, FootMotion& foot, const FootfallRules& rules = {});
 
 /// The poses between contact `k` and the one before it, with both of their edges. `k` may be one past the last.
 [[nodiscard]] Run swing_before(const FootMotion& foot, std::size_t k);

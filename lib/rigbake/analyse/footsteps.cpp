@@ -9,7 +9,7 @@ void store_footsteps(const Gait& gait, double leg_length, Clip& clip) {
     Contacts& contacts = clip.contacts;
     std::erase_if(contacts.list, [](const Contact& contact) { return contact.is_footstep(); });
     contacts.has_footsteps = true;
-    contacts.floor = {{gait.origin, gait.tilt * kUp}, gait.ground_velocity, {}};
+    contacts.floor = {{gait.origin, gait.tilt * kUp}, gait.ground_velocity, {}, contacts.floor.terrain};
     if (!gait.drift.empty()) {
         contacts.floor.drift.assign(gait.first_frame, 0);
         contacts.floor.drift.insert(contacts.floor.drift.end(), gait.drift.begin(), gait.drift.end());
@@ -26,8 +26,8 @@ void store_footsteps(const Gait& gait, double leg_length, Clip& clip) {
                                      footfall.height / leg_length,
                                      {phases.begin() + shown.first, phases.begin() + shown.last + 1},
                                      {},
-                                     footfall.before,
-                                     footfall.after});
+                                     footfall.slides_in,
+                                     footfall.slides_out});
         }
     }
 }

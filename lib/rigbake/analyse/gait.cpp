@@ -61,7 +61,7 @@ std::vector<Footfall> stored_footfalls(const Gait& gait, const Contacts& contact
             const Run run{std::max(contact.frames.first - gait.first_frame, 0) + start,
                           std::min(contact.frames.last - gait.first_frame + start, gait.size() - 1)};
             if (run.length() < 1) continue;
-            footfalls.push_back({run, false, contact.height_legs * leg_length, contact.before, contact.after});
+            footfalls.push_back({run, false, contact.height_legs * leg_length, contact.slides_in, contact.slides_out});
         }
     }
     std::sort(footfalls.begin(), footfalls.end(), [](const Run& a, const Run& b) { return a.first < b.first; });
@@ -71,11 +71,21 @@ std::vector<Footfall> stored_footfalls(const Gait& gait, const Contacts& contact
             joined.push_back(footfall);
         } else if (footfall.last > joined.back().last) {
             joined.back().last = footfall.last;
-            joined.back().after = footfall.after;
+            joined.back().slides_out = footfall.slides_out;
         }
     }
     std::erase_if(joined, [](const Run& run) { return run.length() < 2; });
     return joined;
+}
+
+bool outranks_sole(const Gait& gait, const FootMotion& foot, const Footfall& contact) {
+    const auto is_near = [&](const FootPose& pose) {
+        const double under_ball = pose.ball.y + foot.shape.tip.y * pose.size;
+        return std::min(std::abs(lowest_height(foot.shape, pose) - contact.height),
+                        std::abs(under_ball - contact.height)) < kSoleGuessM * gait.scale;
+    };
+    return !foot.shape.skinned && contact.exact &&
+           std::any_of(foot.poses.begin() + contact.first, foot.poses.begin() + contact.last + 1, is_near);
 }
 
 void take_stored_floor(const Floor& floor, Gait& gait) {
@@ -120,7 +130,10 @@ Gait read_gait(const Character& character, const Clip& clip, const Timeline& tim
         take_sweeps_as_contacts(gait, finds_velocity);
         find_floor(character, gait);
         if (finds_velocity && velocity != Vec3(0)) shift_floor(0, mean_creep_velocity(gait), gait);
-        for (FootMotion& foot : gait.feet) read_swings(gait, character.leg_length, foot);
+        for (FootMotion& foot : gait.feet) {
+            find_slides(gait, foot);
+            for (Footfall& contact : foot.contacts) contact.outranks_sole = outranks_sole(gait, foot, contact);
+        }
     }
     return gait;
 }

@@ -19,7 +19,7 @@ double share_in(const Vec2& range, double value) {
 
 Vec3 between_sides(const Character& character, const ShapePose& pose, int Side::*joint) {
     const auto& [left, right] = character.rig.sides;
-    return (pose.animated_position(left.*joint) + pose.animated_position(right.*joint)) / 2.0;
+    return (pose.position(left.*joint) + pose.position(right.*joint)) / 2.0;
 }
 
 /// From 0 to 1: how clearly the pose is one that no body could keep on its feet alone.
@@ -36,25 +36,28 @@ double sitting_share(const Character& character, const ShapePose& pose) {
 
 }  // namespace
 
-double seat_height(const Character& character, ShapePose& pose, const Plane& plane) {
+SkinGap seat_skin(const Character& character, ShapePose& pose, const Plane& plane) {
     // Much of a seat's skin is the thighs'. Theirs is looked for downwards and backwards, since a thigh that slopes is
     // lowest beyond the chair's edge.
     constexpr double kBackwards = 0.5;
     const Vec3 thighs =
         between_sides(character, pose, &Side::lower_leg) - between_sides(character, pose, &Side::upper_leg);
     const Plane leaning{plane.point, glm::normalize(plane.normal + unit_or(flattened(thighs), Vec3(0)) * kBackwards)};
-    double height = nearer(pose.lowest({PartKind::hips}, plane)).distance;
+    SkinGap lowest = nearer(pose.lowest({PartKind::hips}, plane));
     for (const int side : {0, 1}) {
         const SkinGap rear = pose.lowest({PartKind::thigh, side}, leaning)[0];
-        if (rear.joint != kNoJoint) height = std::min(height, glm::dot(rear.point - plane.point, plane.normal));
+        const double height = glm::dot(rear.point - plane.point, plane.normal);
+        if (rear.joint != kNoJoint && height < lowest.distance)
+            lowest = {height, rear.point, plane.normal, rear.joint, rear.skin};
     }
-    return height;
+    return lowest;
 }
 
 std::vector<Contact> find_seats(const Character& character, const Clip& clip, const std::vector<int>& samples,
                                 const Floor& floor) {
     if (character.rig.quadruped || !character.rig.has_upper_arms() || samples.size() < 2) return {};
-    ShapePose pose(character, clip);
+    PoseBlock block(character.skeleton, clip);
+    ShapePose pose(character, block);
     std::vector<Vec3> hips;
     std::vector<Touch> touches;
     for (const int frame : samples) {
@@ -63,7 +66,7 @@ std::vector<Contact> find_seats(const Character& character, const Clip& clip, co
         Touch& touch = touches.emplace_back(Touch{static_cast<float>(sitting_share(character, pose))});
         if (touch.weight == 0) continue;
         const Vec3 point = floor.plane.point + kUp * (floor.drift.empty() ? 0.0 : floor.drift[frame]);
-        const double height = seat_height(character, pose, {point, floor.plane.normal}) / character.leg_length;
+        const double height = seat_skin(character, pose, {point, floor.plane.normal}).distance / character.leg_length;
         touch.place.y = static_cast<float>(height);
         touch.weight *= std::isfinite(height) ? static_cast<float>(share_in(kSeat.height, height)) : 0;
     }

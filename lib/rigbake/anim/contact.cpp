@@ -5,7 +5,7 @@ namespace {
 
 /// The part of `contact` that a new clip shows on `frames`.
 Contact shown_part(const Contact& contact, const std::vector<double>& positions, Run frames) {
-    Contact part{contact.part, contact.on, frames, contact.height_legs, {}, {}, contact.before, contact.after};
+    Contact part{contact.part, contact.on, frames, contact.height_legs, {}, {}, contact.slides_in, contact.slides_out};
     const int last = contact.frames.length() - 1;
     for (int f = frames.first; f <= frames.last; ++f) {
         const double position = std::clamp<double>(positions[f] - contact.frames.first, 0, last);
@@ -19,9 +19,11 @@ Contact shown_part(const Contact& contact, const std::vector<double>& positions,
 }
 
 Contacts without_frames(const Contacts& contacts) {
+    // A terrain that goes by is placed for time zero, which new frames need not share.
+    const Floor& floor = contacts.floor;
     return {contacts.has_footsteps,
             contacts.has_body,
-            {contacts.floor.plane, contacts.floor.velocity, {}},
+            {floor.plane, floor.velocity, {}, floor.velocity == Vec3(0) ? floor.terrain : nullptr},
             contacts.roll_share,
             {}};
 }
@@ -64,8 +66,8 @@ Contacts slice_contacts(const Contacts& contacts, Run frames) {
                                contact.height_legs,
                                cut(contact.phases, skipped, kept.length()),
                                cut(contact.touches, skipped, kept.length()),
-                               contact.before,
-                               contact.after});
+                               contact.slides_in,
+                               contact.slides_out});
     }
     return result;
 }
@@ -82,6 +84,7 @@ void swap_sides(Contacts& contacts) {
 void move_floor(Floor& floor, const Affine& motion) {
     floor.plane = {motion * floor.plane.point, motion.basis * floor.plane.normal};
     floor.velocity = motion.basis * floor.velocity;
+    floor.terrain = nullptr;
 }
 
 }  // namespace rigbake

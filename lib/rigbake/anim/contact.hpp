@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -28,12 +29,6 @@ enum class Phase : std::uint8_t { heel, flat, ball, toe };
 
 constexpr std::array<const char*, 4> kPhaseNames{"heel", "flat", "ball", "toe"};
 
-/// How a foot gets from one footstep to the next.
-struct Swing {
-    double clearance_legs = 0;  ///< The least height of its sole in the middle of the way, in leg lengths.
-    bool slides = false;        ///< It is slid along the ground on purpose.
-};
-
 /// A part resting on a surface for a run of frames. One that crosses a loop's seam is stored as two.
 struct Contact {
     Part part;
@@ -42,8 +37,8 @@ struct Contact {
     double height_legs = 0;      ///< Of that something above the floor, such as a stair, in leg lengths.
     std::vector<Phase> phases;   ///< A footstep has one a frame, which lasts until the next. Other contacts have none.
     std::vector<Touch> touches;  ///< One a frame, or none.
-    Swing before;                ///< A footstep's swings.
-    Swing after;
+    bool slides_in = false;      ///< The foot is slid along the ground to this footstep, on purpose,
+    bool slides_out = false;     ///< or away from it.
 
     [[nodiscard]] bool is_footstep() const { return !phases.empty(); }
 };
@@ -54,11 +49,14 @@ struct Plane {
     Vec3 normal = kUp;
 };
 
-/// The ground that a clip was made on.
+struct Terrain;
+
+/// The ground that a clip was made on, or that a layer has put it on.
 struct Floor {
     Plane plane;
     Vec3 velocity{0};          ///< World, metres a second. It moves under an in-place clip.
     std::vector<float> drift;  ///< Metres above the plane on each frame, where a capture's floor wanders; or none.
+    std::shared_ptr<const Terrain> terrain;  ///< Set while the clip is where a layer put it on this.
 };
 
 /// What a clip touches. It is found once, and then carried with the clip as its curves are.

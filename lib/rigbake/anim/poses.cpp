@@ -9,12 +9,6 @@ namespace {
 /// Floats place a joint this far from its parent to within a few micrometres.
 constexpr float kFarthestInFloatsM = 16;
 
-template <class T>
-KeyRun<T> keys_from(const Channel<T>& channel, const T& rest, int first) {
-    if (channel.values.size() > 1) return {&channel.values[first], true};
-    return {channel.values.empty() ? &rest : channel.values.data(), false};
-}
-
 void set_lane(JointBlock& block, int lane, const Vec3& position, const Quatf& rotation, double scale) {
     block.x[lane] = position.x;
     block.y[lane] = position.y;
@@ -32,11 +26,21 @@ PoseBlock::PoseBlock(const Skeleton& skeleton, const Clip& clip)
     is_known_[0] = 1;
 }
 
-int PoseBlock::load(int first) {
+int PoseBlock::load(int first, int most) {
     for (const int joint : computed_) is_known_[joint + 1] = 0;
     computed_.clear();
     first_ = first;
-    return count_ = std::min(kBlockFrames, clip_.frames - first);
+    return count_ = std::min({most, kBlockFrames, clip_.frames - first});
+}
+
+Vec3 PoseBlock::to_world(const SkinPoint& point, int lane) const {
+    // Offsets from one place, so that weights that do not quite sum to one cost nothing far from the origin.
+    const auto by = [&](const SkinPoint::Tie& tie) { return to_world(tie.joint, tie.local, lane); };
+    const Vec3 first = by(point.ties[0]);
+    Vec3 sum(0);
+    for (std::size_t i = 1; i < point.ties.size() && point.ties[i].weight > 0; ++i)
+        sum += (by(point.ties[i]) - first) * double{point.ties[i].weight};
+    return first + sum;
 }
 
 void PoseBlock::forget(int joint) {
@@ -97,16 +101,24 @@ void PoseBlock::compute_in_doubles(int joint) const {
     if (even) own.bases.clear();
 }
 
+Quatf* BlockEditor::rotation_keys(int joint) {
+    Channel<Quatf>& channel = edited_.tracks[joint].rotation;
+    fill_channel(channel, Quatf(skeleton_[joint].rest.rotation), edited_.frames);
+    return &channel.values[first()];
+}
+
+void BlockEditor::turn(int joint, const VectorBlock& turns) {
+    Quatf* keys = rotation_keys(joint);
+    kernels().turn_keys({keys, true}, turns, false, count(), keys);
+    forget(joint);
+}
+
 void BlockEditor::orient(int joint, const RotationBlock& world_rotations) {
     const RotationBlock& now = (*this)[joint].rotations;
     if (!kernels().differ(now, world_rotations, count())) return;
     if (is_even(joint)) {
-        Channel<Quatf>& channel = edited_.tracks[joint].rotation;
-        const Quatf held = channel.values.empty() ? Quatf(skeleton_[joint].rest.rotation) : channel.values[0];
-        channel.values.resize(edited_.frames, held);
-        channel.stepped = false;
         kernels().orient((*this)[skeleton_[joint].parent].rotations, now, world_rotations, count(),
-                         &channel.values[first()]);
+                         rotation_keys(joint));
     } else {
         PoseEditor pose(skeleton_, edited_);
         for (int lane = 0; lane < count(); ++lane) {

@@ -14,8 +14,9 @@ class PoseBlock {
 public:
     PoseBlock(const Skeleton& skeleton, const Clip& clip);
 
-    /// Goes to the frames from `first` on, up to the block's size or the clip's end, and returns how many they are.
-    int load(int first);
+    /// Goes to the frames from `first` on, up to `most`, the block's size or the clip's end. Returns how many they are.
+    int load(int first, int most = kBlockFrames);
+    [[nodiscard]] const Clip& clip() const { return clip_; }
     [[nodiscard]] int first() const { return first_; }
     [[nodiscard]] int count() const { return count_; }
 
@@ -28,6 +29,14 @@ public:
                                   : own.bases[lane],
                 own.block.position(lane)};
     }
+    /// A point of a joint's space, or of the skin, in the world.
+    [[nodiscard]] Vec3 to_world(int joint, const Vec3& point, int lane) const {
+        const Slot& own = known(joint);
+        return own.block.position(lane) + (own.bases.empty()
+                                               ? own.block.rotation(lane) * point * double{own.block.scale[lane]}
+                                               : own.bases[lane] * point);
+    }
+    [[nodiscard]] Vec3 to_world(const SkinPoint& point, int lane) const;
 
 protected:
     /// After a change to a joint's keys.
@@ -65,10 +74,29 @@ public:
 
     /// Frames on which the joint is already turned so keep their keys.
     void orient(int joint, const RotationBlock& world_rotations);
+    /// Turns a joint about itself, by turns in its parent's axes as `Kernels::turn_keys` takes them.
+    void turn(int joint, const VectorBlock& turns);
 
 private:
+    /// The joint's rotations from the block's first frame on, once it has one for every frame.
+    Quatf* rotation_keys(int joint);
+
     Clip& edited_;
 };
+
+/// A channel's keys from a frame on. `rest` must outlive them.
+template <class T>
+[[nodiscard]] KeyRun<T> keys_from(const Channel<T>& channel, const T& rest, int first) {
+    if (channel.values.size() > 1) return {&channel.values[first], true};
+    return {channel.values.empty() ? &rest : channel.values.data(), false};
+}
+
+/// Gives a channel a value for every frame, which is `rest` where it had none, and makes it blend between them.
+template <class T>
+void fill_channel(Channel<T>& channel, const T& rest, int frames) {
+    channel.values.resize(frames, channel.values.empty() ? rest : T(channel.values[0]));
+    channel.stepped = false;
+}
 
 /// Calls `visit(block, lane, frame)` for each of `frames` in turn.
 template <class Visit>

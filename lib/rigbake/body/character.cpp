@@ -279,7 +279,7 @@ Character characterise(const CharacterSource& source, Notes& notes) {
     notes.append(role_notes);
     if (parents.empty() && character.rig.has_legs() && character.rig.hips != kNoJoint)
         parents = attach_strays(character);
-    if (character.rig.quadruped) attach_paws(character, parents);
+    attach_limb_ends(character, parents);
     if (parents.empty()) {
         check_limbs(source, character);
         measure(source, character);

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "rigbake/anim/pose.hpp"
 #include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
@@ -134,6 +135,13 @@ bool is_neutral(const std::vector<Affine>& pose, const Rig& rig, double toleranc
         if (angle_between(a - across * (2 * glm::dot(a, across)), b) > tolerance) return false;
     }
     return true;
+}
+
+Clip reference_clip(const Character& character) {
+    Clip clip = make_clip("", 0, 30, character.skeleton.size());
+    PoseEditor pose(character.skeleton, clip);
+    for (int j = 0; j < character.skeleton.size(); ++j) pose.restore(j, character.rest[j]);
+    return clip;
 }
 
 }  // namespace rigbake

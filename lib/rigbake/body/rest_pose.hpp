@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "rigbake/anim/model.hpp"
-#include "rigbake/body/rig.hpp"
+#include "rigbake/body/character.hpp"
 
 namespace rigbake {
 
@@ -29,5 +28,8 @@ namespace rigbake {
 
 /// Whether the pose stands upright with its left mirroring its right, as T, A and arms-down poses do.
 [[nodiscard]] bool is_neutral(const std::vector<Affine>& pose, const Rig& rig, double tolerance = 5 * kDegree);
+
+/// One frame of the reference pose.
+[[nodiscard]] Clip reference_clip(const Character& character);
 
 }  // namespace rigbake

@@ -19,8 +19,8 @@ void report_misses(const std::vector<Miss>& misses, const char* layer, std::stri
     // For a standard leg. A limb that eases into full extension falls short by less than this.
     constexpr double kVisibleM = 0.01;
     for (const Miss& miss : misses) {
-        if (miss.distance <= kVisibleM * context.character.scale()) continue;
-        report_miss({layer, joint_label(context.character.skeleton, miss.joint), miss.distance * 1000, "mm",
+        if (miss.size <= kVisibleM * context.character.scale()) continue;
+        report_miss({layer, joint_label(context.character.skeleton, miss.joint), miss.size * 1000, "mm",
                      baked.clip.time(miss.frame)},
                     mend, context, baked);
     }

@@ -4,7 +4,7 @@
 
 #include "rigbake/analyse/footsteps.hpp"
 #include "rigbake/base/files.hpp"
-#include "rigbake/solve/body_solve.hpp"
+#include "rigbake/solve/problem.hpp"
 #include "rigbake/world/ground.hpp"
 
 namespace rigbake {
@@ -15,6 +15,7 @@ struct AimResult {
     std::optional<Vec3> last_target;
     std::vector<Vec3f> targets;  ///< One a frame after any calibration frame; far away for yaw and pitch.
     double worst_miss = 0;       ///< Radians between the face and the target, over the frames with full weight.
+    double spine_short = 0;      ///< Radians by which the range of its joints kept the spine from its turn.
 };
 
 /// A goal that a layer could not meet, at its worst.

@@ -19,7 +19,8 @@ GroundSettings read_ground(const Field& field) {
 }
 
 Ground ground_of(const GroundSettings& settings, const Floor& floor, LayerContext& context) {
-    Ground ground{settings.plane.value_or(floor.plane), settings.velocity.value_or(floor.velocity), nullptr};
+    Ground ground{settings.plane.value_or(floor.plane), settings.velocity.value_or(floor.velocity),
+                  settings.plane ? nullptr : floor.terrain};
     if (!settings.mesh) return ground;
     ground.terrain = context.load(*settings.mesh).terrain();
     if (ground.terrain->triangles.empty()) {

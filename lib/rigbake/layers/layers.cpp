@@ -17,15 +17,32 @@ std::vector<LayerSettings> every_kind(const std::variant<Kinds...>& /*kinds*/) {
     return {Kinds()...};
 }
 
-/// One layer, or effectors that follow each other.
+template <class Settings>
+concept MeetsContacts = std::is_same_v<Settings, BodyContactLayer> || std::is_same_v<Settings, FootRoll>;
+
+/// Whether two layers that follow each other may share a solve. An effector's goals start from the pose before it, so
+/// that has to be solved first.
+bool may_share_solve(const Layer& a, const Layer& b) {
+    return std::visit(
+        []<class A, class B>(const A& /*a*/, const B& /*b*/) {
+            return (MeetsContacts<A> && MeetsContacts<B>) ||
+                   (std::is_same_v<A, Effector> && std::is_same_v<B, Effector>);
+        },
+        a.settings, b.settings);
+}
+
+/// One layer, or several that may share a solve.
 void apply_group(std::span<const Layer> group, const Path& file, LayerContext& context, BakedClip& baked) {
     std::vector<const Effector*> effectors;
+    std::vector<ContactLayers> contacts;
     for (const Layer& layer : group) {
         if (!applies_to(layer, baked.clip, file)) continue;
         std::visit(
             [&]<class Settings>(const Settings& settings) {
                 if constexpr (std::is_same_v<Settings, Effector>) {
                     effectors.push_back(&settings);
+                } else if constexpr (MeetsContacts<Settings>) {
+                    if (contacts.empty() || !contacts.back().add(settings)) contacts.emplace_back().add(settings);
                 } else {
                     apply_layer(settings, context, baked);
                 }
@@ -33,6 +50,7 @@ void apply_group(std::span<const Layer> group, const Path& file, LayerContext& c
             layer.settings);
     }
     if (!effectors.empty()) apply_layer(effectors, context, baked);
+    for (const ContactLayers& layers : contacts) apply_layer(layers, context, baked);
 }
 
 }  // namespace
@@ -117,9 +135,8 @@ std::vector<bool> apply_layers(const std::vector<Layer>& layers, const Path& fil
                                LayerContext& context, SpareThreads* spare) {
     std::vector<bool> used;
     for (auto first = layers.begin(); first != layers.end();) {
-        // Effectors that follow each other are solved together.
-        const auto is_effector = [](const Layer& layer) { return std::holds_alternative<Effector>(layer.settings); };
-        const auto end = is_effector(*first) ? std::find_if_not(first, layers.end(), is_effector) : first + 1;
+        const auto end =
+            std::find_if_not(first + 1, layers.end(), [&](const Layer& next) { return may_share_solve(*first, next); });
         for (auto layer = first; layer != end; ++layer) {
             used.push_back(std::any_of(clips.begin(), clips.end(),
                                        [&](const BakedClip& baked) { return applies_to(*layer, baked.clip, file); }));

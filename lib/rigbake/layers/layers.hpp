@@ -5,7 +5,7 @@
 #include "rigbake/base/parallel.hpp"
 #include "rigbake/layers/aim/aim.hpp"
 #include "rigbake/layers/aim/aim_offsets.hpp"
-#include "rigbake/layers/body_contact/body_contact.hpp"
+#include "rigbake/layers/contact/contact_layers.hpp"
 #include "rigbake/layers/edit/loop.hpp"
 #include "rigbake/layers/edit/mirror.hpp"
 #include "rigbake/layers/edit/pose.hpp"
@@ -15,7 +15,6 @@
 #include "rigbake/layers/edit/trim.hpp"
 #include "rigbake/layers/edit/warp.hpp"
 #include "rigbake/layers/effector/effector.hpp"
-#include "rigbake/layers/plant/foot_roll.hpp"
 
 namespace rigbake {
 

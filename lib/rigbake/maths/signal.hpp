@@ -49,6 +49,17 @@ template <class Predicate>
     return runs;
 }
 
+/// `range` in pieces, with a new one at each frame after its first for which `starts(frame)` is true.
+template <class Predicate>
+[[nodiscard]] std::vector<Run> split_where(Run range, Predicate starts) {
+    std::vector<Run> runs;
+    for (int i = range.first; i <= range.last; ++i) {
+        if (runs.empty() || starts(i)) runs.push_back({i, i});
+        runs.back().last = i;
+    }
+    return runs;
+}
+
 /// Sets each value for which `known` is false on the line between its known neighbours, or to the nearest one.
 template <class T, class Known>
 void interpolate_gaps(std::vector<T>& values, Known known) {

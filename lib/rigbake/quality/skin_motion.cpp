@@ -14,16 +14,18 @@ namespace {
 constexpr double kLooksPerSecond = 10;  ///< For arms and seams. What is briefer is a pop, and is found as one.
 constexpr double kInsideS = 0.5;        ///< An arm that only brushes through the body is not seen in it.
 constexpr double kPressM = 0.005;       ///< Flesh and cloth give this much.
-constexpr double kDeepestM = 0.5;       ///< A terrain this far above a point is the ground that it has sunk into.
-constexpr double kNearGroundM = 0.1;    ///< Higher than this, only the lowest part of the body matters.
+
+constexpr double kNearGroundM = 0.1;  ///< Higher than this, only the lowest part of the body matters.
 
 std::size_t region_of_part(Part part) {
     if (part.kind == PartKind::foot) return part.side;
     return part.kind == PartKind::hand ? 2 + part.side : static_cast<std::size_t>(Region::body);
 }
 
-SkinGap lowest_on_terrain(ShapePose& pose, Part part, const Ground& ground, double time, double size) {
-    const auto under = [&](const Vec3& point) { return ground_under(ground, point + kUp * (kDeepestM * size), time); };
+SkinGap lowest_on_terrain(ShapePose& pose, Part part, const Ground& ground, double time, const Character& character) {
+    const auto under = [&](const Vec3& point) {
+        return ground_near(ground, point, pose.position(character.rig.hips).y, character.leg_length, time);
+    };
     // Each end is found against the slope under the part's middle, and measured against what is under that end.
     const Vec3 centre = pose.centre(part);
     const GroundPoint below = under(centre);
@@ -84,7 +86,7 @@ struct HeightReader {
             pose.seek(frame);
             for (const Part part : kBodyParts) {
                 if (!pose.shape()[part].exists()) continue;
-                const SkinGap gap = lowest_on_terrain(pose, part, ground, clip.time(frame), size);
+                const SkinGap gap = lowest_on_terrain(pose, part, ground, clip.time(frame), character);
                 note(part, frame, gap.distance, gap.joint);
                 if (part.kind == PartKind::hand) palms.at(part.side)[frame - frames.first] = gap;
             }
@@ -176,7 +178,8 @@ SkinMotion read_skin_motion(const Character& character, const SkinSeams& seams, 
     std::iota(open_seams.begin(), open_seams.end(), 0);
     std::vector<WorstPlace> inside;
     const int stride = std::max(static_cast<int>(std::lround(clip.fps / kLooksPerSecond)), 1);
-    ShapePose pose(character, clip);
+    PoseBlock block(character.skeleton, clip);
+    ShapePose pose(character, block);
     HeightReader reader{character, clip, ground, pose, motion};
     for (int frame = 0; frame < clip.frames; ++frame) {
         if (frame % kBlockFrames == 0) {

@@ -1,5 +1,6 @@
 #include "rigbake/retarget/anatomy.hpp"
 
+#include "rigbake/body/hand.hpp"
 #include "rigbake/body/limb.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
 
@@ -7,20 +8,12 @@ namespace rigbake {
 namespace {
 
 constexpr std::size_t kThumb = 0;
-constexpr std::size_t kIndex = 1;
 
 /// +Y along `along`, and +X as near to `across` as it can be.
 Quat axes_along(const Vec3& along, const Vec3& across) {
     const Vec3 y = unit_or(along, kUp);
     const Vec3 x = unit_or(reject(across, y), any_perpendicular(y));
     return glm::quat_cast(Mat3(x, y, glm::cross(x, y)));
-}
-
-/// The outermost finger but the index that the hand has.
-const std::vector<int>& outer_finger(const Side& side) {
-    std::size_t finger = side.fingers.size() - 1;
-    while (finger > kIndex + 1 && side.fingers[finger].empty()) --finger;
-    return side.fingers[finger];
 }
 
 struct Reader {
@@ -74,9 +67,9 @@ void read_limb(Reader& reader, const Clip& clip, int upper, int lower, int end, 
 
 void read_hand(Reader& reader, const Side& side, bool by_fingers) {
     Quat palm = reader.axes(side.lower_arm);
-    if (by_fingers) {
-        const Vec3 index = reader.at(side.fingers[kIndex][0]);
-        const Vec3 outer = reader.at(outer_finger(side)[0]);
+    if (const auto knuckles = by_fingers ? knuckles_of(side) : std::nullopt) {
+        const Vec3 index = reader.at((*knuckles)[0]);
+        const Vec3 outer = reader.at((*knuckles)[1]);
         palm = axes_along((index + outer) / 2.0 - reader.at(side.hand), index - outer);
     }
     reader.set(side.hand, palm);
@@ -95,9 +88,8 @@ void read_hand(Reader& reader, const Side& side, bool by_fingers) {
 }  // namespace
 
 bool has_knuckles(const Rig& rig) {
-    return std::all_of(rig.sides.begin(), rig.sides.end(), [](const Side& side) {
-        return side.has_arm() && !side.fingers[kIndex].empty() && !outer_finger(side).empty();
-    });
+    return std::all_of(rig.sides.begin(), rig.sides.end(),
+                       [](const Side& side) { return side.has_arm() && knuckles_of(side); });
 }
 
 double facing_of(const Character& character) {

@@ -5,10 +5,16 @@
 #include "rigbake/retarget/leg_fold.hpp"
 #include "rigbake/retarget/overhang.hpp"
 #include "rigbake/retarget/transfer.hpp"
-#include "rigbake/solve/hips_drop.hpp"
 
 namespace rigbake {
 namespace {
+
+/// How far `hip` must come straight down to be within `reach` of `ankle`, or as near as that brings it. Metres.
+double needed_drop(const Vec3& hip, const Vec3& ankle, double reach) {
+    const Vec3 leg = ankle - hip;
+    if (glm::dot(leg, leg) <= reach * reach * (1 + 1e-5)) return 0;
+    return std::max(-leg.y - std::sqrt(std::max(reach * reach - leg.x * leg.x - leg.z * leg.z, 0.0)), 0.0);
+}
 
 /// The hind legs or the front ones, with the part of the trunk that carries them.
 struct Girdle {
@@ -390,7 +396,6 @@ void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, co
         to.seek(f);
         spare_tail(transfer, to);
         lift_overhangs(animals, tail, neck, from, to);
-        attach_ends(target, to);
         copy_others(source, clip, target, others, transfer.turn, transfer.scale, to);
     }
 }

@@ -13,13 +13,6 @@
 namespace rigbake {
 namespace {
 
-Clip rest_clip(const Character& character) {
-    Clip clip = make_clip("", 0, 30, character.skeleton.size());
-    PoseEditor pose(character.skeleton, clip);
-    for (int j = 0; j < character.skeleton.size(); ++j) pose.restore(j, character.rest[j]);
-    return clip;
-}
-
 double ankle_height(const std::vector<FootShape>& feet) {
     return -(feet[0].heel.y + feet[1].heel.y) / 2;
 }
@@ -168,11 +161,7 @@ void transfer_motion(const TransferSettings& settings, const Transfer& transfer,
             to.seek(f);
             for (std::size_t s = 0; s < folded.size(); ++s) keep_stance(transfer, folded[s], s, from, to);
             if (scales) carry_scale(transfer, from, to);
-            attach_ends(target, to);
-            if (from_stubs) {
-                hold_down(transfer, from, to);
-                attach_ends(target, to);
-            }
+            if (from_stubs) hold_down(transfer, from, to);
         }
         target_block.load(first);  // Again, to see the edits.
         for (int s = 0; s < 2 && transfer.roll_share < 1; ++s) flatten_foot(transfer, s, source_block, target_block);
@@ -279,7 +268,7 @@ void check_transfer(const TransferSettings& settings, const Character& source, c
 
 Clip retarget(const TransferSettings& settings, const Character& source, const Clip& clip, const Character& target) {
     const Gait gait = read_gait(source, clip, read_source_timeline(source, clip), {});
-    const Clip standing = rest_clip(target);
+    const Clip standing = reference_clip(target);
     const std::vector<FootMotion> target_feet = read_feet(target, standing, {0, 0});
     Transfer transfer{source, target};
     for (const FootMotion& foot : gait.feet) transfer.source_feet.push_back(foot.shape);
@@ -319,7 +308,6 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
     for (int f = 0; f < result.frames && !offsets.empty(); ++f) {
         pose.seek(f);
         apply_offsets(pose, target, offsets);
-        attach_ends(target, pose);
     }
     result.contacts = clip.contacts;
     store_footsteps(gait, source.leg_length, result);

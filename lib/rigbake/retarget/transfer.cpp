@@ -66,13 +66,4 @@ void pose_roles(const Transfer& transfer, const Clip& clip, Clip& result) {
     for (const RolePair& pair : transfer.pairs) hold_if_still(result.tracks[pair.target].rotation);
 }
 
-void attach_ends(const Character& character, PoseEditor& pose) {
-    for (const Side& side : character.rig.sides) {
-        for (const auto& [lower, end] : {std::pair{side.lower_leg, side.foot}, {side.lower_arm, side.hand}}) {
-            if (lower == kNoJoint || end == kNoJoint || is_ancestor(character.skeleton, lower, end)) continue;
-            pose.move_to(end, pose.to_world(lower, inverse(character.rest[lower]) * character.rest[end].position));
-        }
-    }
-}
-
 }  // namespace rigbake

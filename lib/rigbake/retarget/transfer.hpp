@@ -26,9 +26,6 @@ struct Transfer {
 /// Poses the root, and turns every joint of `pairs` as the source's is turned.
 void pose_roles(const Transfer& transfer, const Clip& clip, Clip& result);
 
-/// An end that does not hang from its limb is put where the lower bone ends.
-void attach_ends(const Character& character, PoseEditor& pose);
-
 /// Sets the scales, axes and pairs for two four-legged animals, and poses `result`. The target keeps its own stance,
 /// and takes the source's change from its own.
 void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, const Clip& clip, Clip& result);

@@ -23,4 +23,11 @@ struct Ground {
     return {point.y + glm::dot(plane.point - at, plane.normal) / plane.normal.y, plane.normal};
 }
 
+/// The ground that a point of a body rests on, or has sunk into. What is well above it or above the hips is a ceiling.
+[[nodiscard]] inline GroundPoint ground_near(const Ground& ground, const Vec3& point, double hips_height,
+                                             double leg_length, double time) {
+    constexpr double kDeepestLegs = 0.55;
+    return ground_under(ground, {point.x, std::min(point.y, hips_height) + kDeepestLegs * leg_length, point.z}, time);
+}
+
 }  // namespace rigbake

@@ -225,9 +225,9 @@ std::vector<int> assemble_body(const Character& character) {
     return best;
 }
 
-void attach_paws(const Character& character, std::vector<int>& parents) {
+void attach_limb_ends(const Character& character, std::vector<int>& parents) {
     const Skeleton& skeleton = character.skeleton;
-    const SkinWeights weights = weigh_joints(skeleton, *character.skin);
+    const SkinWeights weights = character.rig.quadruped ? weigh_joints(skeleton, *character.skin) : SkinWeights();
     for (const Side& side : character.rig.sides) {
         for (const auto& [middle, paw] : {std::pair{side.lower_leg, side.foot}, {side.lower_arm, side.hand}}) {
             if (std::min(middle, paw) == kNoJoint || is_ancestor(skeleton, middle, paw) ||
@@ -236,7 +236,8 @@ void attach_paws(const Character& character, std::vector<int>& parents) {
             const Vec3 at = character.rest[paw].position;
             const auto gap = [&](int joint) { return glm::distance(character.rest[joint].position, at); };
             int last = middle;
-            for (int j = middle + 1; j < skeleton.size(); ++j) {
+            // Below a person's knee or elbow there are only twist joints.
+            for (int j = middle + 1; character.rig.quadruped && j < skeleton.size(); ++j) {
                 // With no skin, an end marker is known by lying at the paw.
                 const bool is_bone = weights.any ? weights.own[j] > 0 : gap(j) > 0.1 * gap(middle);
                 if (is_bone && gap(j) < gap(last) && is_ancestor(skeleton, middle, j)) last = j;

@@ -17,9 +17,9 @@ namespace rigbake {
 /// from the part that they touch. Empty when there are none.
 [[nodiscard]] std::vector<int> attach_strays(const Character& character);
 
-/// For an animal: hangs each paw that is an IK control from the last bone of its leg. `parents` may be empty, for the
-/// file's own, and stays so if no paw is detached.
-void attach_paws(const Character& character, std::vector<int>& parents);
+/// Hangs each foot, hand or paw that is an IK control from the last bone of its limb. `parents` may be empty, for the
+/// file's own, and stays so if none is detached.
+void attach_limb_ends(const Character& character, std::vector<int>& parents);
 
 /// For each joint, whether it goes where the body goes.
 [[nodiscard]] std::vector<bool> carried_by_body(const Character& character);

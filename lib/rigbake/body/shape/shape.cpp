@@ -204,7 +204,7 @@ Solid fit_solid(const Character& character, const BodySurface& surface, const st
 
 /// Each next one is the vertex furthest from all before it.
 std::vector<SkinPoint> spread_probes(const Character& character, const BodySurface& surface,
-                                     const std::vector<int>& vertices) {
+                                     const std::vector<int>& vertices, int hand) {
     std::vector<double> distances(vertices.size(), HUGE_VAL);
     std::vector<SkinPoint> probes;
     Vec3 last = box_middle(character, surface, vertices);
@@ -216,7 +216,11 @@ std::vector<SkinPoint> spread_probes(const Character& character, const BodySurfa
         const auto found =
             std::find_if(distances.begin(), distances.end(), [&](double d) { return !(d < far_enough); });
         const int next = vertices[found - distances.begin()];
-        probes.push_back(surface.points[next]);
+        // Its share of the forearm is given to the hand, so that the probes bend only with the fingers.
+        SkinPoint probe = surface.points[next];
+        for (SkinPoint::Tie& tie : probe.ties)
+            tie.joint = is_ancestor(character.skeleton, hand, tie.joint) ? tie.joint : hand;
+        probes.push_back(tied_like(character, probe, surface.positions[next]));
         last = surface.positions[next];
     }
     return probes;
@@ -272,7 +276,7 @@ BodyShape fit_shape(const Character& character) {
         own.radius = kStray * radius_about(surface, vertices, centre);
         if (part.kind != PartKind::hips && part.kind != PartKind::foot)
             own.solid = fit_solid(character, surface, vertices, part);
-        if (part.kind == PartKind::hand) own.probes = spread_probes(character, surface, vertices);
+        if (part.kind == PartKind::hand) own.probes = spread_probes(character, surface, vertices, joint);
         if (part.kind == PartKind::forearm || part.kind == PartKind::shin) own.probes = ring_probes(own.solid);
     }
     return shape;
@@ -285,6 +289,12 @@ std::string part_name(Part part) {
                                 "head", "upper_arm", "forearm", "hand", "tail"};
     const std::string name = kNames.at(static_cast<std::size_t>(part.kind));
     return part.side == kNoSide ? name : std::string(kSideNames.at(part.side)) + "_" + name;
+}
+
+std::vector<SkinPoint> surface_points(const PartShape& part) {
+    std::vector<SkinPoint> points = part.probes;
+    for (const SkinPatch& patch : part.patches) points.insert(points.end(), patch.points.begin(), patch.points.end());
+    return points;
 }
 
 const BodyShape& shape_of(const Character& character) {

@@ -73,6 +73,9 @@ struct BodyShape {
     [[nodiscard]] const PartShape& operator[](Part part) const { return parts.at(index_of(part)); }
 };
 
+/// The points that can be a part's lowest, and its probes, which lie between them.
+[[nodiscard]] std::vector<SkinPoint> surface_points(const PartShape& part);
+
 /// Fitted when first asked for, once a character. One with no hips and legs has no parts.
 [[nodiscard]] const BodyShape& shape_of(const Character& character);
 

@@ -3,9 +3,19 @@
 #include "rigbake/maths/simd/kernels.hpp"
 
 namespace rigbake {
+namespace {
+
+/// Of points that are this nearly as low, the first is taken, so that on a flat sole rounding does not choose.
+constexpr double kTieM = 1e-5;
+
+}  // namespace
 
 ShapeHeights::ShapeHeights(const Character& character, const PoseBlock& block)
-    : shape_(shape_of(character)), block_(block), storage_(character.skeleton.size()), known_(storage_.size()) {}
+    : character_(character),
+      tie_(static_cast<float>(kTieM * character.scale())),
+      block_(block),
+      storage_(character.skeleton.size()),
+      known_(storage_.size()) {}
 
 void ShapeHeights::set_plane(const Vec3& normal, const Lanes<double>& levels) {
     normal_ = normal;
@@ -24,8 +34,8 @@ const HeightBlock& ShapeHeights::joint_heights(int joint) {
     return own;
 }
 
-LowestSkin ShapeHeights::lowest(Part part, const Lanes<float>& range) {
-    const PartShape& own = shape_[part];
+LowestSkin ShapeHeights::lowest(Part part, const Lanes<float>& range, std::optional<int> half) {
+    const PartShape& own = shape_of(character_)[part];
     if (!own.exists()) return {};
     // The ball round the part first, which spares a raised hand its fingers.
     const HeightBlock& joint = joint_heights(own.joint);
@@ -40,20 +50,33 @@ LowestSkin ShapeHeights::lowest(Part part, const Lanes<float>& range) {
     for (const int moving : own.skin_joints) joint_heights(moving);
     LowestBlock lowest{range, {}};
     lowest.index.fill(-1);
-    std::vector<int> starts{0};
-    starts.reserve(own.patches.size() + 1);
-    for (const SkinPatch& patch : own.patches) {
-        kernels().lower(patch.centre, static_cast<float>(patch.radius), patch.points, starts.back(), known_.data(),
-                        block_.count(), lowest);
-        starts.push_back(starts.back() + static_cast<int>(patch.points.size()));
+    // A point is numbered by its patch, and its place in that.
+    constexpr int kPerPatch = 1024;
+    for (int p = 0; p < std::ssize(own.patches); ++p) {
+        const SkinPatch& patch = own.patches[p];
+        if (patch.half != half.value_or(patch.half)) continue;
+        kernels().lower(patch.centre, static_cast<float>(patch.radius), patch.points, p * kPerPatch, tie_,
+                        known_.data(), block_.count(), lowest);
     }
     LowestSkin result{lowest.height, {}};
     for (int lane = 0; lane < block_.count(); ++lane) {
         const auto index = static_cast<int>(lowest.index[lane]);
-        if (index < 0) continue;
-        const auto patch = std::upper_bound(starts.begin(), starts.end(), index) - starts.begin() - 1;
-        result.points[lane] = &own.patches[patch].points[index - starts[patch]];
+        if (index >= 0) result.points[lane] = &own.patches[index / kPerPatch].points[index % kPerPatch];
     }
+    return result;
+}
+
+LowestSkin ShapeHeights::lowest(std::span<const SkinPoint> points) {
+    for (const SkinPoint& point : points) {
+        for (std::size_t i = 0; i < point.ties.size() && point.ties[i].weight > 0; ++i)
+            joint_heights(point.ties[i].joint);
+    }
+    LowestBlock lowest;
+    lowest.height.fill(HUGE_VALF);
+    kernels().lower(points[0], 0, points, 0, tie_, known_.data(), block_.count(), lowest);
+    LowestSkin result{lowest.height, {}};
+    for (int lane = 0; lane < block_.count(); ++lane)
+        result.points[lane] = &points[static_cast<int>(lowest.index[lane])];
     return result;
 }
 

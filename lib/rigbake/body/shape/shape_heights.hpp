@@ -20,13 +20,16 @@ public:
     /// After the block has been loaded: on each frame, the plane whose points `p` have `dot(p, normal)` at that level.
     void set_plane(const Vec3& normal, const Lanes<double>& levels);
 
-    /// Skin that is higher than a frame's `range` is passed over.
-    [[nodiscard]] LowestSkin lowest(Part part, const Lanes<float>& range);
+    /// Skin that is higher than a frame's `range` is passed over. With `half`, only that end of the part is tried.
+    [[nodiscard]] LowestSkin lowest(Part part, const Lanes<float>& range, std::optional<int> half = std::nullopt);
+    /// The lowest of any points, of which there must be one.
+    [[nodiscard]] LowestSkin lowest(std::span<const SkinPoint> points);
 
 private:
     const HeightBlock& joint_heights(int joint);
 
-    const BodyShape& shape_;
+    const Character& character_;
+    float tie_;
     const PoseBlock& block_;
     Vec3 normal_ = kUp;
     Lanes<double> levels_{};

@@ -5,15 +5,38 @@
 namespace rigbake {
 namespace {
 
-bool is_rigid(const PartShape& part) {
-    return std::all_of(part.probes.begin(), part.probes.end(), [&](const SkinPoint& probe) {
-        return probe.ties[0].joint == part.joint && probe.ties[0].weight == 1;
-    });
+bool is_rigid(const PartShape& part, const Skeleton& skeleton, const Clip& clip) {
+    // Fingers often hold one pose for a whole clip.
+    const auto is_fixed = [&](const SkinPoint::Tie& tie) {
+        int joint = tie.joint;
+        while (tie.weight > 0 && joint > part.joint && !clip.tracks[joint].varies()) joint = skeleton[joint].parent;
+        return tie.weight == 0 || joint == part.joint;
+    };
+    return std::ranges::all_of(part.probes,
+                               [&](const SkinPoint& probe) { return std::ranges::all_of(probe.ties, is_fixed); });
 }
 
-/// With each joint where `world` has it.
-template <class World>
-Vec3 skinned(const SkinPoint& point, World world) {
+}  // namespace
+
+ShapePose::ShapePose(const Character& character, PoseBlock& block)
+    : shape_(shape_of(character)), block_(block), joints_(character.skeleton.size()) {
+    for (int p = 0; p < kPartCount; ++p)
+        parts_[p].is_rigid = is_rigid(shape_.parts[p], character.skeleton, block.clip());
+}
+
+void ShapePose::seek(int frame) {
+    if (frame < block_.first() || frame >= block_.first() + block_.count()) block_.load(frame);
+    frame_ = frame;
+    lane_ = frame - block_.first();
+    origin_ = position(shape_[{PartKind::trunk}].joint);
+    ++stamp_;
+}
+
+NearAffine ShapePose::near_world(int joint) {
+    return {world(joint).basis, world(joint).position - origin_};
+}
+
+Vec3 ShapePose::point(const SkinPoint& point) {
     Vec3 sum(0);
     // Offsets from one joint, so that weights that do not quite sum to one cost nothing far from the origin.
     const Vec3 origin = world(point.ties[0].joint).position;
@@ -22,49 +45,6 @@ Vec3 skinned(const SkinPoint& point, World world) {
         sum += (world(tie.joint) * Vec3(tie.local) - origin) * double{tie.weight};
     }
     return origin + sum;
-}
-
-}  // namespace
-
-ShapePose::ShapePose(const Character& character, const Clip& clip)
-    : shape_(shape_of(character)),
-      block_(character.skeleton, clip),
-      joints_(character.skeleton.size()),
-      animated_(joints_.size()) {
-    seek(0);
-}
-
-void ShapePose::seek(int frame) {
-    if (frame < block_.first() || frame >= block_.first() + block_.count()) block_.load(frame);
-    frame_ = frame;
-    lane_ = frame - block_.first();
-    origin_ = animated_position(shape_[{PartKind::trunk}].joint);
-    frame_stamp_ = ++stamp_;
-    groups_ = {};
-}
-
-void ShapePose::displace(std::span<const int> groups, std::span<const Affine> motions) {
-    ++stamp_;
-    groups_ = groups;
-    motions_ = motions;
-}
-
-const Affine& ShapePose::animated(int joint) {
-    PosedJoint& own = animated_[joint];
-    if (own.stamp != frame_stamp_) own = {block_.world(joint, lane_), frame_stamp_};
-    return own.world;
-}
-
-void ShapePose::compute(int joint) {
-    joints_[joint] = {groups_.empty() ? animated(joint) : motions_[groups_[joint]] * animated(joint), stamp_};
-}
-
-NearAffine ShapePose::near_world(int joint) {
-    return {world(joint).basis, world(joint).position - origin_};
-}
-
-Vec3 ShapePose::point(const SkinPoint& point) {
-    return skinned(point, [&](int joint) -> const Affine& { return world(joint); });
 }
 
 EndGaps ShapePose::lowest(Part part, const Plane& plane, double range) {
@@ -94,25 +74,21 @@ EndGaps ShapePose::lowest(Part part, const Plane& plane, double range) {
             least = sum;
             best = &candidate;
         }
-        if (best != nullptr) end = {least, point(*best), plane.normal, best->ties[0].joint};
+        if (best != nullptr) end = {least, point(*best), plane.normal, best->ties[0].joint, best};
     }
     return ends;
 }
 
-/// A displacement moves them with the part's joint, as it does all of the fingers.
 const ProbeBlock& ShapePose::probes(int part) {
     constexpr std::uint64_t kAlways = UINT64_MAX;
     PosedPart& posed = parts_[part];
-    if (posed.probes_stamp >= frame_stamp_) return posed.probes;
+    if (posed.probes_stamp >= stamp_) return posed.probes;
     const PartShape& own = shape_.parts[part];
-    posed.probes_stamp = is_rigid(own) ? kAlways : frame_stamp_;
-    const Affine to_joint = inverse(animated(own.joint));
+    posed.probes_stamp = posed.is_rigid ? kAlways : stamp_;
+    const Affine to_joint = inverse(world(own.joint));
     for (std::size_t i = 0; i < kProbes; ++i) {
         const SkinPoint& probe = own.probes[std::min(i, own.probes.size() - 1)];
-        posed.probes.set(i,
-                         posed.probes_stamp == kAlways
-                             ? probe.ties[0].local
-                             : Vec3f(to_joint * skinned(probe, [&](int j) -> const Affine& { return animated(j); })));
+        posed.probes.set(i, to_joint * point(probe));
     }
     return posed.probes;
 }
@@ -160,14 +136,19 @@ Affine ShapePose::from_solid(Part part, double along) {
     return {below.basis * (1 - share) + above.basis * share, blend(below.position, above.position, share)};
 }
 
-/// By the balls round them.
-bool ShapePose::may_be_within(int part, int other, double range) {
+/// Between the balls round them.
+double ShapePose::ball_gap(int part, int other) {
     const PartShape& own = shape_.parts.at(part);
     const PartShape& theirs = shape_.parts.at(other);
-    if (own.probes.empty() || theirs.solid.table.empty()) return false;
-    const Vec3 apart = world(own.joint) * own.centre - world(theirs.joint) * theirs.centre;
-    const double reach = own.radius + theirs.radius + range;
-    return reach > 0 && glm::dot(apart, apart) <= reach * reach;
+    if (own.probes.empty() || theirs.solid.table.empty()) return HUGE_VAL;
+    return glm::distance(centre(part), centre(other)) - own.radius - theirs.radius;
+}
+
+double ShapePose::least_gap(Part part, Part other) {
+    const double apart = ball_gap(index_of(part), index_of(other));
+    if (apart > 0) return apart;
+    return glm::length(glm::max(glm::abs(to_solid(other, centre(part))) - shape_[other].solid.half_size, Vec3(0))) -
+           shape_[part].radius;
 }
 
 /// A hand's solid is its rest pose, which is no fist. Between two hands, the nearest two probes serve.
@@ -193,21 +174,27 @@ EndGaps ShapePose::nearest_hand(int part, int other, double range) {
 std::optional<ProbeLanes> ShapePose::probe_gaps(Part part, Part other, double range) {
     const int own = index_of(part);
     const int theirs = index_of(other);
-    if (!may_be_within(own, theirs, range)) return std::nullopt;
-    // The ball against the solid's box, before the fingers are posed.
-    const Vec3 outside = glm::max(glm::abs(to_solid(other, centre(part))) - shape_[other].solid.half_size, Vec3(0));
-    if (glm::length(outside) > std::max(shape_.parts[own].radius + range, 0.0)) return std::nullopt;
+    // Before the fingers are posed.
+    const double least = least_gap(part, other);
+    if (least > range || least == HUGE_VAL) return std::nullopt;
     ProbeLanes gaps;
     const bool found = kernels().probe_solid(probes(own), near_world(shape_.parts[own].joint), posed_solid(theirs),
                                              static_cast<float>(range), gaps, in_solid_);
     return found ? std::optional(gaps) : std::nullopt;
 }
 
+SkinGap ShapePose::probe_gap(Part part, Part other, const ProbeLanes& gaps, std::size_t probe) {
+    const int joint = shape_[part].joint;
+    const Vec3 at = in_solid_.at(probe);
+    const Vec3 normal = from_solid(other, at.y).basis * gap_to(shape_[other].solid, at).normal;
+    return {gaps[probe], world(joint) * probes(index_of(part)).at(probe), unit_or(normal, kUp), joint};
+}
+
 EndGaps ShapePose::nearest(Part part, Part other, double range) {
     const int index = index_of(part);
     EndGaps ends;
     if (other.kind == PartKind::hand)
-        return may_be_within(index, index_of(other), range) ? nearest_hand(index, index_of(other), range) : ends;
+        return ball_gap(index, index_of(other)) < range ? nearest_hand(index, index_of(other), range) : ends;
     const std::optional<ProbeLanes> gaps = probe_gaps(part, other, range);
     if (!gaps) return ends;
     const PartShape& own = shape_.parts[index];
@@ -216,9 +203,7 @@ EndGaps ShapePose::nearest(Part part, Part other, double range) {
         const auto i = static_cast<std::size_t>(
             std::min_element(gaps->data() + halves[half], gaps->data() + halves[half + 1]) - gaps->data());
         if (i == halves[half + 1] || !((*gaps)[i] < range)) continue;
-        const Vec3 at = in_solid_.at(i);
-        const Vec3 normal = from_solid(other, at.y).basis * gap_to(shape_[other].solid, at).normal;
-        ends[half] = {(*gaps)[i], world(own.joint) * probes(index).at(i), unit_or(normal, kUp), own.joint};
+        ends[half] = probe_gap(part, other, *gaps, i);
     }
     return ends;
 }

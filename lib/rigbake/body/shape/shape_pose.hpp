@@ -9,8 +9,9 @@ namespace rigbake {
 struct SkinGap {
     double distance = HUGE_VAL;  ///< Negative under or inside the surface.
     Vec3 point{0};
-    Vec3 normal = kUp;     ///< The surface's, outwards.
-    int joint = kNoJoint;  ///< The one that moves the point most; kNoJoint when nothing was in range.
+    Vec3 normal = kUp;                ///< The surface's, outwards.
+    int joint = kNoJoint;             ///< The one that moves the point most; kNoJoint when nothing was in range.
+    const SkinPoint* skin = nullptr;  ///< The point itself, when the surface is a plane.
 };
 
 /// One for each end of a part, so that a forearm that lies flat rests on both.
@@ -20,38 +21,40 @@ using EndGaps = std::array<SkinGap, 2>;
     return ends[ends[1].distance < ends[0].distance ? 1 : 0];
 }
 
-/// A character's shape on one frame of a clip. Only what is asked for is computed, and a query's `range` in metres lets
-/// it pass over all that is further off. A part that the character lacks is never in range.
+/// A character's shape on one frame of a pose buffer. Only what is asked for is computed, and a query's `range` in
+/// metres lets it pass over all that is further off. A part that the character lacks is never in range.
 class ShapePose {
 public:
-    ShapePose(const Character& character, const Clip& clip);
+    /// Both must outlive it.
+    ShapePose(const Character& character, PoseBlock& block);
 
+    /// Loads the block from this frame on, unless it holds the frame already.
     void seek(int frame);
-    /// Shows the frame with each joint `j` moved by `motions[groups[j]]`, until the next seek. Both must outlive that.
-    void displace(std::span<const int> groups, std::span<const Affine> motions);
 
     [[nodiscard]] const BodyShape& shape() const { return shape_; }
     [[nodiscard]] int frame() const { return frame_; }
-    /// The frames from this one's block's first on, as the clip has them.
     [[nodiscard]] const PoseBlock& block() const { return block_; }
-    /// A joint in the world, as the clip has it.
-    [[nodiscard]] Vec3 animated_position(int joint) const { return block_[joint].position(lane_); }
-    [[nodiscard]] Quat animated_rotation(int joint) const { return renormalised(block_[joint].rotation(lane_)); }
+    [[nodiscard]] Vec3 position(int joint) const { return block_[joint].position(lane_); }
+    [[nodiscard]] Quat rotation(int joint) const { return renormalised(block_[joint].rotation(lane_)); }
 
     [[nodiscard]] const Affine& world(int joint) {
-        if (joints_[joint].stamp != stamp_) compute(joint);
+        if (joints_[joint].stamp != stamp_) joints_[joint] = {block_.world(joint, lane_), stamp_};
         return joints_[joint].world;
     }
     [[nodiscard]] Vec3 point(const SkinPoint& point);
     /// The middle of a part that exists.
-    [[nodiscard]] Vec3 centre(Part part) { return world(shape_[part].joint) * shape_[part].centre; }
+    [[nodiscard]] const Vec3& centre(Part part) { return centre(index_of(part)); }
 
     /// The part's lowest skin over a plane.
     [[nodiscard]] EndGaps lowest(Part part, const Plane& plane, double range = HUGE_VAL);
     /// The skin of a hand, a forearm or a shin that is nearest to another part's solid, or deepest in it.
     [[nodiscard]] EndGaps nearest(Part part, Part other, double range = HUGE_VAL);
+    /// They are at least this far apart, by the ball round the first: infinitely, if either has no shape for it.
+    [[nodiscard]] double least_gap(Part part, Part other);
     /// The distance of each of the part's probes from that solid, or infinity out of range; nothing if none is in it.
     [[nodiscard]] std::optional<ProbeLanes> probe_gaps(Part part, Part other, double range);
+    /// One of those probes, straight after that query.
+    [[nodiscard]] SkinGap probe_gap(Part part, Part other, const ProbeLanes& gaps, std::size_t probe);
 
     /// From the world to the space of a part's solid, and back. The part must have one.
     [[nodiscard]] Vec3 to_solid(Part part, const Vec3& point);
@@ -65,30 +68,33 @@ private:
     struct PosedPart {
         std::vector<PosedSolid::Carrier> carriers;  ///< From the world less `origin_`.
         ProbeBlock probes;                          ///< In its joint's space. The spare ones repeat the last.
+        Vec3 centre{0};
+        bool is_rigid = false;  ///< No joint that moves its probes moves against its own.
+        std::uint64_t centre_stamp = 0;
         std::uint64_t solid_stamp = 0;
         std::uint64_t probes_stamp = 0;
     };
 
-    const Affine& animated(int joint);
-    void compute(int joint);
+    const Vec3& centre(int part) {
+        PosedPart& posed = parts_[part];
+        if (std::exchange(posed.centre_stamp, stamp_) != stamp_)
+            posed.centre = block_.to_world(shape_.parts[part].joint, shape_.parts[part].centre, lane_);
+        return posed.centre;
+    }
     NearAffine near_world(int joint);
-    bool may_be_within(int part, int other, double range);
+    double ball_gap(int part, int other);
     const ProbeBlock& probes(int part);
     PosedSolid posed_solid(int part);
     EndGaps nearest_hand(int part, int other, double range);
 
     const BodyShape& shape_;
-    PoseBlock block_;
+    PoseBlock& block_;
     int frame_ = 0;
     int lane_ = 0;
     Vec3 origin_{0};       ///< A point of the body, from which floats are exact enough.
     ProbeBlock in_solid_;  ///< Where `probe_gaps` last found the probes.
-    std::uint64_t frame_stamp_ = 0;
     std::uint64_t stamp_ = 0;
-    std::span<const int> groups_;
-    std::span<const Affine> motions_;
     std::vector<PosedJoint> joints_;
-    std::vector<PosedJoint> animated_;
     std::array<PosedPart, kPartCount> parts_;
 };
 

@@ -26,10 +26,15 @@ struct JointParts {
     std::vector<int> branch;
 };
 
-/// Whether a joint lies on a limb's bone, as twist joints do.
+/// Whether a joint lies on a part's bone, as a limb's twist joints do, and the joint at the crown of a head.
 bool is_on_bone(const Character& character, int joint, Part part) {
     constexpr double kOffBone = 0.15;  // Of the bone's length.
     const auto [from, to] = part_joints(character.rig, part);
+    if (part.kind == PartKind::head && character.skeleton[joint].parent == from && character.skeleton[joint].is_bone) {
+        constexpr double kOffUpright = 20 * kDegree;
+        const Vec3 offset = character.rest[joint].position - character.rest[from].position;
+        return offset.y > 0 && angle_between(offset, kUp) < kOffUpright;
+    }
     if (part.side == kNoSide || to == kNoJoint || part.kind == PartKind::foot) return false;
     const Vec3 bone = character.rest[to].position - character.rest[from].position;
     const Vec3 offset = character.rest[joint].position - character.rest[from].position;

@@ -1,9 +1,14 @@
 #include "rigbake/layers/aim/aim.hpp"
 
+#include "rigbake/analyse/body_reading.hpp"
+#include "rigbake/body/ranges.hpp"
+#include "rigbake/body/shape/shape.hpp"
 #include "rigbake/layers/aim/aim_angles.hpp"
+#include "rigbake/layers/aim/aim_clear.hpp"
 #include "rigbake/layers/aim/aim_end.hpp"
 #include "rigbake/layers/aim/aim_head.hpp"
 #include "rigbake/layers/aim/aim_poses.hpp"
+#include "rigbake/layers/aim/aim_range.hpp"
 
 namespace rigbake {
 namespace {
@@ -12,7 +17,7 @@ namespace {
 constexpr double kSteep = 55 * kDegree;
 constexpr double kSteepest = 70 * kDegree;
 
-struct Vertebra {
+struct SprungJoint {
     int joint = kNoJoint;
     Vec2 share{0};  ///< Of the yaw and of the pitch.
     Spring spring;
@@ -20,8 +25,8 @@ struct Vertebra {
 
 /// The layer's joints on one character.
 struct Body {
-    std::vector<Vertebra> spine;  ///< From the bottom up.
-    std::vector<int> held;        ///< Parents first.
+    std::vector<SprungJoint> spine;  ///< From the bottom up.
+    std::vector<int> held;           ///< Parents first.
     int head = kNoJoint;
     PoseSet poses;
     int aims = kNoJoint;  ///< With poses, the joint that has to reach the angles.
@@ -32,7 +37,7 @@ bool is_four_legged(const Character& character) {
     return legs_of(character).size() == 4;
 }
 
-std::vector<Vertebra> resolve_spine(const Aim& settings, const Character& character, const std::vector<int>& held) {
+std::vector<SprungJoint> resolve_spine(const Aim& settings, const Character& character, const std::vector<int>& held) {
     std::vector<std::pair<int, SpineJoint>> joints;
     for (const SpineJoint& given : settings.spine.value_or(std::vector<SpineJoint>())) {
         const int joint = resolve_joint(character, given.joint);
@@ -50,7 +55,7 @@ std::vector<Vertebra> resolve_spine(const Aim& settings, const Character& charac
     std::sort(joints.begin(), joints.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
 
     // Higher joints turn more, and sooner: the top one twice as far as the bottom one.
-    std::vector<Vertebra> spine;
+    std::vector<SprungJoint> spine;
     const auto count = static_cast<double>(joints.size());
     Vec2 total(0);
     for (const auto& [joint, given] : joints) {
@@ -61,7 +66,7 @@ std::vector<Vertebra> resolve_spine(const Aim& settings, const Character& charac
                          {given.frequency_hz.value_or(blend(1.6, 2.4, height)), given.damping.value_or(0.85)}});
         total += spine.back().share;
     }
-    for (Vertebra& vertebra : spine) vertebra.share /= glm::max(total, Vec2(1e-300));
+    for (SprungJoint& vertebra : spine) vertebra.share /= glm::max(total, Vec2(1e-300));
     return spine;
 }
 
@@ -88,7 +93,7 @@ Body resolve_body(const Aim& settings, const std::string& place, LayerContext& c
     body.head = settings.head.joint ? resolve_joint(character, *settings.head.joint) : character.rig.head;
     if (settings.end) static_cast<void>(resolve_joint(character, settings.end->joint));
     std::vector<int> tops{body.head};
-    for (const Vertebra& vertebra : body.spine) tops.push_back(vertebra.joint);
+    for (const SprungJoint& vertebra : body.spine) tops.push_back(vertebra.joint);
     body.poses = load_poses(settings.poses, context, clip, tops, body.held);
     if (!body.spine.empty()) body.aims = body.spine.back().joint;
     if (settings.poses_may_aim_by_hand && !body.spine.empty() && !body.poses.joints.empty())
@@ -103,7 +108,7 @@ std::vector<std::vector<Vec2>> follow_angles(const Aim& settings, const Body& bo
     for (double& pitch : pitches) pitch = std::clamp(pitch, settings.limits.pitch.low, settings.limits.pitch.high);
     const SpringStart start = path.loops ? SpringStart::periodic : SpringStart::settled;
     std::vector<std::vector<Vec2>> turned;
-    for (const Vertebra& vertebra : body.spine) {
+    for (const SprungJoint& vertebra : body.spine) {
         const std::vector<double> yaw = follow(vertebra.spring, path.sample_times, yaws, start);
         const std::vector<double> pitch = follow(vertebra.spring, path.sample_times, pitches, start);
         std::vector<Vec2> sums = turned.empty() ? std::vector(yaw.size(), Vec2(0)) : turned.back();
@@ -155,7 +160,7 @@ void turn_spine(PoseEditor& pose, const Body& body, const std::vector<std::vecto
 std::vector<int> joints_to_restore(const Skeleton& skeleton, const Body& body) {
     std::vector<int> joints = body.held;
     std::erase_if(joints, [&](int joint) {
-        const auto carries = [&](const Vertebra& vertebra) { return is_ancestor(skeleton, vertebra.joint, joint); };
+        const auto carries = [&](const SprungJoint& vertebra) { return is_ancestor(skeleton, vertebra.joint, joint); };
         const auto is_above = [&](int other) { return is_ancestor(skeleton, other, joint); };
         return std::any_of(body.held.begin(), body.held.end(), is_above) ||
                std::none_of(body.spine.begin(), body.spine.end(), carries);
@@ -163,11 +168,19 @@ std::vector<int> joints_to_restore(const Skeleton& skeleton, const Body& body) {
     return joints;
 }
 
-AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& context, BakedClip& baked,
-                     const std::vector<Stance>& stances, Run frames) {
-    const Character& character = context.character;
-    const int eye = body.head == kNoJoint && settings.end ? resolve_joint(character, settings.end->joint) : body.head;
-    const TargetPath path = trace_target(settings, context, baked, stances, frames, eye);
+/// The spine's joints that have a range: not those of a creature whose roles are unknown.
+std::vector<Vertebra> spine_column(const Character& character, const Body& body) {
+    std::vector<int> joints;
+    for (const SprungJoint& own : body.spine) {
+        if (range_of(character, own.joint)) joints.push_back(own.joint);
+    }
+    return vertebrae_of(character, joints);
+}
+
+/// Returns what the head starts from. `stopped` gets how far the spine's range kept its top from its turn.
+HeadStart aim_spine(const Aim& settings, const Body& body, const Character& character, const TargetPath& path,
+                    Clip& clip, AimMiss& stopped) {
+    const Run frames = path.frames;
     const std::vector<std::vector<Vec2>> turned = follow_angles(settings, body, path);
     HeadStart start{body.head, kNoJoint, std::vector<double>(frames.length())};
     start.animated.reserve(frames.length());
@@ -175,32 +188,71 @@ AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& contex
     const std::vector<int> restored = joints_to_restore(character.skeleton, body);
     std::vector<Affine> held(restored.size());
     std::vector<Quat> rotations(body.spine.size(), kNoRotation);
-    PoseEditor pose(character.skeleton, baked.clip);
+    const std::vector<Vertebra> column = spine_column(character, body);
+    std::vector<double> most;
+    PoseEditor pose(character.skeleton, clip);
     for (int i = 0; i < frames.length(); ++i) {
         pose.seek(frames.first + i);
-        const double weight = start.weights[i] = value_at(settings.weight, path.times[i]);
+        const double weight = value_at(settings.weight, path.times[i]);
+        start.weights[i] = weight * settings.exactness;
         start.animated.push_back(pose.rotation(body.head));
         if (weight > 0 && !body.spine.empty()) {
             for (std::size_t h = 0; h < held.size(); ++h) held[h] = pose.world(restored[h]);
+            read_ranges(pose, column, most);
             turn_spine(pose, body, turned, path.samples[i], path.facings[i], weight, rotations);
+            const Quat wanted = pose.rotation(stopped.joint);
+            if (share_excess(pose, column, most))
+                stopped.add(angle_between(wanted, pose.rotation(stopped.joint)), path.times[i]);
             for (std::size_t h = 0; h < held.size(); ++h) pose.restore(restored[h], held[h]);
         }
         start.poses.push_back(read_head(pose, body.head));
     }
+    return start;
+}
+
+AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& context, BakedClip& baked,
+                     const std::vector<Stance>& stances, Run frames) {
+    const Character& character = context.character;
+    Clip& clip = baked.clip;
+    const int end = settings.end ? resolve_joint(character, settings.end->joint) : kNoJoint;
+    const TargetPath path =
+        trace_target(settings, context, baked, stances, frames, body.head == kNoJoint ? end : body.head);
+    Aimed aimed{body.head, end, settings.end && settings.end->grip ? gripping_side(character, end) : kNoSide,
+                !settings.hold && !body.spine.empty() && !is_four_legged(character), sample_frames(clip, frames)};
+    if (shape_of(character).from_skin) aimed.before = at_samples(clip, aimed.samples);
+
+    AimMiss stopped{body.spine.empty() ? kNoJoint : body.spine.back().joint};
+    HeadStart start = aim_spine(settings, body, character, path, clip, stopped);
+    std::vector<double> weights = start.weights;
     if (settings.end) {
-        report_aim_miss(aim_end(*settings.end, body.end_axis, character, path, start.weights, baked.clip), Aim::kType,
-                        "the target is too near for it to point there; move the target away", context, baked);
-        reread_head(character.skeleton, baked.clip, frames, start);
+        aim_end(*settings.end, body.end_axis, character, path, weights, clip);
+        reread_head(character.skeleton, clip, frames, start);
     }
+    if (body.head != kNoJoint) {
+        start.chest = body.spine.empty() ? character.skeleton[body.head].parent : body.spine.back().joint;
+        aim_head(settings, character, path, std::move(start), clip);
+    }
+    keep_clear(std::move(aimed), path, context, baked);
 
     AimResult result;
     result.targets.assign(path.points.begin(), path.points.end());
+    result.spine_short = stopped.angle;
+    if (settings.end) {
+        report_aim_miss(miss_of_sight({end, glm::conjugate(orientation(character.rest[end].basis)) *
+                                                (character.rest[end].basis * body.end_axis)},
+                                      character.skeleton, clip, path, weights),
+                        Aim::kType, "the target is too near, or too far round, for it to point there; move the target",
+                        context, baked);
+    }
     if (body.head != kNoJoint) {
-        start.chest = body.spine.empty() ? character.skeleton[body.head].parent : body.spine.back().joint;
-        AimMiss miss = aim_head(settings, character, path, std::move(start), baked.clip);
+        for (double& weight : weights) weight *= settings.head.weight;
+        const Quat face = face_axes(character, body.head);
+        AimMiss miss = miss_of_sight({body.head, face * kForward, face * settings.eye_offset}, character.skeleton, clip,
+                                     path, weights);
         result.worst_miss = miss.angle;
         if (settings.head.eyes) miss.angle = miss_of_eyes(miss.angle);
-        report_aim_miss(miss, Aim::kType, "widen the head's \"limits\" or raise its speed, or move the target", context,
+        report_aim_miss(miss, Aim::kType,
+                        "the head cannot turn that far or that fast; move the target, or widen the \"limits\"", context,
                         baked);
     }
     if (settings.target.point || settings.target.node) {

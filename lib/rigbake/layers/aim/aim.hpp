@@ -71,6 +71,7 @@ struct Aim {
     std::vector<AimPose> poses;
     /// Whether it is enough that a hand reaches the angles, where the poses aim with it. Otherwise the shoulders do.
     bool poses_may_aim_by_hand = false;
+    double exactness = 1;  ///< How far the head and the end make up what the spine leaves them off the target.
 
     [[nodiscard]] bool reads_other_clips() const { return !poses.empty() || !target.node_clip.name.empty(); }
 };

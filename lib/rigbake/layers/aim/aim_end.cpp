@@ -3,6 +3,7 @@
 #include "rigbake/layers/aim/aim_angles.hpp"
 #include "rigbake/layers/aim/aim_head.hpp"
 #include "rigbake/maths/two_bone.hpp"
+#include "rigbake/solve/reach.hpp"
 
 namespace rigbake {
 namespace {
@@ -79,9 +80,7 @@ void swing_arms(PoseEditor& pose, std::vector<LimbGoals>& arms, int joint, const
         const Limb& arm = arms[a].limb;
         arms[a].goals.push_back({motion * starts[a].position, glm::quat_cast(motion.basis) * starts[a].rotation});
         if (turn == kNoRotation) continue;
-        const Affine hand = turning_about(pose.position(arm.upper), turn) * pose.world(arm.end);
         pose.turn(arm.upper, turn);
-        if (!is_ancestor(pose.skeleton(), arm.upper, arm.end)) pose.restore(arm.end, hand);
     }
 }
 
@@ -107,14 +106,19 @@ Vec3 find_end_axis(const AimEnd& end, const Character& character, const BakedCli
     return joint != character.rig.sides[side].hand && angle_between(held, at_rest) < kModelledAhead ? at_rest : held;
 }
 
-AimMiss aim_end(const AimEnd& end, const Vec3& axis, const Character& character, const TargetPath& path,
-                const std::vector<double>& weights, Clip& clip) {
+int gripping_side(const Character& character, int end) {
+    const int side = holding_side(character, end);
+    return side != kNoSide && character.rig.sides.at(1 - side).has_arm() ? side : kNoSide;
+}
+
+void aim_end(const AimEnd& end, const Vec3& axis, const Character& character, const TargetPath& path,
+             const std::vector<double>& weights, Clip& clip) {
     const int joint = resolve_joint(character, end.joint);
-    BodySolve solve{path.frames, path.loops};
+    std::vector<LimbGoals> arms;
     if (const int side = holding_side(character, joint); side != kNoSide) {
         for (const int s : {side, 1 - side}) {
             const std::optional<Chain> arm = limb_chain(character, {PartKind::hand, s});
-            if (arm && (s == side || end.grip)) solve.limbs.push_back({limb_of(character, clip, *arm), {}});
+            if (arm && (s == side || end.grip)) arms.push_back({limb_of(character, clip, *arm), {}});
         }
     }
     PoseEditor pose(character.skeleton, clip);
@@ -123,25 +127,18 @@ AimMiss aim_end(const AimEnd& end, const Vec3& axis, const Character& character,
     for (int i = 0; i < path.frames.length(); ++i) {
         pose.seek(path.frames.first + i);
         turns.push_back(
-            turn_ray_onto(swing_centre(pose, solve.limbs, joint), pose.position(joint), direction(), path.points[i]));
+            turn_ray_onto(swing_centre(pose, arms, joint), pose.position(joint), direction(), path.points[i]));
     }
     turns = partial_turns(turns, weights, path.facings, path.times, path.loops);
     for (int i = 0; i < path.frames.length(); ++i) {
         pose.seek(path.frames.first + i);
-        if (!solve.limbs.empty()) {
-            swing_arms(pose, solve.limbs, joint, turns[i], path.points[i]);
+        if (!arms.empty()) {
+            swing_arms(pose, arms, joint, turns[i], path.points[i]);
         } else if (turns[i] != kNoRotation) {
             pose.turn(joint, turns[i]);
         }
     }
-    if (!solve.limbs.empty()) solve_body(character.skeleton, clip, solve);
-
-    AimMiss miss{joint};
-    for (int i = 0; i < path.frames.length(); ++i) {
-        pose.seek(path.frames.first + i);
-        if (weights[i] == 1) miss.add(angle_between(direction(), path.points[i] - pose.position(joint)), path.times[i]);
-    }
-    return miss;
+    for (const LimbGoals& arm : arms) reach_goals(character, clip, path.frames, arm);
 }
 
 }  // namespace rigbake

@@ -10,9 +10,12 @@ namespace rigbake {
 [[nodiscard]] Vec3 find_end_axis(const AimEnd& end, const Character& character, const BakedClip& baked,
                                  const std::vector<Stance>& stances);
 
+/// The side whose hand is or carries the end, if there is another hand to grip it too; or kNoSide.
+[[nodiscard]] int gripping_side(const Character& character, int end);
+
 /// Points the end's `axis` at the target once the spine has turned. In a hand, it swings about the shoulders with the
 /// arms, and the other hand keeps its grip; anywhere else the joint turns by itself.
-[[nodiscard]] AimMiss aim_end(const AimEnd& end, const Vec3& axis, const Character& character, const TargetPath& path,
-                              const std::vector<double>& weights, Clip& clip);
+void aim_end(const AimEnd& end, const Vec3& axis, const Character& character, const TargetPath& path,
+             const std::vector<double>& weights, Clip& clip);
 
 }  // namespace rigbake

@@ -3,13 +3,14 @@
 #include "rigbake/layers/aim/aim_head.hpp"
 
 #include "rigbake/anim/pose.hpp"
+#include "rigbake/body/ranges.hpp"
 #include "rigbake/layers/aim/aim_angles.hpp"
+#include "rigbake/layers/aim/aim_range.hpp"
 
 namespace rigbake {
 namespace {
 
 constexpr double kEyeRange = 35 * kDegree;
-constexpr double kNeckRange = 90 * kDegree;
 
 /// Level axes that look along `direction`. `heading` is the direction's own, except near straight up or down.
 Quat level_axes(const Vec3& direction, double heading) {
@@ -95,31 +96,140 @@ void limit_speed(std::vector<Vec3>& gazes, const TargetPath& path, double max_sp
     }
 }
 
-/// Shares part of the turn from the carried gaze to `gazes` among the neck's joints. Arms that hang from them stay.
-void turn_neck(const Character& character, const TargetPath& path, const std::vector<Vec3>& gazes,
-               const std::vector<double>& shares, int head, Clip& clip) {
-    std::vector<int> neck = character.rig.neck;
-    std::erase_if(neck, [&](int joint) { return !is_ancestor(character.skeleton, joint, head); });
-    if (neck.empty()) return;
+/// The neck's joints that carry the head, and the arms that hang from them, which stay where they are.
+struct Neck {
+    std::vector<int> joints;
     std::vector<int> arms;
+};
+
+Neck neck_of(const Character& character, int head) {
+    Neck neck{character.rig.neck, {}};
+    std::erase_if(neck.joints, [&](int joint) { return !is_ancestor(character.skeleton, joint, head); });
     for (const Side& side : character.rig.sides) {
         const int arm = side.shoulder != kNoJoint ? side.shoulder : side.upper_arm;
-        if (is_ancestor(character.skeleton, neck[0], arm)) arms.push_back(arm);
+        if (!neck.joints.empty() && is_ancestor(character.skeleton, neck.joints[0], arm)) neck.arms.push_back(arm);
     }
+    return neck;
+}
+
+/// Calls `turn()`, and puts the neck's arms back.
+template <class Turn>
+void keeping_arms(PoseEditor& pose, const Neck& neck, Turn turn) {
+    std::array<Affine, 2> arms;
+    for (std::size_t a = 0; a < neck.arms.size(); ++a) arms.at(a) = pose.world(neck.arms[a]);
+    turn();
+    for (std::size_t a = 0; a < neck.arms.size(); ++a) pose.restore(neck.arms[a], arms.at(a));
+}
+
+/// The head's range, and what its neck adds to it.
+struct HeadRange {
+    Neck neck;
+    std::vector<Vertebra> column;  ///< The neck, then the head.
+    int base = kNoJoint;           ///< That the neck stands on.
+    Quat ahead = kNoRotation;      ///< The face's axes in that joint's, in the reference pose.
+    std::vector<double> most;      ///< For each of the column, on each frame.
+    std::vector<Quat> chests;      ///< Those axes in the world, on each frame.
+    std::vector<Quat> animated;    ///< The head's turn from them.
+};
+
+HeadRange read_head_range(const Character& character, const Clip& clip, Run frames, int head) {
+    HeadRange range{neck_of(character, head)};
+    if (!range_of(character, head)) return range;
+    std::vector<int> joints = range.neck.joints;
+    joints.push_back(head);
+    range.column = vertebrae_of(character, joints);
+    range.base = character.skeleton[joints[0]].parent;
+    range.ahead = face_axes(character, range.base);
+    const Quat to_face = face_axes(character, head);
+    Pose pose(character.skeleton, clip);
+    std::vector<double> most;
+    for_each_pose(character.skeleton, clip, frames, [&](const PoseBlock& block, int lane, int frame) {
+        pose.seek(frame);
+        read_ranges(pose, range.column, most);
+        range.most.insert(range.most.end(), most.begin(), most.end());
+        range.chests.push_back(block[range.base].rotation(lane) * range.ahead);
+        range.animated.push_back(glm::conjugate(range.chests.back()) * block[head].rotation(lane) * to_face);
+    });
+    return range;
+}
+
+/// Shares part of the turn from the carried gaze to `gazes` among the neck's joints.
+void turn_neck(const Character& character, const TargetPath& path, const std::vector<Vec3>& gazes,
+               const std::vector<double>& shares, const Neck& neck, int head, Clip& clip) {
+    if (neck.joints.empty()) return;
     const std::vector<Quat> carried = face_track(character, clip, path, head);
     const std::vector<Vec2> angles =
-        limited_angles(gazes, carried, {{-kNeckRange, kNeckRange}, {-kPi / 2, kPi / 2}}, 0, path);
+        limited_angles(gazes, carried, {{-kGazeReach, kGazeReach}, {-kPi / 2, kPi / 2}}, 0, path);
     PoseEditor pose(character.skeleton, clip);
     for (int i = 0; i < path.frames.length(); ++i) {
         pose.seek(path.frames.first + i);
-        std::vector<Affine> arm_poses;
-        arm_poses.reserve(arms.size());
-        for (const int arm : arms) arm_poses.push_back(pose.world(arm));
+        if (shares[i] == 0) continue;
         const Quat axes = path.facings[i] * carried[i];
         const Quat turn = axes * look_rotation(angles[i].x, angles[i].y) * glm::conjugate(axes);
-        for (const int joint : neck)
-            pose.turn(joint, blend(kNoRotation, turn, shares[i] / static_cast<double>(neck.size())));
-        for (std::size_t a = 0; a < arms.size() && shares[i] > 0; ++a) pose.restore(arms[a], arm_poses[a]);
+        keeping_arms(pose, neck, [&] {
+            for (const int joint : neck.joints)
+                pose.turn(joint, blend(kNoRotation, turn, shares[i] / static_cast<double>(neck.joints.size())));
+        });
+    }
+}
+
+/// A gaze that would go behind the shoulders stops at their line, and later swings across. Returns where it does.
+std::vector<bool> stop_at_reach(const HeadRange& range, const TargetPath& path, std::vector<Vec3>& gazes) {
+    std::vector<bool> stopped(gazes.size(), false);
+    std::vector<Quat> chests;
+    double reach = kGazeReach;
+    bool is_beyond = false;
+    for (std::size_t i = 0; i < range.chests.size(); ++i) {
+        chests.push_back(glm::conjugate(path.facings[i]) * range.chests[i]);
+        is_beyond = is_beyond || glm::dot(gazes[i], forward_of(chests.back())) < 0;
+        if (forward_of(range.animated[i]).z < 0)
+            reach = std::max(reach, std::abs(heading_of(forward_of(range.animated[i]))));
+    }
+    if (!is_beyond) return stopped;
+    const std::vector<Vec2> free = limited_angles(gazes, chests, {{-kPi, kPi}, {-kPi / 2, kPi / 2}}, 0, path);
+    const std::vector<Vec2> held = limited_angles(gazes, chests, {{-reach, reach}, {-kPi / 2, kPi / 2}}, 0, path);
+    for (std::size_t i = 0; i < gazes.size(); ++i) {
+        stopped[i] = std::abs(wrap_angle(held[i].x - free[i].x)) > 1e-9;
+        if (stopped[i]) gazes[i] = chests[i] * look_rotation(held[i].x, held[i].y) * kForward;
+    }
+    // When head and shoulders swing across together, their speeds would add up.
+    constexpr double kFastestSwing = 400 * kDegree;
+    for (int lap = path.loops ? 0 : 1; lap < 2; ++lap) {
+        if (lap == 1 && path.loops && stopped.back()) gazes.front() = gazes.back();
+        for (std::size_t i = 1; i < gazes.size(); ++i) {
+            const double most = kFastestSwing * (path.times[i] - path.times[i - 1]);
+            const double angle = angle_between(gazes[i - 1], gazes[i]);
+            if (!stopped[i - 1] || angle <= most) continue;
+            gazes[i] = blend(kNoRotation, shortest_arc(gazes[i - 1], gazes[i]), most / angle) * gazes[i - 1];
+            stopped[i] = true;
+        }
+    }
+    return stopped;
+}
+
+/// The nearest rotation in the world that the head has the reach for, on frame `i` of the range.
+Quat reachable(const HeadRange& range, int i, const Quat& wanted, const Quat& to_face) {
+    const Quat turn = glm::conjugate(range.chests[i]) * wanted * to_face;
+    return range.chests[i] * within_reach(turn, static_cast<int>(range.column.size()), range.animated[i]) *
+           glm::conjugate(to_face);
+}
+
+/// On frame `i` of the range: the neck takes what the head has turned too far, and past their reach the gaze stops.
+/// The neck moves the head, which is turned by as much as that changes its line to `target`.
+void keep_head_in_range(PoseEditor& pose, const HeadRange& range, int i, const Quat& to_face,
+                        const std::optional<Vec3>& target) {
+    constexpr int kPasses = 4;
+    const std::span<const double> most(range.most.data() + i * range.column.size(), range.column.size());
+    if (is_well_within(pose, range.column)) return;
+    const int head = range.column.back().joint;
+    const Quat aimed = pose.rotation(head);
+    const Vec3 from = pose.position(head);
+    for (int pass = 0; pass < kPasses; ++pass) {
+        const Vec3 now = pose.position(head);
+        const Quat wanted = target ? shortest_arc(*target - from, *target - now) * aimed : aimed;
+        pose.orient(head, reachable(range, i, wanted, to_face));
+        keeping_arms(pose, range.neck, [&] { share_excess(pose, range.column, most); });
+        if (!target || pose.position(head) == now) break;
     }
 }
 
@@ -160,16 +270,17 @@ double miss_of_eyes(double face_miss) {
     return face_miss - eye_turn(face_miss);
 }
 
-AimMiss aim_head(const Aim& settings, const Character& character, const TargetPath& path, HeadStart start, Clip& clip) {
+void aim_head(const Aim& settings, const Character& character, const TargetPath& path, HeadStart start, Clip& clip) {
     const int count = path.frames.length();
     const int head = start.head;
     const Quat to_face = face_axes(character, head);
     for (int i = 0; i < count; ++i) start.animated[i] = glm::conjugate(path.facings[i]) * start.animated[i] * to_face;
     const std::vector<double> rolls = steady_rolls(start.animated, path.times, path.loops);
+    const HeadRange range = read_head_range(character, clip, path.frames, head);
     if (settings.head.neck_share > 0) {
         std::vector<double> shares = start.weights;
         for (double& share : shares) share *= settings.head.neck_share * settings.head.weight;
-        turn_neck(character, path, find_offsets(character, path, start.poses), shares, head, clip);
+        turn_neck(character, path, find_offsets(character, path, start.poses), shares, range.neck, head, clip);
         reread_head(character.skeleton, clip, path.frames, start);
     }
     std::vector<Vec3> gazes = find_gazes(find_offsets(character, path, start.poses), rolls, settings.eye_offset, path);
@@ -179,6 +290,7 @@ AimMiss aim_head(const Aim& settings, const Character& character, const TargetPa
             limited_angles(gazes, chest, *settings.head.limits, settings.head.soft_edge, path);
         for (int i = 0; i < count; ++i) gazes[i] = chest[i] * look_rotation(angles[i].x, angles[i].y) * kForward;
     }
+    const std::vector<bool> stopped = stop_at_reach(range, path, gazes);
     if (settings.head.max_speed) limit_speed(gazes, path, *settings.head.max_speed);
     const std::vector<double> headings = steady_headings(gazes, path.times, path.loops);
 
@@ -190,30 +302,30 @@ AimMiss aim_head(const Aim& settings, const Character& character, const TargetPa
     };
     std::vector<Quat> turns;  // Needed only for a part of the weight.
     if (std::any_of(weights.begin(), weights.end(), [](double weight) { return weight < 1; })) {
-        for (int i = 0; i < count; ++i) turns.push_back(aimed(i) * glm::conjugate(start.poses[i].rotation));
+        for (int i = 0; i < count; ++i) {
+            const Quat reached = range.column.empty() ? aimed(i) : reachable(range, i, aimed(i), to_face);
+            turns.push_back(reached * glm::conjugate(start.poses[i].rotation));
+        }
         turns = partial_turns(turns, weights, path.facings, path.times, path.loops);
     }
 
     PoseEditor pose(character.skeleton, clip);
-    AimMiss miss{head};
     for (int i = 0; i < count; ++i) {
         const HeadPose& carried = start.poses[i];
-        const bool moves = turns.empty() || turns[i] != kNoRotation;
-        Quat rotation = turns.empty() ? aimed(i) : turns[i] * carried.rotation;
         pose.seek(path.frames.first + i);
-        if (moves && carried.is_even) {
-            pose.set_local_rotation(head, glm::conjugate(carried.parent) * rotation);
-        } else if (moves) {
-            pose.orient(head, rotation);
-            rotation = pose.rotation(head);
+        if (turns.empty() || turns[i] != kNoRotation) {
+            const Quat rotation = turns.empty() ? aimed(i) : turns[i] * carried.rotation;
+            if (carried.is_even) {
+                pose.set_local_rotation(head, glm::conjugate(carried.parent) * rotation);
+            } else {
+                pose.orient(head, rotation);
+            }
+            const bool is_exact = turns.empty() && !stopped[i] && !settings.head.limits && !settings.head.max_speed;
+            keep_head_in_range(pose, range, i, to_face, is_exact ? std::optional(path.points[i]) : std::nullopt);
         }
-        const Quat axes = rotation * to_face;
         if (settings.head.eyes && start.weights[i] > 0)
-            turn_eyes(pose, character, axes, path.points[i], start.weights[i]);
-        const Vec3 seen = glm::conjugate(axes) * (path.points[i] - carried.position) - settings.eye_offset;
-        if (weights[i] == 1) miss.add(angle_between(kForward, seen), path.times[i]);
+            turn_eyes(pose, character, pose.rotation(head) * to_face, path.points[i], start.weights[i]);
     }
-    return miss;
 }
 
 }  // namespace rigbake

@@ -30,8 +30,8 @@ struct HeadStart {
     std::vector<HeadPose> poses;
 };
 
-/// Turns the head to the target once the spine has turned. Returns how far the face missed it.
-AimMiss aim_head(const Aim& settings, const Character& character, const TargetPath& path, HeadStart start, Clip& clip);
+/// Turns the head to the target once the spine has turned, as far as it and the neck can.
+void aim_head(const Aim& settings, const Character& character, const TargetPath& path, HeadStart start, Clip& clip);
 
 /// What is left of the face's miss once the eyes have turned.
 [[nodiscard]] double miss_of_eyes(double face_miss);

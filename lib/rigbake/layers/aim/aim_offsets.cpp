@@ -53,6 +53,10 @@ Aim aim_at(const AimOffsets& settings, double yaw, double pitch) {
     aim.target.yaw = Keyed(yaw);
     aim.target.pitch = Keyed(pitch);
     aim.poses_may_aim_by_hand = true;
+    // The pose at 0, 0 is the base, which an engine subtracts. By this angle the gaze is exact, wherever the base
+    // looks.
+    constexpr double kExactFrom = 30 * kDegree;
+    aim.exactness = smooth_step(std::hypot(yaw, pitch) / kExactFrom);
     const double by_arms = aim.end && aim.poses.empty() ? kArmSwing : 0;
     const auto widen = [&](Range& range, double angle) {
         const double reach = std::abs(angle) - by_arms;
@@ -117,8 +121,11 @@ void apply_layer(const AimOffsets& settings, LayerContext& context, BakedClip& b
             aimed.clip.name = replace_all(angles, "{clip}", base.clip.name);
             const Aim aim = aim_at(settings, yaw * kDegree, pitch * kDegree);
             apply_layer(aim, context, aimed);
-            report_aim_miss(stopped_by_limits(aim, context.character), AimOffsets::kType,
-                            "its \"limits\" stop the spine; widen them, or narrow the grid", context, aimed);
+            AimMiss stopped = stopped_by_limits(aim, context.character);
+            report_aim_miss(stopped, AimOffsets::kType, "its \"limits\" stop the spine; widen them, or narrow the grid",
+                            context, aimed);
+            stopped.angle = stopped.joint != kNoJoint && aimed.aim ? aimed.aim->spine_short : 0;
+            report_aim_miss(stopped, AimOffsets::kType, "no spine turns that far; narrow the grid", context, aimed);
             if (settings.additive) {
                 BakedClip change{difference(context.character.skeleton, base.clip, aimed.clip)};
                 change.misses = std::move(aimed.misses);

@@ -65,6 +65,20 @@ std::vector<Vec3> node_path(const AimTarget& target, const JointRef& node, Layer
 
 }  // namespace
 
+AimMiss miss_of_sight(const Sight& sight, const Skeleton& skeleton, const Clip& clip, const TargetPath& path,
+                      const std::vector<double>& weights) {
+    AimMiss miss{sight.joint};
+    for_each_pose(skeleton, clip, path.frames, [&](const PoseBlock& block, int lane, int frame) {
+        const int i = frame - path.frames.first;
+        if (weights[i] < 1) return;
+        const JointBlock& own = block[sight.joint];
+        const Vec3 seen =
+            glm::conjugate(renormalised(own.rotation(lane))) * (path.points[i] - own.position(lane)) - sight.origin;
+        miss.add(angle_between(sight.direction, seen), path.times[i]);
+    });
+    return miss;
+}
+
 void report_aim_miss(const AimMiss& miss, const char* layer, std::string_view mend, LayerContext& context,
                      BakedClip& baked) {
     constexpr double kVisible = 1 * kDegree;

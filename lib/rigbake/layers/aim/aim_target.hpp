@@ -32,6 +32,16 @@ struct AimMiss {
     }
 };
 
+/// A line that a joint carries. Metres, in the joint's own axes.
+struct Sight {
+    int joint = kNoJoint;
+    Vec3 direction = kForward;
+    Vec3 origin{0};
+};
+
+[[nodiscard]] AimMiss miss_of_sight(const Sight& sight, const Skeleton& skeleton, const Clip& clip,
+                                    const TargetPath& path, const std::vector<double>& weights);
+
 /// Reports a miss that is wide enough to see as a missed goal.
 void report_aim_miss(const AimMiss& miss, const char* layer, std::string_view mend, LayerContext& context,
                      BakedClip& baked);

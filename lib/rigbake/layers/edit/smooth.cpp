@@ -3,9 +3,9 @@
 
 #include "rigbake/layers/edit/smooth.hpp"
 
-#include "rigbake/body/limb.hpp"
 #include "rigbake/layers/edit/joint_mask.hpp"
 #include "rigbake/layers/edit/low_pass.hpp"
+#include "rigbake/solve/reach.hpp"
 
 namespace rigbake {
 namespace {
@@ -54,6 +54,14 @@ void smooth_between_contacts(double cutoff, const std::vector<Footfall>& contact
     }
 }
 
+int planted_poses(const Gait& gait) {
+    int count = 0;
+    for (const FootMotion& foot : gait.feet) {
+        for (const Run& contact : foot.contacts) count += contact.length();
+    }
+    return count;
+}
+
 /// Contacts that were found in filtered motion land late. Each starts again where the foot, in `positions`, had come
 /// to rest.
 void land_earlier(const Gait& gait, const std::vector<Vec3>& positions, double cutoff,
@@ -99,35 +107,43 @@ void apply_layer(const Smooth& settings, LayerContext& context, BakedClip& baked
     const std::vector<bool> mask =
         settings.joints.empty() ? std::vector(skeleton.joints.size(), true) : joint_mask(character, settings.joints);
     const std::vector<Chain> legs = legs_of(character);
-    BodySolve solve{frames, baked.timeline.cycle.has_value()};
+    std::vector<LimbGoals> limbs;
     std::vector<std::size_t> solved;
     for (std::size_t k = 0; k < legs.size(); ++k) {
         if (!mask[legs[k].joints.front()]) continue;
         solved.push_back(k);
-        solve.limbs.push_back(animated_goals(skeleton, clip, limb_of(character, clip, legs[k]), frames));
+        limbs.push_back(animated_goals(skeleton, clip, limb_of(character, clip, legs[k]), frames));
     }
 
-    const FilterEnd ends = solve.loops ? FilterEnd::repeats : FilterEnd::fitted;
+    Gait gait = solved.empty() ? Gait() : read_gait(character, clip, baked.timeline);
+
+    const FilterEnd ends = baked.timeline.cycle ? FilterEnd::repeats : FilterEnd::fitted;
     for (int j = 0; j < skeleton.size(); ++j) {
         if (!mask[j]) continue;
         smooth_channel<Vec3>({cutoff, ends, ends}, frames.first, clip.tracks[j].translation);
         smooth_channel<Quat>({cutoff, ends, ends}, frames.first, clip.tracks[j].rotation);
     }
     if (!solved.empty()) {
-        // Jitter hides contacts, so they are read from the filtered clip, unless it carries them.
-        Gait gait = read_gait(character, clip, baked.timeline);
+        // Jitter hides contacts and the filter blurs them, so they are read from whichever shows more.
+        Gait filtered = gait.carried ? Gait() : read_gait(character, clip, baked.timeline);
+        const bool was_hidden = planted_poses(filtered) > planted_poses(gait);
+        if (was_hidden) gait = std::move(filtered);
         for (std::size_t n = 0; n < solved.size(); ++n) {
-            std::vector<Goal>& goals = solve.limbs[n].goals;
+            std::vector<Goal>& goals = limbs[n].goals;
             std::vector<Footfall>& contacts = gait.feet[solved[n]].contacts;
             FootPath path = lay_out(goals, gait, baked.timeline);
-            if (!gait.carried) land_earlier(gait, path.positions, cutoff, contacts);
+            if (was_hidden) land_earlier(gait, path.positions, cutoff, contacts);
             smooth_between_contacts(cutoff, contacts, path.positions);
             smooth_between_contacts(cutoff, contacts, path.rotations);
-            for (int i = 0; i < frames.length(); ++i)
-                goals[i] = {path.positions[gait.own.first + i], path.rotations[gait.own.first + i]};
+            for (int i = 0; i < frames.length(); ++i) {
+                goals[i].position = path.positions[gait.own.first + i];
+                goals[i].rotation = path.rotations[gait.own.first + i];
+            }
         }
-        if (gait.has_contacts()) {
-            report_misses(solve_body(skeleton, clip, solve), Smooth::kType,
+        for (std::size_t n = 0; n < limbs.size() && gait.has_contacts(); ++n) {
+            limbs[n].obeyed = true;
+            reach_goals(character, clip, frames, limbs[n]);
+            report_misses({miss_of(skeleton, clip, frames, limbs[n])}, Smooth::kType,
                           "raise cutoff_hz, or put foot_roll after it", context, baked);
         }
     }

@@ -4,10 +4,8 @@
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/body_joint.hpp"
+#include "rigbake/layers/contact/contact_layers.hpp"
 #include "rigbake/layers/edit/move_body.hpp"
-#include "rigbake/layers/plant/foot_roll.hpp"
-#include "rigbake/maths/two_bone.hpp"
-#include "rigbake/solve/hips_drop.hpp"
 
 namespace rigbake {
 namespace {
@@ -73,46 +71,6 @@ void turn_travel(double angle, const Character& character, BakedClip& baked) {
     baked.timeline = read_timeline(character, clip);
 }
 
-double free_reach(const FootPose& pose) {
-    return allowed_extension(pose.extension, pose.leg_length, 0).free;
-}
-
-/// How far to slide a footprint along the travel so that the hips have to come down least, at either end of its step.
-/// `ankles` are where they would be without that, and the poses' hips have moved.
-Vec3 balance_footprint(const FootMotion& foot, Run contact, const std::vector<Vec3>& ankles, const Vec3& travel,
-                       double most) {
-    constexpr int kTries = 20;
-    constexpr double kSlideCost = 0.05;  // Metres of drop that are worth a metre of sliding, so that none is idle.
-    const Vec3 along = unit_or(travel, Vec3(0));
-    Vec3 best(0);
-    double least = 1e30;
-    for (int step = -kTries; step <= kTries; ++step) {
-        const Vec3 slide = along * (most * step / kTries);
-        double drop = 0;
-        for (int i = contact.first; i <= contact.last; ++i)
-            drop = std::max(drop, needed_drop(foot.poses[i].hip, ankles[i] + slide, free_reach(foot.poses[i])));
-        const double cost = drop + kSlideCost * glm::length(slide);
-        if (cost < least) best = slide;
-        least = std::min(least, cost);
-    }
-    return best;
-}
-
-/// Draws a swinging foot in, level, where it would need the hips lower than the contacts around it do.
-void keep_swings_in_reach(const std::vector<bool>& down, FootMotion& foot) {
-    std::vector<double> drops;
-    drops.reserve(down.size());
-    for (const FootPose& pose : foot.poses) drops.push_back(needed_drop(pose.hip, pose.ankle, free_reach(pose)));
-    interpolate_gaps(drops, [&](int i) { return down[i]; });
-    for (std::size_t i = 0; i < down.size(); ++i) {
-        FootPose& pose = foot.poses[i];
-        const Vec3 leg = pose.ankle - pose.hip + kUp * drops[i];
-        const double room = std::sqrt(std::max(free_reach(pose) * free_reach(pose) - leg.y * leg.y, 0.0));
-        const double excess = glm::length(flattened(leg)) - room;
-        if (!down[i] && excess > 0) move_foot(pose, -unit_or(flattened(leg), Vec3(0)) * excess);
-    }
-}
-
 /// Moves each footprint as one, and the swings between them, for a body that moves by `body_moves` along `path`.
 void move_footprints(double stride, const Gait& gait, const std::vector<Vec3>& path,
                      const std::vector<Vec3>& body_moves, FootMotion& foot) {
@@ -129,15 +87,10 @@ void move_footprints(double stride, const Gait& gait, const std::vector<Vec3>& p
     }
     for (int i = 0; i < gait.size(); ++i) foot.poses[i].hip += body_moves[i];
     std::vector<Vec3> to_footprint(gait.size(), Vec3(0));
-    std::vector<Vec3> ankles(gait.size());
     std::vector<bool> down(gait.size(), false);
     for (const Run& contact : foot.contacts) {
         Vec3 move(0);
         for (int i = contact.first; i <= contact.last; ++i) move += moves[i] / static_cast<double>(contact.length());
-        for (int i = contact.first; i <= contact.last; ++i) ankles[i] = foot.poses[i].ankle + move;
-        const Vec3 travel = path[contact.last] - path[contact.first];
-        if (stride > 1)
-            move += balance_footprint(foot, contact, ankles, travel, glm::length(travel) * (stride - 1) / 2);
         for (int i = contact.first; i <= contact.last; ++i) {
             to_footprint[i] = move - moves[i];
             down[i] = true;
@@ -145,7 +98,6 @@ void move_footprints(double stride, const Gait& gait, const std::vector<Vec3>& p
     }
     interpolate_gaps(to_footprint, [&](int i) { return down[i]; });
     for (int i = 0; i < gait.size(); ++i) move_foot(foot.poses[i], moves[i] + to_footprint[i]);
-    if (stride > 1) keep_swings_in_reach(down, foot);
 }
 
 void scale_stride(double stride, LayerContext& context, BakedClip& baked) {
@@ -177,7 +129,7 @@ void scale_stride(double stride, LayerContext& context, BakedClip& baked) {
     gait.ground_velocity += faster;
     FootRoll planting;
     planting.heel_strike = planting.toe_off = 0;  // The feet roll as they did.
-    plant_feet(planting, std::move(gait), context, baked);
+    move_steps(planting, std::move(gait), context, baked);
 }
 
 void warp_clip(const Warp& settings, LayerContext& context, BakedClip& baked) {

@@ -1,14 +1,22 @@
 #include "rigbake/layers/effector/effector.hpp"
 
-#include "rigbake/body/body_joint.hpp"
-#include "rigbake/body/limb.hpp"
+#include <numeric>
+
+#include "rigbake/analyse/body_reading.hpp"
 #include "rigbake/layers/effector/effector_goal.hpp"
+#include "rigbake/solve/solve.hpp"
+#include "rigbake/solve/terms/attitude.hpp"
+#include "rigbake/solve/terms/position.hpp"
+#include "rigbake/solve/terms/range.hpp"
 
 namespace rigbake {
 namespace {
 
-constexpr double kShoulderYield = 22 * kDegree;
-constexpr double kSpineYield = 45 * kDegree;  ///< Shared among its joints.
+// For a standard leg. An end that holds its place wins over one that pulls, which lets go of a goal that is too far.
+constexpr Firmness kHolds{1e-5, 1e5};
+constexpr Firmness kPulls{1e-5, 2e3};
+constexpr double kHalfHeldM = 0.02;  ///< The tolerance of an end that is half held.
+constexpr double kTurnHeld = 0.002 * kDegree;
 // A foot holds its place until it is this far above its lowest, in leg lengths, and lets go over this much more.
 constexpr double kHoldsUpTo = 0.15;
 constexpr double kLetsGoOver = 0.2;
@@ -74,6 +82,7 @@ struct Driven {
     LimbGoals limb;
     std::vector<Goal> animated;
     bool hold_toes = false;
+    bool has_effector = false;
 };
 
 Driven& find_or_add(std::vector<Driven>& driven, const Character& character, const Clip& clip, const Chain& chain) {
@@ -86,24 +95,8 @@ Driven& find_or_add(std::vector<Driven>& driven, const Character& character, con
     return driven.emplace_back(Driven{chain, limb, limb.goals});
 }
 
-/// The joints that turn when `limb` pulls: a shoulder first, then the spine from the top down.
-void add_yields(const Character& character, const Limb& limb, std::vector<Yield>& yields) {
-    const Skeleton& skeleton = character.skeleton;
-    const Rig& rig = character.rig;
-    const auto add = [&](int joint, double limit) {
-        const bool carries_leg = std::any_of(rig.sides.begin(), rig.sides.end(), [&](const Side& side) {
-            return is_ancestor(skeleton, joint, side.upper_leg);
-        });
-        const bool known = std::any_of(yields.begin(), yields.end(), [&](const Yield& y) { return y.joint == joint; });
-        if (is_ancestor(skeleton, joint, limb.upper) && !carries_leg && !known) yields.push_back({joint, limit});
-    };
-    for (const Side& side : rig.sides) add(side.shoulder, kShoulderYield);
-    for (auto joint = rig.spine.rbegin(); joint != rig.spine.rend(); ++joint)
-        add(*joint, kSpineYield / static_cast<double>(rig.spine.size()));
-}
-
 /// Turns the effectors' reach, which `hold` has gathered, into how firmly the end keeps its goal.
-LimbGoals finish_goals(Driven driven, double leg_length) {
+void finish_goals(Driven& driven, double leg_length) {
     double lowest = 1e30;
     for (const Goal& goal : driven.animated) lowest = std::min(lowest, goal.position.y);
     for (std::size_t f = 0; f < driven.animated.size(); ++f) {
@@ -119,7 +112,6 @@ LimbGoals finish_goals(Driven driven, double leg_length) {
         if (driven.hold_toes) goal.toes = glm::normalize(Quat(turn.w, 0, turn.y, 0)) * animated.toes;
     }
     if (!driven.hold_toes) driven.limb.toes = kNoJoint;
-    return std::move(driven.limb);
 }
 
 /// Whether the goals are as far from the animated pose on the last frame as on the first.
@@ -133,6 +125,72 @@ bool keeps_seam(const Driven& driven, const Timeline& timeline, const Affine& cy
     };
     return glm::distance(cycle.basis * move(ends[0]), move(ends[1])) < kSeamM * scale &&
            angle_between(turn(ends[0]), turn(ends[1])) < kSeamAngle;
+}
+
+/// Each end stays where its limb alone has put it, and goes on towards its goal by its share of `pull`.
+void add_terms(const Driven& driven, const Clip& clip, Problem& problem) {
+    const Character& character = problem.character;
+    const LimbGoals& limb = driven.limb;
+    const int end = limb.limb.end;
+    std::vector<EndPosition> positions(clip.frames);
+    for_each_pose(character.skeleton, clip, {0, clip.frames - 1}, [&](const PoseBlock& block, int lane, int f) {
+        const Goal& goal = limb.goals[f];
+        if (goal.hold == 0) return;
+        const Vec3 reached = block[end].position(lane);
+        const bool pulls =
+            goal.pull > 0 && glm::distance(reached, goal.position) > kPulls.tolerance * character.scale();
+        Firmness firmness = pulls ? kPulls : kHolds;
+        firmness.tolerance += kHalfHeldM * (1 - goal.hold) / goal.hold;
+        positions[f] = {blend(reached, goal.position, goal.pull), firmness.scaled(character.scale()), false,
+                        goal.hold == 1, pulls};
+    });
+    problem.terms.push_back(position_term(problem, end, std::move(positions)));
+    // A hand that was given no rotation turns with the body that it pulls, as far as its wrist's range needs.
+    const bool is_loose = driven.chain.kind != ChainKind::leg && !limb.obeyed;
+    const auto attitude = [&](int f) {
+        const double kept = limb.goals[f].hold * (1 - limb.goals[f].carried);
+        const double tolerance =
+            kept > 0 ? (is_loose ? kDegree : kTurnHeld) + 10 * kDegree * (1 - kept) / kept : HUGE_VAL;
+        return Attitude{tolerance, tolerance};
+    };
+    problem.terms.push_back(attitude_term(problem, clip, end, kLeft, attitude));
+}
+
+/// The limbs reach in closed form. The solve then keeps their joints in range, and moves the body for those that pull.
+void solve_limbs(std::vector<Driven>& driven, const std::optional<Affine>& cycle, const Character& character,
+                 Clip& clip) {
+    const Run frames{0, clip.frames - 1};
+    const auto pulls_at = [&](int f) {
+        return std::ranges::any_of(driven, [&](const Driven& limb) { return limb.limb.goals[f].pull > 0; });
+    };
+    const bool pulls = !find_runs(frames, pulls_at).empty();
+    if (!pulls) std::erase_if(driven, [](const Driven& limb) { return !limb.has_effector; });
+    // A limb is solved before any that hangs from it.
+    std::ranges::stable_sort(driven, {}, [](const Driven& limb) { return limb.limb.limb.upper; });
+    std::vector<Chain> chains;
+    std::vector<int> obeyed;
+    for (const Driven& limb : driven) {
+        chains.push_back(limb.chain);
+        if (limb.limb.obeyed) obeyed.insert(obeyed.end(), {limb.chain.joints.back(), limb.chain.toes});
+    }
+    std::vector<int> samples = sample_frames(clip, frames);
+    if (pulls) {
+        // The body follows a keyed goal frame by frame.
+        samples.resize(clip.frames);
+        std::iota(samples.begin(), samples.end(), 0);
+    }
+    Problem problem = make_problem(character, clip, std::move(samples), cycle, std::move(chains));
+    problem.settled /= 10;
+    Groups limbs = 0;
+    for (const Driven& limb : driven) {
+        if (const LimbDrives* own = problem.freedoms.limb_ending_in(limb.limb.limb.end)) limbs |= own->group;
+    }
+    for (int s = 0; s < problem.size(); ++s)
+        problem.free[s] = pulls_at(problem.samples[s]) ? limbs | kPelvis | kSpine : limbs;
+    problem.terms.push_back(range_term(problem, clip, obeyed));
+    for (const Driven& limb : driven) reach_goals(character, clip, frames, limb.limb);
+    for (const Driven& limb : driven) add_terms(limb, clip, problem);
+    solve(problem, clip);
 }
 
 }  // namespace
@@ -162,6 +220,8 @@ void read_settings(const Field& field, Effector& settings) {
     assign(read_keyed<Vec3>(field["rotation"], read_rotation), settings.rotation);
     assign(read_keyed<Vec3>(field["orientation"], read_rotation), settings.rotation);
     settings.rotation_is_absolute = field.has("orientation");
+    settings.gives_rotation = field.has("orientation") || field.has("rotation");
+    settings.pole = read_keyed<Vec3>(field["pole"], read_vector);
     if (field.has("orientation") && field.has("rotation"))
         field["orientation"].error("it takes the place of \"rotation\"; give one of the two");
     read_amount(field["reach_translation"], settings.reach_translation);
@@ -181,25 +241,33 @@ void apply_layer(const std::vector<const Effector*>& effectors, LayerContext& co
     const Character& character = context.character;
     Clip& clip = baked.clip;
     std::vector<Driven> driven;
-    BodySolve solve{{0, clip.frames - 1}, false, {}, character.rig.has_legs() ? body_joint(character) : kNoJoint};
     for (const Effector* effector : effectors) {
         Driven& limb = find_or_add(driven, character, clip, chain_for(*effector, character));
         limb.hold_toes = limb.hold_toes || effector->hold_toes;
         apply_to_goals(*effector, context, baked, limb.chain, limb.limb.goals);
-        add_yields(character, limb.limb.limb, solve.yields);
+        limb.limb.obeyed = limb.limb.obeyed || effector->gives_rotation;
+        limb.has_effector = true;
     }
     const std::optional<Affine> cycle = baked.timeline.cycle;
+    bool loops = baked.timeline.first == 0;
     for (const Driven& limb : driven) {
+        const Goal& first = limb.limb.goals.front();
+        const Goal& last = limb.limb.goals.back();
+        loops = loops && first.pull == last.pull && first.resist == last.resist && first.stretch == last.stretch;
         if (!cycle || keeps_seam(limb, baked.timeline, *cycle, character.scale())) continue;
+        loops = false;
         context.notes.warn(
             "clip \"{}\" loops, but the effector on \"{}\" differs between its start and its end at {:.2f} s, which "
             "opens the seam; end the keys where they start, within the clip",
             clip.name, joint_label(character.skeleton, limb.chain.joints.back()), clip.duration);
     }
     for (const Chain& leg : legs_of(character)) find_or_add(driven, character, clip, leg);
-    for (Driven& limb : driven) solve.limbs.push_back(finish_goals(std::move(limb), character.leg_length));
-    report_misses(solve_body(character.skeleton, clip, solve), Effector::kType,
-                  R"(bring the goal nearer, or raise "pull" or "stretch")", context, baked);
+    for (Driven& limb : driven) finish_goals(limb, character.leg_length);
+    solve_limbs(driven, loops ? cycle : std::nullopt, character, clip);
+    for (const Driven& limb : driven) {
+        report_misses({miss_of(character.skeleton, clip, {0, clip.frames - 1}, limb.limb)}, Effector::kType,
+                      R"(bring the goal nearer, or raise "pull" or "stretch")", context, baked);
+    }
 }
 
 }  // namespace rigbake

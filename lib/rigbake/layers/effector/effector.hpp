@@ -32,6 +32,8 @@ struct Effector {
     std::optional<Keyed<PivotRef>> pivot;
     Keyed<Vec3> rotation{Vec3(0)};
     bool rotation_is_absolute = false;  ///< It was given as `orientation`, from the rest pose.
+    bool gives_rotation = false;        ///< Either way. Otherwise the end stays within its range.
+    std::optional<Keyed<Vec3>> pole;    ///< The point that the knee or elbow turns towards.
     Keyed<double> reach_translation{1};
     Keyed<double> reach_rotation{1};
     Keyed<double> pull{0};

@@ -7,6 +7,9 @@
 namespace rigbake {
 namespace {
 
+/// From this `reach_rotation` on, a hand's given rotation is blended from its animated one in the world.
+constexpr double kTurnsAtAll = 0.1;
+
 /// Each in the order of `Pivot`.
 const std::vector<std::string> kFootPivots{"heel", "ball", "toe"};
 const std::vector<std::string> kHandPivots{"wrist", "palm", "fingertips"};
@@ -205,8 +208,17 @@ void apply_to_goals(const Effector& effector, LayerContext& context, const Baked
         const double weight = value_at(effector.weight, time);
         const double reach = weight * value_at(effector.reach_translation, time);
         goal.position = blend(goal.position, wanted, reach);
-        goal.rotation =
-            blend(goal.rotation, rotation * goal.rotation, weight * value_at(effector.reach_rotation, time));
+        const double turns = value_at(effector.reach_rotation, time);
+        goal.rotation = blend(goal.rotation, rotation * goal.rotation, weight * turns);
+        // A hand that does not reach for a rotation goes with its forearm. A foot stays as level as it was.
+        if (limb.kind != ChainKind::leg)
+            goal.carried =
+                blend(goal.carried, effector.gives_rotation ? 1 - smooth_step(turns / kTurnsAtAll) : 1 - turns,
+                      goal.hold > 0 ? weight : 1);
+        if (effector.pole) {
+            goal.pole = space.to_world(value_at(*effector.pole, time) * unit);
+            goal.pole_share = weight;
+        }
         goal.hold = std::max(goal.hold, reach);
         goal.pull = std::max(goal.pull, value_at(effector.pull, time));
         goal.resist = std::max(goal.resist, value_at(effector.resist, time));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rigbake/layers/effector/effector.hpp"
+#include "rigbake/solve/reach.hpp"
 
 namespace rigbake {
 

@@ -17,6 +17,7 @@ using Lanes = std::array<T, kBlockFrames>;
 struct VectorBlock {
     Lanes<float> x{}, y{}, z{};
 
+    [[nodiscard]] Vec3f at(int lane) const { return {x[lane], y[lane], z[lane]}; }
     void set(int lane, const Vec3f& v) { x[lane] = v.x, y[lane] = v.y, z[lane] = v.z; }
 };
 
@@ -130,6 +131,17 @@ struct PosedSolid {
     const Vec4f* table = nullptr;
     Vec3f half_size{0};
     float half_line = 0;
+};
+
+/// Kernels read and write this far past a column's last row, where they expect and leave zeros.
+constexpr int kBandPadding = 16;
+
+/// The lower half of a symmetric matrix, by columns: row `i` of column `j` is at `values[j * stride + i - j]`.
+struct BandView {
+    double* values = nullptr;
+    int stride = 0;
+    int size = 0;
+    const int* last_rows = nullptr;  ///< By column: the last that may not be zero. They never fall.
 };
 
 }  // namespace rigbake

@@ -101,5 +101,24 @@ inline void from_euler(const Quatf& before, std::span<const AxisTurn> turns, con
     }
 }
 
+inline void turn_keys(const KeyRun<Quatf>& keys, const VectorBlock& turns, bool from_right, int count, Quatf* out) {
+    for (int i = 0; i < count; i += kWidth) {
+        const Vectors half = load_vectors(turns, i) * all(0.5F);
+        const Quats turn =
+            Quats{all(1.0F), half.x, half.y, half.z} * (all(1.0F) / hn::Sqrt(all(1.0F) + dot(half, half)));
+        const Quats key = load_keys(keys, i, count);
+        store_keys(from_right ? key * turn : turn * key, out, i, count);
+    }
+}
+
+inline void turn_rate(const RotationBlock& frame, const VectorBlock& turns, bool from_right, const Vec3f& axis,
+                      int count, VectorBlock& out) {
+    for (int i = 0; i < count; i += kWidth) {
+        const Vectors half = load_vectors(turns, i) * all(from_right ? -0.5F : 0.5F);
+        const Vectors rate = (all(axis) + cross(half, all(axis))) * (all(1.0F) / (all(1.0F) + dot(half, half)));
+        store(load(frame, i) * rate, out, i);
+    }
+}
+
 }  // namespace rigbake::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -30,6 +30,7 @@
 
 #include "rigbake/maths/simd/lanes.inl"
 #include "rigbake/maths/simd/joints.inl"
+#include "rigbake/maths/simd/band.inl"
 #include "rigbake/maths/simd/skin.inl"
 #include "rigbake/maths/simd/steps.inl"
 // clang-format on
@@ -43,6 +44,10 @@ constexpr Kernels kKernels{HWY_TARGET == HWY_AVX2 ? "avx2" : "baseline",
                            differ,
                            orient,
                            from_euler,
+                           turn_keys,
+                           turn_rate,
+                           add_outer,
+                           factor_band,
                            heights,
                            lower,
                            lowest_sole,

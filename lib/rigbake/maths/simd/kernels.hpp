@@ -26,12 +26,25 @@ struct Kernels {
                    Quatf* keys);
     /// `before`, times each of the turns in order, times `after`. `count` may be more than a block.
     void (*from_euler)(const Quatf& before, std::span<const AxisTurn> turns, const Quatf& after, int count, Quatf* out);
+    /// Multiplies each key, from the left or else the right, by the rotation `normalize(1, turn / 2)`: about the turn's
+    /// direction, and for a small one by its length in radians. `out` may be `keys`.
+    void (*turn_keys)(const KeyRun<Quatf>& keys, const VectorBlock& turns, bool from_right, int count, Quatf* out);
+    /// The angular velocity in the world when those turns change along `axis`. `frame` is the world rotation of the
+    /// axes that they are in: the parent's, or from the right the joint's own.
+    void (*turn_rate)(const RotationBlock& frame, const VectorBlock& turns, bool from_right, const Vec3f& axis,
+                      int count, VectorBlock& out);
+
+    /// Adds `weight` times the outer product of `row`, whose `count` values start at column `first` and are padded.
+    void (*add_outer)(const BandView& band, int first, const double* row, int count, double weight);
+    /// Cholesky's factor, in place, with the reciprocals of its diagonal. False if the matrix is not positive definite.
+    bool (*factor_band)(const BandView& band);
 
     /// For a joint of even scale, over the plane whose points `p` have `dot(p, normal)` equal to `levels`.
     void (*heights)(const JointBlock& joint, const Vec3& normal, const Lanes<double>& levels, int count,
                     HeightBlock& out);
     /// Tries `points`, numbered from `first_index`, which all lie within `radius` of `centre`. `joints` is by joint.
-    void (*lower)(const SkinPoint& centre, float radius, std::span<const SkinPoint> points, int first_index,
+    /// A point has to be `tie` lower than those before it to count.
+    void (*lower)(const SkinPoint& centre, float radius, std::span<const SkinPoint> points, int first_index, float tie,
                   const HeightBlock* const* joints, int count, LowestBlock& lowest);
     /// The height of a sole's lowest point over its ankle.
     void (*lowest_sole)(std::span<const SoleRow> sole, const FootBlock& feet, int count, Lanes<float>& out);

@@ -26,7 +26,7 @@ HWY_INLINE Floats height_of(const SkinPoint& point, const HeightBlock* const* jo
     return sum;
 }
 
-inline void lower(const SkinPoint& centre, float radius, std::span<const SkinPoint> points, int first_index,
+inline void lower(const SkinPoint& centre, float radius, std::span<const SkinPoint> points, int first_index, float tie,
                   const HeightBlock* const* joints, int count, LowestBlock& lowest) {
     for (int i = 0; i < count; i += kWidth) {
         Floats least = load(&lowest.height[i]);
@@ -35,8 +35,9 @@ inline void lower(const SkinPoint& centre, float radius, std::span<const SkinPoi
         Floats index = all(static_cast<float>(first_index));
         for (const SkinPoint& point : points) {
             const Floats height = height_of(point, joints, i);
-            best = hn::IfThenElse(hn::Lt(height, least), index, best);
-            least = hn::IfThenElse(hn::Lt(height, least), height, least);
+            const Mask is_lower = hn::Lt(height + all(tie), least);
+            best = hn::IfThenElse(is_lower, index, best);
+            least = hn::IfThenElse(is_lower, height, least);
             index = index + all(1.0F);
         }
         store(least, &lowest.height[i]);

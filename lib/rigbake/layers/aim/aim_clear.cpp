@@ -1,0 +1,61 @@
+#include "rigbake/layers/aim/aim_clear.hpp"
+
+#include "rigbake/analyse/body_contacts.hpp"
+#include "rigbake/solve/solve.hpp"
+#include "rigbake/solve/terms/collision.hpp"
+#include "rigbake/solve/terms/grip.hpp"
+#include "rigbake/solve/terms/ground.hpp"
+#include "rigbake/solve/terms/likeness.hpp"
+#include "rigbake/solve/terms/pointing.hpp"
+#include "rigbake/solve/terms/range.hpp"
+
+namespace rigbake {
+
+void keep_clear(Aimed aimed, const TargetPath& path, LayerContext& context, BakedClip& baked) {
+    // An arm that swings past a thigh may brush it for this long, which is not worth changing the swing for.
+    constexpr double kBrushS = 0.3;
+    const Character& character = context.character;
+    if (!shape_of(character).from_skin) return;
+    Clip& clip = baked.clip;
+    Problem problem =
+        make_problem(character, clip, std::move(aimed.samples), path.loops ? baked.timeline.cycle : std::nullopt);
+    const Groups arms = problem.freedoms.limb_groups(ChainKind::arm);
+    std::ranges::fill(problem.free, arms | kNeck | (aimed.spine_gives ? kSpine : 0));
+
+    const auto earlier = std::make_shared<EarlierShape>(character, std::move(aimed.before));
+    std::vector<Part> parts{{PartKind::head}};
+    for (int side = 0; side < 2 && arms != 0; ++side)
+        parts.insert(parts.end(), {{PartKind::forearm, side}, {PartKind::hand, side}});
+    const Floor floor = body_floor(character, clip);
+    problem.terms.push_back(ground_term(problem, {floor.plane, floor.velocity, floor.terrain}, parts, earlier));
+    problem.terms.push_back(collision_term(problem, {PartKind::trunk, PartKind::head}, earlier));
+    problem.terms.push_back(collision_term(problem, {PartKind::thigh}, earlier));
+    const std::vector<std::vector<bool>> broken = find_broken_bounds(problem, clip);
+    const auto lasts = [&](const std::vector<bool>& samples, int least) {
+        return std::ranges::any_of(find_runs({0, problem.size() - 1}, [&](int s) { return samples[s]; }),
+                                   [&](const Run& run) { return run.length() >= std::min(least, problem.size() / 2); });
+    };
+    if (!lasts(broken[0], 1) && !lasts(broken[1], 1) && !lasts(broken[2], problem.samples_in(kBrushS))) return;
+
+    problem.terms.push_back(range_term(problem, clip));
+    problem.terms.push_back(likeness_term(problem, clip, false));
+    for (const int joint : {aimed.head, aimed.end}) {
+        if (joint != kNoJoint) problem.terms.push_back(pointing_term(problem, clip, {joint, path.frames, path.points}));
+    }
+    if (aimed.leading != kNoSide) {
+        const auto& sides = character.rig.sides;
+        problem.terms.push_back(grip_term(
+            problem, clip,
+            {sides.at(1 - aimed.leading).hand, sides.at(aimed.leading).hand, std::vector(clip.frames, true), true}));
+    }
+    for (const Miss& miss : solve(problem, clip).misses) {
+        const char* where = miss.cause == Cause::in_ground
+                                ? "in the ground"
+                                : (miss.cause == Cause::in_body ? "in the body" : "off its grip");
+        report_misses({miss}, Aim::kType,
+                      fmt::format("the aim leaves it {}; narrow the \"limits\", or lower the \"weight\"", where),
+                      context, baked);
+    }
+}
+
+}  // namespace rigbake

@@ -1,0 +1,31 @@
+#include "rigbake/layers/contact/body_contact.hpp"
+
+#include "rigbake/body/body_joint.hpp"
+
+namespace rigbake {
+
+void read_settings(const Field& field, BodyContactLayer& settings) {
+    read_amount(field["weight"], settings.weight);
+    assign(field["self"].flag(), settings.self);
+    const Field ground = field["ground"];
+    const std::array keys{"mesh", "height", "point", "normal", "velocity"};
+    if (std::any_of(keys.begin(), keys.end(), [&](const char* key) { return ground.has(key); })) {
+        settings.ground = read_ground(ground);
+    } else if (!ground.flag().value_or(true)) {
+        settings.ground.reset();
+    }
+}
+
+void check_layer(const BodyContactLayer& settings, const std::string& place, LayerContext& context) {
+    require_roles(
+        context.character,
+        {"hips", "left_upper_leg", "left_lower_leg", "left_foot", "right_upper_leg", "right_lower_leg", "right_foot"},
+        place);
+    if (body_joint(context.character) == kNoJoint) {
+        throw UsageError(fmt::format("{}: the hips and legs of {} are in different trees; parent them to one root",
+                                     place, context.character.file));
+    }
+    if (settings.ground) static_cast<void>(ground_of(*settings.ground, {}, context));
+}
+
+}  // namespace rigbake

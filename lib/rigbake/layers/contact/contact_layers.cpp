@@ -1,0 +1,242 @@
+#include "rigbake/layers/contact/contact_layers.hpp"
+
+#include "rigbake/analyse/body_contacts.hpp"
+#include "rigbake/analyse/body_reading.hpp"
+#include "rigbake/body/body_joint.hpp"
+#include "rigbake/layers/contact/body_terms.hpp"
+#include "rigbake/layers/contact/foot_terms.hpp"
+#include "rigbake/layers/contact/palms.hpp"
+#include "rigbake/layers/contact/roll.hpp"
+#include "rigbake/solve/solve.hpp"
+#include "rigbake/solve/terms/likeness.hpp"
+#include "rigbake/solve/terms/range.hpp"
+
+namespace rigbake {
+namespace {
+
+// Factors on the stiffness of the hips' shift. On new ground their path is only a guess. Where the clip was made for
+// this character, it is the performance itself.
+constexpr Stiffness kHipsOnNewGround{1, 0.7};
+constexpr Stiffness kHipsOnNewPath{0.25, 0.7};
+constexpr Stiffness kHipsAsPerformed{0.25, 0.5};
+
+bool is_full(const Keyed<double>& weight) {
+    return std::ranges::all_of(weight.keys, [](const auto& key) { return key.value == 1; });
+}
+
+bool gives_ground(const GroundSettings& ground) {
+    return ground.plane || ground.mesh;
+}
+
+const Keyed<double>& weight_of(const ContactLayers& layers) {
+    return layers.feet != nullptr ? layers.feet->weight : layers.body->weight;
+}
+
+/// Evenly spread, but with one on each end of each footstep, where the correction changes course.
+std::vector<int> contact_samples(const Clip& clip, const Timeline& timeline) {
+    std::vector<int> samples = sample_frames(clip, {timeline.first, clip.frames - 1});
+    std::vector<bool> fixed(samples.size(), false);
+    fixed.front() = fixed.back() = true;
+    for (const Contact& contact : clip.contacts.list) {
+        for (const int edge : {contact.frames.first, contact.frames.last}) {
+            if (!contact.is_footstep() || edge <= samples.front() || edge >= samples.back()) continue;
+            auto i = static_cast<std::size_t>(std::ranges::lower_bound(samples, edge) - samples.begin());
+            if (samples[i] != edge && !fixed[i - 1] && (fixed[i] || edge - samples[i - 1] < samples[i] - edge)) --i;
+            if (!fixed[i]) samples[i] = edge;
+            fixed[i] = true;
+        }
+    }
+    return samples;
+}
+
+/// A person who is on their feet keeps the trunk as it was performed: only the legs bend, and the hips shift. Near
+/// where `with_body` has other parts bear, and on four legs, it gives too.
+void hold_upright_trunk(bool with_body, const Clip& clip, Problem& problem) {
+    constexpr double kLeadS = 0.5;
+    const Character& character = problem.character;
+    if (character.rig.quadruped) return;
+    std::vector<double> gives(problem.samples.size(), 0);
+    if (with_body) {
+        const std::vector<float> resting = resting_shares(character, clip);
+        for (std::size_t s = 0; s < gives.size(); ++s) gives[s] = resting[problem.samples[s]];
+        gives = running_maximum(gives, problem.samples_in(kLeadS), problem.cycle_turn.has_value());
+    }
+    for (std::size_t s = 0; s < gives.size(); ++s) problem.free[s] = gives[s] > 0 ? kAllGroups : ~(kTilt | kSpine);
+}
+
+/// Takes the clip back towards how it was, as far as the weight is under 1.
+void blend_by_weight(const Skeleton& skeleton, const Keyed<double>& weight, Clip before, Clip& clip) {
+    for (int j = 0; j < skeleton.size(); ++j) {
+        const bool moved = clip.tracks[j].translation.values != before.tracks[j].translation.values;
+        const bool turned = clip.tracks[j].rotation.values != before.tracks[j].rotation.values;
+        for (int f = 0; f < clip.frames && (moved || turned); ++f) {
+            const double share = value_at(weight, clip.time(f));
+            if (share == 0) continue;
+            const Transform from = local_at(skeleton, before, j, f);
+            const Transform to = local_at(skeleton, clip, j, f);
+            if (moved) set_translation(skeleton, before, j, f, blend(from.translation, to.translation, share));
+            if (turned) set_rotation(skeleton, before, j, f, blend(from.rotation, to.rotation, share));
+        }
+    }
+    clip.tracks = std::move(before.tracks);
+}
+
+void report(const ContactLayers& layers, const std::vector<Miss>& misses, LayerContext& context, BakedClip& baked) {
+    const std::vector<Chain> legs = legs_of(context.character);
+    for (const Miss& miss : misses) {
+        const bool of_leg =
+            std::ranges::any_of(legs, [&](const Chain& leg) { return leg.joints.back() == miss.joint; });
+        const bool of_step =
+            layers.feet != nullptr && (layers.body == nullptr || (of_leg && miss.cause == Cause::slides));
+        const char* why = "it would have cost the pose to keep it there";
+        if (miss.cause == Cause::slides) why = "it would have cost the pose to keep it still";
+        if (miss.cause == Cause::hovers) why = "it would have cost the pose to keep it down";
+        if (miss.cause == Cause::in_ground) why = "it is in the ground";
+        if (miss.cause == Cause::in_body) why = "it would have cost the pose to keep it out of the body";
+        if (miss.cause == Cause::parts_from_body) why = "it would have cost the pose to keep it on the body";
+        const char* mend = of_step ? "shorten the stride with a warp layer, or give \"contacts\""
+                                   : "adjust the clip for this character with retarget.per_clip";
+        report_misses({miss}, of_step ? FootRoll::kType : BodyContactLayer::kType, fmt::format("{}; {}", why, mend),
+                      context, baked);
+    }
+}
+
+/// `carried` says that the body's contacts are another character's. With `moved`, the gait's feet are goals.
+Solved solve_contacts(const ContactLayers& layers, Gait gait, bool carried, bool moved, LayerContext& context,
+                      BakedClip& baked) {
+    const Character& character = context.character;
+    Clip& clip = baked.clip;
+    const bool plants = layers.feet != nullptr && gait.has_contacts();
+    const bool on_ground = plants || (layers.body != nullptr && layers.body->ground);
+
+    FootPlan feet{plants ? layers.feet : nullptr, plants || carried, moved};
+    if (plants) feet.rolls = roll_feet(*layers.feet, clip.contacts.roll_share, gait);
+    for (FootMotion& foot : gait.feet) feet.phases.push_back(read_phases(gait, foot));
+    if (layers.feet != nullptr) store_footsteps(gait, character.leg_length, clip);
+    if (!plants) clip.contacts.floor = body_floor(character, clip);
+    feet.clearances = swing_clearances(plants ? layers.feet->clearance_m : 0, gait);
+    if (on_ground) feet.placement = put_on_ground(layers.ground, feet.clearances, context, gait, clip);
+    if (on_ground) turn_feet(character, gait, clip);
+    if (layers.body != nullptr && layers.body->ground && carried)
+        lay_palms(character, feet.placement.ground, baked.timeline, clip);
+
+    const bool loops = (gait.loops || (carried && baked.timeline.rough_cycle)) && !feet.placement.ground.terrain;
+    Problem problem = make_problem(character, clip, contact_samples(clip, baked.timeline),
+                                   loops ? baked.timeline.rough_cycle : std::nullopt);
+    if (on_ground) {
+        hold_upright_trunk(layers.body != nullptr, clip, problem);
+    } else {
+        std::ranges::fill(problem.free, problem.freedoms.limb_groups(ChainKind::arm));
+    }
+    if (layers.feet != nullptr)
+        scale_stiffness(problem.freedoms, problem.freedoms.limb_groups(ChainKind::leg),
+                        {1, layers.feet->blend_s / FootRoll().blend_s});
+    if (feet.placement.is_uneven) {
+        scale_stiffness(problem.freedoms, kShift, kHipsOnNewGround);
+    } else if (moved) {
+        scale_stiffness(problem.freedoms, kShift, kHipsOnNewPath);
+    } else if (!gait.carried && layers.body == nullptr) {
+        scale_stiffness(problem.freedoms, kShift, kHipsAsPerformed);
+    }
+    problem.terms.push_back(range_term(problem, clip));
+    problem.terms.push_back(likeness_term(problem, clip, layers.body != nullptr && !feet.placement.is_uneven));
+    // The gait is freed before the solve, which matters for hours of capture.
+    const FeetInSolve stepping = on_ground ? add_foot_terms(feet, Gait(std::move(gait)), clip, problem) : FeetInSolve();
+    if (layers.body != nullptr) add_body_terms(*layers.body, carried, feet.placement.ground, stepping, clip, problem);
+    return solve(problem, clip);
+}
+
+/// Whether `gait` has two footsteps where the clip has one.
+bool splits_a_footstep(const Gait& gait, const Clip& clip) {
+    const int to_frame = gait.first_frame - gait.own.first;
+    return std::ranges::any_of(clip.contacts.list, [&](const Contact& step) {
+        const auto foot = std::ranges::find(gait.feet, step.part, &FootMotion::part);
+        return step.is_footstep() && foot != gait.feet.end() &&
+               std::ranges::count_if(foot->contacts, [&](const Footfall& found) {
+                   return found.first + to_frame < step.frames.last && found.last + to_frame > step.frames.first;
+               }) > 1;
+    });
+}
+
+/// Planting changes where a foot is slow and low. So footsteps that were found in the clip itself are found again in
+/// the result, until it stays as it is: that is what makes a second run change nothing. A reading that
+/// splits a footstep is worse than the one before, and ends the search.
+std::vector<Miss> settle_footsteps(const ContactLayers& layers, const GaitHints& hints, Solved solved,
+                                   LayerContext& context, BakedClip& baked) {
+    constexpr int kMostRounds = 4;
+    constexpr double kUnchanged = 0.02;
+    const Character& character = context.character;
+    Clip& clip = baked.clip;
+    std::vector<Miss> misses = solved.misses;
+    for (int round = 1; round < kMostRounds && solved.largest > kUnchanged; ++round) {
+        clip.contacts.has_footsteps = false;
+        Gait gait = read_gait(character, clip, baked.timeline, hints);
+        clip.contacts.has_footsteps = true;
+        if (!gait.has_contacts() || splits_a_footstep(gait, clip)) break;
+        solved = solve_contacts(layers, std::move(gait), false, false, context, baked);
+        misses = solved.misses;
+    }
+    return misses;
+}
+
+}  // namespace
+
+bool ContactLayers::add(const BodyContactLayer& layer) {
+    if (body != nullptr || (feet != nullptr && !(is_full(feet->weight) && is_full(layer.weight)))) return false;
+    body = &layer;
+    if (layer.ground && (gives_ground(*layer.ground) || (ground == nullptr && layer.ground->velocity)))
+        ground = &*layer.ground;
+    return true;
+}
+
+bool ContactLayers::add(const FootRoll& layer) {
+    if (feet != nullptr || (body != nullptr && !(is_full(body->weight) && is_full(layer.weight)))) return false;
+    feet = &layer;
+    if (gives_ground(layer.ground)) ground = &layer.ground;
+    return true;
+}
+
+void apply_layer(const ContactLayers& given, LayerContext& context, BakedClip& baked) {
+    const Character& character = context.character;
+    Clip& clip = baked.clip;
+    ContactLayers layers = given;
+    GaitHints hints = layers.feet != nullptr ? layers.feet->hints : GaitHints();
+    if (!hints.ground_velocity && layers.ground != nullptr) hints.ground_velocity = layers.ground->velocity;
+    const bool carried = clip.contacts.has_body;
+    Gait gait = read_gait(character, clip, baked.timeline, hints);
+    if (layers.body != nullptr) {
+        if (!clip.contacts.has_footsteps) store_footsteps(gait, character.leg_length, clip);
+        find_body_contacts(character, clip, baked.timeline);
+        if (!clip.contacts.has_body) layers.body = nullptr;
+    }
+    if (layers.feet != nullptr && !gait.has_contacts()) {
+        context.notes.detail("clip \"{}\": no foot is planted, so foot_roll leaves it alone", clip.name);
+        store_footsteps(gait, character.leg_length, clip);
+    }
+    const bool plants = layers.feet != nullptr && gait.has_contacts();
+    if (layers.body != nullptr || plants) {
+        const Clip before = is_full(weight_of(layers)) ? Clip() : clip;
+        const bool new_ground = layers.ground != nullptr && gives_ground(*layers.ground);
+        const bool found_here = plants && !gait.carried && !new_ground;
+        Solved solved = solve_contacts(layers, std::move(gait), carried, false, context, baked);
+        std::vector<Miss> misses =
+            found_here ? settle_footsteps(layers, hints, std::move(solved), context, baked) : solved.misses;
+        if (!before.tracks.empty()) {
+            blend_by_weight(character.skeleton, weight_of(layers), before, clip);
+            for (Miss& miss : misses) miss.size *= value_at(weight_of(layers), clip.time(miss.frame));
+        }
+        report(layers, misses, context, baked);
+        if (new_ground) baked.timeline = read_timeline(character, clip);
+    }
+    if (layers.feet != nullptr) baked.footsteps = list_footsteps(character, clip);
+}
+
+void move_steps(const FootRoll& settings, Gait gait, LayerContext& context, BakedClip& baked) {
+    store_footsteps(gait, context.character.leg_length, baked.clip);
+    const ContactLayers layers{nullptr, &settings};
+    if (gait.has_contacts())
+        report(layers, solve_contacts(layers, std::move(gait), false, true, context, baked).misses, context, baked);
+    baked.footsteps = list_footsteps(context.character, baked.clip);
+}
+
+}  // namespace rigbake

@@ -1,0 +1,132 @@
+#include "rigbake/solve/linearisation.hpp"
+
+#include "rigbake/maths/simd/kernels.hpp"
+
+namespace rigbake {
+
+Linearisation::Linearisation(const Problem& own_problem, const Clip& own_clip, std::vector<SampleState>& states,
+                             Rows& rows)
+    : problem(own_problem),
+      clip(own_clip),
+      block(own_problem.character.skeleton, own_clip),
+      states_(states),
+      rows_(rows),
+      drives_(own_problem.freedoms.drives.size()),
+      heights_(own_problem.character, block) {}
+
+void Linearisation::start_block(const CorrectionBlock& correction) {
+    correction_ = &correction;
+    for (DriveBlock& drive : drives_) drive.known = false;
+}
+
+ShapePose& Linearisation::shape(int lane) {
+    ShapePose& pose = shape_ ? *shape_ : shape_.emplace(problem.character, block);
+    pose.seek(sample(lane));
+    return pose;
+}
+
+bool Linearisation::begin(int lane, Groups groups) {
+    if (!is_live(sample(lane), groups) || (problem.cycle_turn && sample(lane) == problem.size() - 1)) return false;
+    std::erase_if(states_[sample(lane)].misses, [&](const auto& miss) { return miss.first == term_; });
+    return true;
+}
+
+bool Linearisation::any_live(Groups groups) const {
+    for (int lane = 0; lane < count(); ++lane) {
+        if (is_live(sample(lane), groups)) return true;
+    }
+    return false;
+}
+
+const Linearisation::DriveBlock& Linearisation::posed(int index) {
+    DriveBlock& own = drives_[index];
+    if (std::exchange(own.known, true)) return own;
+    const Freedoms& freedoms = problem.freedoms;
+    const Drive& drive = freedoms.drives[index];
+    const bool is_pelvis = drive.joint == freedoms.pelvis;
+    const RotationBlock& axes =
+        block[is_pelvis ? drive.joint : problem.character.skeleton[drive.joint].parent].rotations;
+    const VectorBlock turns = turns_of(drive, *correction_, count());
+    for (int k = 0; k < drive.count; ++k)
+        kernels().turn_rate(axes, turns, is_pelvis, drive.axes[k], count(), own.rates[k]);
+    for (int lane = 0; is_pelvis && lane < count(); ++lane)
+        pelvis_centres_[lane] = block.to_world(drive.joint, freedoms.pelvis_centre, lane);
+    return own;
+}
+
+Jacobian Linearisation::blank(int lane) {
+    const Jacobian jacobian{sample(lane), 0, static_cast<int>(rows_.values.size())};
+    rows_.values.resize(rows_.values.size() + problem.freedoms.size());
+    return jacobian;
+}
+
+void Linearisation::add_wrench(Jacobian& sum, int joint, const Vec3& point, const Vec3& force, const Vec3& torque,
+                               Groups movers) {
+    const Freedoms& freedoms = problem.freedoms;
+    const int lane = sum.sample - block.first();
+    float* values = &rows_.values[sum.offset];
+    movers &= problem.free[sum.sample];
+    for (int d = freedoms.drive_at[joint]; d >= 0; d = freedoms.drives[d].above) {
+        const Drive& drive = freedoms.drives[d];
+        const bool is_pelvis = drive.joint == freedoms.pelvis;
+        if (is_pelvis && (movers & kShift) != 0 && force != Vec3(0)) {
+            sum.groups |= kShift;
+            const Vec3f along = glm::conjugate(correction_->headings[lane]) * force;
+            for (int k = 0; k < kShiftUnknowns; ++k) values[k] += along[k];
+        }
+        if ((movers >> drive.group & 1U) == 0) continue;
+        sum.groups |= Groups{1} << drive.group;
+        const DriveBlock& own = posed(d);
+        const Vec3 centre = is_pelvis ? pelvis_centres_[lane] : block[drive.joint].position(lane);
+        const Vec3f moment = torque + glm::cross(point - centre, force);
+        for (int k = 0; k < drive.count; ++k) values[drive.first + k] += glm::dot(own.rates[k].at(lane), moment);
+    }
+}
+
+Jacobian Linearisation::moving(int lane, int joint, const Vec3& point, const Vec3& direction, Groups movers) {
+    Jacobian jacobian = blank(lane);
+    add_moving(jacobian, joint, point, direction, movers);
+    return jacobian;
+}
+
+Jacobian Linearisation::moving(int lane, const SkinPoint& point, const Vec3& direction, Groups movers) {
+    Jacobian jacobian = blank(lane);
+    for (const SkinPoint::Tie& tie : point.ties) {
+        if (tie.weight == 0) break;
+        add_moving(jacobian, tie.joint, block.to_world(tie.joint, tie.local, lane), direction * double{tie.weight},
+                   movers);
+    }
+    return jacobian;
+}
+
+void Linearisation::add_moving(Jacobian& sum, int joint, const Vec3& point, const Vec3& direction, Groups movers) {
+    add_wrench(sum, joint, point, direction, Vec3(0), movers);
+}
+
+Jacobian Linearisation::turning(int lane, int joint, const Vec3& axis, Groups movers) {
+    Jacobian jacobian = blank(lane);
+    add_turning(jacobian, joint, axis, movers);
+    return jacobian;
+}
+
+void Linearisation::add_turning(Jacobian& sum, int joint, const Vec3& axis, Groups movers) {
+    add_wrench(sum, joint, Vec3(0), Vec3(0), axis, movers);
+}
+
+Jacobian Linearisation::bending(int lane, const Drive& drive, double factor) {
+    Jacobian jacobian = blank(lane);
+    jacobian.groups = Groups{1} << drive.group & problem.free[jacobian.sample];
+    rows_.values[jacobian.offset + drive.first] = static_cast<float>(factor);
+    return jacobian;
+}
+
+void Linearisation::require(const Jacobian& jacobian, double residual, const Firmness& firmness, const Jacobian& next) {
+    if ((jacobian.groups | next.groups) != 0)
+        rows_.list.push_back({{jacobian, next}, residual, firmness.weight(residual)});
+}
+
+void Linearisation::note_miss(int lane, Cause cause, int joint, double size) {
+    states_[sample(lane)].misses.emplace_back(term_, Miss{cause, joint, size, frame(lane)});
+}
+
+}  // namespace rigbake

@@ -1,0 +1,363 @@
+// Gauss-Newton over the whole clip, after Gleicher, "Retargetting Motion to New Characters" (1998). One-sided terms
+// are an active set, and robust ones are reweighted at each step.
+
+#include "rigbake/solve/solve.hpp"
+
+#include "rigbake/solve/project.hpp"
+#include "rigbake/solve/step.hpp"
+
+namespace rigbake {
+namespace {
+
+/// A long clip is solved a window at a time, which keeps the memory small. Each looks into the next, and so ends as
+/// if it had seen all of it.
+constexpr int kWindowKnots = 160;
+constexpr int kLookAheadKnots = 20;
+/// A correction reaches no further than this from where it is needed; a later step refines a nearer stretch.
+constexpr double kReachS = 0.7;
+constexpr double kRefinedS = 0.25;
+constexpr int kMostSteps = 24;
+// In tolerances: a residual that needs no step, and the longest step.
+constexpr double kMet = 0.05;
+constexpr float kGrow = 4;
+constexpr float kDecay = 0.8F;
+constexpr double kLongestStep = 25 * kDegree;
+
+bool is_unmet(const Row& row) {
+    return row.residual * row.residual * row.weight > kMet * kMet;
+}
+
+/// Gives each entry the groups of those within `reach`.
+std::vector<Groups> spread(std::vector<Groups> groups, int reach, bool wraps) {
+    const int count = static_cast<int>(groups.size());
+    for (int reached = 0; reached < reach;) {
+        const int step = std::min(reached + 1, reach - reached);
+        const std::vector<Groups> before = groups;
+        for (int i = 0; i < count; ++i) {
+            const int other = i + step;
+            if (other >= count && !wraps) break;
+            groups[i] |= before[other % count];
+            groups[other % count] |= before[i];
+        }
+        reached += step;
+    }
+    return groups;
+}
+
+/// The groups in sets that no row joins, which can be solved apart: mostly the pelvis with the legs, and each arm.
+std::vector<Groups> independent_sets(const Rows& rows, int group_count) {
+    std::vector<Groups> sets;
+    for (int group = 0; group < group_count; ++group) sets.push_back(Groups{1} << group);
+    for (const Row& row : rows.list) {
+        Groups joined = row.jacobians[0].groups | row.jacobians[1].groups;
+        if ((sets[std::countr_zero(joined)] & joined) == joined) continue;
+        for_each_group(joined, [&](int group) { joined |= sets[group]; });
+        for_each_group(joined, [&](int group) { sets[group] = joined; });
+    }
+    std::ranges::sort(sets);
+    sets.erase(std::unique(sets.begin(), sets.end()), sets.end());
+    return sets;
+}
+
+class Solver {
+public:
+    Solver(const Problem& problem, const Clip& clip)
+        : problem_(problem),
+          freedoms_(problem.freedoms),
+          start_(at_samples(clip, problem.samples)),
+          corrected_(start_),
+          states_(problem.samples.size()),
+          at_(problem, corrected_, states_, rows_) {
+        correction_.loops = problem.cycle_turn.has_value();
+        correction_.knots = problem.size() - (correction_.loops ? 1 : 0);
+        correction_.values.assign(freedoms_.size(), std::vector<float>(problem.size(), 0));
+        correction_.changed.assign(correction_.knots, 0);
+        block_.values.resize(freedoms_.size());
+        reach_ = problem.samples_in(kReachS);
+        refined_ = problem.samples_in(kRefinedS);
+    }
+
+    const Correction& run() {
+        for (int first = 0; first < correction_.knots;) {
+            const bool is_last = correction_.knots - first <= kWindowKnots * 3 / 2;
+            solve_window({first, is_last ? correction_.knots - 1 : first + kWindowKnots - 1});
+            first = is_last ? correction_.knots : first + kWindowKnots - kLookAheadKnots;
+        }
+        return correction_;
+    }
+
+    std::vector<std::vector<bool>> unmet_bounds() {
+        std::vector<std::vector<bool>> unmet(problem_.terms.size(), std::vector<bool>(problem_.size(), false));
+        for (int first = 0; first < correction_.knots; first += kWindowKnots) {
+            scope_.knots = {first, std::min(first + kWindowKnots, correction_.knots) - 1};
+            linearise(std::vector(scope_.knots.length(), kAllGroups));
+            for (const Row& row : rows_.list) {
+                if (row.bound >= 0 && is_unmet(row)) unmet[row.bound >> kSlotBits][row.jacobians[0].sample] = true;
+            }
+        }
+        return unmet;
+    }
+
+    [[nodiscard]] std::vector<Miss> misses() const {
+        std::vector<Miss> worst;
+        for (const SampleState& state : states_) {
+            for (const auto& [term, miss] : state.misses) add_miss(worst, miss);
+        }
+        return worst;
+    }
+
+private:
+    void solve_window(Run knots) {
+        const auto count = static_cast<std::size_t>(knots.length());
+        scope_ = {knots, {}, std::vector<float>(count * freedoms_.group_count(), 0)};
+        last_step_.assign(count * freedoms_.size(), 0);
+        std::vector<Groups> live(count, kAllGroups);
+        for (int steps = 0; steps < kMostSteps && std::ranges::any_of(live, std::identity()); ++steps) {
+            linearise(live);
+            const std::vector<Groups> sets = independent_sets(rows_, freedoms_.group_count());
+            const std::vector<Groups> solved = groups_to_solve(steps == 0 ? unmet_groups(sets) : live);
+            step_.assign(last_step_.size(), 0);
+            for (const Groups set : sets) {
+                scope_.groups = solved;
+                for (Groups& groups : scope_.groups) groups &= set;
+                if (std::ranges::any_of(scope_.groups, std::identity()))
+                    find_step(problem_, correction_, rows_, scope_, buffers_, step_, states_);
+            }
+            live = take_step(solved, sets);
+        }
+    }
+
+    [[nodiscard]] bool wraps() const { return correction_.loops && scope_.knots.length() == correction_.knots; }
+
+    /// Gathers the rows of the samples at which something is live, and of those beside them.
+    void linearise(const std::vector<Groups>& live) {
+        const Run knots = scope_.knots;
+        const int last = std::min(knots.last + 1, problem_.size() - 1);
+        if (knots.first > 0) states_[knots.first - 1].live = 0;
+        states_[last].live = wraps() ? live[0] & problem_.free[0] : 0;
+        for (int knot = knots.first; knot <= knots.last; ++knot)
+            states_[knot].live = live[knot - knots.first] & problem_.free[knot];
+        rows_.list.clear();
+        rows_.values.clear();
+        for (int s = std::max(knots.first - 1, 0); s <= last;) {
+            if (!at_.is_live(s, kAllGroups) && !at_.is_live(s + 1, kAllGroups) && !at_.is_live(s - 1, kAllGroups)) {
+                ++s;
+                continue;
+            }
+            const int count = at_.block.load(s, last - s + 1);
+            for (int u = 0; u < freedoms_.size(); ++u) block_.values[u] = &correction_.values[u][s];
+            for (int lane = 0; lane < count; ++lane) block_.headings[lane] = problem_.heading_at(at_.frame(lane));
+            apply_correction(problem_.character.skeleton, freedoms_, ever_changed_, block_, at_.block, start_,
+                             corrected_);
+            at_.start_block(block_);
+            for (int t = 0; t < std::ssize(problem_.terms); ++t) {
+                at_.start_term(t);
+                problem_.terms[t]->add_rows(at_);
+            }
+            s += count;
+        }
+    }
+
+    /// Calls `visit(place, groups)` for each knot of the window that the row depends on.
+    template <class Visit>
+    void for_each_knot(const Row& row, Visit visit) const {
+        for (const Jacobian& jacobian : row.jacobians) {
+            const int knot = jacobian.sample == correction_.knots ? 0 : jacobian.sample;
+            if (knot >= scope_.knots.first && knot <= scope_.knots.last)
+                visit(knot - scope_.knots.first, jacobian.groups);
+        }
+    }
+
+    static Groups whole_sets(Groups groups, const std::vector<Groups>& sets) {
+        for (const Groups set : sets) groups |= (groups & set) != 0 ? set : 0;
+        return groups;
+    }
+
+    /// The stretches that have something to correct.
+    [[nodiscard]] std::vector<Groups> unmet_groups(const std::vector<Groups>& sets) const {
+        std::vector<Groups> unmet(scope_.knots.length(), 0);
+        std::vector<Groups> links(unmet.size(), 0);
+        for (const Row& row : rows_.list) {
+            if (is_unmet(row)) for_each_knot(row, [&](int place, Groups groups) { unmet[place] |= groups; });
+            const int from = row.jacobians[0].sample - scope_.knots.first;
+            if (row.jacobians[1].sample >= 0 && from >= 0) links[from] |= row.jacobians[0].groups;
+        }
+        for (Groups& groups : unmet) groups = whole_sets(groups, sets);
+        // A footprint can only shift as a whole.
+        const int count = scope_.knots.length();
+        const int steps = wraps() ? 2 * count : count - 1;
+        const auto carry = [&](int link, int from, int to) {
+            unmet[to % count] |= whole_sets(unmet[from % count] & links[link % count], sets);
+        };
+        for (int i = 0; i < steps; ++i) carry(i, i, i + 1);
+        for (int i = steps; i-- > 0;) carry(i, i + 1, i);
+        return spread(std::move(unmet), reach_, wraps());
+    }
+
+    /// Of the groups that are live, those that a row or an earlier step has near.
+    [[nodiscard]] std::vector<Groups> groups_to_solve(const std::vector<Groups>& live) const {
+        const int first = scope_.knots.first;
+        std::vector<Groups> groups(live.size(), 0);
+        for (const Row& row : rows_.list) for_each_knot(row, [&](int place, Groups own) { groups[place] |= own; });
+        groups = spread(std::move(groups), reach_, wraps());
+        for (int i = 0; i < std::ssize(groups); ++i)
+            groups[i] = (groups[i] | correction_.changed[first + i]) & live[i] & problem_.free[first + i];
+        return groups;
+    }
+
+    /// Calls `visit(unknown, place in a step)` for each unknown of some groups at a knot of the window.
+    template <class Visit>
+    void for_each_unknown(int knot, Groups groups, Visit visit) const {
+        for_each_group(groups, [&](int group) {
+            for (int u = freedoms_.group_starts[group]; u < freedoms_.group_starts[group + 1]; ++u)
+                visit(u, knot * freedoms_.size() + u);
+        });
+    }
+
+    /// Shortens a step that goes further than the rows can tell, evenly over the stretch that it reaches.
+    void limit_step(const std::vector<Groups>& solved, Groups set) {
+        std::vector<double> lengths(solved.size(), kLongestStep);
+        for (int i = 0; i < std::ssize(solved); ++i) {
+            for_each_unknown(i, solved[i] & set, [&](int u, int place) {
+                if (u >= kShiftUnknowns || freedoms_.pelvis == kNoJoint)
+                    lengths[i] = std::max<double>(lengths[i], std::abs(step_[place]));
+            });
+        }
+        if (*std::ranges::max_element(lengths) == kLongestStep) return;
+        if (wraps()) lengths.push_back(lengths.front());
+        lengths = upper_envelope(lengths, reach_, wraps());
+        for (int i = 0; i < std::ssize(solved); ++i)
+            for_each_unknown(i, solved[i] & set, [&](int /*u*/, int place) {
+                step_[place] *= static_cast<float>(kLongestStep / lengths[i]);
+            });
+    }
+
+    /// Adds the step to the correction, and returns what has to be looked at again.
+    std::vector<Groups> take_step(const std::vector<Groups>& solved, const std::vector<Groups>& sets) {
+        for (const Groups set : sets) limit_step(solved, set);
+        const Groups arms = freedoms_.limb_groups(ChainKind::arm);
+        std::vector<Groups> moved(solved.size(), 0);
+        for (int i = 0; i < std::ssize(solved); ++i) {
+            const int knot = scope_.knots.first + i;
+            for_each_group(solved[i], [&](int group) {
+                double longest = 0;
+                double onwards = 0;
+                float turned = 0;
+                for_each_unknown(i, Groups{1} << group, [&](int u, int place) {
+                    const double tolerance = freedoms_.unknowns[u].tolerance;
+                    longest = std::max(longest, std::abs(step_[place]) / tolerance);
+                    onwards += step_[place] * last_step_[place] / (tolerance * tolerance);
+                    std::vector<float>& values = correction_.values[u];
+                    values[knot] += last_step_[place] = step_[place];
+                    if (group > 0) turned += step_[place] * step_[place];
+                    if (correction_.loops && knot == 0) values.back() = values[0];
+                });
+                states_[knot].turned[group] += std::sqrt(turned);
+                // A step that undoes the one before shows that the rows are far from linear there.
+                float& damping = scope_.damping[i * freedoms_.group_count() + group];
+                damping = onwards < -problem_.settled * problem_.settled ? kGrow * damping + 2 : damping * kDecay;
+                if (longest > 0) correction_.changed[knot] |= Groups{1} << group;
+                if (longest > problem_.settled) moved[i] |= Groups{1} << group;
+            });
+            ever_changed_ |= correction_.changed[knot];
+            // The arms go with the rest of the body, and keep out of it.
+            moved[i] = (moved[i] & ~arms) != 0 ? kAllGroups : whole_sets(moved[i], sets);
+        }
+        return spread(std::move(moved), refined_, wraps());
+    }
+
+    const Problem& problem_;
+    const Freedoms& freedoms_;
+    const Clip start_;
+    Clip corrected_;
+    Correction correction_;
+    Groups ever_changed_ = 0;
+    int reach_ = 0;  // In knots.
+    int refined_ = 0;
+    std::vector<SampleState> states_;
+    Rows rows_;
+    Linearisation at_;
+    CorrectionBlock block_;
+    StepScope scope_;
+    StepBuffers buffers_;
+    std::vector<float> step_;  // For each knot of the window, then each unknown.
+    std::vector<float> last_step_;
+};
+
+/// A frame as a sum over four samples: a cubic through them, whose slope at each is that between its neighbours.
+struct Interpolant {
+    std::array<int, 4> samples{};
+    std::array<float, 4> shares{};
+};
+
+Interpolant interpolant_at(const Problem& problem, const Correction& correction, int sample, int frame) {
+    const std::vector<int>& frames = problem.samples;
+    if (frame == frames[sample]) return {{sample, sample, sample, sample}, {0, 1, 0, 0}};
+    const int before = correction.knot_after(sample, -1);
+    const int after = correction.knot_after(sample + 1, 1);
+    const auto length = [&](int from) { return static_cast<double>(frames[from + 1] - frames[from]); };
+    const double own = length(sample);
+    const double u = (frame - frames[sample]) / own;
+    const double leaving = u * (u - 1) * (u - 1) * own / (own + (before < 0 ? 0 : length(before)));
+    const double arriving = u * u * (u - 1) * own / (own + (after < 0 ? 0 : length((sample + 1) % correction.knots)));
+    const double across = u * u * (3 - 2 * u);
+    return {{before < 0 ? sample : before, sample, sample + 1, after < 0 ? sample + 1 : after},
+            {static_cast<float>(-leaving), static_cast<float>(1 - across - arriving),
+             static_cast<float>(across + leaving), static_cast<float>(arriving)}};
+}
+
+void apply_to_frames(const Problem& problem, const Correction& correction, Clip& clip) {
+    const Freedoms& freedoms = problem.freedoms;
+    PoseBlock block(problem.character.skeleton, clip);
+    std::vector<Lanes<float>> values(freedoms.size());
+    CorrectionBlock own;
+    for (const Lanes<float>& lanes : values) own.values.push_back(lanes.data());
+    Lanes<Interpolant> interpolants;
+    const Run frames = problem.frames();
+    for (int first = frames.first, sample = 0; first <= frames.last; first += kBlockFrames) {
+        const int count = block.load(first, frames.last - first + 1);
+        Groups groups = 0;
+        for (int lane = 0; lane < count; ++lane) {
+            if (sample + 1 < problem.size() && problem.samples[sample + 1] == first + lane) ++sample;
+            interpolants[lane] = interpolant_at(problem, correction, sample, first + lane);
+            for (const int near : interpolants[lane].samples) groups |= correction.changed[near % correction.knots];
+            own.headings[lane] = problem.heading_at(first + lane);
+        }
+        if ((groups & kPelvis) != 0) groups |= kShift;
+        for_each_group(groups, [&](int group) {
+            for (int u = freedoms.group_starts[group]; u < freedoms.group_starts[group + 1]; ++u) {
+                const float* known = correction.values[u].data();
+                for (int lane = 0; lane < count; ++lane) {
+                    const auto& [at, shares] = interpolants[lane];
+                    values[u][lane] = known[at[0]] * shares[0] + known[at[1]] * shares[1] + known[at[2]] * shares[2] +
+                                      known[at[3]] * shares[3];
+                }
+            }
+        });
+        apply_correction(problem.character.skeleton, freedoms, groups, own, block, clip, clip);
+    }
+}
+
+}  // namespace
+
+std::vector<std::vector<bool>> find_broken_bounds(const Problem& problem, const Clip& clip) {
+    return Solver(problem, clip).unmet_bounds();
+}
+
+Solved solve(const Problem& problem, Clip& clip) {
+    Solved solved;
+    {
+        Solver solver(problem, clip);
+        const Correction& correction = solver.run();
+        apply_to_frames(problem, correction, clip);
+        solved.misses = solver.misses();
+        for (int u = 0; u < problem.freedoms.size(); ++u) {
+            for (const float value : correction.values[u])
+                solved.largest = std::max(solved.largest, std::abs(value) / problem.freedoms.unknowns[u].tolerance);
+        }
+    }
+    for (const Miss& miss : project(problem, clip)) add_miss(solved.misses, miss);
+    return solved;
+}
+
+}  // namespace rigbake

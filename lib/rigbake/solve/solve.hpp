@@ -1,0 +1,19 @@
+#pragma once
+
+#include "rigbake/solve/problem.hpp"
+
+namespace rigbake {
+
+struct Solved {
+    std::vector<Miss> misses;  ///< What the terms had to give up.
+    double largest = 0;        ///< The largest of the correction's unknowns, in its tolerance.
+};
+
+/// Finds the correction of least cost, and applies it to the clip that the problem was made for. A clip that meets
+/// every term already is left as it is.
+Solved solve(const Problem& problem, Clip& clip);
+
+/// By term, then by sample: whether the clip breaks one of its bounds there.
+[[nodiscard]] std::vector<std::vector<bool>> find_broken_bounds(const Problem& problem, const Clip& clip);
+
+}  // namespace rigbake

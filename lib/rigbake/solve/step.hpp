@@ -1,0 +1,44 @@
+#pragma once
+
+#include "rigbake/maths/band.hpp"
+#include "rigbake/solve/linearisation.hpp"
+
+namespace rigbake {
+
+/// The unknowns over the clip. A knot is a sample that has its own: every one but the last of a loop.
+struct Correction {
+    int knots = 0;
+    bool loops = false;
+    std::vector<std::vector<float>> values;  ///< By unknown, then by sample.
+    std::vector<Groups> changed;             ///< By knot: the groups that are not all zero.
+
+    /// The knot `steps` on from another, or -1 past the end of a clip that is no loop.
+    [[nodiscard]] int knot_after(int knot, int steps) const {
+        const int other = knot + steps;
+        if (other >= 0 && other < knots) return other;
+        return loops ? (other % knots + knots) % knots : -1;
+    }
+};
+
+/// What one Gauss-Newton step solves for.
+struct StepScope {
+    Run knots;                   ///< Those before are held. Those after are not solved yet, and count for nothing.
+    std::vector<Groups> groups;  ///< For each of `knots`. Any others are held.
+    /// For each of `knots`, then each group: how much dearer than a correction a step is.
+    std::vector<float> damping;
+};
+
+/// Room that steps share.
+struct StepBuffers {
+    BandSystem system;
+    std::vector<int> starts;  ///< For each of the scope's knots, then each group: its first column, or -1.
+    std::vector<int> ends;    ///< For each knot: its last column.
+    std::vector<double> row;
+};
+
+/// The change that minimises the rows' cost, with that of keeping the correction small and smooth. It is written to
+/// `step`, for each of the scope's knots and then each unknown. The bounds that it leans on go into `states`.
+void find_step(const Problem& problem, const Correction& correction, const Rows& rows, const StepScope& scope,
+               StepBuffers& buffers, std::vector<float>& step, std::vector<SampleState>& states);
+
+}  // namespace rigbake

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "rigbake/solve/terms/touches.hpp"
+#include "rigbake/world/ground.hpp"
+
+namespace rigbake {
+
+/// What the ground asks of one part.
+struct PartOnGround {
+    Part part;
+    TouchTrack touches;         ///< Where it bears.
+    std::vector<bool> skipped;  ///< By sample, or none: where another term keeps it out of the ground.
+};
+
+/// No skin is under the ground, and a part that bears is on it. `off_feet` has the samples that no footstep carries.
+[[nodiscard]] std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, std::vector<PartOnGround> parts,
+                                                std::vector<bool> off_feet);
+
+/// These parts are no further under the ground than in `earlier`.
+[[nodiscard]] std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, const std::vector<Part>& parts,
+                                                std::shared_ptr<EarlierShape> earlier);
+
+/// The slope of the ground under a part, as a plane.
+[[nodiscard]] Plane plane_under(const Problem& problem, const Ground& ground, ShapePose& pose, Part part, double time);
+
+}  // namespace rigbake

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "rigbake/solve/linearisation.hpp"
+
+namespace rigbake {
+
+// What the terms that measure the skin share.
+
+/// One for each sample, with no weight where there is no contact; or none at all.
+using TouchTrack = std::vector<Touch>;
+
+/// The touches of the contacts for which `wanted` is true.
+[[nodiscard]] TouchTrack touches_at(const Problem& problem, const Contacts& contacts,
+                                    const std::function<bool(const Contact&)>& wanted);
+
+/// The widest gap at which a touch counts as met, on the standard body. It opens as the touch fades.
+[[nodiscard]] double widest_gap(const Touch& touch);
+
+/// A touch of this weight is a contact, which is reported if it is given up.
+constexpr float kFirmTouch = 0.9F;
+/// On the standard body. Skin that is within this of where it should be still reads as touching.
+constexpr double kUnseenGapM = 0.02;
+
+/// The character's shape in another clip of the same samples, whose faults a term is not to mend.
+struct EarlierShape {
+    EarlierShape(const Character& character, Clip sampled)
+        : clip(std::move(sampled)), block(character.skeleton, clip), pose(character, block) {}
+
+    Clip clip;
+    PoseBlock block;
+    ShapePose pose;
+};
+
+}  // namespace rigbake
