@@ -74,6 +74,14 @@ class Case(unittest.TestCase):
         self.assertEqual(result.returncode, 0, result.stderr)
         return result.stdout
 
+    def assert_within(self, figure, limit, missed=False):
+        """A figure that is known to be `missed` is an expected failure: the test says so once it is met."""
+        if missed:
+            print(f"expected failure: {figure:.1f}, where the limit is {limit}")
+            self.assertGreater(figure, limit, "this is met now; take it off the list of misses")
+        else:
+            self.assertLessEqual(figure, limit)
+
     def bake(self, source, config=None, *flags, suffix=".glb"):
         """The output's path. Its report is left in `self.report`."""
         self.count += 1

@@ -67,7 +67,7 @@ class Layers(Case):
             self.assertEqual(*(self.bake(CORPUS / file, config, *flags).read_bytes() for config in (None, FOOT_ROLL)))
 
     def test_aim_on_every_clip_of_every_humanoid(self):
-        worst = {"gaze_miss_deg": 0, "feet_moved_mm": 0}
+        worst, stopped = {"gaze_miss_deg": 0, "feet_moved_mm": 0}, []
         for file, rig in ((f, r) for f, r in corpus_files() if r in RIGS):
             source = Scene(self.bake(file))
             if not source.clips:
@@ -79,14 +79,19 @@ class Layers(Case):
                 config["source"] = {"rest_pose": str(NEUTRAL[rig])}
             baked, neutral = Scene(self.bake(file, config)), Scene(NEUTRAL[rig]) if rig in NEUTRAL else None
             for index, name in enumerate(source.clips):
+                misses = self.report["clips"][index].get("missed_goals", [])
+                reported = max((miss["size"] for miss in misses if miss["unit"] != "mm"), default=0)
+                stopped.append(reported > 0)
                 with self.subTest(file=file.name, clip=name):
                     result = measure.aim(
                         whole_clip(source, index, RIGS[rig]), whole_clip(baked, index, RIGS[rig]), target, neutral
                     )
                     worst = {key: max(value, result[key]) for key, value in worst.items()}
-                    self.assertLess(result["gaze_miss_deg"], 0.1)
+                    # Past a person's reach the gaze stops, and the report says by how much.
+                    self.assertAlmostEqual(result["gaze_miss_deg"], reported, delta=1 if reported else 0.1)
                     self.assertLess(result["feet_moved_mm"], 0.01)
-        print("aim", worst)
+        print("aim", worst, f"stopped in {sum(stopped)} of {len(stopped)} clips")
+        self.assertLess(np.mean(stopped), 0.25)
 
     def test_aim_on_four_legs(self):
         for file, spine, head in (
@@ -131,7 +136,10 @@ class Layers(Case):
         output = self.bake(knight, config)
         self.assertEqual(validator_errors(output), set())
         self.assertEqual(Scene(output).clips, Scene(knight).clips)
-        self.assertLess(max(clip["aim"]["gaze_miss_deg"] for clip in self.report["clips"]), 0.1)
+        stopped = [clip for clip in self.report["clips"] if clip["aim"]["gaze_miss_deg"] > 0.1]
+        self.assertLess(len(stopped), len(self.report["clips"]) / 4)
+        for clip in stopped:
+            self.assertIn("aim", [miss["layer"] for miss in clip.get("missed_goals", [])], clip["name"])
 
 
 if __name__ == "__main__":

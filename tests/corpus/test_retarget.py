@@ -35,7 +35,17 @@ TARGETS = [
     ("rocketbox/male_adult_17.fbx", "biped", 10, 5, 8),
     ("ozz-pab/arnaud.fbx", "pab", 10, 5, 8),
 ]
+# body_contact opens the arms where the body is in the way, which on these is by any amount.
 BULKY = ("kaykit", "kenney")
+
+# Expected failures, whose figures and causes are in docs/accuracy.md.
+MISSED = {
+    ("07_01_walk", "mesh_below_ground_mm"): ("knight",),
+    ("09_11_run", "mesh_below_ground_mm"): ("human_kenney", "knight"),
+    ("01_01_jumps_turn", "mesh_below_ground_mm"): ("human_male", "human_kenney", "knight", "male_adult_17", "arnaud"),
+    ("131_01_start_walk_stop", "mesh_below_ground_mm"): ("human_kenney", "knight"),
+    ("fair_jumping", "mesh_above_ground_mm"): ("human_male", "human_kenney"),
+}
 
 
 class Retarget(Case):
@@ -48,21 +58,13 @@ class Retarget(Case):
                 baked = self.bake(CORPUS / source, None, "--target", CORPUS / target, *flags)
                 before = measure.Clip.load(str(plain), RIGS[source_rig])
                 figures = measure.motion(before, measure.Clip.load(str(baked), RIGS[rig], before.fps), in_place)
-                figures["arms_opened_deg"] = figures["arm_direction_deg"]
-                if figures["arm_direction_deg"] > 3:
-                    # body_contact moves arms where the body is in the way, so the transfer's are judged before it.
-                    copied = self.bake(CORPUS / source, {"layers": []}, "--target", CORPUS / target, *flags)
-                    rigs = {plain: source_rig, copied: rig}
-                    clips = (measure.Clip.load(str(path), RIGS[name], before.fps) for path, name in rigs.items())
-                    figures["arm_direction_deg"] = measure.limb_errors(*clips)["arm_direction_deg"]
                 limits = {
                     "slide_cm_s": 3 if runs else 1,
                     "mesh_below_ground_mm": mesh,
                     "mesh_above_ground_mm": mesh,
                     "knee_pop_deg": figures["source_knee_pop_deg"] + pop if pop else None,
-                    "arm_direction_deg": 3,
+                    "arm_direction_deg": None if rig in BULKY else 10,
                     "leg_direction_deg": leg,
-                    "arms_opened_deg": None if rig in BULKY else 10,
                 }
                 yield f"{Path(source).stem} {clip}".strip(), Path(target).stem, figures, limits
 
@@ -78,7 +80,18 @@ class Retarget(Case):
                 # A running contact can be too short to judge.
                 if limit is not None and (name != "slide_cm_s" or figures["planted_steps"]):
                     with self.subTest(source=source, target=target, figure=name):
-                        self.assertLessEqual(figures[name], limit)
+                        self.assert_within(figures[name], limit, target in MISSED.get((source, name), ()))
+
+    def test_the_plain_transfer_keeps_the_directions_of_the_arms(self):
+        for source, source_rig, clip, _, _ in SOURCES:
+            flags = ["--clip", clip] if clip else []
+            plain = self.bake(CORPUS / source, {"output": {"meshes": False}}, *flags)
+            before = measure.Clip.load(str(plain), RIGS[source_rig])
+            for target, rig, *_ in TARGETS:
+                copied = self.bake(CORPUS / source, {"layers": []}, "--target", CORPUS / target, *flags)
+                errors = measure.limb_errors(before, measure.Clip.load(str(copied), RIGS[rig], before.fps))
+                with self.subTest(source=source, target=target):
+                    self.assertLessEqual(errors["arm_direction_deg"], 3)
 
     def test_a_clip_on_its_own_skeleton_is_unchanged(self):
         for source, clip in (

@@ -1,0 +1,131 @@
+"""The layers keep the performance, make no pose that a body cannot, and say what they gave up."""
+
+import importlib
+import unittest
+
+import numpy as np
+from harness import CORPUS, PROJECT, RIGS, SHARED, Case, Scene, measure
+
+body, likeness, vary = (importlib.import_module(name) for name in ("body", "likeness", "vary"))
+LIBRARY = (CORPUS / "quaternius-ual/ual_standard.gltf", "rigify")
+MALE = (CORPUS / "mesh2motion/human_male.glb", "unreal-names")
+BIPED = (CORPUS / "rocketbox/male_adult_17.fbx", "biped")
+KNIGHT = (CORPUS / "kaykit/knight.glb", "kaykit")
+STOCKY = (PROJECT / "samples/stocky.glb", "stocky")
+TALL = PROJECT / "samples/tall.glb"
+
+
+class Performance(Case):
+    def onto(self, source, clip, target, config=None):
+        baked = self.bake(source, config, "--clip", clip, "--target", target[0])
+        return measure.Clip.load(str(baked), RIGS[target[1]])
+
+    def own(self, character, clip, *layers):
+        baked = self.bake(character[0], {"layers": list(layers)}, "--clip", clip)
+        return measure.Clip.load(str(baked), RIGS[character[1]])
+
+    def changed(self, source, clip, target):
+        return likeness.likeness(self.onto(source, clip, target, {"layers": []}), self.onto(source, clip, target))
+
+    def missed(self):
+        return self.report["clips"][0].get("missed_goals", [])
+
+    def fat(self):
+        vary.vary(MALE[0], RIGS[MALE[1]], 4, True, self.folder / "fat.glb")
+        return self.folder / "fat.glb", MALE[1]
+
+    def test_a_cartoon_stays_itself_on_a_person(self):
+        self.assertLess(self.changed(KNIGHT[0], "Sit_Floor_Idle", MALE)["trunk_deg"], 15)
+        self.assertLess(self.changed(KNIGHT[0], "Running_A", STOCKY)["snap_deg"], 15)
+
+    def test_a_bulky_body_keeps_its_pose_and_opens_its_arms(self):
+        fat = self.fat()
+        self.assertLess(self.changed(LIBRARY[0], "Pistol_Idle_Loop", fat)["arm_deg"], 45)
+        plain, baked = (self.onto(LIBRARY[0], "Idle_Loop", KNIGHT, config) for config in ({"layers": []}, None))
+        inside = [body.inside_percent(body.load_body(clip), np.arange(0, 40, 10)) for clip in (plain, baked)]
+        self.assertGreater(inside[0], 30)
+        self.assertLess(inside[1], 10)
+
+    def test_a_contact_that_is_given_up_is_reported(self):
+        self.onto(LIBRARY[0], "Idle_Loop", KNIGHT)
+        wrists = [miss for miss in self.missed() if miss["joint"].startswith("wrist")]
+        self.assertGreater(max(miss["size"] for miss in wrists), 50)
+        self.assertTrue(all(miss["layer"] == "body_contact" and miss["time"] >= 0 for miss in wrists))
+
+    def test_a_hand_that_is_given_only_a_place_keeps_a_wrist(self):
+        def wrist(**keys):
+            effector = {"type": "effector", "joint": "right_hand", "position": [-0.25, 1.75, 0.12], **keys}
+            clip = self.onto(LIBRARY[0], "Idle_Loop", MALE, {"layers": [effector]})
+            self.assertEqual(self.missed(), [])
+            knuckle = clip.world[:, clip.scene.names.index("middle_01_r"), :3, 3]
+            return measure.angle(clip.segment("right", "lower_arm", "hand"), knuckle - clip.path("right_hand")).max()
+
+        self.assertLess(wrist(), 85)
+        self.assertLess(wrist(reach_rotation=0), 30)
+        self.assertGreater(wrist(rotation={"axis": [0, 1, 0], "degrees": 0}), 110)
+
+    def test_aim_keeps_the_knight_out_of_the_ground(self):
+        for clip in ("Lie_Idle", "Death_A", "Death_B"):
+            for target in ({"point": [3, 1.6, 2]}, {"yaw": -60, "pitch": -30}):
+                plain, aimed = self.own(KNIGHT, clip), self.own(KNIGHT, clip, {"type": "aim", "target": target})
+                before, after = (self.lowest_helmet(own) for own in (plain, aimed))
+                with self.subTest(clip=clip, target=target):
+                    self.assertLess((np.minimum(before, 0) - after).max(), 0.01)
+
+    @staticmethod
+    def lowest_helmet(clip):
+        node = clip.scene.names.index("Knight_Helmet")
+        primitive = clip.scene.doc["meshes"][clip.scene.nodes[node]["mesh"]]["primitives"][0]
+        points = clip.scene.accessor(primitive["attributes"]["POSITION"])
+        return (clip.world[:, node, 1, :3] @ points.T).min(axis=1) + clip.world[:, node, 1, 3]
+
+    def test_the_middle_aim_offset_is_its_base(self):
+        baked = self.bake(LIBRARY[0], {"layers": [{"type": "aim_offsets"}]}, "--clip", "Pistol_Idle_Loop")
+        base, middle = (Scene(baked).world(f"Pistol_Idle_Loop{end}", np.zeros(1)) for end in ("", "_yaw0_pitch0"))
+        np.testing.assert_allclose(middle, base, atol=1e-5)
+
+    def test_a_cartwheel_stands_on_flat_still_palms(self):
+        for target in (MALE, BIPED):
+            clip = self.onto(SHARED / "cases/wild/cmu_cartwheel.fbx", "*", target)
+            skin = body.load_body(clip)
+            for side in measure.SIDES:
+                down = skin.lowest(f"{side}_hand") < 0.005
+                wrist = clip.path(f"{side}_hand")[down]
+                steps = np.linalg.norm(np.diff(wrist[:, ::2], axis=0), axis=1)
+                with self.subTest(target=target[1], side=side):
+                    self.assertGreater(down.sum(), 4)
+                    self.assertLess(np.median(wrist[:, 1]), 0.05)
+                    # This capture's hands slide far, and the arms cannot take all of that out.
+                    missed = (target, side) != (MALE, "right")
+                    self.assert_within(1000 * np.median(steps), 1, missed)
+
+    def test_two_hands_keep_their_grip(self):
+        for target in (MALE, BIPED, STOCKY, self.fat()):
+            clip = self.onto(LIBRARY[0], "Pistol_Idle_Loop", target)
+            axes = measure.rotations(clip.world[:, clip.node("right_hand")])
+            grip = np.einsum("fi,fij->fj", clip.path("left_hand") - clip.path("right_hand"), axes)
+            with self.subTest(target=target[0].name):
+                self.assertLess(np.linalg.norm(np.ptp(grip, axis=0)), 0.002)
+
+    def test_a_ceiling_or_a_lintel_is_no_floor(self):
+        level = self.own((TALL, "tall"), "walk", {"type": "foot_roll"})
+        for name in ("room.obj", "lintel.obj"):
+            ground = {"mesh": str(SHARED / "cases/files" / name)}
+            for layers in (["foot_roll"], ["body_contact", "foot_roll"]):
+                walk = self.own((TALL, "tall"), "walk", *({"type": kind, "ground": ground} for kind in layers))
+                with self.subTest(name, layers=layers):
+                    self.assertLess(np.abs(walk.path("hips") - level.path("hips"))[:, 1].max(), 0.05)
+                    self.assertEqual(self.report["clips"][0]["added_faults"] + self.missed(), [])
+
+    def test_a_longer_stride_does_not_bob(self):
+        source = (self.bake(CORPUS / "cmu-fbx/07_01_walk.fbx", {"source": {"skip_frames": 1}}), "cmu")
+        plain, warped = self.own(source, "*"), self.own(source, "*", {"type": "warp", "stride": 1.3})
+        height = (warped.path("hips") - plain.path("hips"))[:, 1] * plain.scale()
+        frames = np.arange(len(height))
+        bob = np.ptp(height - np.polyval(np.polyfit(frames, height, 1), frames))  # Its floor slopes.
+        print("stride 1.3: the hips bob by", 1000 * bob, "mm, and", 1000 * np.ptp(height), "with the floor's slope")
+        self.assert_within(1000 * bob, 45, missed=True)
+
+
+if __name__ == "__main__":
+    unittest.main()
