@@ -26,7 +26,8 @@ public:
 private:
     [[nodiscard]] BandView view();
 
-    std::vector<int> last_rows_;
+    std::size_t size_ = 0;
+    std::vector<int> last_rows_;  // With spare unknowns, to fill the last panel.
     std::ptrdiff_t stride_ = 0;
     std::vector<double> values_;
     std::vector<double> right_;

@@ -7,6 +7,9 @@
 
 namespace rigbake {
 
+/// A banded matrix is factored this many columns at a time.
+constexpr int kBandPanel = 4;
+
 /// The loops that are compiled for each instruction set. `count` is the frames in use; lanes past it mean nothing.
 struct Kernels {
     const char* name;
@@ -36,8 +39,9 @@ struct Kernels {
 
     /// Adds `weight` times the outer product of `row`, whose `count` values start at column `first` and are padded.
     void (*add_outer)(const BandView& band, int first, const double* row, int count, double weight);
-    /// Cholesky's factor, in place, with the reciprocals of its diagonal. False if the matrix is not positive definite.
-    bool (*factor_band)(const BandView& band);
+    /// Solves by Cholesky's method, in place. False if the matrix is not positive definite. Its size is a multiple of
+    /// `kBandPanel`, and `right` is padded.
+    bool (*solve_band)(const BandView& band, double* right);
 
     /// For a joint of even scale, over the plane whose points `p` have `dot(p, normal)` equal to `levels`.
     void (*heights)(const JointBlock& joint, const Vec3& normal, const Lanes<double>& levels, int count,
