@@ -168,7 +168,6 @@ TEST(Aim, NoWeightLimitOrPathCausesASnap) {
     const auto between = [&](double low, double high) {
         return blend(low, high, static_cast<double>(random()) / 0x1p32);
     };
-    double fastest_heavy_head = 0;
     for (int round = 0; round < 60; ++round) {
         // The target circles the character, up to once and a half, and rises or sinks on the way.
         const double start = between(-kPi, kPi);
@@ -194,16 +193,9 @@ TEST(Aim, NoWeightLimitOrPathCausesASnap) {
         if (round % 7 == 3) more += R"(, "end": {"joint": "right_hand"})";
         const Baked baked =
             bake_layers(idle, aim(R"("point": {"interpolation": "linear", "keys": [)" + keys + "]}", more));
-        for (const char* joint : {"spine", "right_hand"})
+        for (const char* joint : {"spine", "head", "right_hand"})
             EXPECT_LT(fastest_turn_deg(baked, joint), 20) << round << ' ' << joint << ' ' << more;
-        if (round % 3 != 0 && weights[0] > 0.75) {
-            fastest_heavy_head = std::max(fastest_heavy_head, fastest_turn_deg(baked, "head"));
-        } else {
-            EXPECT_LT(fastest_turn_deg(baked, "head"), 20) << round << ' ' << more;
-        }
     }
-    // An expected failure: at most of its weight, the head turns too fast as the target passes behind.
-    EXPECT_NONFATAL_FAILURE(EXPECT_LT(fastest_heavy_head, 20), "fastest_heavy_head");
 }
 
 TEST(Aim, AtHalfWeightTheHeadSwingsAcrossSlowlyAndALoopStillLoops) {

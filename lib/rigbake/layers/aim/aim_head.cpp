@@ -192,19 +192,26 @@ std::vector<bool> stop_at_reach(const HeadRange& range, const TargetPath& path, 
         stopped[i] = std::abs(wrap_angle(held[i].x - free[i].x)) > 1e-9;
         if (stopped[i]) gazes[i] = chests[i] * look_rotation(held[i].x, held[i].y) * kForward;
     }
-    // When head and shoulders swing across together, their speeds would add up.
-    constexpr double kFastestSwing = 400 * kDegree;
-    for (int lap = path.loops ? 0 : 1; lap < 2; ++lap) {
-        if (lap == 1 && path.loops && stopped.back()) gazes.front() = gazes.back();
-        for (std::size_t i = 1; i < gazes.size(); ++i) {
-            const double most = kFastestSwing * (path.times[i] - path.times[i - 1]);
-            const double angle = angle_between(gazes[i - 1], gazes[i]);
-            if (!stopped[i - 1] || angle <= most) continue;
-            gazes[i] = blend(kNoRotation, shortest_arc(gazes[i - 1], gazes[i]), most / angle) * gazes[i - 1];
-            stopped[i] = true;
-        }
-    }
     return stopped;
+}
+
+/// Looking up and back, a level face would be upside down on its shoulders. Its roll stops, and later swings across.
+/// `axes_at(i)` is the face's in the world, with `rolls[i]`.
+template <class AxesAt>
+void stop_roll_at_reach(const HeadRange& range, const TargetPath& path, AxesAt axes_at, std::vector<double>& rolls) {
+    std::vector<double> twists;
+    double reach = kHeadReach;
+    bool is_beyond = false;
+    const JointRange face{kNoJoint, kNoRotation, kForward};
+    for (std::size_t i = 0; i < range.chests.size(); ++i) {
+        const Quat turn = glm::conjugate(range.chests[i]) * axes_at(i);
+        twists.push_back(wrap_angle(2 * arc_tangent(turn.z, turn.w)));
+        is_beyond = is_beyond || std::abs(twists.back()) > kHeadReach;
+    }
+    if (!is_beyond) return;
+    for (const Quat& animated : range.animated) reach = std::max(reach, std::abs(swing_twist(face, animated).twist));
+    const std::vector<double> held = clamp_yaws(twists, path.times, {-reach, reach}, 0, path.loops);
+    for (std::size_t i = 0; i < rolls.size(); ++i) rolls[i] += wrap_angle(held[i] - twists[i]);
 }
 
 /// The nearest rotation in the world that the head has the reach for, on frame `i` of the range.
@@ -275,7 +282,7 @@ void aim_head(const Aim& settings, const Character& character, const TargetPath&
     const int head = start.head;
     const Quat to_face = face_axes(character, head);
     for (int i = 0; i < count; ++i) start.animated[i] = glm::conjugate(path.facings[i]) * start.animated[i] * to_face;
-    const std::vector<double> rolls = steady_rolls(start.animated, path.times, path.loops);
+    std::vector<double> rolls = steady_rolls(start.animated, path.times, path.loops);
     const HeadRange range = read_head_range(character, clip, path.frames, head);
     if (settings.head.neck_share > 0) {
         std::vector<double> shares = start.weights;
@@ -296,10 +303,11 @@ void aim_head(const Aim& settings, const Character& character, const TargetPath&
 
     std::vector<double> weights = start.weights;
     for (double& weight : weights) weight *= settings.head.weight;
-    const auto aimed = [&](int i) {
-        return path.facings[i] * level_axes(gazes[i], headings[i]) * rotation_about(kForward, rolls[i]) *
-               glm::conjugate(to_face);
+    const auto face_at = [&](std::size_t i) {
+        return path.facings[i] * level_axes(gazes[i], headings[i]) * rotation_about(kForward, rolls[i]);
     };
+    stop_roll_at_reach(range, path, face_at, rolls);
+    const auto aimed = [&](int i) { return face_at(i) * glm::conjugate(to_face); };
     std::vector<Quat> turns;  // Needed only for a part of the weight.
     if (std::any_of(weights.begin(), weights.end(), [](double weight) { return weight < 1; })) {
         for (int i = 0; i < count; ++i) {
