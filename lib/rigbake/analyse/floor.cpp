@@ -85,6 +85,14 @@ struct Support {
     double level = 0;
 };
 
+/// Whether a foot is down only for a part of another's stand, and a little under it. No stair is climbed like that: it
+/// is a toe that the capture has in the ground.
+bool is_dip(const Gait& gait, const Support& own, const Support& other, const FloorRules& rules) {
+    const double depth = (other.level - own.level) / (rules.unevenness * gait.scale);
+    return own.contact->last < other.contact->last && 2 * own.contact->length() < other.contact->length() &&
+           depth > 1 && depth < 2;
+}
+
 /// By start. Only those that last, unless none does.
 std::vector<Support> list_supports(Gait& gait, const FloorRules& rules) {
     std::vector<Support> supports;
@@ -95,7 +103,12 @@ std::vector<Support> list_supports(Gait& gait, const FloorRules& rules) {
     if (!std::all_of(supports.begin(), supports.end(), is_brief)) std::erase_if(supports, is_brief);
     std::stable_sort(supports.begin(), supports.end(),
                      [](const Support& a, const Support& b) { return a.contact->first < b.contact->first; });
-    return supports;
+    std::vector<Support> kept;
+    for (std::size_t i = 0, longest = 0; i < supports.size(); ++i) {
+        if (!is_dip(gait, supports[i], supports[longest], rules)) kept.push_back(supports[i]);
+        if (supports[i].contact->last > supports[longest].contact->last) longest = i;
+    }
+    return kept;
 }
 
 /// The normal of a slope that all the contacts lie on.

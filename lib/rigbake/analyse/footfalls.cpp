@@ -15,6 +15,7 @@ struct Step {
     double climb = 0;     ///< How fast that changes, up or down.
     double enter_speed = 0;
     bool upright = false;
+    bool on_end = false;  ///< It points at the ground.
 };
 
 /// A run of steps at rest.
@@ -27,6 +28,7 @@ std::vector<Step> read_steps(const Gait& gait, const FootMotion& foot, const Foo
     // A foot on its side or on its back stands on nothing: sines of its roll, and of its pitch past upright.
     constexpr double kMostRoll = 0.7;
     constexpr double kMostOverturn = 0.3;
+    constexpr double kOnEnd = 0.3;  // The cosine of its pitch.
     // A paw may: it knuckles over, and capture turns it upside down.
     const bool is_paw = gait.feet.size() == 4;
     const int last = gait.size() - 1;
@@ -78,6 +80,7 @@ std::vector<Step> read_steps(const Gait& gait, const FootMotion& foot, const Foo
         step.upright =
             pose.hip.y - heights[i] * gait.scale > rules.least_hip_height * pose.leg_length &&
             (is_paw || (std::abs((pose.foot * kLeft).y) < kMostRoll && (pose.foot * kUp).y > -kMostOverturn));
+        step.on_end = !is_paw && (pose.foot * kUp).y < kOnEnd;
     }
     return steps;
 }
@@ -111,13 +114,14 @@ bool slides_on_purpose(const Gait& gait, const std::vector<Step>& steps, Run run
 void add_rests(const Gait& gait, const FootShape& shape, const std::vector<Step>& steps, Run slow,
                const FootfallRules& rules, std::vector<Rest>& rests) {
     constexpr double kAtRestShare = 0.25;
+    constexpr double kLowerMiddleShare = 0.4;  // A runner's rest may be two steps, of which one already rises.
     const double noise = std::clamp(rules.noise_factor * share_point(steps, slow, &Step::speed, kAtRestShare),
                                     rules.still_speed, rules.leave_factor * steps[slow.first].enter_speed);
     // Where a paw with no skin pivots is a guess, so it seems to creep as it rolls, however still it stood.
     const bool is_noisy =
         noise >= rules.leave_factor * steps[slow.first].enter_speed || (gait.feet.size() == 4 && !shape.skinned);
     for (const Run& still : find_runs(slow, [&](int i) { return is_noisy || steps[i].speed < noise; })) {
-        const double level = share_point(steps, still, &Step::height, 0.5);
+        const double level = share_point(steps, still, &Step::height, kLowerMiddleShare);
         const double wander = rules.creep_speed * still.length() / gait.fps / 2;
         for (Run low : find_runs(still, [&](int i) { return steps[i].height < level + rules.lift_off + wander; })) {
             // The foot is still on its way down, or already on its way up.
@@ -184,18 +188,6 @@ void trim_skids(const Gait& gait, const FootMotion& foot, const FootfallRules& r
     }
 }
 
-/// Both lists' runs, with those that overlap joined.
-std::vector<Footfall> united(std::vector<Footfall> all, const std::vector<Footfall>& more) {
-    all.insert(all.end(), more.begin(), more.end());
-    std::ranges::stable_sort(all, {}, [](const Footfall& footfall) { return footfall.first; });
-    std::vector<Footfall> joined;
-    for (const Footfall& footfall : all) {
-        if (joined.empty() || footfall.first > joined.back().last) joined.push_back(footfall);
-        joined.back().last = std::max(joined.back().last, footfall.last);
-    }
-    return joined;
-}
-
 /// A step whose sole stays this near the ground for this share of its way is a slide.
 constexpr double kSlideHeightM = 0.004;
 constexpr double kSlideShare = 0.9;
@@ -224,8 +216,8 @@ std::vector<Footfall> find_footfalls(const Gait& gait, const FootMotion& foot, c
     for (const Rest& rest : joined) {
         const bool cut_short = rest.first == 0 || rest.last == gait.size() - 2;
         const bool runs = steps[rest.first].enter_speed > rules.enter_share_of_pace * rules.running_pace;
-        // A foot that is exactly still was put there, however briefly.
-        const bool may_be_brief = cut_short || runs || rest.noise <= rules.still_speed;
+        // A foot that is exactly still was put there, however briefly. A toe that hangs down may just catch the ground.
+        const bool may_be_brief = cut_short || ((runs || rest.noise <= rules.still_speed) && !steps[rest.first].on_end);
         if (rest.length() / gait.fps < (may_be_brief ? rules.shortest_touch_s : rules.shortest_stand_s) - 1e-9)
             continue;
         // A run of steps ends on the pose after its last one.
@@ -269,14 +261,40 @@ void take_sweeps_as_contacts(Gait& gait, bool finds_velocity, const FootfallRule
     if (in_place && finds_velocity) shift_floor(0, mean_creep_velocity(gait), gait);
 }
 
-Vec3 slip_at(const FootMotion& foot, int i) {
-    Vec3 least(1e30);
-    for (const Pivot pivot : kPivots) {
-        const Vec3 move = flattened(pivot_point(foot.shape, foot.poses[i + 1], pivot) -
-                                    pivot_point(foot.shape, foot.poses[i], pivot));
-        if (glm::dot(move, move) < glm::dot(least, least)) least = move;
+std::vector<Footfall> united(std::vector<Footfall> all, const std::vector<Footfall>& more) {
+    all.insert(all.end(), more.begin(), more.end());
+    std::ranges::stable_sort(all, {}, [](const Footfall& footfall) { return footfall.first; });
+    std::vector<Footfall> joined;
+    for (const Footfall& footfall : all) {
+        if (joined.empty() || footfall.first > joined.back().last) joined.push_back(footfall);
+        Footfall& whole = joined.back();
+        if (footfall.last > whole.last)
+            std::tie(whole.last, whole.slides_out) = std::pair(footfall.last, footfall.slides_out);
+        whole.outranks_sole = whole.outranks_sole || footfall.outranks_sole;
     }
-    return least;
+    return joined;
+}
+
+Pivot stillest_pivot(const FootMotion& foot, int i) {
+    constexpr double kRaised = 0.1;  // Of the way from heel to ball: a pivot that is higher is off the ground.
+    const FootPose& pose = foot.poses[i];
+    std::array<Vec3, kPivots.size()> points;
+    for (std::size_t p = 0; p < points.size(); ++p) points[p] = pivot_point(foot.shape, pose, kPivots[p]);
+    const std::array heights{points[0].y, points[1].y + foot.shape.tip.y * pose.size, points[2].y};
+    const double highest = *std::ranges::min_element(heights) + kRaised * glm::distance(points[0], points[1]);
+    Pivot stillest = Pivot::ball;
+    double least = HUGE_VAL;
+    for (std::size_t p = 0; p < points.size(); ++p) {
+        if (heights[p] > highest && kPivots[p] != Pivot::ball) continue;
+        const Vec3 move = flattened(pivot_point(foot.shape, foot.poses[i + 1], kPivots[p]) - points[p]);
+        if (glm::dot(move, move) < least) std::tie(least, stillest) = std::pair(glm::dot(move, move), kPivots[p]);
+    }
+    return stillest;
+}
+
+Vec3 slip_at(const FootMotion& foot, int i) {
+    const Pivot pivot = stillest_pivot(foot, i);
+    return flattened(pivot_point(foot.shape, foot.poses[i + 1], pivot) - pivot_point(foot.shape, foot.poses[i], pivot));
 }
 
 double standing_share(const FootPose& pose, double sole_height, const FootfallRules& rules) {
@@ -318,15 +336,18 @@ void find_slides(const Gait& gait, FootMotion& foot, const FootfallRules& rules)
 Vec3 mean_creep_velocity(const Gait& gait) {
     Vec3 moved(0);
     double seconds = 0;
+    int exact_lead = 0;
     for (const FootMotion& foot : gait.feet) {
         for (const Run& contact : foot.contacts) {
             for (int i = std::max(contact.first, gait.own.first); i < std::min(contact.last, gait.own.last); ++i) {
-                moved += slip_at(foot, i);
+                const Vec3 slip = slip_at(foot, i);
+                moved += slip;
+                exact_lead += glm::length(slip) * gait.fps < FootfallRules().still_speed * gait.scale ? 1 : -1;
                 seconds += gait.times[i + 1] - gait.times[i];
             }
         }
     }
-    return seconds > 0 ? moved / seconds : Vec3(0);
+    return seconds > 0 && exact_lead <= 0 ? moved / seconds : Vec3(0);
 }
 
 }  // namespace rigbake

@@ -47,7 +47,12 @@ struct FootfallRules {
 /// contacts. With `finds_velocity`, the floor of a cycle in place then moves at their mean speed.
 void take_sweeps_as_contacts(Gait& gait, bool finds_velocity, const FootfallRules& rules = {});
 
-/// The level move, from pose `i` to the next, of whichever of the foot's pivots moves least. Metres.
+/// Both lists' runs, with those that overlap joined.
+[[nodiscard]] std::vector<Footfall> united(std::vector<Footfall> all, const std::vector<Footfall>& more);
+
+/// Of the foot's pivots that could be on the ground, the one that moves least from pose `i` to the next.
+[[nodiscard]] Pivot stillest_pivot(const FootMotion& foot, int i);
+/// That pivot's level move, in metres.
 [[nodiscard]] Vec3 slip_at(const FootMotion& foot, int i);
 
 /// 1 while the body is over the foot, falling to 0 as it lies down.
@@ -59,7 +64,7 @@ void find_slides(const Gait& gait, FootMotion& foot, const FootfallRules& rules 
 /// The poses between contact `k` and the one before it, with both of their edges. `k` may be one past the last.
 [[nodiscard]] Run swing_before(const FootMotion& foot, std::size_t k);
 
-/// The velocity, in floor space, at which the planted feet creep on the whole.
+/// The velocity, in floor space, at which the planted feet creep on the whole. None if they are mostly exact.
 [[nodiscard]] Vec3 mean_creep_velocity(const Gait& gait);
 
 }  // namespace rigbake

@@ -64,16 +64,7 @@ std::vector<Footfall> stored_footfalls(const Gait& gait, const Contacts& contact
             footfalls.push_back({run, false, contact.height_legs * leg_length, contact.slides_in, contact.slides_out});
         }
     }
-    std::sort(footfalls.begin(), footfalls.end(), [](const Run& a, const Run& b) { return a.first < b.first; });
-    std::vector<Footfall> joined;
-    for (const Footfall& footfall : footfalls) {
-        if (joined.empty() || footfall.first > joined.back().last) {
-            joined.push_back(footfall);
-        } else if (footfall.last > joined.back().last) {
-            joined.back().last = footfall.last;
-            joined.back().slides_out = footfall.slides_out;
-        }
-    }
+    std::vector<Footfall> joined = united(std::move(footfalls), {});
     std::erase_if(joined, [](const Run& run) { return run.length() < 2; });
     return joined;
 }
@@ -136,6 +127,18 @@ Gait read_gait(const Character& character, const Clip& clip, const Timeline& tim
         }
     }
     return gait;
+}
+
+bool add_stored_footsteps(const Contacts& contacts, double leg_length, Gait& gait) {
+    bool has_more = false;
+    for (FootMotion& foot : gait.feet) {
+        const std::vector<Footfall> stored = stored_footfalls(gait, contacts, foot.part, leg_length);
+        foot.contacts = united(std::move(foot.contacts), stored);
+        has_more = has_more || !std::ranges::equal(foot.contacts, stored, [](const Run& a, const Run& b) {
+                       return a.first == b.first && a.last == b.last;
+                   });
+    }
+    return has_more;
 }
 
 }  // namespace rigbake
