@@ -25,6 +25,12 @@ struct Collision {
     TouchTrack source;
 };
 
+/// What is known of a pair on one sample.
+struct CollisionState {
+    float clear_until = -1;  ///< It is clear until its groups have turned this far in all.
+    float deepest = 1;       ///< The least gap that it may have, in metres. Positive until that is needed.
+};
+
 /// An animal's legs lie in its flanks, so as much as it was modelled with is no fault.
 double modelled_overlap(const Character& character, const PartPair& pair) {
     const Clip rest = reference_clip(character);
@@ -61,7 +67,7 @@ public:
             own.source = touches_at(problem, *contacts,
                                     [&](const Contact& c) { return c.part == pair.part && c.on == pair.other; });
         }
-        clear_until_.assign(collisions_.size() * problem.samples.size(), -1);
+        states_.resize(collisions_.size() * problem.samples.size());
         lever_ = kLongestLeverLegs * character.leg_length;
     }
 
@@ -71,7 +77,7 @@ public:
             ShapePose* pose = nullptr;
             for (int k = 0; k < std::ssize(collisions_); ++k) {
                 const float turned = at.turned(lane, collisions_[k].parting);
-                float& clear_until = clear_until_[at.sample(lane) * collisions_.size() + k];
+                float& clear_until = states_[at.sample(lane) * collisions_.size() + k].clear_until;
                 if (turned <= clear_until) continue;
                 if (pose == nullptr) pose = &at.shape(lane);
                 const double room = add_pair(at, lane, *pose, k);
@@ -87,18 +93,23 @@ private:
         const Part part = own.pair.part;
         const Part other = own.pair.other;
         const int s = at.sample(lane);
-        double deepest = (own.source.empty() ? 0 : std::min(own.source[s].gap, 0.0F) * shape_.scale) - own.overlap;
-        const double range = deepest + kLookAheadM * shape_.scale;
+        float& deepest = states_[s * collisions_.size() + k].deepest;
+        if (deepest > 0 && !earlier_)
+            deepest = static_cast<float>((own.source.empty() ? 0 : meant_overlap(own.source[s]) * shape_.scale) -
+                                         own.overlap);
+        const double range = std::min(deepest, 0.0F) + kLookAheadM * shape_.scale;
         const double apart = pose.least_gap(part, other);
-        if (apart > range) return apart - deepest;
+        if (apart > range) return apart - std::min(deepest, 0.0F);
         const std::optional<ProbeLanes> gaps = pose.probe_gaps(part, other, range);
         const double least = gaps ? std::min<double>(*std::ranges::min_element(*gaps), range) : range;
-        if (!gaps || least > deepest + kNearM * shape_.scale) return least - deepest;
-        if (earlier_) {
+        if (deepest > 0 && least < 0) {
             earlier_->pose.seek(s);
-            deepest = std::min(nearer(earlier_->pose.nearest(part, other, 0)).distance, 0.0) -
-                      kOutOfBody.tolerance * shape_.scale;
+            const std::optional<ProbeLanes> before = earlier_->pose.probe_gaps(part, other, 0);
+            deepest = (before ? std::min(*std::ranges::min_element(*before), 0.0F) : 0) -
+                      static_cast<float>(kOutOfBody.tolerance * shape_.scale);
         }
+        if (deepest > 0) return least;
+        if (!gaps || least > deepest + kNearM * shape_.scale) return least - deepest;
         Firmness firmness = (own.of_limbs ? kOutOfLimb : kOutOfBody).scaled(shape_.scale);
         firmness.most_force /=
             std::max<double>(std::ranges::count_if(*gaps, [&](float gap) { return gap < deepest; }), 1);
@@ -120,8 +131,7 @@ private:
     std::shared_ptr<EarlierShape> earlier_;
     std::vector<Collision> collisions_;
     double lever_ = 0;
-    // By sample, then by collision: the pair is clear until its groups have turned this far in all.
-    std::vector<float> clear_until_;
+    std::vector<CollisionState> states_;  // By sample, then by collision.
 };
 
 }  // namespace

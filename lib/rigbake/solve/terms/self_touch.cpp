@@ -10,8 +10,8 @@ namespace {
 // tells.
 constexpr Firmness kGapKept{2e-3, 200, 0.1};
 constexpr Firmness kPlaceOnBody{0.1, 15};
-const Firmness kPlaceOnHead{0.06, 30};
-const Firmness kPlaceByHand{0.015, 60};
+constexpr Firmness kPlaceOnHead{0.06, 30};
+constexpr Firmness kPlaceByHand{0.015, 60};
 /// A solid bridges small hollows, so the skin is further off than it says.
 constexpr double kHollowM = 0.004;
 
@@ -72,7 +72,7 @@ private:
             return jacobian;
         };
         const bool hands = other.kind == PartKind::hand;
-        const double widest = std::max<double>(widest_gap(touch) - kHollowM, std::min(touch.gap, 0.0F));
+        const double widest = std::max(widest_gap(touch) - kHollowM, meant_overlap(touch));
         const double room = widest * shape_.scale - nearest.distance;
         at.bound(lane, k, room, kGapKept.scaled(shape_.scale, touch.weight),
                  [&] { return apart(nearest.point, nearest.point, -nearest.normal); });

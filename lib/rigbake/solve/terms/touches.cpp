@@ -20,4 +20,9 @@ double widest_gap(const Touch& touch) {
     return touch.weight > 0 ? std::max(touch.gap, 0.0F) + kSlackM * (1 - touch.weight) / touch.weight : HUGE_VAL;
 }
 
+double meant_overlap(const Touch& touch) {
+    constexpr double kDipM = 0.015;
+    return std::min(touch.gap + kDipM, 0.0);
+}
+
 }  // namespace rigbake

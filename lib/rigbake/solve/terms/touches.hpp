@@ -16,6 +16,10 @@ using TouchTrack = std::vector<Touch>;
 /// The widest gap at which a touch counts as met, on the standard body. It opens as the touch fades.
 [[nodiscard]] double widest_gap(const Touch& touch);
 
+/// The gap, zero or less, down to which a part may go into another, on the standard body. A fingertip that dips into
+/// the source's skin only means a touch.
+[[nodiscard]] double meant_overlap(const Touch& touch);
+
 /// A touch of this weight is a contact, which is reported if it is given up.
 constexpr float kFirmTouch = 0.9F;
 /// On the standard body. Skin that is within this of where it should be still reads as touching.
