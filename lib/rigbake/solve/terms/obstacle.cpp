@@ -4,9 +4,25 @@ namespace rigbake {
 namespace {
 
 // For a standard leg.
-constexpr Firmness kOutOfTerrain{5e-4, 1e4};
+constexpr Firmness kOutOfTerrain{5e-4, 1e5};
 constexpr double kSeenInsideM = 0.01;
 constexpr double kMarginM = 0.004;  ///< Kept from a wall, since just inside one is far under its top.
+
+/// Moves each point out from the middle of them all, level in the reference pose.
+std::vector<SkinPoint> widened(const Character& character, std::vector<SkinPoint> points, double margin) {
+    const auto at_rest = [&](const SkinPoint& point) {
+        return flattened(character.rest[point.ties[0].joint] * Vec3(point.ties[0].local));
+    };
+    Vec3 middle(0);
+    for (const SkinPoint& point : points) middle += at_rest(point) / static_cast<double>(points.size());
+    for (SkinPoint& point : points) {
+        const Vec3 out = unit_or(at_rest(point) - middle, Vec3(0)) * margin;
+        for (SkinPoint::Tie& tie : point.ties) {
+            if (tie.weight > 0) tie.local += Vec3f(inverse(character.rest[tie.joint]).basis * out);
+        }
+    }
+    return points;
+}
 
 /// A point that was found inside, and the surface that it has to get past. World, at time zero.
 struct Obstacle {
@@ -19,7 +35,7 @@ public:
     ObstacleTerm(const Problem& problem, Ground ground, std::vector<SkinPoint> points, std::vector<bool> skipped)
         : problem_(problem),
           ground_(std::move(ground)),
-          points_(std::move(points)),
+          points_(widened(problem.character, std::move(points), kMarginM * problem.character.scale())),
           skipped_(std::move(skipped)),
           found_(problem.samples.size()) {}
 
@@ -43,7 +59,7 @@ public:
             });
             for (int p = 0; p < std::ssize(points_); ++p) {
                 if (depth(place(p)) > 0 && std::ranges::count(known, p, &Obstacle::point) == 0)
-                    known.push_back({p, way_out(place(p), depth, kMarginM * scale)});
+                    known.push_back({p, way_out(place(p), depth)});
             }
             for (const Obstacle& own : known) {
                 const SkinPoint& point = points_[own.point];
@@ -58,7 +74,7 @@ public:
 private:
     /// The nearest surface to a point inside: straight up, or level in one of several directions.
     template <class Depth>
-    static Plane way_out(const Vec3& point, Depth depth, double margin) {
+    static Plane way_out(const Vec3& point, Depth depth) {
         constexpr int kDirections = 16;
         constexpr int kHalvings = 8;
         double nearest = depth(point);
@@ -71,7 +87,7 @@ private:
                 (depth(point + level * ((inside + nearest) / 2)) > 0 ? inside : nearest) = (inside + nearest) / 2;
             way = level;
         }
-        return {point + way * (nearest + (way == kUp ? 0 : margin)), way};
+        return {point + way * nearest, way};
     }
 
     const Problem& problem_;
