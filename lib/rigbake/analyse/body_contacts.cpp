@@ -9,7 +9,6 @@ namespace {
 
 /// Metres and seconds, on a body of the standard height.
 struct TouchRules {
-    double pressed = 0.01;        ///< A foot this deep in the ground bears weight.
     double passing_s = 0.12;      ///< A hand that is near the trunk or a leg for under twice this is passing by.
     Falloff sweeping{0.25, 0.6};  ///< So is one that goes this fast over it.
     double still_speed = 0.13;    ///< A hand that is slower may be planted,
@@ -174,34 +173,6 @@ void append_runs(const std::vector<Touch>& track, Part part, std::optional<Part>
         list.push_back({part, on, run, 0, {}, {track.begin() + run.first, track.begin() + run.last + 1}});
 }
 
-/// A foot that is pressed into the ground while no other stands carries the body, as at a take-off. What lies between
-/// its footsteps is then no swing to be lifted clear.
-void keep_pressed_feet_down(const Character& character, Clip& clip) {
-    std::vector<Contact>& list = clip.contacts.list;
-    std::vector<bool> stepping(clip.frames, false);
-    for (const Contact& step : list) {
-        if (step.is_footstep()) std::fill_n(stepping.begin() + step.frames.first, step.frames.length(), true);
-    }
-    for (const Contact& contact : list) {
-        if (contact.on || contact.touches.empty() || !is_stood_on(character, contact.part)) continue;
-        const auto presses = [&](int f) {
-            return !stepping[f] && contact.touches[f - contact.frames.first].gap < -kTouch.pressed;
-        };
-        for (const Run& run : find_runs(contact.frames, presses)) {
-            if (run.length() < kTouch.planted_s * clip.fps) continue;
-            Contact* before = nullptr;
-            Contact* after = nullptr;
-            for (Contact& step : list) {
-                if (!step.is_footstep() || step.part != contact.part) continue;
-                if (step.frames.last < run.first) before = &step;
-                if (step.frames.first > run.last && after == nullptr) after = &step;
-            }
-            if (before != nullptr) before->slides_out = true;
-            if (after != nullptr) after->slides_in = true;
-        }
-    }
-}
-
 }  // namespace
 
 Floor body_floor(const Character& character, const Clip& clip) {
@@ -251,7 +222,6 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
     for (const Part part : kBodyParts) append_runs(reading.ground.at(index_of(part)), part, std::nullopt, found.list);
     for (Contact& contact : resample_contacts(found, sample_places(samples, clip.frames), 1).list)
         clip.contacts.list.push_back(std::move(contact));
-    keep_pressed_feet_down(character, clip);
     clip.contacts.has_body = true;
 }
 

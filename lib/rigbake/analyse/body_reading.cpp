@@ -172,7 +172,10 @@ BodyReading read_body(const Character& character, const Clip& clip, const std::v
             const double measured = bearing_end(part, ends).distance / shape.scale;
             const double gap = shape.from_skin ? measured : std::max(measured - error, 0.0);
             if (gap >= falloffs.at(p).none) continue;
-            reading.set(reading.ground.at(p), i, {static_cast<float>(falloffs.at(p).at(gap)), static_cast<float>(gap)});
+            reading.set(reading.ground.at(p), i,
+                        {.weight = static_cast<float>(falloffs.at(p).at(gap)),
+                         .gap = static_cast<float>(gap),
+                         .doubt = static_cast<float>(2 * error)});
         }
         read_self(character, pose, i, reading);
         read_hands(character, pose, reading);

@@ -14,6 +14,7 @@ struct Touch {
     Vec3f place{0};
     float standoff = 0;  ///< From that surface to the middle of the palm; between two palms, their distance.
     float palm = 0;      ///< From 0 to 1: how far a hand that bears weight should lie flat on its palm.
+    float doubt = 0;     ///< How much wider the gap may be, where it is that of a guessed shape.
     bool still = false;  ///< The part is planted: it may roll, but does not slide. Two hands keep their grip.
     bool rides = false;  ///< It is planted on a floor that moves under an in-place clip.
 };
@@ -22,7 +23,7 @@ struct Touch {
     const auto mix = [&](auto from, auto to) { return from + (to - from) * static_cast<float>(amount); };
     const Touch& nearer = amount < 0.5 ? a : b;
     return {mix(a.weight, b.weight), mix(a.gap, b.gap), mix(a.place, b.place), mix(a.standoff, b.standoff),
-            mix(a.palm, b.palm),     nearer.still,      nearer.rides};
+            mix(a.palm, b.palm),     nearer.doubt,      nearer.still,          nearer.rides};
 }
 
 /// The same touch, made by the other side of the body.

@@ -12,14 +12,14 @@ namespace {
 constexpr double kQuickS = 0.067;
 constexpr Stiffness kSideShift{0.025, 0.25};
 constexpr Stiffness kForwardShift{0.04, 0.2};
-constexpr Stiffness kRise{0.08, 0.3};
+constexpr Stiffness kRise{0.06, 0.3};
 constexpr Stiffness kPelvisTilt{3 * kDegree, 0.1};
 constexpr Stiffness kPelvisYaw{5 * kDegree, 0.1};
 constexpr Stiffness kSpineBend{5 * kDegree, 0.1};
-const Stiffness kNeckBend{10 * kDegree, 0.1};
+constexpr Stiffness kNeckBend{10 * kDegree, 0.1};
 constexpr Stiffness kClavicle{6 * kDegree, 0.1};
 constexpr Stiffness kHip{5 * kDegree, kQuickS};
-const Stiffness kShoulder{10 * kDegree, kQuickS};
+constexpr Stiffness kShoulder{10 * kDegree, kQuickS};
 constexpr Stiffness kKnee{3.5 * kDegree, kQuickS};
 constexpr Stiffness kElbow{8 * kDegree, kQuickS};
 constexpr Stiffness kWristOrAnkle{15 * kDegree, 0.09};

@@ -18,6 +18,7 @@ Problem make_problem(const Character& character, const Clip& clip, std::vector<i
                     heading_of(character.forward)};
     if (cycle && problem.size() > 1) problem.cycle_turn = heading_of(cycle->basis * kForward);
     problem.free.assign(problem.size(), kAllGroups);
+    problem.hips_ease.assign(problem.size(), 1);
     return problem;
 }
 

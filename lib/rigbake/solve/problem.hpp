@@ -52,9 +52,10 @@ struct Problem {
     double heading = 0;  ///< Of the character, in its reference pose.
     /// Set for a loop, whose last sample has the correction of its first: its turn about +Y in one cycle.
     std::optional<double> cycle_turn;
-    std::vector<Groups> free;  ///< By sample. The other groups stay as they are.
+    std::vector<Groups> free;       ///< By sample. The other groups stay as they are.
+    std::vector<double> hips_ease;  ///< By sample: a factor on the ease of the pelvis's shift.
     std::vector<std::unique_ptr<Term>> terms;
-    double settled = 0.03;  ///< In the unknowns' tolerances: a step after which no other is needed.
+    double settled = 0.15;  ///< In the unknowns' tolerances: a step after which no other is needed.
 
     [[nodiscard]] int size() const { return static_cast<int>(samples.size()); }
     [[nodiscard]] Run frames() const { return {samples.front(), samples.back()}; }

@@ -17,11 +17,11 @@ constexpr int kLookAheadKnots = 20;
 constexpr double kReachS = 0.7;
 constexpr double kRefinedS = 0.25;
 constexpr int kMostSteps = 24;
-// In tolerances: a residual that needs no step, and the longest step.
-constexpr double kMet = 0.05;
+constexpr double kMet = 0.05;  ///< In tolerances: a residual that needs no step.
+constexpr double kLongestStep = 25 * kDegree;
+// A group's damping is multiplied by the first when a step undoes the one before, and by the second otherwise.
 constexpr float kGrow = 4;
 constexpr float kDecay = 0.8F;
-constexpr double kLongestStep = 25 * kDegree;
 
 bool is_unmet(const Row& row) {
     return row.residual * row.residual * row.weight > kMet * kMet;
@@ -109,7 +109,10 @@ public:
 private:
     void solve_window(Run knots) {
         const auto count = static_cast<std::size_t>(knots.length());
-        scope_ = {knots, {}, std::vector<float>(count * freedoms_.group_count(), 0)};
+        scope_ = {knots,
+                  {},
+                  std::vector<float>(count * freedoms_.group_count(), 0),
+                  keeping_of(problem_, correction_, knots)};
         last_step_.assign(count * freedoms_.size(), 0);
         std::vector<Groups> live(count, kAllGroups);
         for (int steps = 0; steps < kMostSteps && std::ranges::any_of(live, std::identity()); ++steps) {

@@ -25,10 +25,6 @@ struct StepMaker {
         return is_inside(knot) ? buffers.starts[(knot - scope.knots.first) * group_count + group] : -1;
     }
     [[nodiscard]] int size_of(int group) const { return firsts[group + 1] - firsts[group]; }
-    /// Seconds from a knot to the next.
-    [[nodiscard]] double interval(int knot) const {
-        return (problem.samples[knot + 1] - problem.samples[knot]) / problem.fps;
-    }
 
     /// Calls `visit(column, values, count)` for each group of the row that is solved for.
     template <class Visit>
@@ -79,66 +75,35 @@ std::vector<int> find_last_rows(const StepMaker& maker, int size) {
     return last_rows;
 }
 
-/// Adds the square of a sum over some knots, for each unknown. `weight_of` gives an unknown's weight from its
-/// stiffness.
-template <std::size_t N, class Weight>
-void add_stencil(const StepMaker& maker, const std::array<int, N>& knots, const std::array<double, N>& factors,
-                 Weight weight_of) {
-    Groups groups = 0;
-    for (const int knot : knots) {
-        if (!maker.counts(knot)) return;
-        groups |= maker.groups_at(knot);
-    }
+/// The cost of the correction itself: its size, its speed and its acceleration.
+void add_keeping(const StepMaker& maker, int knot) {
+    constexpr int kOwn = kStencilKnots / 2;
+    const int place = knot - maker.scope.knots.first;
+    std::array<int, kStencilKnots> others{};
+    for (int i = 0; i < kStencilKnots; ++i) others[i] = std::max(maker.correction.knot_after(knot, i - kOwn), 0);
     BandSystem& system = maker.buffers.system;
-    for_each_group(groups, [&](int group) {
-        std::array<int, N> starts;
-        for (std::size_t a = 0; a < N; ++a) starts[a] = maker.start(knots[a], group);
+    for_each_group(maker.groups_at(knot), [&](int group) {
+        const Keeping& keeping = maker.scope.keeping[place][group == 0 ? 0 : 1];
+        const double damping = maker.scope.damping[place * maker.group_count + group];
+        std::array<int, kStencilKnots> starts{};
+        for (int i = 0; i < kStencilKnots; ++i) starts[i] = keeping.joins(i) ? maker.start(others[i], group) : -1;
         for (int k = 0; k < maker.size_of(group); ++k) {
-            const int unknown = maker.firsts[group] + k;
-            const double weight = weight_of(maker.problem.freedoms.unknowns[unknown]);
-            double sum = 0;
-            for (std::size_t a = 0; a < N; ++a) sum += factors[a] * maker.correction.values[unknown][knots[a]];
-            for (std::size_t a = 0; a < N; ++a) {
-                if (starts[a] < 0) continue;
-                system.add_gradient(starts[a] + k, weight * factors[a] * sum);
-                for (std::size_t b = 0; b < N; ++b) {
-                    if (starts[b] >= starts[a])
-                        system.add(starts[b] + k, starts[a] + k, weight * factors[a] * factors[b]);
-                }
+            const Stiffness& stiffness = maker.problem.freedoms.unknowns[maker.firsts[group] + k];
+            const float* values = maker.correction.values[maker.firsts[group] + k].data();
+            const double size = 1 / (stiffness.tolerance * stiffness.tolerance);
+            const double speed = size * stiffness.ease_s * stiffness.ease_s;
+            const double acceleration = speed * stiffness.ease_s * stiffness.ease_s * kAccelerationShare;
+            const int column = maker.start(knot, group) + k;
+            double gradient = size * keeping.size * values[knot];
+            system.add(column, column, size * (keeping.size + damping));
+            for (int i = 0; i < kStencilKnots; ++i) {
+                const double weight = speed * keeping.speed[i] + acceleration * keeping.acceleration[i];
+                gradient += weight * values[others[i]];
+                if (starts[i] >= 0 && starts[i] + k >= column) system.add(starts[i] + k, column, weight);
             }
+            system.add_gradient(column, gradient);
         }
     });
-}
-
-/// The cost of the correction itself: its size, its speed and its acceleration.
-void add_keeping(const StepMaker& maker) {
-    const Correction& correction = maker.correction;
-    const auto size = [](const Stiffness& own) { return 1 / (own.tolerance * own.tolerance); };
-    const auto speed = [&](const Stiffness& own) { return size(own) * own.ease_s * own.ease_s; };
-    const auto acceleration = [&](const Stiffness& own) {
-        return speed(own) * own.ease_s * own.ease_s * kAccelerationShare;
-    };
-    for (int knot = std::max(maker.scope.knots.first - 2, 0); knot <= maker.scope.knots.last; ++knot) {
-        const auto solves = [&](int steps) { return maker.groups_at(correction.knot_after(knot, steps)) != 0; };
-        if (!solves(0) && !solves(1) && !solves(2)) continue;
-        add_stencil<1>(maker, {knot}, {1}, size);
-        for_each_group(maker.groups_at(knot), [&](int group) {
-            const double damping = maker.scope.damping[(knot - maker.scope.knots.first) * maker.group_count + group];
-            for (int k = 0, column = maker.start(knot, group); damping > 0 && k < maker.size_of(group); ++k, ++column)
-                maker.buffers.system.add(column, column,
-                                         damping * size(maker.problem.freedoms.unknowns[maker.firsts[group] + k]));
-        });
-        const int next = correction.knot_after(knot, 1);
-        if (next < 0) continue;
-        const double first = 1 / maker.interval(knot);
-        add_stencil<2>(maker, {knot, next}, {-first, first}, speed);
-        const int last = correction.knot_after(knot, 2);
-        if (last < 0) continue;
-        const double second = 1 / maker.interval(next);
-        const double across = 2 / (1 / first + 1 / second);
-        add_stencil<3>(maker, {knot, next, last}, {first * across, -(first + second) * across, second * across},
-                       acceleration);
-    }
 }
 
 bool is_in_scope(const StepMaker& maker, const Row& row) {
@@ -169,13 +134,47 @@ void add_row(const StepMaker& maker, const Rows& rows, const Row& row) {
 
 }  // namespace
 
+std::vector<std::array<Keeping, 2>> keeping_of(const Problem& problem, const Correction& correction, Run knots) {
+    std::vector<std::array<Keeping, 2>> keeping(knots.length());
+    const auto interval = [&](int knot) { return (problem.samples[knot + 1] - problem.samples[knot]) / problem.fps; };
+    const double usual = problem.size() > 1 ? (problem.frames().length() - 1) / problem.fps / (problem.size() - 1) : 1;
+    // Adds the square of a sum over knots that follow each other, from `first` on. It lasts for `seconds`.
+    const auto add_square = [&](auto Keeping::*cost, int first, std::initializer_list<double> factors, double seconds) {
+        const int count = static_cast<int>(factors.size());
+        const double hips = std::pow(problem.hips_ease[correction.knot_after(first, 1)], 2 * (count - 1));
+        for (int a = 0; a < count; ++a) {
+            const int place = correction.knot_after(first, a) - knots.first;
+            for (int b = 0; b < count && place >= 0; ++b) {
+                const double weight = factors.begin()[a] * factors.begin()[b] * seconds / usual;
+                (keeping[place][0].*cost)[kStencilKnots / 2 + b - a] += weight * hips;
+                (keeping[place][1].*cost)[kStencilKnots / 2 + b - a] += weight;
+            }
+        }
+    };
+    for (int knot = std::max(knots.first - 2, 0); knot <= knots.last; ++knot) {
+        const int next = correction.knot_after(knot, 1);
+        if (next < 0 || next > knots.last) continue;
+        const double first = interval(knot);
+        add_square(&Keeping::speed, knot, {-1 / first, 1 / first}, first);
+        const int last = correction.knot_after(knot, 2);
+        if (last < 0 || last > knots.last) continue;
+        const double second = interval(next);
+        const double mean = (first + second) / 2;
+        add_square(&Keeping::acceleration, knot,
+                   {1 / (first * mean), -(1 / first + 1 / second) / mean, 1 / (second * mean)}, mean);
+        if (next >= knots.first)
+            keeping[next - knots.first][0].size = keeping[next - knots.first][1].size = mean / usual;
+    }
+    return keeping;
+}
+
 void find_step(const Problem& problem, const Correction& correction, const Rows& rows, const StepScope& scope,
                StepBuffers& buffers, std::vector<float>& step, std::vector<SampleState>& states) {
     const StepMaker maker{problem, correction, scope, buffers};
     const int size = lay_out_columns(maker);
     if (size == 0) return;
     buffers.system.reset(find_last_rows(maker, size));
-    add_keeping(maker);
+    for (int knot = scope.knots.first; knot <= scope.knots.last; ++knot) add_keeping(maker, knot);
     for (const Row& row : rows.list) {
         if (is_in_scope(maker, row)) add_row(maker, rows, row);
     }

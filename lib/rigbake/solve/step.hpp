@@ -20,12 +20,29 @@ struct Correction {
     }
 };
 
+/// Smoothness joins a knot to two on each side of it.
+constexpr int kStencilKnots = 5;
+
+/// One knot's rows in the cost of a correction, for an unknown of unit tolerance and ease.
+struct Keeping {
+    double size = 1;
+    std::array<double, kStencilKnots> speed{};
+    std::array<double, kStencilKnots> acceleration{};
+
+    [[nodiscard]] bool joins(int other) const { return speed[other] != 0 || acceleration[other] != 0; }
+};
+
+/// For each of `knots`: that of the pelvis's shift, and that of every other unknown. Later knots count for nothing.
+[[nodiscard]] std::vector<std::array<Keeping, 2>> keeping_of(const Problem& problem, const Correction& correction,
+                                                             Run knots);
+
 /// What one Gauss-Newton step solves for.
 struct StepScope {
     Run knots;                   ///< Those before are held. Those after are not solved yet, and count for nothing.
     std::vector<Groups> groups;  ///< For each of `knots`. Any others are held.
     /// For each of `knots`, then each group: how much dearer than a correction a step is.
     std::vector<float> damping;
+    std::vector<std::array<Keeping, 2>> keeping;
 };
 
 /// Room that steps share.

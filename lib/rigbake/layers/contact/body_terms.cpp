@@ -20,45 +20,47 @@ bool is_on_ground(const Contact& contact, Part part) {
     return contact.part == part && !contact.on && contact.height_legs == 0;
 }
 
-/// A foot that touches the ground bears there only if other parts do, or if it is well away from any footstep.
-PartOnGround foot_on_ground(const Problem& problem, const FeetInSolve& feet, std::size_t k,
-                            const std::vector<double>& near_step, const std::vector<float>& resting, PartOnGround own) {
-    for (int s = 0; s < problem.size(); ++s) {
-        const int f = problem.samples[s];
-        own.skipped.push_back(feet.cleared[k][f]);
-        if (!own.touches.empty())
-            own.touches[s].weight *=
-                feet.stepping[k][f]
-                    ? 0
-                    : std::max(resting[f], near_step[s] < 1 - 1e-6 ? 1 - static_cast<float>(near_step[s]) : 0);
-    }
-    return own;
+/// For each sample, from 0 to 1: how near it is to a footstep.
+std::vector<double> nearness_to_steps(const Problem& problem, const FeetInSolve& feet) {
+    constexpr double kNearStepS = 0.1;
+    std::vector<double> near;
+    near.reserve(problem.samples.size());
+    for (const int f : problem.samples) near.push_back(feet.any_steps(f) ? 1 : 0);
+    const bool loops = problem.cycle_turn.has_value();
+    return upper_envelope(running_maximum(near, problem.samples_in(kNearStepS), loops),
+                          problem.samples_in(kNearStepS / 2), loops);
 }
 
 void add_ground(const Ground& ground, const FeetInSolve& feet, const Clip& clip, Problem& problem) {
-    const std::vector<float> resting = resting_shares(problem.character, clip);
-    std::vector<bool> off_feet;
-    for (const int f : problem.samples)
-        off_feet.push_back(std::ranges::none_of(feet.stepping, [&](const auto& stepping) { return stepping[f]; }));
-    constexpr double kNearStepS = 0.1;
-    std::vector<double> near_step;
-    for (const bool off : off_feet) near_step.push_back(off ? 0 : 1);
-    near_step =
-        upper_envelope(running_maximum(near_step, problem.samples_in(kNearStepS), problem.cycle_turn.has_value()),
-                       problem.samples_in(kNearStepS / 2), problem.cycle_turn.has_value());
+    const std::vector<double> near_step = nearness_to_steps(problem, feet);
+    const double scale = shape_of(problem.character).scale;
+    std::vector<double> widest_gaps(problem.samples.size(), HUGE_VAL);
     std::vector<PartOnGround> parts;
     for (const Part part : kBodyParts) {
         PartOnGround own{part,
                          touches_at(problem, clip.contacts, [&](const Contact& c) { return is_on_ground(c, part); })};
-        const auto k = static_cast<std::size_t>(std::ranges::find(feet.parts, part) - feet.parts.begin());
-        if (k < feet.parts.size()) own = foot_on_ground(problem, feet, k, near_step, resting, std::move(own));
+        const auto foot = std::ranges::find(feet.feet, part, &FootInSolve::part);
+        const bool is_foot = foot != feet.feet.end();
+        for (int s = 0; s < problem.size(); ++s) {
+            const int f = problem.samples[s];
+            if (is_foot) own.skipped.push_back(foot->cleared[f]);
+            if (own.touches.empty()) continue;
+            Touch& touch = own.touches[s];
+            // Near its footsteps, a foot that touches the ground only grazes it, unless other parts rest there too.
+            const double grazes = is_foot ? std::min<double>(1 - feet.resting[f], near_step[s]) : 0;
+            const double clearance = is_foot ? foot->clearances[f] / scale : 0;
+            if (!feet.any_steps(f))
+                widest_gaps[s] =
+                    std::min(widest_gaps[s], std::max(widest_gap(touch) + grazes * touch.doubt, clearance));
+            touch.weight *= (is_foot && foot->stepping[f]) || grazes > 1 - 1e-6 ? 0 : static_cast<float>(1 - grazes);
+        }
         // A shin leaves a terrain sideways, and not over it.
         const bool is_shin =
             part.kind == PartKind::shin || (part.kind == PartKind::forearm && problem.character.rig.quadruped);
         if (is_shin && ground.terrain) own.skipped.assign(problem.size(), true);
         parts.push_back(std::move(own));
     }
-    problem.terms.push_back(ground_term(problem, ground, std::move(parts), std::move(off_feet)));
+    problem.terms.push_back(ground_term(problem, ground, std::move(parts), std::move(widest_gaps)));
     TouchTrack seats = touches_at(problem, clip.contacts, [](const Contact& contact) {
         return contact.part.kind == PartKind::hips && contact.height_legs != 0;
     });

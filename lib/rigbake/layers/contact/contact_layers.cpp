@@ -7,9 +7,11 @@
 #include "rigbake/layers/contact/foot_terms.hpp"
 #include "rigbake/layers/contact/palms.hpp"
 #include "rigbake/layers/contact/roll.hpp"
+#include "rigbake/layers/contact/samples.hpp"
 #include "rigbake/solve/solve.hpp"
 #include "rigbake/solve/terms/likeness.hpp"
 #include "rigbake/solve/terms/range.hpp"
+#include "rigbake/solve/terms/straight_knee.hpp"
 
 namespace rigbake {
 namespace {
@@ -19,6 +21,9 @@ namespace {
 constexpr Stiffness kHipsOnNewGround{1, 0.7};
 constexpr Stiffness kHipsOnNewPath{0.25, 0.7};
 constexpr Stiffness kHipsAsPerformed{0.25, 0.5};
+
+/// A solve goes on until its steps are this many times smaller where a millimetre takes a foot over an edge.
+constexpr double kEdgesSettle = 10;
 
 bool is_full(const Keyed<double>& weight) {
     return std::ranges::all_of(weight.keys, [](const auto& key) { return key.value == 1; });
@@ -32,33 +37,17 @@ const Keyed<double>& weight_of(const ContactLayers& layers) {
     return layers.feet != nullptr ? layers.feet->weight : layers.body->weight;
 }
 
-/// Evenly spread, but with one on each end of each footstep, where the correction changes course.
-std::vector<int> contact_samples(const Clip& clip, const Timeline& timeline) {
-    std::vector<int> samples = sample_frames(clip, {timeline.first, clip.frames - 1});
-    std::vector<bool> fixed(samples.size(), false);
-    fixed.front() = fixed.back() = true;
-    for (const Contact& contact : clip.contacts.list) {
-        for (const int edge : {contact.frames.first, contact.frames.last}) {
-            if (!contact.is_footstep() || edge <= samples.front() || edge >= samples.back()) continue;
-            auto i = static_cast<std::size_t>(std::ranges::lower_bound(samples, edge) - samples.begin());
-            if (samples[i] != edge && !fixed[i - 1] && (fixed[i] || edge - samples[i - 1] < samples[i] - edge)) --i;
-            if (!fixed[i]) samples[i] = edge;
-            fixed[i] = true;
-        }
-    }
-    return samples;
-}
-
 /// A person who is on their feet keeps the trunk as it was performed: only the legs bend, and the hips shift. Near
-/// where `with_body` has other parts bear, and on four legs, it gives too.
-void hold_upright_trunk(bool with_body, const Clip& clip, Problem& problem) {
+/// where `with_body` has other parts bear, and on four legs, it gives too. A body that rolls or falls on the ground
+/// also follows its own shape there, and not a smooth path.
+void hold_upright_trunk(bool with_body, const std::vector<float>& resting, Problem& problem) {
     constexpr double kLeadS = 0.5;
-    const Character& character = problem.character;
-    if (character.rig.quadruped) return;
+    constexpr double kRollingEase = 0.4;
+    if (problem.character.rig.quadruped) return;
     std::vector<double> gives(problem.samples.size(), 0);
     if (with_body) {
-        const std::vector<float> resting = resting_shares(character, clip);
         for (std::size_t s = 0; s < gives.size(); ++s) gives[s] = resting[problem.samples[s]];
+        for (std::size_t s = 0; s < gives.size(); ++s) problem.hips_ease[s] = blend(1.0, kRollingEase, gives[s]);
         gives = running_maximum(gives, problem.samples_in(kLeadS), problem.cycle_turn.has_value());
     }
     for (std::size_t s = 0; s < gives.size(); ++s) problem.free[s] = gives[s] > 0 ? kAllGroups : ~(kTilt | kSpine);
@@ -121,17 +110,13 @@ Solved solve_contacts(const ContactLayers& layers, Gait gait, bool carried, bool
         lay_palms(character, feet.placement.ground, baked.timeline, clip);
 
     const bool loops = (gait.loops || (carried && baked.timeline.rough_cycle)) && !feet.placement.ground.terrain;
-    Problem problem = make_problem(character, clip, contact_samples(clip, baked.timeline),
+    Problem problem = make_problem(character, clip, contact_samples(feet, gait, clip),
                                    loops ? baked.timeline.rough_cycle : std::nullopt);
-    if (on_ground) {
-        hold_upright_trunk(layers.body != nullptr, clip, problem);
-    } else {
-        std::ranges::fill(problem.free, problem.freedoms.limb_groups(ChainKind::arm));
-    }
     if (layers.feet != nullptr)
         scale_stiffness(problem.freedoms, problem.freedoms.limb_groups(ChainKind::leg),
                         {1, layers.feet->blend_s / FootRoll().blend_s});
     if (feet.placement.is_uneven) {
+        problem.settled /= kEdgesSettle;
         scale_stiffness(problem.freedoms, kShift, kHipsOnNewGround);
     } else if (moved) {
         scale_stiffness(problem.freedoms, kShift, kHipsOnNewPath);
@@ -140,43 +125,39 @@ Solved solve_contacts(const ContactLayers& layers, Gait gait, bool carried, bool
     }
     problem.terms.push_back(range_term(problem, clip));
     problem.terms.push_back(likeness_term(problem, clip, layers.body != nullptr && !feet.placement.is_uneven));
+    // New ground and a new stride are met with the knees.
+    if (on_ground && !moved && !feet.placement.is_uneven) problem.terms.push_back(straight_knee_term(problem, clip));
     // The gait is freed before the solve, which matters for hours of capture.
     const FeetInSolve stepping = on_ground ? add_foot_terms(feet, Gait(std::move(gait)), clip, problem) : FeetInSolve();
+    if (on_ground) {
+        hold_upright_trunk(layers.body != nullptr, stepping.resting, problem);
+    } else {
+        std::ranges::fill(problem.free, problem.freedoms.limb_groups(ChainKind::arm));
+    }
     if (layers.body != nullptr) add_body_terms(*layers.body, carried, feet.placement.ground, stepping, clip, problem);
     return solve(problem, clip);
 }
 
-/// Whether `gait` has two footsteps where the clip has one.
-bool splits_a_footstep(const Gait& gait, const Clip& clip) {
-    const int to_frame = gait.first_frame - gait.own.first;
-    return std::ranges::any_of(clip.contacts.list, [&](const Contact& step) {
-        const auto foot = std::ranges::find(gait.feet, step.part, &FootMotion::part);
-        return step.is_footstep() && foot != gait.feet.end() &&
-               std::ranges::count_if(foot->contacts, [&](const Footfall& found) {
-                   return found.first + to_frame < step.frames.last && found.last + to_frame > step.frames.first;
-               }) > 1;
-    });
-}
-
-/// Planting changes where a foot is slow and low. So footsteps that were found in the clip itself are found again in
-/// the result, until it stays as it is: that is what makes a second run change nothing. A reading that
-/// splits a footstep is worse than the one before, and ends the search.
-std::vector<Miss> settle_footsteps(const ContactLayers& layers, const GaitHints& hints, Solved solved,
-                                   LayerContext& context, BakedClip& baked) {
+/// Planting can bring a foot to rest for longer than it was. So a clip's own footsteps are looked for again in the
+/// result, until they grow no more: that is what makes a second run change nothing.
+Solved settle_footsteps(const ContactLayers& layers, const GaitHints& hints, Solved solved, LayerContext& context,
+                        BakedClip& baked) {
     constexpr int kMostRounds = 4;
+    // Of the last correction, in its tolerances.
     constexpr double kUnchanged = 0.02;
+    constexpr double kSlight = 0.05;
     const Character& character = context.character;
     Clip& clip = baked.clip;
-    std::vector<Miss> misses = solved.misses;
     for (int round = 1; round < kMostRounds && solved.largest > kUnchanged; ++round) {
         clip.contacts.has_footsteps = false;
         Gait gait = read_gait(character, clip, baked.timeline, hints);
         clip.contacts.has_footsteps = true;
-        if (!gait.has_contacts() || splits_a_footstep(gait, clip)) break;
+        if (!gait.has_contacts()) break;
+        const bool grew = add_stored_footsteps(clip.contacts, character.leg_length, gait);
+        if (!grew && solved.largest < kSlight) break;
         solved = solve_contacts(layers, std::move(gait), false, false, context, baked);
-        misses = solved.misses;
     }
-    return misses;
+    return solved;
 }
 
 }  // namespace
@@ -219,8 +200,8 @@ void apply_layer(const ContactLayers& given, LayerContext& context, BakedClip& b
         const bool new_ground = layers.ground != nullptr && gives_ground(*layers.ground);
         const bool found_here = plants && !gait.carried && !new_ground;
         Solved solved = solve_contacts(layers, std::move(gait), carried, false, context, baked);
-        std::vector<Miss> misses =
-            found_here ? settle_footsteps(layers, hints, std::move(solved), context, baked) : solved.misses;
+        if (found_here) solved = settle_footsteps(layers, hints, std::move(solved), context, baked);
+        std::vector<Miss>& misses = solved.misses;
         if (!before.tracks.empty()) {
             blend_by_weight(character.skeleton, weight_of(layers), before, clip);
             for (Miss& miss : misses) miss.size *= value_at(weight_of(layers), clip.time(miss.frame));

@@ -26,6 +26,7 @@ constexpr double kGrazing = 0.35;
 // The turn of a foot in the world that costs 1.
 constexpr double kFlatTolerance = 0.1 * kDegree;
 constexpr double kRollingTolerance = 5 * kDegree;   ///< Of its pitch, on its heel or pushing off.
+constexpr double kPeakTolerance = 0.3 * kDegree;    ///< The same, as it lands or leaves with a roll that was added.
 constexpr double kRestingTolerance = 10 * kDegree;  ///< While the body kneels, sits or lies.
 constexpr double kLetGoS = 0.15;                    ///< It goes with its shin after this long in the air.
 
@@ -113,9 +114,7 @@ void add_stillness(const FootInClip& own) {
             const bool beside =
                 (k > 0 && i - swing.first < most) || (k < own.foot.contacts.size() && swing.last - i <= most);
             if (!is_instant && (!beside || !is_grazing(i))) return;
-            constexpr std::array kPivots{Pivot::heel, Pivot::ball, Pivot::tip};
-            const auto slip = [&](Pivot pivot) { return glm::length(flattened(move_of(pivot, i))); };
-            hold(*std::ranges::min_element(kPivots, {}, slip), i, f, !is_instant);
+            hold(stillest_pivot(own.foot, i), i, f, !is_instant);
         });
     }
     own.problem.terms.push_back(still_term(own.problem, own.clip, own.end, std::move(stays)));
@@ -138,12 +137,12 @@ std::vector<SkinPoint> points_all_over(const FootInClip& own) {
     return points;
 }
 
-void add_sole(const FootInClip& own, FeetInSolve& result) {
+void add_sole(const FootInClip& own, FootInSolve& result) {
     const Ground& ground = own.plan.placement.ground;
     const std::vector<Footfall>& contacts = own.foot.contacts;
     SoleGoals goals{own.leg, own.foot.shape, {ground.plane}, ground.velocity, std::vector<SoleHeight>(own.clip.frames)};
-    std::vector<bool>& stepping = result.stepping.emplace_back(own.clip.frames, false);
-    std::vector<bool>& cleared = result.cleared.emplace_back(own.clip.frames, false);
+    std::vector<bool>& stepping = result.stepping;
+    std::vector<bool>& cleared = result.cleared;
     const auto height = [&](int i, const Plane& surface) {
         return height_over(surface, own.foot.shape, own.foot.poses[i]);
     };
@@ -151,9 +150,14 @@ void add_sole(const FootInClip& own, FeetInSolve& result) {
         // Beside a step that shows the sole's guess to be off, a swing that seems low may not be.
         const bool unsure =
             (k > 0 && contacts[k - 1].outranks_sole) || (k < contacts.size() && contacts[k].outranks_sole);
+        const bool slides = !own.gait.carried && own.foot.shape.skinned && own.plan.plants != nullptr &&
+                            (k > 0 ? contacts[k - 1].slides_out : !contacts.empty() && contacts[k].slides_in);
         own.for_each(swing_before(own.foot, k), [&](int i, int f) {
             const double least = own.plan.clearances[own.index][i] - (unsure ? 2 * kSoleGuessM * own.gait.scale : 0);
-            if (!ground.terrain) goals.heights[f] = {0, static_cast<float>(least), false};
+            result.clearances[f] = static_cast<float>(least);
+            if (!ground.terrain)
+                goals.heights[f] = {0, static_cast<float>(least),
+                                    slides && height(i, ground.plane) < FootfallRules().touching * own.gait.scale};
             const FootPose& pose = own.foot.poses[i];
             cleared[f] = ground.terrain || standing_share(pose, lowest_height(own.foot.shape, pose)) == 1;
         });
@@ -190,7 +194,9 @@ void add_attitudes(const FootInClip& own, const std::vector<float>& resting) {
         const double rolling =
             own.plan.phases[own.index][i] == Phase::flat ? smooth_step(behind / kPushesOffBehind) : 1;
         const double added = own.plan.rolls.empty() || near[i] < 1 ? 0 : own.plan.rolls[own.index][i];
-        return Attitude{loosened(blend(kFlatTolerance, kRollingTolerance, rolling), frame),
+        const bool at_peak =
+            added != 0 && (near[std::max(i - 1, 0)] < 1 || near[std::min(i + 1, own.gait.size() - 1)] < 1);
+        return Attitude{loosened(at_peak ? kPeakTolerance : blend(kFlatTolerance, kRollingTolerance, rolling), frame),
                         loosened(kFlatTolerance, frame), added > 0 ? 1 : (added < 0 ? -1 : 0)};
     };
     const FootShape& shape = own.foot.shape;
@@ -220,6 +226,17 @@ void add_path(const FootInClip& own) {
         goals[frame].firmness = kOnFootprint.scaled(scale);
     }
     own.problem.terms.push_back(position_term(own.problem, own.end, std::move(goals)));
+}
+
+std::vector<float> resting_shares(const Character& character, const Clip& clip) {
+    std::vector<float> resting(clip.frames, 0);
+    for (const Contact& contact : clip.contacts.list) {
+        if (contact.touches.empty() || contact.on || contact.height_legs != 0 || is_stood_on(character, contact.part))
+            continue;
+        for (int f = contact.frames.first; f <= contact.frames.last; ++f)
+            resting[f] = std::max(resting[f], contact.touches[f - contact.frames.first].weight);
+    }
+    return resting;
 }
 
 }  // namespace
@@ -273,28 +290,17 @@ void turn_feet(const Character& character, const Gait& gait, Clip& clip) {
     }
 }
 
-std::vector<float> resting_shares(const Character& character, const Clip& clip) {
-    std::vector<float> resting(clip.frames, 0);
-    for (const Contact& contact : clip.contacts.list) {
-        if (contact.touches.empty() || contact.on || contact.height_legs != 0 || is_stood_on(character, contact.part))
-            continue;
-        for (int f = contact.frames.first; f <= contact.frames.last; ++f)
-            resting[f] = std::max(resting[f], contact.touches[f - contact.frames.first].weight);
-    }
-    return resting;
-}
-
 FeetInSolve add_foot_terms(const FootPlan& plan, const Gait& gait, const Clip& clip, Problem& problem) {
     const std::vector<Chain> legs = legs_of(problem.character);
-    const std::vector<float> resting = resting_shares(problem.character, clip);
-    FeetInSolve result;
+    FeetInSolve result{{}, resting_shares(problem.character, clip)};
     for (std::size_t k = 0; k < legs.size(); ++k) {
         const FootInClip own{plan, gait, k, legs[k], clip, problem};
-        result.parts.push_back(legs[k].end);
+        result.feet.push_back({legs[k].end, std::vector(clip.frames, false), std::vector(clip.frames, false),
+                               std::vector(clip.frames, 0.0F)});
         // Its height is measured where its slide has been taken out.
         if (!own.foot.contacts.empty()) add_stillness(own);
-        add_sole(own, result);
-        if (!own.foot.contacts.empty()) add_attitudes(own, resting);
+        add_sole(own, result.feet.back());
+        if (!own.foot.contacts.empty()) add_attitudes(own, result.resting);
         if (plan.moved || (plan.placement.is_uneven && gait.has_contacts())) add_path(own);
         const Ground& ground = plan.placement.ground;
         if (ground.terrain) {

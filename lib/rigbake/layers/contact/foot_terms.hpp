@@ -16,11 +16,22 @@ struct FootPlan {
     Placement placement;
 };
 
-/// For each frame: what other terms need to know of the feet's.
+/// What other terms need to know of a foot's, for each frame.
+struct FootInSolve {
+    Part part;
+    std::vector<bool> stepping;     ///< It is in a footstep.
+    std::vector<bool> cleared;      ///< Its sole is kept out of the ground, and is its lowest skin.
+    std::vector<float> clearances;  ///< The least height of its sole, in metres.
+};
+
 struct FeetInSolve {
-    std::vector<Part> parts;
-    std::vector<std::vector<bool>> stepping;  ///< By foot: it is in a footstep.
-    std::vector<std::vector<bool>> cleared;   ///< By foot: its sole is kept out of the ground, and is its lowest skin.
+    std::vector<FootInSolve> feet;
+    /// For each frame, from 0 to 1: how far the body rests on the ground with some other part than its feet.
+    std::vector<float> resting;
+
+    [[nodiscard]] bool any_steps(int frame) const {
+        return std::ranges::any_of(feet, [&](const FootInSolve& foot) { return foot.stepping[frame]; });
+    }
 };
 
 /// The least height of each foot's sole on each pose of its swings. `clearance` is for mid-swing and a standard leg.
@@ -31,8 +42,5 @@ void turn_feet(const Character& character, const Gait& gait, Clip& clip);
 
 /// The gait's space is the world's, moving with the ground.
 FeetInSolve add_foot_terms(const FootPlan& plan, const Gait& gait, const Clip& clip, Problem& problem);
-
-/// For each frame, from 0 to 1: how far the body rests on the ground with some other part than its feet.
-[[nodiscard]] std::vector<float> resting_shares(const Character& character, const Clip& clip);
 
 }  // namespace rigbake

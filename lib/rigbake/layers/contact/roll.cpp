@@ -197,7 +197,7 @@ void settle_toes(const Gait& gait, const std::vector<double>& toe_pitch, FootMot
         }
     }
     fade_into_gaps(change, foot.contacts, gait.frames_in(kFadeS));
-    limit_rate(change, 2 * kRoll.fastest_turn / gait.fps);
+    limit_rate(change, 1.5 * kRoll.fastest_turn / gait.fps);
     for (int i = 0; i < gait.size(); ++i) pitch_toes(foot.poses[i], change[i]);
 }
 

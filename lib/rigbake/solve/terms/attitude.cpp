@@ -3,7 +3,7 @@
 namespace rigbake {
 namespace {
 
-constexpr Firmness kRollKept{0.2 * kDegree, 3000};
+constexpr Firmness kRollKept{0.05 * kDegree, 3000};
 
 class AttitudeTerm : public Term {
 public:

@@ -11,7 +11,7 @@ constexpr Firmness kAboveGround{5e-4};
 constexpr Firmness kBearing{2e-3, 400, 0.05};
 constexpr Firmness kResting{2e-3, 40, 0.05};
 /// Whichever of those is given up, a body that is on the ground stays on it.
-constexpr Firmness kBodyDown{1e-3, 5000};
+constexpr Firmness kBodyDown{5e-4, 5e4};
 constexpr double kNearGroundM = 0.01;
 constexpr int kSlotsForPart = 256;
 
@@ -21,15 +21,16 @@ bool carries_weight(PartKind kind) {
 
 class GroundTerm : public Term {
 public:
-    GroundTerm(const Problem& problem, Ground ground, std::vector<PartOnGround> parts, std::vector<bool> off_feet,
+    GroundTerm(const Problem& problem, Ground ground, std::vector<PartOnGround> parts, std::vector<double> widest_gaps,
                std::shared_ptr<EarlierShape> earlier)
         : problem_(problem),
           shape_(shape_of(problem.character)),
           ground_(std::move(ground)),
           parts_(std::move(parts)),
           earlier_(std::move(earlier)),
-          off_feet_(std::move(off_feet)),
-          sunk_(problem.samples.size() * kPartCount) {
+          widest_gaps_(std::move(widest_gaps)),
+          sunk_(problem.samples.size() * kPartCount),
+          deepest_(sunk_.size()) {
         // A guessed shape is too rough to lift a body by, unless the source says that it is down.
         std::erase_if(parts_, [&](const PartOnGround& own) {
             return !shape_[own.part].exists() || (!shape_.from_skin && own.touches.empty());
@@ -44,7 +45,6 @@ public:
             levels[lane] = glm::dot(ground_.plane.point + ground_.velocity * at.time(lane), ground_.plane.normal);
         }
         lowest_.fill({});
-        widest_.fill(HUGE_VAL);
         at.heights().set_plane(ground_.plane.normal, levels);
         for (const PartOnGround& own : parts_) {
             Lanes<float> range;
@@ -52,7 +52,8 @@ public:
             for (int lane = 0; lane < at.count(); ++lane) {
                 const int s = at.sample(lane);
                 if (!begun[lane]) continue;
-                if (!own.touches.empty() && own.touches[s].weight > 0) {
+                const bool may_carry = widest_gaps_[s] < HUGE_VAL && is_stood_on(problem_.character, own.part);
+                if (may_carry || (!own.touches.empty() && own.touches[s].weight > 0)) {
                     range[lane] = HUGE_VALF;
                 } else if (shape_.from_skin && (own.skipped.empty() || !own.skipped[s])) {
                     range[lane] = static_cast<float>(kNearGroundM * shape_.scale);
@@ -67,7 +68,7 @@ public:
         for (int lane = 0; lane < at.count(); ++lane) {
             const SkinGap& lowest = lowest_[lane];
             if (!begun[lane] || lowest.skin == nullptr) continue;
-            at.bound(lane, kSlotsForPart * kPartCount, widest_[lane] * shape_.scale - lowest.distance,
+            at.bound(lane, kSlotsForPart * kPartCount, widest_gaps_[at.sample(lane)] * shape_.scale - lowest.distance,
                      kBodyDown.scaled(shape_.scale),
                      [&] { return at.moving(lane, *lowest.skin, -lowest.normal, kShift); });
         }
@@ -117,12 +118,13 @@ private:
         const auto rising = [&](const SkinGap& end, double sign) {
             return at.moving(lane, *end.skin, end.normal * sign, kAllGroups);
         };
-        double deepest = 0;
-        if (earlier_) {
+        std::optional<float>& allowed = deepest_[s * kPartCount + index_of(own.part)];
+        if (earlier_ && !allowed && nearer(ends).distance < 0) {
             earlier_->pose.seek(s);
-            deepest = std::min(nearer(gaps_of(earlier_->pose, own.part, at.time(lane))).distance, 0.0) -
+            allowed = std::min(nearer(gaps_of(earlier_->pose, own.part, at.time(lane))).distance, 0.0) -
                       kAboveGround.tolerance * shape_.scale;
         }
+        const double deepest = allowed.value_or(0);
         std::vector<const SkinPoint*>& sunk = sunk_[s * kPartCount + index_of(own.part)];
         for (const SkinGap& end : ends) {
             const double room = end.distance - deepest;
@@ -141,7 +143,6 @@ private:
         if (own.touches.empty() || own.touches[s].weight <= 0 || bearing.joint == kNoJoint) return;
         const Touch& touch = own.touches[s];
         const double room = widest_gap(touch) * shape_.scale - bearing.distance;
-        if (off_feet_[s]) widest_[lane] = std::min(widest_[lane], widest_gap(touch));
         const Firmness& firmness = carries_weight(own.part.kind) ? kBearing : kResting;
         at.bound(lane, slot, room, firmness.scaled(shape_.scale, touch.weight), [&] { return rising(bearing, -1); });
         if (touch.weight >= kFirmTouch && room < -kUnseenGapM * shape_.scale)
@@ -153,13 +154,12 @@ private:
     Ground ground_;
     std::vector<PartOnGround> parts_;
     std::shared_ptr<EarlierShape> earlier_;
-    std::vector<bool> off_feet_;
-    // By lane: the lowest of all the skin, and the least of the gaps that its parts may have.
-    Lanes<SkinGap> lowest_{};
-    Lanes<double> widest_{};
+    std::vector<double> widest_gaps_;
+    Lanes<SkinGap> lowest_{};  // Of all the skin.
     // By sample, then by part: every point that a step has found in the ground. Lifting only the lowest would rock the
     // part from one to another.
     std::vector<std::vector<const SkinPoint*>> sunk_;
+    std::vector<std::optional<float>> deepest_;  // Likewise: how deep `earlier_` has the part, once that is needed.
 };
 
 }  // namespace
@@ -172,8 +172,8 @@ Plane plane_under(const Problem& problem, const Ground& ground, ShapePose& pose,
 }
 
 std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, std::vector<PartOnGround> parts,
-                                  std::vector<bool> off_feet) {
-    return std::make_unique<GroundTerm>(problem, std::move(ground), std::move(parts), std::move(off_feet), nullptr);
+                                  std::vector<double> widest_gaps) {
+    return std::make_unique<GroundTerm>(problem, std::move(ground), std::move(parts), std::move(widest_gaps), nullptr);
 }
 
 std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, const std::vector<Part>& parts,
@@ -181,8 +181,8 @@ std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, const s
     std::vector<PartOnGround> list;
     list.reserve(parts.size());
     for (const Part part : parts) list.push_back({part});
-    return std::make_unique<GroundTerm>(problem, std::move(ground), std::move(list), std::vector<bool>(),
-                                        std::move(earlier));
+    return std::make_unique<GroundTerm>(problem, std::move(ground), std::move(list),
+                                        std::vector(problem.size(), HUGE_VAL), std::move(earlier));
 }
 
 }  // namespace rigbake

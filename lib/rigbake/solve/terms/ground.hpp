@@ -12,9 +12,10 @@ struct PartOnGround {
     std::vector<bool> skipped;  ///< By sample, or none: where another term keeps it out of the ground.
 };
 
-/// No skin is under the ground, and a part that bears is on it. `off_feet` has the samples that no footstep carries.
+/// No skin is under the ground, and a part that bears is on it. `widest_gaps` has for each sample how far the lowest
+/// skin of all may be above it, on the standard body.
 [[nodiscard]] std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, std::vector<PartOnGround> parts,
-                                                std::vector<bool> off_feet);
+                                                std::vector<double> widest_gaps);
 
 /// These parts are no further under the ground than in `earlier`.
 [[nodiscard]] std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, const std::vector<Part>& parts,
