@@ -89,7 +89,7 @@ class ClipTools(Case):
                 again = self.layers(still, {"type": "root_motion", "mode": "from_feet"})
                 wanted = travel(Scene(rooted), 0, "root")
                 percent = 100 * np.linalg.norm(travel(again, 0, "root") - wanted) / np.linalg.norm(wanted)
-                self.assert_within(percent, 5, missed="131_01" in file)
+                self.assertLessEqual(percent, 5)
 
     def test_warp_on_a_capture(self):
         source = self.bake(CORPUS / "cmu-fbx/07_01_walk.fbx", {"source": {"skip_frames": 1}})

@@ -21,13 +21,11 @@ TARGETS = [("mesh2motion/human_male.glb", "unreal-names"), ("mesh2motion/human_k
 TARGETS += [("rocketbox/male_adult_17.fbx", "biped")]
 LEG_JOINTS = [f"{side}_{part}" for side in ("left", "right") for part in ("upper_leg", "lower_leg", "foot", "toes")]
 # Expected failures, whose figures and causes are in docs/accuracy.md.
-MISSED = {("tall", "stairs -0.17"), ("stocky", "stairs -0.1"), ("stocky", "stairs -0.17")}
-STRAFES = ("Running_Strafe_Left", "Running_Strafe_Right")
-MISSED |= {(clip, "hips_bob_mm") for clip in ("Death_B", "Sit_Floor_Down", "Dance Reach Hip", *STRAFES)}
-MISSED |= {(clip, "added_turn_deg") for clip in ("Death_B", "Running_A", "Throw Object", *STRAFES)}
-MISSED |= {(clip, "second_run_mm") for clip in ("Dualwield_Melee_Attack_Chop", "Running_A", "Throw Object")}
-MISSED |= {("131_01_start_walk_stop.bvh", rig) for rig in ("unreal-names", "kenney", "biped")}
-MISSED |= {("09_11_run.fbx", "unreal-names"), ("131_02_start_walk_stop_metres.bvh", "unreal-names")}
+MISSED = {("tall", "stairs -0.17"), ("stocky", "stairs -0.17")}
+MISSED |= {("Sit_Floor_Down", "hips_bob_mm"), ("Running_A", "second_run_mm")}
+RUNS = ("Running_A", "Running_Strafe_Left", "Running_Strafe_Right")
+MISSED |= {(clip, "added_turn_deg") for clip in ("Death_B", "Throw", *RUNS)}
+MISSED |= {("131_01_start_walk_stop.bvh", rig) for rig in ("unreal-names", "kenney")}
 
 
 def turns(clip, role):
@@ -143,7 +141,7 @@ class Feet(Case):
             heights.append(path[(step["start_frame"] + step["end_frame"]) // 2, 1])
             for phase in (p for p in step["phases"] if p["phase"] == "ball"):
                 drifts.append(np.ptp(path[phase["start_frame"] : phase["end_frame"] + 1, ::2], axis=0).max())
-        self.assert_within(1000 * max(drifts), 2, missed=True)
+        self.assertLessEqual(1000 * max(drifts), 2)
         print("ladder", np.round(heights, 2))
         self.assertGreaterEqual(len(set(np.round(np.array(heights) / 0.2))), 3)
 

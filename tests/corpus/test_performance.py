@@ -38,6 +38,15 @@ class Performance(Case):
         self.assertLess(self.changed(KNIGHT[0], "Sit_Floor_Idle", MALE)["trunk_deg"], 15)
         self.assertLess(self.changed(KNIGHT[0], "Running_A", STOCKY)["snap_deg"], 15)
 
+    def test_a_toe_that_catches_the_ground_in_a_swing_is_no_step(self):
+        self.onto(KNIGHT[0], "Walking_A", MALE)
+        swing = range(17, 29)  # Of the left foot, whose long shoe scrapes the floor.
+        steps = [step for step in self.report["clips"][0]["contacts"] if step["foot"] == "left"]
+        self.assertEqual([step for step in steps if step["start_frame"] in swing], [])
+
+    def test_a_jog_gains_no_limp(self):
+        self.assertLessEqual(self.changed(CORPUS / "ozz-pab/jog.fbx", "*", BIPED)["limp_deg"], 2)
+
     def test_a_bulky_body_keeps_its_pose_and_opens_its_arms(self):
         fat = self.fat()
         self.assertLess(self.changed(LIBRARY[0], "Pistol_Idle_Loop", fat)["arm_deg"], 45)
@@ -96,7 +105,7 @@ class Performance(Case):
                     self.assertGreater(down.sum(), 4)
                     self.assertLess(np.median(wrist[:, 1]), 0.05)
                     # This capture's hands slide far, and the arms cannot take all of that out.
-                    missed = (target, side) != (MALE, "right")
+                    missed = side == "left"
                     self.assert_within(1000 * np.median(steps), 1, missed)
 
     def test_two_hands_keep_their_grip(self):

@@ -40,10 +40,6 @@ BULKY = ("kaykit", "kenney")
 
 # Expected failures, whose figures and causes are in docs/accuracy.md.
 MISSED = {
-    ("07_01_walk", "mesh_below_ground_mm"): ("knight",),
-    ("09_11_run", "mesh_below_ground_mm"): ("human_kenney", "knight"),
-    ("01_01_jumps_turn", "mesh_below_ground_mm"): ("human_male", "human_kenney", "knight", "male_adult_17", "arnaud"),
-    ("131_01_start_walk_stop", "mesh_below_ground_mm"): ("human_kenney", "knight"),
     ("fair_jumping", "mesh_above_ground_mm"): ("human_male", "human_kenney"),
 }
 

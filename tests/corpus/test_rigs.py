@@ -183,8 +183,8 @@ class Animals(RigCase):
                 self.assertEqual([found["rig"][r] for r in ("hips", "head")], [RIGS[rig][r] for r in ("hips", "head")])
                 self.assertGreater(len(found["rig"]["tail"]), 2)
 
-    def assert_planted(self, figures, sinks=False):
-        self.assert_within(figures["sink_mm"], 20, missed=sinks)
+    def assert_planted(self, figures):
+        self.assertLessEqual(figures["sink_mm"], 20)
         self.assertLessEqual(figures["paw_hover_mm"], 25)
         self.assertLessEqual(figures["paw_slide_cm_s"], 5)
 
@@ -205,7 +205,7 @@ class Animals(RigCase):
     def test_a_captured_dog_is_planted_and_keeps_its_stride_on_every_animal(self):
         for _, target, figures in self.walks(captured=True):
             with self.subTest(target=target, figures=figures):
-                self.assert_planted(figures, sinks=True)
+                self.assert_planted(figures)
                 self.assertGreaterEqual(figures["stride_likeness"], 0.9)
 
     def test_the_error_between_kinds_of_body_says_what_each_is(self):

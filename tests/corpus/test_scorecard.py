@@ -37,10 +37,10 @@ class Scorecard(Case):
             self.assert_goal("gait", [[key for key in over if (file, key) != SLOPING_FLOOR] for file, over in found])
 
     def test_body(self):
-        self.assert_goal("body", [over for _, over in self.misses("body")], missed=True)
+        self.assert_goal("body", [over for _, over in self.misses("body")])
 
     def test_stylised(self):
-        self.assert_goal("stylised", [over for _, over in self.misses("stylised")], missed=True)
+        self.assert_goal("stylised", [over for _, over in self.misses("stylised")])
 
 
 if __name__ == "__main__":

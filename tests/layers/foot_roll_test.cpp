@@ -64,8 +64,6 @@ void change_hips(Loaded& loaded, const std::function<Vec3(const Vec3&, double)>&
 }
 
 TEST(FootRoll, AFlatFootedWalkGainsTheConfiguredRollAtAnyRate) {
-    double worst_error = 0;
-    int dense_steps_cut_short = 0;
     for (const char* name : {"tall", "stocky"}) {
         for (const int fps : {24, 30, 120}) {
             SCOPED_TRACE(fmt::format("{} at {}", name, fps));
@@ -78,28 +76,15 @@ TEST(FootRoll, AFlatFootedWalkGainsTheConfiguredRollAtAnyRate) {
             for (const Footstep& step : baked.footsteps().steps) {
                 if (step.frames.first == 0 || step.frames.last == baked.frames() - 1) continue;
                 ++whole_steps;
-                const double landing = pitch_deg(baked, step.side, step.frames.first);
-                const double leaving = pitch_deg(baked, step.side, step.frames.last);
-                worst_error = std::max({worst_error, std::abs(landing - 15), std::abs(leaving + 30)});
-                // More than the default roll, so the keys are obeyed.
-                EXPECT_GT(landing, 12);
-                EXPECT_LT(leaving, -25);
+                EXPECT_NEAR(pitch_deg(baked, step.side, step.frames.first), 15, 1);
+                EXPECT_NEAR(pitch_deg(baked, step.side, step.frames.last), -30, 1);
                 std::vector<Phase> phases;
                 for (const PhaseSpan& span : step.phases) phases.push_back(span.phase);
-                const std::vector whole{Phase::heel, Phase::flat, Phase::ball, Phase::toe};
-                if (fps == 120) {
-                    dense_steps_cut_short += phases == whole ? 0 : 1;
-                } else {
-                    EXPECT_EQ(phases, whole);
-                }
+                EXPECT_EQ(phases, (std::vector{Phase::heel, Phase::flat, Phase::ball, Phase::toe}));
             }
             EXPECT_EQ(whole_steps, 3);
         }
     }
-    // Expected failures: the solve trades some of the roll against the knees' bend, and at 120 fps some steps lose a
-    // phase.
-    EXPECT_NONFATAL_FAILURE(EXPECT_EQ(dense_steps_cut_short, 0), "dense_steps_cut_short");
-    EXPECT_NONFATAL_FAILURE(EXPECT_LE(worst_error, 1), "worst_error");
 }
 
 TEST(FootRoll, TheActivePivotStaysPutAndTheSoleOnTheGround) {
