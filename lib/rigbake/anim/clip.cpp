@@ -17,6 +17,7 @@ void for_each_channel(SomeClip& clip, Visit visit) {
     for (auto& curve : clip.curves) {
         for (auto& component : curve.components) visit(component);
     }
+    visit(clip.source_time);
 }
 
 template <class T>
@@ -128,6 +129,7 @@ Clip slice(const Clip& clip, int first, int count) {
         Curve& kept = part.curves.emplace_back(Curve{curve.morph_joint, curve.name, curve.target, {}});
         for (const Channel<float>& component : curve.components) kept.components.push_back(cut(component));
     }
+    part.source_time = cut(clip.source_time);
     part.contacts = slice_contacts(clip.contacts, {first, first + count - 1});
     return part;
 }

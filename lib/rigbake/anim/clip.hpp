@@ -52,6 +52,8 @@ struct Clip {
     std::vector<Track> tracks;  ///< One a joint.
     std::vector<Curve> curves;
     Contacts contacts;  ///< Never written to a file. `slice` and `resample` carry them.
+    /// Carried likewise: the seconds of a bake's source that each frame shows. No values outside a bake.
+    Channel<float> source_time;
 
     [[nodiscard]] double time(int frame) const { return frame == frames - 1 ? duration : frame / fps; }
     /// A time as a frame number with a fraction, held inside the clip.
