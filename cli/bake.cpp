@@ -28,6 +28,7 @@ BatchOptions batch_options(const Arguments& arguments) {
     options.dry_run = arguments.dry_run;
     options.prune = arguments.prune;
     options.measures = !arguments.report.empty();
+    options.baseline = path_from_text(arguments.baseline);
     if (!arguments.shard.empty()) read_shard(arguments.shard, options);
     for (const std::string& file : {arguments.report, arguments.depfile}) {
         if (!file.empty()) options.extra_outputs.push_back(path_from_text(file));
@@ -44,17 +45,35 @@ bool has_own_failure(const FileResult& result) {
     return result.failure != Failure::none && result.failure != Failure::held_back;
 }
 
-void log_result(const FileResult& result, const Path& target, bool alone) {
+/// Says each thing once a run, however many inputs it is true of.
+struct RunLog {
+    Path target;
+    bool alone = false;          ///< There is one input.
+    std::set<std::string> said;  ///< Errors, and notes on the target.
+
+    [[nodiscard]] bool is_on_target(const Note& note) const {
+        return !target.empty() && note.text.starts_with(path_text(target) + ": ");
+    }
+    void on_target(Severity severity, const std::string& text) {
+        if (said.insert(text).second) log_note(severity, text);
+    }
+};
+
+/// The warnings about one of several inputs wait for `log_warnings`.
+void log_result(const FileResult& result, RunLog& log) {
     const std::string input = path_text(result.job.input);
     for (const Note& note : result.notes.list) {
-        const bool names_target = !target.empty() && note.text.starts_with(path_text(target) + ": ");
-        log_note(note.severity, names_target ? note.text : fmt::format("{}: {}", input, note.text));
+        if (log.is_on_target(note)) {
+            log.on_target(note.severity, note.text);
+        } else if (log.alone || note.severity != Severity::warning) {
+            log_note(note.severity, fmt::format("{}: {}", input, note.text));
+        }
     }
-    if (has_own_failure(result)) log_error(result.error);
+    if (has_own_failure(result) && log.said.insert(result.error).second) log_error(result.error);
     if (result.written.empty()) return;
     if (result.cached) {
         const std::string text = fmt::format("{} is up to date", path_text(result.job.output));
-        return alone ? log_progress(text) : log_note(Severity::detail, text);
+        return log.alone ? log_progress(text) : log_note(Severity::detail, text);
     }
     for (const ClipSummary& clip : result.clips) {
         std::string text = fmt::format("clip \"{}\": {} frames at {:.5g} fps", clip.name, clip.frames, clip.fps);
@@ -67,6 +86,16 @@ void log_result(const FileResult& result, const Path& target, bool alone) {
     log_progress(fmt::format("baked {} -> {}{} ({} {})", input,
                              path_text(split ? result.clips[0].output : result.job.output),
                              split && count > 1 ? " and so on" : "", count, count == 1 ? "clip" : "clips"));
+}
+
+void log_warnings(const Batch& batch, const RunLog& log) {
+    SharedWarnings warnings;
+    for (const FileResult& result : batch.results) {
+        for (const Note& note : result.notes.list) {
+            if (!log.alone && !log.is_on_target(note)) warnings.add(path_text(result.job.input), note.text);
+        }
+    }
+    warnings.log();
 }
 
 void log_leftovers(const Leftovers& leftovers, const Arguments& arguments) {
@@ -116,21 +145,26 @@ ExitCode print_plan(const Batch& batch, const Arguments& arguments) {
     return missing > 0 ? kFileFailed : kDone;
 }
 
-/// Says what the bakes added to their sources. Returns whether any added a fault or missed a goal.
+/// Says what the bakes added to their sources. Returns whether there is a flaw that no baseline accepts.
 bool log_flaws(const Batch& batch, bool strict) {
-    const auto log = [&](const FileResult& result, const std::string& line) {
-        const std::string text = fmt::format("{}: {}", path_text(result.job.input), line);
-        return strict ? log_error(printable(text)) : log_note(Severity::warning, text);
-    };
     bool found = false;
+    std::size_t accepted = 0;
     for (const FileResult& result : batch.results) {
         if (result.failure != Failure::none) continue;
-        for (const std::string& line : result.added_faults) log(result, line);
-        // Each miss has had a warning of its own.
-        if (strict && !result.clips_with_misses.empty())
-            log(result, "a goal is missed in " + quoted_list(result.clips_with_misses));
-        found = found || !result.added_faults.empty() || !result.clips_with_misses.empty();
+        for (const Flaw& flaw : result.flaws) {
+            const std::string text = fmt::format("{}: {}", path_text(result.job.input), flaw.text);
+            found = found || !flaw.is_accepted;
+            if (flaw.is_accepted) {
+                ++accepted;
+                log_note(Severity::detail, text + "; the baseline accepts it");
+            } else if (strict) {
+                log_error(printable(text));
+            } else if (!flaw.is_miss) {  // A miss has had a warning of its own.
+                log_note(Severity::warning, text);
+            }
+        }
     }
+    if (accepted > 0) log_progress(fmt::format("the baseline accepts {} of the faults and missed goals", accepted));
     return found;
 }
 
@@ -158,18 +192,21 @@ ExitCode run_bake(const Arguments& arguments) {
     BatchOptions options = batch_options(arguments);
     ProgressBar bar;
     std::size_t total = 0;
-    Path target;
+    RunLog log;
     options.on_start = [&](std::size_t files, const Path& target_file, const Notes& notes) {
-        log_notes(target = target_file, notes);
+        log = {target_file, files == 1, {}};
+        for (const Note& note : notes.list)
+            log.on_target(note.severity, fmt::format("{}: {}", path_text(target_file), note.text));
         bar.start(total = files, !arguments.quiet && !arguments.dry_run);
     };
     options.on_result = [&](const FileResult& result) {
         bar.hide();
-        if (!arguments.dry_run) log_result(result, target, total == 1);
+        if (!arguments.dry_run) log_result(result, log);
         bar.advance(!result.cached);
     };
     const Batch batch = run_batch(options);
     if (arguments.dry_run) return print_plan(batch, arguments);
+    log_warnings(batch, log);
     write_extras(arguments, batch);
 
     const auto count = [&](auto holds) {

@@ -37,4 +37,23 @@ void log_progress(std::string_view text) {
     spdlog::info("{}", printable(text));
 }
 
+void SharedWarnings::add(const std::string& file, const std::string& text) {
+    std::vector<std::string>& files = files_[text];
+    if (files.empty()) texts_.push_back(text);
+    if (files.empty() || files.back() != file) files.push_back(file);
+}
+
+void SharedWarnings::log() const {
+    constexpr std::size_t kMostNamed = 3;
+    for (const std::string& text : texts_) {
+        const std::vector<std::string>& files = files_.at(text);
+        const std::size_t named =
+            spdlog::should_log(spdlog::level::debug) ? files.size() : std::min(files.size(), kMostNamed);
+        std::string names = files[0];
+        for (std::size_t i = 1; i < named; ++i) names += ", " + files[i];
+        if (named < files.size()) names += fmt::format(" and {} more", files.size() - named);
+        log_note(Severity::warning, fmt::format("{}: {}", names, text));
+    }
+}
+
 }  // namespace rigbake::cli

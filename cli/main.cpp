@@ -67,8 +67,11 @@ void add_bake(CLI::App& app, Arguments& arguments) {
     add_text(command, "--report", arguments.report, "FILE",
              "Write a JSON report, with each clip's contacts and quality");
     command->add_flag("--preview", arguments.preview, "Write a page beside each output, and an index for a folder");
-    command->add_flag("--strict", arguments.strict,
-                      "Exit 1 when a bake adds a fault that its source did not have, or misses a goal");
+    command->add_flag(
+        "--strict", arguments.strict,
+        "Exit 1 when a bake adds a fault, changes the performance, or misses a goal by more than its limit");
+    add_text(command, "--baseline", arguments.baseline, "FILE",
+             "An earlier --report, whose faults and missed goals are accepted unless they grow");
     command->add_flag("--force", arguments.force, "Bake files that are up to date too");
     command->add_flag("--overwrite", arguments.overwrite, "Also replace files that rigbake did not write");
     command->add_flag("--no-cache", arguments.no_cache, "Neither read nor write .rigbake-cache");

@@ -127,8 +127,12 @@ TEST(Strict, AClipThatIsTooLongToHoldTwiceIsStillComparedWithItsSource) {
 
 TEST(Strict, AWalkOverTerrainIsNoLoopWithAnOpenSeam) {
     const std::string config = shell_word(path_text(source_file("configs/stairs.json")));
-    const Outcome outcome = run_rigbake("bake tall.glb --clip walk -o a.glb --strict -c " + config);
-    EXPECT_EQ(outcome.code, 0) << outcome.err;
+    // The second has a root, which stays at the foot of the stairs.
+    for (const char* name : {"tall", "stocky"}) {
+        const Outcome outcome = run_rigbake(
+            fmt::format("bake {} --clip walk -o a.glb --strict -c {}", shell_word(path_text(sample(name))), config));
+        EXPECT_EQ(outcome.code, 0) << outcome.err;
+    }
 }
 
 TEST(Strict, FailsOnAMissedGoalWhichTheReportLists) {

@@ -158,7 +158,7 @@ TEST(Check, OnlyAFaultThatIsNewOrHasGrownWasAdded) {
         return Verdict{{{{Fault::penetration, mm, "Hand", 1}}}, {{"penetration", "", "Hand", 1, mm}}};
     };
     EXPECT_THAT(added_faults(sunk(29), sunk(33)), testing::IsEmpty());
-    EXPECT_EQ(faults_line(added_faults(sunk(35), sunk(80))), "penetration 80.0 mm (\"Hand\" at 1.000 s)");
+    EXPECT_EQ(fault_summary(added_faults(sunk(35), sunk(80)).at(0)), "penetration 80.0 mm (\"Hand\" at 1.000 s)");
     EXPECT_EQ(added_faults({}, sunk(33)).size(), 1U);
 }
 

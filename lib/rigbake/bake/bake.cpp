@@ -5,6 +5,7 @@
 #include "rigbake/bake/events.hpp"
 #include "rigbake/bake/for_engine.hpp"
 #include "rigbake/bake/output.hpp"
+#include "rigbake/bake/read_back.hpp"
 #include "rigbake/base/hash.hpp"
 #include "rigbake/base/staged_files.hpp"
 #include "rigbake/base/text.hpp"
@@ -92,15 +93,6 @@ bool hold_back_if_incomplete(const std::vector<FileResult*>& results) {
     return true;
 }
 
-void list_flaws(FileResult& result) {
-    for (const ClipSummary& clip : result.clips) {
-        if (!clip.added_faults.empty())
-            result.added_faults.push_back(
-                fmt::format("the bake of clip \"{}\" added {}", clip.name, faults_line(clip.added_faults)));
-        if (!clip.misses.empty()) result.clips_with_misses.push_back(clip.name);
-    }
-}
-
 /// An output's files, on their way to the disk.
 struct Delivery {
     StagedFiles staged;
@@ -112,6 +104,10 @@ void write_models(const Subject& subject, std::vector<Contribution> contribution
     FileResult& first = *contributions[0].result;
     for (const Contribution& made : contributions) run.guard.protect_consulted(made.result->notes);
     Output output = arrange_output(run, subject, std::move(contributions));
+    // The writer would name the target, whose document it is given.
+    if (output.format == Format::bvh && output.parts[0].clips.size() > 1)
+        fail("{}: BVH holds one clip, and there are {}; choose one with --clip, or set output.split_clips",
+             path_text(first.job.input), output.parts[0].clips.size());
     turn.wait();
     for (const OutputPart& part : output.parts) run.guard.claim(part.path, first.job.input);
     turn.pass();
@@ -123,19 +119,39 @@ void write_models(const Subject& subject, std::vector<Contribution> contribution
         if (part.clips.empty()) run.own_files.require_no_clips(part.path, first.job.input);
     }
     Notes notes;
-    encode_output(run.config, subject, std::move(output), &run.spare_threads, notes,
-                  [&](OutputFile file, bool is_side_file) {
-                      const std::string hash = hash_bytes(file.bytes);
-                      if (is_side_file) {
-                          run.guard.claim_side_file(file.path, first.job.input);
-                          run.own_files.require_own_buffer(file.path, hash, model_of_buffer.at(file.path));
-                      }
-                      delivery.written.push_back({file.path, hash});
-                      if (!first.cached) delivery.staged.add(std::move(file));
-                  });
+    const auto deliver = [&](OutputFile file, bool is_side_file) {
+        const std::string hash = hash_bytes(file.bytes);
+        if (is_side_file) {
+            run.guard.claim_side_file(file.path, first.job.input);
+            run.own_files.require_own_buffer(file.path, hash, model_of_buffer.at(file.path));
+        }
+        delivery.written.push_back({file.path, hash});
+        if (!first.cached) delivery.staged.add(std::move(file));
+    };
+    encode_output(run.config, subject, std::move(output), &run.spare_threads, notes, deliver);
     // What is written is the target's document, so what it loses is said under the target's name.
     for (Note& note : notes.list) note.text.insert(0, run.target ? path_text(subject.asset.path) + ": " : "");
     first.notes.append(notes);
+}
+
+/// What a page shows of one input, kept until its clips have their last names and verdicts.
+struct PageMaterial {
+    Subject source;  ///< Unless it is the output's subject too.
+    std::vector<BakedClip> clips;
+};
+
+void write_pages(BakeRun& run, const Subject& subject, const std::vector<PageMaterial>& materials,
+                 const std::vector<FileResult*>& results) {
+    StagedFiles staged;
+    parallel_for(&run.spare_threads, results.size(), [&](std::size_t i) {
+        FileResult& result = *results[i];
+        if (result.unmatched) return;
+        std::string page =
+            run.make_page({run.target ? materials[i].source : subject, subject, materials[i].clips, result, run.index});
+        result.written.push_back({result.job.page, hash_bytes(page)});
+        staged.add({result.job.page, std::move(page)});
+    });
+    staged.commit();
 }
 
 }  // namespace
@@ -163,42 +179,41 @@ void Turn::pass() {
 
 void bake_output(BakeRun& run, const std::vector<FileResult*>& results, Turn& turn) {
     std::vector<Contribution> contributions(results.size());
-    std::vector<WrittenFile> pages(results.size());
-    Delivery delivery;
+    std::vector<PageMaterial> materials(results.size());
     Subject only_source;
     parallel_for(&run.spare_threads, results.size(), [&](std::size_t i) {
         FileResult& result = *results[i];
         Subject own;
-        Subject& source = run.target ? own : only_source;
         catch_failure({&result}, [&] {
-            contributions[i] = bake_input(run, source, result);
+            contributions[i] = bake_input(run, run.target ? own : only_source, result);
             if (!run.make_page || result.unmatched) return;
-            std::string page =
-                run.make_page({source, run.target ? *run.target : source, contributions[i].clips, result, run.index});
             run.guard.claim(result.job.page, result.job.input);
             run.own_files.require_own(result.job.page);
             refuse_replacing_art(result.job.page);
-            pages[i] = {result.job.page, hash_bytes(page)};
-            delivery.staged.add({result.job.page, std::move(page)});
+            materials[i] = {std::move(own), contributions[i].clips};
         });
     });
     if (hold_back_if_incomplete(results)) return;
     std::erase_if(contributions, [](const Contribution& made) { return made.result == nullptr; });
     if (contributions.empty()) return;
     std::vector<FileResult*> baked;
-    baked.reserve(contributions.size());
-    for (const Contribution& made : contributions) baked.push_back(made.result);
+    std::vector<std::string> judged_names;
+    for (const Contribution& made : contributions) {
+        baked.push_back(made.result);
+        for (const ClipSummary& clip : made.result->clips) judged_names.push_back(clip.name);
+    }
+    const Subject& subject = run.target ? *run.target : only_source;
     catch_failure(baked, [&] {
-        write_models(run.target ? *run.target : only_source, std::move(contributions), run, turn, delivery);
+        Delivery delivery;
+        write_models(subject, std::move(contributions), run, turn, delivery);
         delivery.staged.commit();
-        for (std::size_t i = 0; i < results.size(); ++i) {
-            FileResult* result = results[i];
-            if (result->unmatched) continue;
+        if (run.measures) judge_as_written(run.config, subject, baked, judged_names, &run.spare_threads);
+        for (FileResult* result : baked) {
             result->written = delivery.written;
-            if (run.make_page) result->written.push_back(pages[i]);
-            list_flaws(*result);
+            result->flaws = flaws_of(result->clips);
             if (run.measures) result->clips_text = json_text(clips_json(result->clips), -1);
         }
+        if (run.make_page) write_pages(run, subject, materials, results);
     });
 }
 

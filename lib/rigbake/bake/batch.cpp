@@ -1,5 +1,6 @@
 #include "rigbake/bake/batch.hpp"
 
+#include "rigbake/bake/baseline.hpp"
 #include "rigbake/bake/cache_entry.hpp"
 #include "rigbake/bake/for_engine.hpp"
 #include "rigbake/base/hash.hpp"
@@ -41,11 +42,17 @@ Notes start_run(const BatchOptions& options, const Plan& plan, BakeRun& run, Bat
                        path_text(target.asset.path));
         }
         check_transfer({}, target.character, target.character);
+        // It was read as any source is, but another section of the config corrects it.
+        for (Note& note : notes.list) {
+            for (const std::string key : {".rig", ".rest_", ".character"})
+                note.text = replace_all(note.text, "source" + key, "retarget" + key);
+        }
     }
     batch.shared_sources = config.files;
     batch.shared_sources.insert(batch.shared_sources.end(), config.named_files.begin(), config.named_files.end());
     for (const std::string& file : notes.consulted) batch.shared_sources.push_back(path_from_bytes(file));
     for (const Path& file : batch.shared_sources) run.guard.protect(file);
+    if (!options.baseline.empty()) run.guard.protect(options.baseline);
     for (const Job& job : plan.jobs) run.guard.protect(job.input);
     for (const Path& file : options.extra_outputs) run.guard.claim_report(file);
     run.own_files.start(options.use_cache ? std::optional(plan.folder) : std::nullopt, options.overwrite);
@@ -184,13 +191,18 @@ std::vector<std::string> idle_pattern_warnings(const BakeRun& run, const std::ve
 Batch run_batch(const BatchOptions& options) {
     if (options.prune && !options.use_cache)
         throw UsageError("--prune knows what earlier bakes wrote from the cache; drop --no-cache");
-    BakeRun run{{settings_for(options), options.clips, options.measures || options.make_page}, options.make_page};
+    BakeRun run;
+    run.config = settings_for(options);
+    run.clip_patterns = options.clips;
+    run.measures = options.measures || options.make_page;
+    run.make_page = options.make_page;
     const Config& config = run.config;
     const Plan plan = plan_jobs(options.inputs, options.output, config);
     if (!options.format.empty() && plan.jobs[0].format != config.output.format) {
         throw UsageError(fmt::format("--format {} disagrees with the name {}; drop the flag, or change the extension",
                                      options.format, path_text(options.output)));
     }
+    const Baseline baseline = options.baseline.empty() ? Baseline() : read_bake_baseline(options.baseline);
     Batch batch{plan.folder};
     const Notes target_notes = start_run(options, plan, run, batch);
     const Maker maker{plan.folder, options.config, config.retarget.target.value_or(""), options.clips};
@@ -208,6 +220,11 @@ Batch run_batch(const BatchOptions& options) {
     bake_all(options, cache, run, batch.results);
     if (!options.dry_run) batch.no_match = no_match_anywhere(options, plan, run, batch.results);
     if (options.shard_count == 1 && !options.dry_run) batch.warnings = idle_pattern_warnings(run, batch.results);
+    if (!options.baseline.empty()) {
+        Notes notes;
+        apply_baseline(baseline, batch.results, notes);
+        for (const std::string& warning : notes.warnings()) batch.warnings.push_back(warning);
+    }
     // Only now are all side files known.
     for (const Path& file : options.extra_outputs) run.guard.refuse_if_protected(file);
     // A mistyped pattern must not make the whole library a leftover.

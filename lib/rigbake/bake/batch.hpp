@@ -14,6 +14,7 @@ struct BatchOptions : BakeOptions {
     int shard = 1;  ///< From 1 to `shard_count`.
     int shard_count = 1;
     bool measures = false;
+    Path baseline;  ///< An earlier report, whose flaws are accepted.
     std::function<std::string(const BakedPair&)> make_page;
     std::function<std::string(const Batch&)> make_index;  ///< Of the pages, when there can be several.
     std::vector<Path> extra_outputs;  ///< Reports and the like, which must not take the place of another file.

@@ -105,8 +105,9 @@ void recall(const Json& record, const std::vector<WrittenFile>& outputs, FileRes
     result.error = record.at("error");
     result.clip_count = record.at("clip_count");
     result.clips_text = with_outputs_beside(record.at("clips"), result.job.output);
-    record.at("added_faults").get_to(result.added_faults);
-    record.at("clips_with_misses").get_to(result.clips_with_misses);
+    for (const Json& flaw : record.at("flaws"))
+        result.flaws.push_back(
+            {flaw.at("clip"), flaw.at("kind"), flaw.at("text"), flaw.at("size"), flaw.at("is_miss")});
     result.patterns_used = record.at("patterns_used").get<std::vector<bool>>();
     result.layers_used = record.at("layers_used").get<std::vector<bool>>();
     for (const Json& warning : record.at("warnings")) result.notes.add(Severity::warning, warning);
@@ -132,9 +133,15 @@ Json make_record(const Cache& cache, const FileResult& result, const std::string
                 {"clips", result.clips_text},
                 {"layers_used", result.layers_used},
                 {"patterns_used", result.patterns_used},
-                {"added_faults", result.added_faults},
-                {"clips_with_misses", result.clips_with_misses},
+                {"flaws", Json::array()},
                 {"warnings", result.notes.warnings()}};
+    for (const Flaw& flaw : result.flaws) {
+        record["flaws"].push_back({{"clip", flaw.clip},
+                                   {"kind", flaw.kind},
+                                   {"text", flaw.text},
+                                   {"size", flaw.size},
+                                   {"is_miss", flaw.is_miss}});
+    }
     for (const std::string& file : result.notes.consulted) {
         const Path path = path_from_bytes(file);
         record["side_files"][stored_path(path, result.job.input.parent_path())] = hash_file(path);

@@ -1,19 +1,32 @@
 #include "rigbake/bake/pipeline.hpp"
 
 #include "rigbake/analyse/body_contacts.hpp"
+#include "rigbake/bake/asked.hpp"
 #include "rigbake/bake/for_engine.hpp"
+#include "rigbake/bake/judge.hpp"
+#include "rigbake/bake/misses.hpp"
 #include "rigbake/bake/retarget_clips.hpp"
-#include "rigbake/bake/review.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/shape/shape.hpp"
+#include "rigbake/quality/inherited_pop.hpp"
 
 namespace rigbake {
 namespace {
 
+bool changes_motion(const Pipeline& pipeline) {
+    return pipeline.target || !pipeline.config.layers.empty();
+}
+
 /// A plain conversion adds no fault, so it is judged only for a report.
 bool is_judged(const Pipeline& pipeline) {
-    return pipeline.measures || pipeline.target || !pipeline.config.layers.empty();
+    return pipeline.measures || changes_motion(pipeline);
+}
+
+/// Whether a layer may keep only a part of a clip, which is then compared with that part of its source.
+bool may_cut(const Layer& layer) {
+    const Loop* loop = std::get_if<Loop>(&layer.settings);
+    return std::holds_alternative<Trim>(layer.settings) || (loop != nullptr && loop->find);
 }
 
 /// The selected clips are moved out of the asset, unless they will be compared with their bakes. One that is too long
@@ -22,7 +35,8 @@ std::vector<BakedClip> select_clips(Subject& source, const Pipeline& pipeline, S
                                     std::map<int, Verdict>& verdicts) {
     constexpr std::size_t kMostPosesCopied = 1'000'000;
     Asset& asset = source.asset;
-    const bool is_needed_later = pipeline.measures || std::ranges::any_of(pipeline.config.layers, reads_other_clips);
+    const bool is_needed_later = pipeline.measures || std::ranges::any_of(pipeline.config.layers, reads_other_clips) ||
+                                 std::ranges::any_of(pipeline.config.layers, may_cut);
     std::vector<BakedClip> selected;
     for (int i = 0; i < std::ssize(asset.clips); ++i) {
         Clip& clip = asset.clips[i];
@@ -33,8 +47,9 @@ std::vector<BakedClip> select_clips(Subject& source, const Pipeline& pipeline, S
         const bool copies =
             is_judged(pipeline) && (is_needed_later || clip.tracks.size() * clip.frames <= kMostPosesCopied);
         if (is_judged(pipeline) && !copies) {
-            const Judge judge{
-                pipeline.config, source.character, asset.path, {}, find_seams(source.character), false, true};
+            Judge judge = make_judge(pipeline.config, source.character, asset.path);
+            judge.keeps_heights = false;
+            judge.findings_only = true;
             verdicts[i] = judge_clip(judge, clip, {.spare_threads = spare});
         }
         selected.emplace_back().clip = copies ? Clip(clip) : std::move(clip);
@@ -50,6 +65,36 @@ void find_source_contacts(const std::vector<Layer>& layers, const Character& sou
     parallel_for(spare, std::any_of(layers.begin(), layers.end(), needs_them) ? clips.size() : 0, [&](std::size_t i) {
         find_body_contacts(source, clips[i].clip, read_source_timeline(source, clips[i].clip));
     });
+}
+
+/// Retargets the clips if there is a target, and returns by source clip the performance that the layers are to keep.
+std::vector<Performance> start_clips(const Pipeline& pipeline, const Subject& source, std::vector<BakedClip>& clips,
+                                     SpareThreads* spare, Notes& notes) {
+    const Config& config = pipeline.config;
+    std::vector<Performance> performances(source.asset.clips.size());
+    const auto read_performances = [&](const Character& character, bool after_transfer) {
+        parallel_for(spare, changes_motion(pipeline) ? clips.size() : 0, [&](std::size_t i) {
+            const Clip& clip = clips[i].clip;
+            const bool changes =
+                pipeline.target &&
+                transfer_changes_poses(config.retarget.transfer, anatomical(source.character),
+                                       anatomical(pipeline.target->character), clip.name, source.asset.path);
+            if (changes == after_transfer) performances[clips[i].source_clip] = read_performance(character, clip);
+        });
+    };
+    read_performances(source.character, false);
+    if (pipeline.target) {
+        find_source_contacts(config.layers, source.character, clips, spare);
+        retarget_clips(config.retarget.transfer, source, *pipeline.target, fit_target(pipeline).joins, clips, spare,
+                       notes);
+        read_performances(anatomical(pipeline.target->character), true);
+    }
+    for (BakedClip& baked : clips) {
+        std::vector<float>& times = baked.clip.source_time.values;
+        times.resize(baked.clip.frames);
+        for (int f = 0; f < baked.clip.frames; ++f) times[f] = static_cast<float>(baked.clip.time(f));
+    }
+    return performances;
 }
 
 /// The clips were sampled at another rate than their own, which the file is read again for if a trim counts frames.
@@ -89,42 +134,68 @@ void finish_clip(const Pipeline& pipeline, const Character& character, const Pat
              clip.name, place);
 }
 
-/// Fills in the summaries' verdicts and added faults. Without a report, a source is judged only on the kinds of fault
-/// that its bakes have, if it is not among those `judged` already.
-void judge_clips(const Pipeline& pipeline, const Subject& source, const Character& body, const MotionLoader& load,
-                 std::map<int, Verdict> judged, SpareThreads* spare, BakedInput& made) {
-    const Path& file = source.asset.path;
-    Judge after{pipeline.config, body, file, load, pipeline.target ? fit_target(pipeline).seams : find_seams(body)};
-    after.keeps_heights = pipeline.measures;
-    after.findings_only = !pipeline.measures;
+/// Fills in each summary's `after`.
+void judge_bakes(const Pipeline& pipeline, const Judge& judge, const std::vector<Performance>& performances,
+                 SpareThreads* spare, BakedInput& made) {
     parallel_for(spare, made.clips.size(), [&](std::size_t i) {
-        made.summaries[i].after = judge_clip(after, made.clips[i].clip, {.spare_threads = spare});
+        BakedClip& baked = made.clips[i];
+        QualityHints hints{.spare_threads = spare};
+        if (changes_motion(pipeline) && baked.source_clip >= 0) {
+            hints.source = &performances[baked.source_clip];
+            hints.asked = asked_changes(judge.character, baked.layers);
+        }
+        // Set aside, which spares the judge a copy of the clip.
+        Contacts contacts = std::exchange(baked.clip.contacts, {});
+        made.summaries[i].after = judge_clip(judge, baked.clip, hints);
+        baked.clip.contacts = std::move(contacts);
     });
-    std::map<int, Verdict> sources;  // Until it is judged, each holds the findings of its bakes.
+}
+
+/// Fills in each summary's `before` and added faults. Without a report, a source is judged only on the kinds of fault
+/// that its bakes have, if it is not among those `judged` already.
+void judge_sources(const Pipeline& pipeline, const Subject& source, const Judge& after,
+                   const std::map<int, Verdict>& judged, SpareThreads* spare, BakedInput& made) {
+    using Stretch = std::array<int, 3>;  // A source clip, and its first and last frame.
+    std::map<Stretch, std::vector<ClipSummary*>> bakes_of;
     for (std::size_t i = 0; i < made.clips.size(); ++i) {
-        const std::optional<Verdict>& verdict = made.summaries[i].after;
-        if (made.clips[i].source_clip < 0 || !verdict || (!pipeline.measures && verdict->findings.empty())) continue;
-        if (judged.contains(made.clips[i].source_clip)) continue;
-        std::vector<Finding>& findings = sources[made.clips[i].source_clip].findings;
-        findings.insert(findings.end(), verdict->findings.begin(), verdict->findings.end());
+        const BakedClip& baked = made.clips[i];
+        ClipSummary& summary = made.summaries[i];
+        if (judged.contains(baked.source_clip)) {
+            summary.before = judged.at(baked.source_clip);
+        } else if (baked.source_clip >= 0 && summary.after && (pipeline.measures || !summary.after->findings.empty())) {
+            const Run frames = shown_frames(source.asset.clips[baked.source_clip], baked.clip);
+            bakes_of[{baked.source_clip, frames.first, frames.last}].push_back(&summary);
+        }
     }
-    if (!sources.empty()) {
-        const SkinSeams seams = &body == &source.character ? after.seams : find_seams(source.character);
-        const Judge before{pipeline.config, source.character, file, {}, seams, pipeline.measures};
-        parallel_for(spare, source.asset.clips.size(), [&](std::size_t i) {
-            const auto wanted = sources.find(static_cast<int>(i));
-            if (wanted == sources.end()) return;
-            QualityHints hints = pipeline.measures ? QualityHints() : hints_for_kinds_of(wanted->second.findings);
+    if (!bakes_of.empty()) {
+        const SkinSeams seams = pipeline.target ? find_seams(anatomical(source.character)) : after.seams;
+        const Judge before{pipeline.config, source.character, after.file, {}, seams, pipeline.measures};
+        const std::vector<std::pair<Stretch, std::vector<ClipSummary*>>> work(bakes_of.begin(), bakes_of.end());
+        parallel_for(spare, work.size(), [&](std::size_t k) {
+            const auto& [stretch, summaries] = work[k];
+            std::vector<Finding> findings;
+            for (const ClipSummary* summary : summaries)
+                findings.insert(findings.end(), summary->after->findings.begin(), summary->after->findings.end());
+            QualityHints hints = pipeline.measures ? QualityHints() : hints_for_kinds_of(findings);
             hints.spare_threads = spare;
-            wanted->second = judge_clip(before, source.asset.clips[i], hints);
+            const Clip& whole = source.asset.clips[stretch[0]];
+            const int count = stretch[2] - stretch[1] + 1;
+            const Verdict verdict = count == whole.frames ? judge_clip(before, whole, hints)
+                                                          : judge_clip(before, slice(whole, stretch[1], count), hints);
+            for (ClipSummary* summary : summaries) summary->before = verdict;
         });
     }
-    sources.merge(judged);
     for (std::size_t i = 0; i < made.clips.size(); ++i) {
+        const BakedClip& baked = made.clips[i];
         ClipSummary& summary = made.summaries[i];
-        if (const auto found = sources.find(made.clips[i].source_clip); found != sources.end())
-            summary.before = found->second;
         if (summary.after) summary.added_faults = added_faults(summary.before.value_or(Verdict()), *summary.after);
+        if (baked.source_clip < 0 || judged.contains(baked.source_clip)) continue;
+        std::erase_if(summary.added_faults, [&](const Finding& fault) {
+            return fault.kind == kind_of(Fault::pop).name &&
+                   is_inherited_pop(fault, after.character, baked.clip, source.character,
+                                    source.asset.clips[baked.source_clip],
+                                    asked_changes(after.character, baked.layers).mirrors);
+        });
     }
 }
 
@@ -162,9 +233,7 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
     std::vector<BakedClip>& clips = made.clips;
     const Subject& subject = pipeline.target ? *pipeline.target : source;
     std::vector<Clip> retargeted;  // What layers may refer to by name, in place of the source's own clips.
-    if (pipeline.target) find_source_contacts(config.layers, source.character, clips, spare);
-    if (pipeline.target)
-        retarget_clips(config.retarget.transfer, source, subject, fit_target(pipeline).joins, clips, spare, notes);
+    const std::vector<Performance> performances = start_clips(pipeline, source, clips, spare, notes);
     if (pipeline.target && std::any_of(config.layers.begin(), config.layers.end(), reads_other_clips)) {
         for (const BakedClip& baked : clips) retargeted.push_back(baked.clip);
         for (const Clip& clip : subject.asset.clips) retargeted.push_back(to_anatomy(subject.character, clip));
@@ -182,12 +251,22 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
     LayerContext context{body, pipeline.target || rehangs ? retargeted : source.asset.clips, load, notes, {}};
     made.layers_used = run_layers(config.layers, file, clips, context, spare);
 
-    made.summaries.resize(clips.size());
-    parallel_for(spare, clips.size(), [&](std::size_t i) {
-        finish_clip(pipeline, body, file, clips[i]);
-        made.summaries[i] = summarise(clips[i]);
-    });
-    if (is_judged(pipeline)) judge_clips(pipeline, source, body, load, std::move(judged), spare, made);
+    parallel_for(spare, clips.size(), [&](std::size_t i) { finish_clip(pipeline, body, file, clips[i]); });
+    for (BakedClip& baked : clips) {
+        settle_misses(config.check, body, file, baked, notes);
+        made.summaries.push_back(summarise(baked));
+    }
+    if (is_judged(pipeline)) {
+        const Judge judge{config,
+                          body,
+                          file,
+                          load,
+                          pipeline.target ? fit_target(pipeline).seams : find_seams(anatomical(body)),
+                          pipeline.measures,
+                          !pipeline.measures};
+        judge_bakes(pipeline, judge, performances, spare, made);
+        judge_sources(pipeline, source, judge, judged, spare, made);
+    }
     parallel_for(spare, rehangs ? clips.size() : 0, [&](std::size_t i) {
         clips[i].clip = to_file_hierarchy(subject.character, std::move(clips[i].clip));
     });

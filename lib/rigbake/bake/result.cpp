@@ -47,7 +47,8 @@ Json clip_json(const ClipSummary& clip) {
                                         {"joint", miss.joint},
                                         {"size", rounded(miss.size)},
                                         {"unit", miss.unit},
-                                        {"time", rounded(miss.time)}});
+                                        {"time", rounded(miss.time)},
+                                        {"fails", !miss.limit.empty()}});
     }
     if (const std::optional<AimResult>& aim = clip.aim) {
         json["aim"] = {{"gaze_miss_deg", rounded(aim->worst_miss / kDegree)}};
@@ -55,10 +56,14 @@ Json clip_json(const ClipSummary& clip) {
         if (aim->last_target) json["aim"]["last_target"] = vector_json(*aim->last_target);
     }
     if (clip.before || clip.after) json["quality"] = Json::object();
-    if (clip.before) json["quality"]["before"] = quality_json(clip.before->quality);
-    if (clip.after) json["quality"]["after"] = quality_json(clip.after->quality);
-    if (clip.after) json["findings"] = findings_json(clip.after->findings);
-    if (clip.after) json["added_faults"] = findings_json(clip.added_faults);
+    if (clip.before) json["quality"]["before"] = figures_json(clip.before->quality.figures);
+    if (!clip.after) return json;
+    const Verdict& after = *clip.after;
+    json["quality"]["after"] = figures_json(after.quality.figures);
+    if (!after.quality.changes.empty()) json["quality"]["change"] = figures_json(after.quality.changes);
+    json["findings"] = findings_json(after.findings);
+    if (!after.excused.empty()) json["excused"] = findings_json(after.excused);
+    json["added_faults"] = findings_json(clip.added_faults);
     return json;
 }
 
@@ -78,16 +83,48 @@ ClipSummary summarise(const BakedClip& baked) {
             list_body_contacts(clip)};
 }
 
+std::string miss_kind(const std::string& layer, const std::string& joint, const std::string& unit) {
+    return fmt::format("{} {} {}", layer, unit, joint);
+}
+
+std::vector<Flaw> flaws_of(const std::vector<ClipSummary>& clips) {
+    std::vector<Flaw> flaws;
+    for (const ClipSummary& clip : clips) {
+        for (const Finding& fault : clip.added_faults) {
+            flaws.push_back({clip.name, fault.kind,
+                             fmt::format("the bake of clip \"{}\" added {}", clip.name, fault_summary(fault)),
+                             fault.size.value_or(0)});
+        }
+        for (const MissedGoal& miss : clip.misses) {
+            if (miss.limit.empty()) continue;
+            flaws.push_back(
+                {clip.name, miss_kind(miss.layer, miss.joint, miss.unit),
+                 fmt::format(R"(a goal is missed in "{}": that of {} for "{}", by {:.0f} {} at {:.2f} s ({}))",
+                             clip.name, miss.layer, miss.joint, miss.size, miss.unit, miss.time, miss.limit),
+                 miss.size, true});
+        }
+    }
+    return flaws;
+}
+
+Run shown_frames(const Clip& source, const Clip& baked) {
+    constexpr double kOnFrame = 0.05;  // Of a frame: the times are floats.
+    const std::vector<float>& times = baked.source_time.values;
+    if (times.empty()) return {0, source.frames - 1};
+    const auto [earliest, latest] = std::minmax_element(times.begin(), times.end());
+    return {static_cast<int>(source.frame_at(*earliest) + kOnFrame),
+            static_cast<int>(std::ceil(source.frame_at(*latest) - kOnFrame))};
+}
+
 Json clips_json(const std::vector<ClipSummary>& clips) {
     Json list = Json::array();
     for (const ClipSummary& clip : clips) list.push_back(clip_json(clip));
     return list;
 }
 
-Json quality_json(const Quality& quality) {
+Json figures_json(const std::vector<Figure>& figures) {
     Json json = Json::object();
-    for (const Figure& figure : quality.figures)
-        json[kind_of(figure.fault).key] = std::round(figure.size * 1000) / 1000;
+    for (const Figure& figure : figures) json[kind_of(figure.fault).key] = std::round(figure.size * 1000) / 1000;
     return json;
 }
 

@@ -104,37 +104,7 @@ Clip with_held_keys(Clip clip, const Clip& fine) {
     return clip;
 }
 
-/// The last ground that a layer of the config names for this clip.
-std::optional<Ground> layers_ground(const Judge& judge, const Clip& clip) {
-    std::optional<Ground> ground;
-    Notes unused;
-    const std::vector<Clip> no_clips;
-    LayerContext context{judge.character, no_clips, judge.load, unused, {}};
-    for (const Layer& layer : judge.config.layers) {
-        std::visit(
-            [&](const auto& settings) {
-                if constexpr (requires { settings.ground.mesh; }) {
-                    if ((settings.ground.mesh || settings.ground.plane) && applies_to(layer, clip, judge.file))
-                        ground = ground_of(settings.ground, {{kUp * judge.character.ground.value_or(0)}}, context);
-                }
-            },
-            layer.settings);
-    }
-    return ground;
-}
-
 }  // namespace
-
-Judge make_judge(const Config& config, const Character& character, Path file, decltype(LayerContext::load) load) {
-    return {config, character, std::move(file), std::move(load), find_seams(character)};
-}
-
-Verdict judge_clip(const Judge& judge, const Clip& clip, QualityHints hints) {
-    hints.keeps_heights = judge.keeps_heights;
-    if (judge.load) hints.ground = layers_ground(judge, clip);
-    return check_clip(judge.config.check, judge.character, judge.seams, clip, judge.file, std::move(hints),
-                      judge.findings_only);
-}
 
 MotionDifference compare_assets(Asset first, Asset second, const Tolerances& tolerances, Notes& notes) {
     adopt_slow_rates(first, second);
@@ -204,25 +174,29 @@ std::vector<FileReview> diff_paths(const Path& golden, const Path& other, const 
     return files;
 }
 
+void check_file(const Config& config, const decltype(LayerContext::load)& load, SpareThreads* spare, FileReview& file) {
+    SourceSettings settings = judging_settings(config);
+    settings.read.keep_non_finite = true;
+    Asset asset = read_source(file.path, settings, file.notes);
+    const Character character = characterise_asset(asset, settings, file.notes);
+    if (!character.rig.has_legs() && !asset.clips.empty())
+        file.notes.note("its legs were not found, so it is not judged against the ground");
+    Judge judge = make_judge(config, character, file.path, load);
+    judge.keeps_heights = false;
+    file.clips.resize(asset.clips.size());
+    parallel_for(spare, asset.clips.size(), [&](std::size_t i) {
+        Verdict verdict = judge_clip(judge, asset.clips[i]);
+        file.clips[i] = {asset.clips[i].name, std::move(verdict.findings), std::move(verdict.quality)};
+        file.clips[i].excused = std::move(verdict.excused);
+    });
+}
+
 std::vector<FileReview> check_paths(const std::vector<Path>& inputs, const Config& config) {
     std::vector<FileReview> files;
     for (const Input& input : find_inputs(inputs)) files.push_back({path_text(input.path), input.path});
-    SourceSettings settings = judging_settings(config);
-    settings.read.keep_non_finite = true;
     MotionFiles motions(config.source.read);
-    review_each(files, [&](FileReview& file, SpareThreads& spare) {
-        Asset asset = read_source(file.path, settings, file.notes);
-        const Character character = characterise_asset(asset, settings, file.notes);
-        if (!character.rig.has_legs() && !asset.clips.empty())
-            file.notes.note("its legs were not found, so it is not judged against the ground");
-        Judge judge = make_judge(config, character, file.path, std::ref(motions));
-        judge.keeps_heights = false;
-        file.clips.resize(asset.clips.size());
-        parallel_for(&spare, asset.clips.size(), [&](std::size_t i) {
-            Verdict verdict = judge_clip(judge, asset.clips[i]);
-            file.clips[i] = {asset.clips[i].name, std::move(verdict.findings), std::move(verdict.quality)};
-        });
-    });
+    review_each(files,
+                [&](FileReview& file, SpareThreads& spare) { check_file(config, std::ref(motions), &spare, file); });
     if (saw_nothing(files))
         throw UsageError(
             fmt::format("{}: there is no clip to check; name a file with animation", path_text(inputs[0])));

@@ -19,8 +19,20 @@ struct CheckRule {
 
 struct Verdict {
     Quality quality;
-    std::vector<Finding> findings;  ///< One for each figure that is past its limit.
+    std::vector<Finding> findings;  ///< One for each figure that is past its limit,
+    std::vector<Finding> excused;   ///< unless a word of the clip's name excuses it. Then the figure is left out.
+    std::vector<Finding> changes;   ///< Likewise for the changes from its source.
 };
+
+/// The keys that limit a missed goal: one that a config sets, in each unit, and a contact of a hand, a foot or the
+/// seat.
+constexpr const char* kGoalMm = "goal_mm";
+constexpr const char* kGoalDeg = "goal_deg";
+constexpr const char* kContactMm = "contact_mm";
+
+/// Every limit for one clip, by key. One that is turned off is infinite.
+[[nodiscard]] std::map<std::string, double> limits_for(const std::vector<CheckRule>& rules, const std::string& clip,
+                                                       const Path& file);
 
 /// `hints` are what the rules' own are laid over. With `findings_only`, figures within their limits mean nothing.
 [[nodiscard]] Verdict check_clip(const std::vector<CheckRule>& rules, const Character& character,
@@ -34,10 +46,10 @@ struct Verdict {
 /// Hints that measure only the kinds of fault that are among `findings`.
 [[nodiscard]] QualityHints hints_for_kinds_of(const std::vector<Finding>& findings);
 
-/// The findings of a baked clip that its source had not, or had much smaller.
+/// The findings of a baked clip that its source had not, or had much smaller; then its changes.
 [[nodiscard]] std::vector<Finding> added_faults(const Verdict& source, const Verdict& baked);
 
-/// Findings of `check` in one line.
-[[nodiscard]] std::string faults_line(const std::vector<Finding>& findings);
+/// A finding of `check` in a few words.
+[[nodiscard]] std::string fault_summary(const Finding& finding);
 
 }  // namespace rigbake

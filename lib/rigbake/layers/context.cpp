@@ -8,10 +8,12 @@ void reread_motion(const Character& character, BakedClip& baked) {
     if (baked.footsteps) baked.footsteps = list_footsteps(character, baked.clip);
 }
 
-void report_miss(const MissedGoal& miss, std::string_view mend, LayerContext& context, BakedClip& baked) {
-    baked.misses.push_back(miss);
-    context.notes.warn("clip \"{}\": {} misses its goal for \"{}\" by {:.0f} {} at {:.2f} s; {}", baked.clip.name,
-                       miss.layer, miss.joint, miss.size, miss.unit, miss.time, mend);
+void report_miss(const MissedGoal& miss, std::string_view mend, LayerContext& /*context*/, BakedClip& baked) {
+    MissedGoal& kept = baked.misses.emplace_back(miss);
+    kept.mend = mend;
+    const Clip& clip = baked.clip;
+    if (!clip.source_time.values.empty())
+        kept.source_time = clip.source_time.at(static_cast<int>(std::lround(clip.frame_at(miss.time))));
 }
 
 void report_misses(const std::vector<Miss>& misses, const char* layer, std::string_view mend, LayerContext& context,
@@ -21,7 +23,7 @@ void report_misses(const std::vector<Miss>& misses, const char* layer, std::stri
     for (const Miss& miss : misses) {
         if (miss.size <= kVisibleM * context.character.scale()) continue;
         report_miss({layer, joint_label(context.character.skeleton, miss.joint), miss.size * 1000, "mm",
-                     baked.clip.time(miss.frame)},
+                     baked.clip.time(miss.frame), miss.cause},
                     mend, context, baked);
     }
 }

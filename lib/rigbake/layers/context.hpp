@@ -24,8 +24,14 @@ struct MissedGoal {
     std::string joint;
     double size = 0;
     std::string unit;  ///< "mm" or "degrees".
-    double time = 0;   ///< Seconds from the start of the clip, as it was at that layer.
+    double time = 0;   ///< Seconds from the start of the clip, as it was at that layer until the bake settles it.
+    Cause cause = Cause::off_target;
+    std::string mend;                   ///< What the user can do.
+    std::optional<double> source_time;  ///< The same moment, which outlasts cuts and changes of speed.
+    std::string limit;                  ///< Names the limit of `check` that it is past, if there is one.
 };
+
+struct Layer;
 
 /// A clip on its way through the layers, with what they found.
 struct BakedClip {
@@ -35,6 +41,7 @@ struct BakedClip {
     std::optional<AimResult> aim;
     int source_clip = -1;  ///< The input's clip that it was made from.
     std::vector<MissedGoal> misses;
+    std::vector<const Layer*> layers;  ///< Those that it has been through, in order.
 };
 
 /// Brings the timeline and the list of footsteps up to date, after a layer has changed the clip's timing, side or
@@ -58,9 +65,11 @@ struct LayerContext {
     std::function<const Motion&(const Path&)> load;
     Notes& notes;
     std::vector<BakedClip> added;  ///< Clips that a layer has made; they join the others after it.
+    /// The file that the clips are from, which a refusal of one names. After retargeting it is not the character's.
+    std::string input = character.file;
 };
 
-/// Keeps a missed goal for the report, and warns of it. `mend` says what the user can do.
+/// Keeps a missed goal, which the bake reports once later layers have had their turn. `mend` says what the user can do.
 void report_miss(const MissedGoal& miss, std::string_view mend, LayerContext& context, BakedClip& baked);
 
 /// The same for each of a solve's misses that is large enough to see.

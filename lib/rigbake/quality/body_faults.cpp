@@ -1,9 +1,7 @@
 #include "rigbake/analyse/floor.hpp"
 #include "rigbake/analyse/footfalls.hpp"
-#include "rigbake/anim/poses.hpp"
-#include "rigbake/base/text.hpp"
-#include "rigbake/body/body_joint.hpp"
 #include "rigbake/quality/faults.hpp"
+#include "rigbake/quality/name_hints.hpp"
 
 namespace rigbake {
 namespace {
@@ -21,9 +19,9 @@ constexpr double kInPlaceM = 0.05;       ///< A body that ends this near to wher
 /// A clip's skin and feet against its ground.
 struct BodyMotion {
     const MeasuredClip& measured;
-    std::optional<Gait> gait;
+    const Gait* gait;
     SkinMotion skin;
-    std::vector<Vec3> body;  ///< World, one a frame.
+    const std::vector<Vec3>& body;  ///< World, one a frame.
     Run frames;
 
     /// As a person's.
@@ -44,16 +42,6 @@ std::size_t region_of_foot(const FootMotion& foot) {
 int joint_of_foot(const Rig& rig, const FootMotion& foot) {
     const Side& side = rig.sides.at(foot.part.side);
     return foot.part.kind == PartKind::hand ? side.hand : side.foot;
-}
-
-/// A clip that was made on a slope is judged on it.
-Ground ground_to_judge_on(const MeasuredClip& measured, const std::optional<Gait>& gait) {
-    Ground ground{{kUp * measured.character.ground.value_or(0)}};
-    if (gait && gait->tilt != kNoRotation) ground.plane = {gait->origin, gait->tilt * kUp};
-    if (measured.hints.ground) ground = *measured.hints.ground;
-    if (gait && ground.velocity == Vec3(0)) ground.velocity = gait->ground_velocity;
-    if (measured.hints.ground_m) ground.plane = {kUp * *measured.hints.ground_m};
-    return ground;
 }
 
 /// With no skin, each height is drawn towards the ground by how far off it may be. The soles are those that the feet
@@ -101,13 +89,16 @@ void measure_penetration(const BodyMotion& motion, MeasuredClip& measured) {
     measured.add(Fault::penetration, deepest, 1000);
 }
 
-/// Swimming, flying, hanging and the middle of a jump are off the ground on purpose, and only their names say so.
-bool is_named_as_aloft(const Clip& clip) {
-    const std::string name = lower_case(clip.name);
-    constexpr std::array kWords{"swim", "fly",      "glide", "float",  "levitat", "hover", "fall",
-                                "jump", "airborne", "climb", "ladder", "hanging", "ledge", "chair"};
-    return std::any_of(kWords.begin(), kWords.end(),
-                       [&](const char* word) { return name.find(word) != std::string::npos; });
+/// Whether the body is over flat feet and nearly straight legs all through the clip.
+bool stands_throughout(const Gait& gait) {
+    constexpr double kUprightLegs = 0.85;
+    constexpr double kFlatSole = 15 * kDegree;
+    const auto stands = [](const FootPose& pose) {
+        return pose.hip.y - pose.ankle.y > kUprightLegs * pose.leg_length && up_of(pose.foot).y > std::cos(kFlatSole);
+    };
+    return std::ranges::all_of(gait.feet, [&](const FootMotion& foot) {
+        return !foot.contacts.empty() && std::ranges::all_of(foot.poses, stands);
+    });
 }
 
 /// The height that the body keeps all through a footstep, through a time in which it is not falling, or through the
@@ -122,7 +113,6 @@ void measure_floating(const BodyMotion& motion, MeasuredClip& measured) {
             static_cast<int>(std::min_element(gaps.begin() + run.first, gaps.begin() + run.last + 1) - gaps.begin());
         highest.consider(gaps[f], motion.skin.lowest[lowest_region(motion, f)][f].joint, f);
     };
-    const bool is_aloft = is_named_as_aloft(measured.clip);
     std::vector<bool> is_raised(measured.clip.frames);  // It stands on something that the file does not hold.
     for (const FootMotion& foot : motion.gait->feet) {
         // A leg that hardly bends or swings has stepped onto nothing, however high it ends up.
@@ -137,12 +127,11 @@ void measure_floating(const BodyMotion& motion, MeasuredClip& measured) {
             if (run.length() < 2) continue;
             if (contact.height > 0 && can_step_up) {
                 std::fill(is_raised.begin() + run.first, is_raised.begin() + run.last + 1, true);
-            } else if (run.length() >= motion.frames_in(kSeenS) && !is_aloft) {
+            } else if (run.length() >= motion.frames_in(kSeenS)) {
                 consider(run);
             }
         }
     }
-    if (is_aloft) return;
     consider(motion.frames);
     const int span = motion.frames_in(kHangS);
     for (int f = motion.frames.first; f + span <= motion.frames.last; f += motion.frames_in(kHangS / 8)) {
@@ -277,31 +266,61 @@ void measure_hand_slide(const BodyMotion& motion, MeasuredClip& measured) {
     measured.add(Fault::hand_slide, fastest, 100 / size);
 }
 
+/// A root is on the ground while the body is, or stays on the character's own floor under a stair or a slope. Under a
+/// body in the air, it may go up as far as the hips.
+void measure_root_lift(const BodyMotion& motion, const std::vector<Vec3>& root, MeasuredClip& measured) {
+    constexpr double kOnGroundM = 0.1;
+    const double own_floor = measured.character.ground.value_or(0);
+    WorstPlace worst;
+    for (int f = motion.frames.first; f < std::ssize(root); ++f) {
+        const Vec3& body = motion.body[f];
+        const double floor =
+            ground_under(measured.quality.ground, {root[f].x, body.y, root[f].z}, measured.clip.time(f)).height;
+        const double lowest = motion.height(lowest_region(motion, f), f);
+        const double top = std::max({floor, own_floor, lowest < kOnGroundM ? floor : body.y});
+        const double bottom = std::min(floor + std::min(lowest, 0.0) * measured.size, own_floor);
+        worst.consider(std::max(root[f].y - top, bottom - root[f].y), measured.character.rig.root, f);
+    }
+    measured.add(Fault::root_lift, worst, 1000 / measured.size);
+}
+
+/// Swimming, flying, hanging and the middle of a jump are off the ground on purpose, and only their names say so. One
+/// that never takes a step has no ground at all.
+void excuse_by_name(const Gait& gait, MeasuredClip& measured) {
+    const bool stands = stands_throughout(gait);
+    const std::string word = aloft_word(measured.clip.name, stands);
+    const bool steps = gait.has_contacts() && (stands || afloat_word(measured.clip.name).empty());
+    const bool has_ground = steps || measured.hints.ground_m;
+    for (Figure& figure : measured.quality.figures) {
+        if (figure.fault == Fault::floating || (!has_ground && figure.fault != Fault::root_lift)) figure.excuse = word;
+    }
+}
+
 }  // namespace
 
-void measure_body(MeasuredClip& measured) {
-    const Character& character = measured.character;
+Ground ground_to_judge_on(const MeasuredClip& measured, const std::optional<Gait>& gait) {
+    Ground ground{{kUp * measured.character.ground.value_or(0)}};
+    if (gait && gait->tilt != kNoRotation) ground.plane = {gait->origin, gait->tilt * kUp};
+    if (measured.hints.ground) ground = *measured.hints.ground;
+    if (gait && ground.velocity == Vec3(0)) ground.velocity = gait->ground_velocity;
+    if (measured.hints.ground_m) ground.plane = {kUp * *measured.hints.ground_m};
+    return ground;
+}
+
+void measure_body(MeasuredClip& measured, const std::optional<Gait>& gait, SkinMotion skin, const JointPaths& paths) {
     const Clip& clip = measured.clip;
     BodyMotion motion{
-        measured, {}, {}, std::vector<Vec3>(clip.frames, Vec3(0)), {measured.timeline.first, clip.frames - 1}};
-    using enum Fault;
-    const QualityHints& hints = measured.hints;
-    const SkinParts parts{hints.keeps_heights || hints.wants({slide, drag, hand_slide, penetration, floating}),
-                          hints.wants({inside}), hints.wants({tear})};
-    if (character.rig.has_legs() && parts.heights) motion.gait = read_gait(character, clip, measured.timeline);
-    const Ground& ground = measured.quality.ground = ground_to_judge_on(measured, motion.gait);
-    motion.skin = read_skin_motion(character, measured.seams, clip, ground, motion.frames.first, parts);
-    const int body = moving_body(character, clip);
-    for_each_pose(character.skeleton, clip, motion.frames, [&](const PoseBlock& block, int lane, int frame) {
-        motion.body[frame] = block[body].position(lane);
-    });
-    // What has no legs may be a fish, a bird or a door, and has no ground. Nor has a swim.
-    if (motion.gait && (motion.gait->has_contacts() || measured.hints.ground_m || !is_named_as_aloft(clip))) {
-        if (!measured.has_skin) allow_for_guesses(motion, ground);
-        if (hints.wants({slide, drag})) measure_slide(motion, measured);
-        if (measured.has_skin && !character.rig.quadruped) measure_hand_slide(motion, measured);
+        measured, gait ? &*gait : nullptr, std::move(skin), paths.body, {measured.timeline.first, clip.frames - 1}};
+    // What has no legs may be a fish, a bird or a door, and has no ground.
+    if (gait) {
+        if (!measured.has_skin) allow_for_guesses(motion, measured.quality.ground);
+        if (measured.hints.wants({Fault::slide, Fault::drag})) measure_slide(motion, measured);
+        if (measured.has_skin && !measured.character.rig.quadruped) measure_hand_slide(motion, measured);
         measure_penetration(motion, measured);
         measure_floating(motion, measured);
+        measure_root_lift(motion, paths.root, measured);
+        measured.add(Fault::cloth, motion.skin.cloth, 1000 / measured.size);
+        excuse_by_name(*gait, measured);
         for (std::size_t region = 0; region < kRegionCount && measured.hints.keeps_heights; ++region) {
             for (int f = 0; f < clip.frames; ++f)
                 measured.quality.heights_mm[region].push_back(

@@ -1,10 +1,7 @@
 #include "rigbake/anim/pose.hpp"
-#include "rigbake/anim/poses.hpp"
-#include "rigbake/base/text.hpp"
-#include "rigbake/body/body_joint.hpp"
-#include "rigbake/body/chain.hpp"
 #include "rigbake/maths/simd/kernels.hpp"
 #include "rigbake/quality/faults.hpp"
+#include "rigbake/quality/name_hints.hpp"
 
 namespace rigbake {
 namespace {
@@ -126,8 +123,11 @@ void find_jitter(const Steps& steps, double least, WorstPlace& worst) {
         for (int k = i; k < i + kJitterFrames; ++k)
             onward += glm::length(v[k] + v[k + 1] + v[k + 2] + v[k + 3]) / (4 * kJitterFrames);
         if (!is_median_above(enough + onward / 2)) continue;
-        worst.consider(percentile({window, window + kJitterFrames}, 0.5) - onward / 2, steps.joint,
-                       steps.first_frame + i + kJitterFrames / 2 + 2);
+        // Two pops disturb most of the frames too, but leave the steps between them short.
+        const auto own = steps.lengths.begin() + i + 1;
+        const double usual_step = percentile({own, own + kJitterFrames}, 0.5);
+        worst.consider(std::min(percentile({window, window + kJitterFrames}, 0.5) - onward / 2, usual_step),
+                       steps.joint, steps.first_frame + i + kJitterFrames / 2 + 2);
     }
 }
 
@@ -189,19 +189,12 @@ void measure_turns(const std::vector<int>& joints, MeasuredClip& measured) {
     measured.add(Fault::jitter, jitter);
 }
 
-void measure_travel(MeasuredClip& measured) {
+void measure_travel(const JointPaths& paths, MeasuredClip& measured) {
     const Clip& clip = measured.clip;
-    const int body = moving_body(measured.character, clip);
-    if (body == kNoJoint) return;
-    Steps steps{{}, body, measured.timeline.first, clip.fps};
-    Vec3 before(0);
-    for_each_pose(measured.character.skeleton, clip, {steps.first_frame, clip.frames - 1},
-                  [&](const PoseBlock& block, int lane, int f) {
-                      const Vec3 position = block[body].position(lane);
-                      if (f > steps.first_frame)
-                          steps.values.push_back((position - before) / ((clip.time(f) - clip.time(f - 1)) * clip.fps));
-                      before = position;
-                  });
+    if (paths.body_joint == kNoJoint) return;
+    Steps steps{{}, paths.body_joint, measured.timeline.first, clip.fps};
+    for (int f = steps.first_frame + 1; f < clip.frames; ++f)
+        steps.values.push_back((paths.body[f] - paths.body[f - 1]) / ((clip.time(f) - clip.time(f - 1)) * clip.fps));
     // Steady travel hides nothing, since the camera goes with it.
     Vec3 steady(0);
     for (const Vec3& step : steps.values) steady += flattened(step) / static_cast<double>(steps.count());
@@ -241,19 +234,14 @@ void measure_scales(std::vector<int> joints, MeasuredClip& measured) {
     measured.add(Fault::scale_pop, worst);
 }
 
-/// Capture is often named after its gait too, but is longer than a cycle or two.
-bool is_named_as_loop(const Clip& clip) {
-    const std::string name = lower_case(clip.name);
-    const bool is_gait = name == "walk" || name == "jog" || name == "run" || name == "sprint" || name == "idle";
-    return matches_pattern("*loop*", name) || matches_pattern("*cycle*", name) || (is_gait && clip.duration < 2.5);
-}
-
 /// A last frame may repeat the first, or be the one before it, so one ordinary step is allowed for.
-WorstPlace find_seam(const Character& character, const Clip& clip, const std::vector<int>& joints, int first,
-                     std::optional<bool> loops) {
+void measure_seam(const std::vector<int>& joints, MeasuredClip& measured) {
+    const Character& character = measured.character;
+    const Clip& clip = measured.clip;
+    const int first = measured.timeline.first;
     const int last = clip.frames - 1;
+    if (last - first < 3) return;
     WorstPlace worst;
-    if (last - first < 3) return worst;
     int moving = 0;
     int closed = 0;
     for (const int joint : joints) {
@@ -275,65 +263,57 @@ WorstPlace find_seam(const Character& character, const Clip& clip, const std::ve
         ++moving;
         closed += gap < 0.1 ? 1 : 0;
     }
-    return loops.value_or(is_named_as_loop(clip) || (moving > 0 && 10 * closed >= 9 * moving)) ? worst : WorstPlace();
+    const bool closes = moving > 0 && 10 * closed >= 9 * moving;
+    if (!measured.hints.loops && !closes) measured.quality.loop_word = loop_word(clip.name, clip.duration);
+    if (measured.hints.loops.value_or(closes || !measured.quality.loop_word.empty())) measured.add(Fault::seam, worst);
 }
 
 /// Against each bone's usual length in the clip, or a tenth of a leg for a shorter one.
-WorstPlace find_stretch(const Character& character, const Clip& clip, int first, double least_percent) {
-    const Rig& rig = character.rig;
-    std::vector<std::pair<int, int>> bones;
-    for (const Chain& chain : chains_of(character)) {
-        if (chain.kind != ChainKind::leg && chain.kind != ChainKind::arm) continue;
-        for (std::size_t k = 1; k < chain.joints.size(); ++k) bones.emplace_back(chain.joints[k - 1], chain.joints[k]);
-        bones.emplace_back(chain.joints.back(), chain.toes);
-    }
-    for (const std::vector<int>& chain : {rig.spine, rig.neck, {rig.head}}) {
-        for (const int joint : chain) {
-            if (joint != kNoJoint) bones.emplace_back(character.skeleton[joint].parent, joint);
-        }
-    }
-    std::erase_if(bones, [](const auto& bone) { return bone.first == kNoJoint || bone.second == kNoJoint; });
-    std::vector<std::vector<double>> lengths(bones.size(), std::vector<double>(clip.frames - first));
-    PoseBlock block(character.skeleton, clip);
-    for (int start = first; start < clip.frames; start += kBlockFrames) {
-        const int count = block.load(start);
-        for (std::size_t b = 0; b < bones.size(); ++b) {
-            const JointBlock& from = block[bones[b].first];
-            const JointBlock& to = block[bones[b].second];
-            for (int lane = 0; lane < count; ++lane)
-                lengths[b][start - first + lane] = glm::distance(from.position(lane), to.position(lane));
-        }
-    }
+WorstPlace find_stretch(const std::vector<BoneLengths>& bones, const MeasuredClip& measured) {
+    const int first = measured.timeline.first;
+    const auto percent = [&](double change, double length) {
+        return 100 * change / std::max(length, 0.1 * measured.character.leg_length);
+    };
     WorstPlace worst;
-    for (std::size_t b = 0; b < bones.size(); ++b) {
-        const auto percent = [&](double change, double length) {
-            return 100 * change / std::max(length, 0.1 * character.leg_length);
-        };
-        const auto [shortest, longest] = std::minmax_element(lengths[b].begin(), lengths[b].end());
-        if (b > 0 && percent(*longest - *shortest, *shortest) <= std::max(least_percent, worst.size)) continue;
-        const double usual = percentile(lengths[b], 0.5);
-        for (int i = 0; i < std::ssize(lengths[b]); ++i)
-            worst.consider(percent(std::abs(lengths[b][i] - usual), usual), bones[b].second, first + i);
+    for (const BoneLengths& bone : bones) {
+        worst.consider(0, bone.to, first);
+        const auto [shortest, longest] = std::minmax_element(bone.metres.begin() + first, bone.metres.end());
+        if (percent(*longest - *shortest, *shortest) <= std::max(measured.hints.least(Fault::stretch), worst.size))
+            continue;
+        const double usual = percentile({bone.metres.begin() + first, bone.metres.end()}, 0.5);
+        for (int f = first; f < measured.clip.frames; ++f)
+            worst.consider(percent(std::abs(bone.metres[f] - usual), usual), bone.to, f);
     }
+    return worst;
+}
+
+/// How far the root turns past all that the body does. A body may well spin over a root that is still.
+WorstPlace find_root_spin(const JointPaths& paths, int root) {
+    WorstPlace worst;
+    if (paths.root.empty()) return worst;
+    worst.consider(0, root, 0);
+    const auto [least, most] = std::minmax_element(paths.body_turn.begin(), paths.body_turn.end());
+    for (int f = 0; f < std::ssize(paths.root_turn); ++f)
+        worst.consider(std::max(paths.root_turn[f] - *most, *least - paths.root_turn[f]), root, f);
     return worst;
 }
 
 }  // namespace
 
-void measure_joints(MeasuredClip& measured) {
+void measure_paths(MeasuredClip& measured, const JointPaths& paths) {
+    if (measured.hints.wants({Fault::jump, Fault::shake})) measure_travel(paths, measured);
+    measured.add(Fault::stretch, find_stretch(paths.bones, measured));
+    measured.add(Fault::root_spin, find_root_spin(paths, measured.character.rig.root), 1 / kDegree);
+}
+
+void measure_keys(MeasuredClip& measured) {
     const std::vector<int> joints = judged_joints(measured.character);
-    const int first = measured.timeline.first;
     const QualityHints& hints = measured.hints;
     if (hints.wants({Fault::pop, Fault::jitter})) measure_turns(joints, measured);
-    if (hints.wants({Fault::jump, Fault::shake})) measure_travel(measured);
     if (hints.wants({Fault::scale_pop})) measure_scales(joints, measured);
     // What goes over a terrain ends on other ground than it began on.
     const bool may_loop = hints.loops || !hints.ground || !hints.ground->terrain;
-    if (may_loop && hints.wants({Fault::seam}))
-        measured.add(Fault::seam, find_seam(measured.character, measured.clip, joints, first, hints.loops));
-    if (hints.wants({Fault::stretch}))
-        measured.add(Fault::stretch,
-                     find_stretch(measured.character, measured.clip, first, hints.least(Fault::stretch)));
+    if (may_loop && hints.wants({Fault::seam})) measure_seam(joints, measured);
 }
 
 }  // namespace rigbake

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rigbake/base/parallel.hpp"
+#include "rigbake/quality/performance.hpp"
 #include "rigbake/quality/skin_motion.hpp"
 
 namespace rigbake {
@@ -21,6 +22,16 @@ enum class Fault {
     scale_pop,
     seam,
     stretch,
+    range,
+    twist_flip,
+    root_lift,
+    root_spin,
+    cloth,
+    // Changes from a source, which only a bake can know.
+    lean,
+    limb,
+    knee,
+    snap,
     non_finite
 };
 
@@ -32,7 +43,7 @@ struct FaultKind {
     double limit;        ///< By default.
 };
 
-constexpr std::array<FaultKind, 15> kFaultKinds{{
+constexpr std::array<FaultKind, 24> kFaultKinds{{
     {"slide", "slide_cm_s", " cm/s", "slides", 5},
     {"drag", "drag_mm", " mm", "drags its sole for", 200},
     {"hand_slide", "hand_slide_cm_s", " cm/s", "slides on the ground at", 10},
@@ -47,6 +58,15 @@ constexpr std::array<FaultKind, 15> kFaultKinds{{
     {"scale_pop", "scale_pop_percent", "%", "pops in size by", 10},
     {"seam", "seam_deg", " degrees", "misses the loop's start by", 5},
     {"stretch", "stretch_percent", "%", "changes its bone's length by", 2},
+    {"range", "range_deg", " degrees", "is past a body's range by", 30},
+    {"twist_flip", "twist_flip_deg", " degrees", "flips by", 45},
+    {"root_lift", "root_lift_mm", " mm", "leaves the ground without the body by", 250},
+    {"root_spin", "root_spin_deg", " degrees", "turns without the body by", 90},
+    {"cloth", "cloth_mm", " mm", "takes hair or cloth under the ground by", 200},
+    {"lean", "lean_deg", " degrees", "leans away from the source's trunk by", 25},
+    {"limb", "limb_deg", " degrees", "points away from the source's limb by", 45},
+    {"knee", "knee_deg", " degrees", "bends more or less than the source's knee by", 35},
+    {"snap", "snap_deg", " degrees", "turns further in a thirtieth of a second than the source's limb by", 20},
     {"non_finite", "non_finite", "", "has a key that is NaN, infinite or no unit quaternion", 0},
 }};
 
@@ -59,12 +79,15 @@ struct Figure {
     Fault fault = Fault::slide;
     double size = 0;
     std::string joint;
-    double time = 0;  ///< Seconds from the clip's start.
+    double time = 0;     ///< Seconds from the clip's start.
+    std::string excuse;  ///< A word of the clip's name by which this is meant, if there is one.
 };
 
 /// A fault that does not apply to a clip, such as slide to a swim, has no figure.
 struct Quality {
     std::vector<Figure> figures;
+    std::vector<Figure> changes;  ///< From the source, if the hints give one.
+    std::string loop_word;        ///< The word of its name that is the only sign that it loops.
     bool runs = false;
     double lasting_depth_mm = 0;  ///< The penetration that lasts long enough to be seen as more than a dip.
     Ground ground;                ///< That it was judged on.
@@ -80,6 +103,8 @@ struct QualityHints {
     /// By fault: a figure up to this size is of no interest, and may come out smaller. At infinity it may be left out.
     std::array<double, kFaultKinds.size()> negligible{};
     SpareThreads* spare_threads = nullptr;
+    const Performance* source = nullptr;  ///< What a baked clip shows at each `Clip::source_time`,
+    AskedChanges asked;                   ///< but for these.
 
     [[nodiscard]] double least(Fault fault) const { return negligible.at(static_cast<std::size_t>(fault)); }
     [[nodiscard]] bool wants(std::initializer_list<Fault> faults) const {
@@ -87,6 +112,7 @@ struct QualityHints {
     }
 };
 
+/// Contacts that the clip carries are believed. To judge it as its file will be judged, pass it without them.
 [[nodiscard]] Quality measure_quality(const Character& character, const SkinSeams& seams, const Clip& clip,
                                       const QualityHints& hints);
 

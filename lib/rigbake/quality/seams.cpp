@@ -62,6 +62,7 @@ SkinSeams find_seams(const Character& character) {
             for (const Vec3& at : {(low + high) / 2.0, character.rest[joint].position}) add(other, joint, at);
         }
     }
+    seams.loose = find_loose_skin(character);
     return seams;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rigbake/body/character.hpp"
+#include "rigbake/quality/loose_skin.hpp"
 
 namespace rigbake {
 
@@ -14,6 +14,7 @@ struct SkinSeam {
 struct SkinSeams {
     std::vector<int> body_joints;  ///< Those that carry the body's own skin and no prop's, in order.
     std::vector<SkinSeam> list;
+    std::vector<LooseSkin> loose;
 };
 
 [[nodiscard]] SkinSeams find_seams(const Character& character);

@@ -11,7 +11,7 @@ namespace rigbake {
 namespace {
 
 // Lengths are a person's, in metres.
-constexpr double kLooksPerSecond = 10;  ///< For arms and seams. What is briefer is a pop, and is found as one.
+constexpr double kLooksPerSecond = 10;  ///< For arms, seams and cloth. What is briefer is a pop, and is found as one.
 constexpr double kInsideS = 0.5;        ///< An arm that only brushes through the body is not seen in it.
 constexpr double kPressM = 0.005;       ///< Flesh and cloth give this much.
 
@@ -60,6 +60,19 @@ WorstPlace look_inside(ShapePose& pose, double size) {
         look.consider(share, pose.shape()[part].joint, pose.frame());
     }
     return {100 * sum / 4, look.joint, pose.frame()};
+}
+
+void look_under_ground(ShapePose& pose, const std::vector<LooseSkin>& loose, const Ground& ground,
+                       const Character& character, WorstPlace& deepest) {
+    const double time = pose.block().clip().time(pose.frame());
+    for (const LooseSkin& skin : loose) {
+        const double hips = pose.position(character.rig.hips).y;
+        for (const Vec3& own : skin.points) {
+            const Vec3 point = pose.world(skin.joint) * own;
+            deepest.consider(ground_near(ground, point, hips, character.leg_length, time).height - point.y, skin.joint,
+                             pose.frame());
+        }
+    }
 }
 
 /// Reads the lowest skin of each region, a block of frames at a time.
@@ -169,7 +182,7 @@ WorstPlace lasting_inside(const std::vector<WorstPlace>& looks) {
 }  // namespace
 
 SkinMotion read_skin_motion(const Character& character, const SkinSeams& seams, const Clip& clip, const Ground& ground,
-                            int first, SkinParts parts) {
+                            int first, SkinParts parts, const std::function<void(const PoseBlock&)>& share) {
     SkinMotion motion;
     for (auto& lowest : motion.lowest) lowest.resize(clip.frames);
     for (auto& velocity : motion.hand_velocity) velocity.assign(clip.frames, Vec3f(0));
@@ -185,6 +198,7 @@ SkinMotion read_skin_motion(const Character& character, const SkinSeams& seams, 
         if (frame % kBlockFrames == 0) {
             pose.seek(frame);
             if (parts.heights) reader.read({frame, frame + pose.block().count() - 1});
+            share(block);
         }
         if (frame < first || ((frame - first) % stride != 0 && frame != clip.frames - 1)) continue;
         pose.seek(frame);
@@ -195,6 +209,7 @@ SkinMotion read_skin_motion(const Character& character, const SkinSeams& seams, 
         }
         if (frame == first)
             std::erase_if(open_seams, [&](std::size_t i) { return is_steady(character, clip, seams.list[i]); });
+        if (parts.heights) look_under_ground(pose, seams.loose, ground, character, motion.cloth);
         if (parts.inside && pose.shape().from_skin && !character.rig.quadruped)
             inside.push_back(look_inside(pose, reader.size));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rigbake/anim/poses.hpp"
 #include "rigbake/quality/seams.hpp"
 #include "rigbake/world/ground.hpp"
 
@@ -38,17 +39,19 @@ struct SkinMotion {
     std::array<std::vector<Vec3f>, 2> hand_velocity;
     WorstPlace inside;  ///< The percentage of the forearms and hands that is inside the trunk, the head or a thigh.
     WorstPlace tear;    ///< The widest gap that has to open somewhere in the skin.
+    WorstPlace cloth;   ///< The deepest that loose skin is under the ground.
 };
 
 /// Which parts of a `SkinMotion` are read.
 struct SkinParts {
-    bool heights = true;  ///< With the hands' velocities.
+    bool heights = true;  ///< With the hands' velocities, and the cloth.
     bool inside = true;
     bool tear = true;
 };
 
-/// Frames before `first` have heights, but no say in the worst places.
+/// Frames before `first` have heights, but no say in the worst places. `share` is given each block of poses.
 [[nodiscard]] SkinMotion read_skin_motion(const Character& character, const SkinSeams& seams, const Clip& clip,
-                                          const Ground& ground, int first, SkinParts parts = {});
+                                          const Ground& ground, int first, SkinParts parts,
+                                          const std::function<void(const PoseBlock&)>& share);
 
 }  // namespace rigbake

@@ -80,10 +80,9 @@ Clip with_finite_keys(const Skeleton& skeleton, Clip clip) {
 }
 
 /// With the target of the config's last aim layer for this clip.
-Json judged_take(ShownFile& file, int index, Notes& notes) {
-    if (index < 0) return {};
+Json judged_take(ShownFile& file, const Clip& own, Notes& notes) {
     const Subject& subject = file.subject;
-    const Clip clip = with_finite_keys(subject.asset.skeleton, subject.asset.clips[index]);
+    const Clip clip = with_finite_keys(subject.asset.skeleton, own);
     BakedClip copy{clip, read_timeline(subject.character, clip)};
     LayerContext context{subject.character, subject.asset.clips, std::ref(file.motions), notes, {}};
     for (const Layer& layer : file.config.layers) {
@@ -93,8 +92,9 @@ Json judged_take(ShownFile& file, int index, Notes& notes) {
         check_layer(*aim, layer.place, context);
         apply_layer(*aim, context, copy);
     }
+    copy.misses.clear();  // They are those of aiming it a second time.
     ClipSummary summary = summarise(copy);
-    summary.after = judge_clip(*file.judge, subject.asset.clips[index]);
+    summary.after = judge_clip(*file.judge, own);
     return take_json(subject.character, clip, summary);
 }
 
@@ -102,8 +102,11 @@ Json clip_data(const std::string& name, Json before, Json after) {
     return {{"name", name}, {"before", std::move(before)}, {"after", std::move(after)}, {"differences", Json::array()}};
 }
 
-Json timing_json(const SourceTiming& timing) {
-    return {{"start", rounded(timing.start)}, {"speed", rounded(timing.speed)}};
+/// The part of `source` that `baked` shows. `item` is given its timing.
+Clip shown_source(const Clip& source, const Clip& baked, Json& item) {
+    const Run frames = shown_frames(source, baked);
+    item["timing"] = timing_json(source.time(frames.first), baked.source_time.values);
+    return slice(source, frames.first, frames.length());
 }
 
 Json page_data(Json before, Json after) {
@@ -155,11 +158,17 @@ void add_compared_clips(ShownFile& old, ShownFile& file, const Tolerances& toler
     }
     for (ClipDifference& clip : difference.clips) {
         const bool is_paired = std::min(clip.first, clip.second) >= 0;
-        Json item = clip_data(clip.name, judged_take(old, clip.first, notes), judged_take(file, clip.second, notes));
+        Json item = clip_data(clip.name, nullptr, nullptr);
+        if (clip.second >= 0) item["after"] = judged_take(file, second.clips[clip.second], notes);
         if (other_skeleton && is_paired) {
-            item["timing"] = timing_json(match_timing(old.subject.character, first.clips[clip.first],
-                                                      file.subject.character, second.clips[clip.second]));
+            const Clip& source = first.clips[clip.first];
+            Clip timed = second.clips[clip.second];
+            const SourceTiming timing = match_timing(old.subject.character, source, file.subject.character, timed);
+            for (int f = 0; f < timed.frames; ++f)
+                timed.source_time.values.push_back(static_cast<float>(timing.start + timing.speed * timed.time(f)));
+            item["before"] = judged_take(old, shown_source(source, timed, item), notes);
         } else {
+            if (clip.first >= 0) item["before"] = judged_take(old, first.clips[clip.first], notes);
             item["differences"] = findings_json(clip.findings);
             item["excess"] = rounded(std::max(clip.position_mm.size / std::max(tolerances.position_mm, 1e-6),
                                               clip.rotation_deg.size / std::max(tolerances.rotation_deg, 1e-6)));
@@ -194,8 +203,8 @@ std::string preview_files(const Path& file, const Path& before, const Config& co
     }
     if (data["clips"].empty()) {
         if (asset.clips.empty()) asset.clips.push_back(rest_clip(asset.skeleton));
-        for (int i = 0; i < std::ssize(asset.clips); ++i)
-            data["clips"].push_back(clip_data(asset.clips[i].name, nullptr, judged_take(shown, i, notes)));
+        for (const Clip& clip : asset.clips)
+            data["clips"].push_back(clip_data(clip.name, nullptr, judged_take(shown, clip, notes)));
     }
     return player_page(path_text(file.filename()), std::move(data));
 }
@@ -213,14 +222,12 @@ std::string preview_bake(const BakedPair& pair) {
     for (std::size_t i = 0; i < pair.clips.size(); ++i) {
         const BakedClip& baked = pair.clips[i];
         const ClipSummary& summary = pair.result.clips[i];
-        Json item = clip_data(baked.clip.name, nullptr, take_json(character, baked.clip, summary));
-        item["after"]["missed"] = missed_goals_json(baked.misses);
+        Json item = clip_data(summary.name, nullptr, take_json(character, baked.clip, summary));
         if (baked.source_clip >= 0) {
-            const Clip& clip = pair.source.asset.clips[baked.source_clip];
+            const Clip clip = shown_source(pair.source.asset.clips[baked.source_clip], baked.clip, item);
             ClipSummary old = summarise({clip, read_timeline(pair.source.character, clip)});
             old.after = summary.before;
             item["before"] = take_json(pair.source.character, clip, old);
-            item["timing"] = timing_json(match_timing(pair.source.character, clip, character, baked.clip));
         }
         data["clips"].push_back(std::move(item));
     }
@@ -246,8 +253,12 @@ std::string preview_index(const Batch& batch) {
     for (const FileResult& result : batch.results) {
         if (result.unmatched) continue;
         Json clips = Json::array();
-        for (const Json& clip : result.clips_text.empty() ? Json::array() : Json::parse(result.clips_text))
-            clips.push_back({{"name", clip["name"]}, {"quality", clip["quality"]}, {"findings", clip["findings"]}});
+        for (const Json& clip : result.clips_text.empty() ? Json::array() : Json::parse(result.clips_text)) {
+            Json& entry = clips.emplace_back(Json{{"missed", missed_goals_json(clip)}});
+            for (const char* key : {"name", "quality", "findings", "excused", "added_faults"}) {
+                if (clip.contains(key)) entry[key] = clip[key];
+            }
+        }
         const std::string page = "./" + encode_percent(path_text(result.job.page.lexically_proximate(batch.folder)));
         entries[page] = {
             {"input", path_text(result.job.input)}, {"page", page}, {"error", result.error}, {"clips", clips}};

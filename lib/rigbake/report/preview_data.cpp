@@ -102,21 +102,34 @@ Json feet_json(const Character& character, const Clip& clip, const Gait& gait, c
     return feet;
 }
 
-/// The contacts that are no footsteps.
+/// The body's contacts, as the report lists them.
 Json touches_json(const Character& character, const Clip& clip) {
     Json touches = Json::array();
-    for (const Contact& contact : clip.contacts.list) {
-        if (contact.is_footstep() || index_of(contact.part) == kPartCount) continue;
-        const PartShape& shape = shape_of(character)[contact.part];
+    for (const BodyTouch& touch : list_body_contacts(clip)) {
+        if (index_of(touch.part) == kPartCount) continue;
+        const PartShape& shape = shape_of(character)[touch.part];
         if (!shape.exists()) continue;
-        touches.push_back({{"part", part_name(contact.part)},
-                           {"on", surface_name({contact.part, contact.on, contact.height_legs != 0})},
+        touches.push_back({{"part", part_name(touch.part)},
+                           {"on", surface_name(touch)},
                            {"joint", shape.joint},
                            {"centre", vector_json(shape.centre)},
-                           {"start", clip.time(contact.frames.first)},
-                           {"end", clip.time(contact.frames.last)}});
+                           {"start", clip.time(touch.frames.first)},
+                           {"end", clip.time(touch.frames.last)}});
     }
     return touches;
+}
+
+/// The bend in degrees of each knee and elbow on each frame, left then right. A limb that is not there has none.
+void add_bends(const Character& character, const Clip& clip, Json& take) {
+    const Performance performance = read_performance(character, clip);
+    for (const int line : {kLeftLeg, kRightLeg, kLeftArm, kRightArm}) {
+        std::vector<float> bends;
+        for (const BodyLines& pose : performance.poses) {
+            if (performance.poses[0][line + 1] == Vec3f(0)) break;
+            bends.push_back(static_cast<float>(angle_between(Vec3(pose[line]), Vec3(pose[line + 1])) / kDegree));
+        }
+        take[line < kLeftArm ? "knees" : "elbows"].push_back(packed(bends));
+    }
 }
 
 /// What `check` measured the clip against, and the heights that it read.
@@ -155,6 +168,12 @@ Json spine_json(const Character& character, const Clip& clip, const Timeline& ti
     return list;
 }
 
+/// The height of the ankles in the reference pose. It is known with or without a skin.
+double feet_level(const Character& character) {
+    return character.rig.has_legs() ? middle_of(character.rest, character.rig, &Side::foot).y
+                                    : character.ground.value_or(0);
+}
+
 }  // namespace
 
 Json figure_json(const Subject& subject, Notes& notes) {
@@ -162,7 +181,10 @@ Json figure_json(const Subject& subject, Notes& notes) {
     std::vector<bool> in_body(character.skeleton.joints.size(), !character.rig.has_legs());
     std::vector<std::string> roles(character.skeleton.joints.size());
     for (const Role& role : roles_of(character.rig)) {
-        if (!role.joints.empty()) roles[role.joints.back()] = role.name;
+        // A list's joints are counted from its last, which is the one that its name stands for.
+        for (std::size_t back = 0; back < role.joints.size(); ++back)
+            roles[role.joints.rbegin()[static_cast<std::ptrdiff_t>(back)]] =
+                back == 0 ? role.name : fmt::format("{}-{}", role.name, back);
         for (const int joint : role.name == "root" ? std::vector<int>() : role.joints) in_body[joint] = true;
     }
     Json joints = Json::array();
@@ -189,18 +211,21 @@ Json figure_json(const Subject& subject, Notes& notes) {
         if (textured) images[std::to_string(image)] = encode_base64(model.images[image].bytes);
         materials.push_back({{"colour", vector_json(material.colour)}, {"image", textured ? image : -1}});
     }
-    return {{"file", path_text(subject.asset.path.filename())},
-            {"leg", character.leg_length},
-            {"height", character.height},
-            {"ground", character.ground.value_or(0)},
-            {"forward", vector_json(character.forward)},
-            {"hips", character.rig.hips},
-            {"head", character.rig.head},
-            {"face", vector_json(face_axes(character, character.rig.head) * kForward)},
-            {"joints", joints},
-            {"meshes", meshes},
-            {"materials", materials},
-            {"images", images}};
+    return {
+        {"file", path_text(subject.asset.path.filename())},
+        {"leg", character.leg_length},
+        {"height", character.height},
+        {"stature",
+         character.rig.head == kNoJoint ? 0 : character.rest[character.rig.head].position.y - feet_level(character)},
+        {"ground", character.ground.value_or(0)},
+        {"forward", vector_json(character.forward)},
+        {"hips", character.rig.hips},
+        {"head", character.rig.head},
+        {"face", vector_json(face_axes(character, character.rig.head) * kForward)},
+        {"joints", joints},
+        {"meshes", meshes},
+        {"materials", materials},
+        {"images", images}};
 }
 
 Json take_json(const Character& character, const Clip& clip, ClipSummary summary) {
@@ -216,6 +241,7 @@ Json take_json(const Character& character, const Clip& clip, ClipSummary summary
     }
     Json take = clips_json({summary})[0];
     take.erase("contacts");
+    take["missed"] = missed_goals_json(take);
     take["feet"] = std::move(feet);
     take["touches"] = touches_json(character, clip);
     add_ground(summary.after ? summary.after->quality : Quality(), take);
@@ -226,6 +252,7 @@ Json take_json(const Character& character, const Clip& clip, ClipSummary summary
         for (const Channel<float>& component : curve.components) weights.push_back(packed(component.values));
         take["morphs"].push_back({{"joint", curve.morph_joint}, {"weights", weights}});
     }
+    add_bends(character, clip, take);
     take["spine"] = spine_json(character, clip, timeline);
     take["targets"] = summary.aim ? packed(summary.aim->targets) : "";
     take["tracks"] = Json::array();
@@ -235,16 +262,21 @@ Json take_json(const Character& character, const Clip& clip, ClipSummary summary
     return take;
 }
 
-Json missed_goals_json(const std::vector<MissedGoal>& misses) {
-    std::vector<Finding> findings;
-    findings.reserve(misses.size());
-    for (const MissedGoal& miss : misses) {
-        findings.push_back({"missed_goal",
-                            fmt::format("{}: \"{}\" is {:.1f} {} from its goal at {:.3f} s", miss.layer, miss.joint,
-                                        miss.size, miss.unit, miss.time),
-                            miss.joint, miss.time, miss.size});
+Json missed_goals_json(const Json& clip) {
+    Json findings = Json::array();
+    for (const Json& miss : clip.value("missed_goals", Json::array())) {
+        Json& finding = findings.emplace_back(miss);
+        finding["kind"] = "missed_goal";
+        finding["text"] =
+            fmt::format("{}: \"{}\" is {:.1f} {} from its goal at {:.3f} s", miss["layer"].get<std::string>(),
+                        miss["joint"].get<std::string>(), miss["size"].get<double>(), miss["unit"].get<std::string>(),
+                        miss["time"].get<double>());
     }
-    return findings_json(findings);
+    return findings;
+}
+
+Json timing_json(double start, const std::vector<float>& times) {
+    return {{"start", rounded(start)}, {"times", packed(times)}};
 }
 
 }  // namespace rigbake

@@ -14,7 +14,10 @@ namespace rigbake {
 /// that a bake planned, if one did.
 [[nodiscard]] Json take_json(const Character& character, const Clip& clip, ClipSummary summary);
 
-/// In the form of findings.
-[[nodiscard]] Json missed_goals_json(const std::vector<MissedGoal>& misses);
+/// Those of a clip of a report, in the form of findings.
+[[nodiscard]] Json missed_goals_json(const Json& clip);
+
+/// Where a take was cut from its source, and the second of that source that each frame of the other take shows.
+[[nodiscard]] Json timing_json(double start, const std::vector<float>& times);
 
 }  // namespace rigbake

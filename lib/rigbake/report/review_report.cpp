@@ -89,8 +89,9 @@ std::string review_text(const ReviewCommand& command, const std::vector<FileRevi
             failed_clips += clip.findings.empty() ? 0 : 1;
             text += fmt::format("  {} {}\n", clip.findings.empty() ? "ok  " : "FAIL",
                                 printable(fmt::format("clip \"{}\": {}", clip.name, figures_text(clip))));
-            text +=
-                finding_lines(clip.findings, "         ") + finding_lines(clip.accepted, "         in the baseline: ");
+            text += finding_lines(clip.findings, "         ") +
+                    finding_lines(clip.accepted, "         in the baseline: ") +
+                    finding_lines(clip.excused, "         excused: ");
         }
         if (file.has_findings()) text += next_steps(file, command);
     }
@@ -110,12 +111,13 @@ std::string review_json(const std::vector<FileReview>& files) {
         json["clips"] = Json::array();
         for (const ClipReview& clip : file.clips) {
             Json item{{"name", clip.name}, {"passed", clip.findings.empty()}};
-            if (clip.quality) item["quality"] = quality_json(*clip.quality);
+            if (clip.quality) item["quality"] = figures_json(clip.quality->figures);
             if (clip.worst)
                 item["worst"] = {{"position_mm", deviation_json((*clip.worst)[0])},
                                  {"rotation_deg", deviation_json((*clip.worst)[1])}};
             item["findings"] = findings_json(clip.findings);
             if (!clip.accepted.empty()) item["accepted"] = findings_json(clip.accepted);
+            if (!clip.excused.empty()) item["excused"] = findings_json(clip.excused);
             json["clips"].push_back(std::move(item));
         }
         passed = passed && json["passed"] == true;
