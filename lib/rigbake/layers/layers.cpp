@@ -37,6 +37,7 @@ void apply_group(std::span<const Layer> group, const Path& file, LayerContext& c
     std::vector<ContactLayers> contacts;
     for (const Layer& layer : group) {
         if (!applies_to(layer, baked.clip, file)) continue;
+        baked.layers.push_back(&layer);
         std::visit(
             [&]<class Settings>(const Settings& settings) {
                 if constexpr (std::is_same_v<Settings, Effector>) {
@@ -145,9 +146,11 @@ std::vector<bool> apply_layers(const std::vector<Layer>& layers, const Path& fil
         std::vector<Notes> notes(clips.size());
         std::vector<std::vector<BakedClip>> added(clips.size());
         parallel_for(spare, clips.size(), [&](std::size_t i) {
-            LayerContext own{context.character, context.source_clips, context.load, notes[i], {}};
+            LayerContext own{context.character, context.source_clips, context.load, notes[i], {}, path_text(file)};
             apply_group({first, end}, file, own, clips[i]);
             added[i] = std::move(own.added);
+            // A layer that makes new clips leaves its mark on those.
+            if (!added[i].empty()) clips[i].layers.pop_back();
         });
         for (std::size_t i = 0; i < notes.size(); ++i) {
             context.notes.append(notes[i]);

@@ -25,7 +25,7 @@ BakedClip held_pose(const BakedClip& baked, double time) {
     Clip clip = slice(baked.clip, frame, 1);
     clip.frames = 2;
     clip.duration = 1 / clip.fps;
-    return {std::move(clip)};
+    return {.clip = std::move(clip), .layers = baked.layers};
 }
 
 Clip difference(const Skeleton& skeleton, const Clip& base, const Clip& aimed) {

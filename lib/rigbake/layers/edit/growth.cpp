@@ -14,8 +14,8 @@ void check_growth(const char* layer, const Clip& clip, double frames, const Laye
     const double most =
         std::min(std::max(kMadePoses / clips / joints, kUsualGrowth * clip.frames), 8 * kMadePoses / joints);
     if (frames <= most) return;
-    fail("{}: {} would make {:.0f} frames of clip \"{}\", past the limit of {:.0f}; {}", context.character.file, layer,
-         frames, clip.name, most, mend);
+    fail("{}: {} would make {:.0f} frames of clip \"{}\", past the limit of {:.0f}; {}", context.input, layer, frames,
+         clip.name, most, mend);
 }
 
 }  // namespace rigbake

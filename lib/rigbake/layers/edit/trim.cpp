@@ -38,7 +38,7 @@ TimeSpan resolve_range(const TrimRange& range, LayerContext& context, const Clip
         throw UsageError(
             fmt::format("{}: clip \"{}\" of {} has nothing from {:g} to {:g} s, as it lasts {:g} s; change the range, "
                         "or choose clips with \"clips\"",
-                        range.place, clip.name, context.character.file, start, asked, clip.duration));
+                        range.place, clip.name, context.input, start, asked, clip.duration));
     }
     if (asked > clip.duration + 1 / clip.fps)
         context.notes.warn("clip \"{}\" ends at {:g} s, before the trim does at {:g} s", clip.name, clip.duration,
@@ -58,6 +58,8 @@ BakedClip cut_range(const TrimRange& range, TimeSpan span, LayerContext& context
     if (part.clip.name != clip.name) part.clip.origin = -1;
     if (whole.footsteps) part.footsteps.emplace();
     part.source_clip = whole.source_clip;
+    part.misses = whole.misses;
+    part.layers = whole.layers;
     reread_motion(context.character, part);
     return part;
 }
@@ -102,7 +104,6 @@ void apply_layer(const Trim& settings, LayerContext& context, BakedClip& baked) 
     check_growth(Trim::kType, baked.clip, seconds * baked.clip.fps, context, "give fewer or shorter ranges");
     for (std::size_t i = 0; i < spans.size(); ++i)
         parts.push_back(cut_range(settings.ranges[i], spans[i], context, baked));
-    if (!settings.keep_original) parts.front().misses = std::move(baked.misses);
     if (!settings.keep_original) baked = std::move(parts.front());
     for (std::size_t i = settings.keep_original ? 0 : 1; i < parts.size(); ++i) {
         parts[i].clip.origin = -1;

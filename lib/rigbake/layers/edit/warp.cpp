@@ -148,7 +148,7 @@ void warp_clip(const Warp& settings, LayerContext& context, BakedClip& baked) {
             "{}: clip \"{}\" goes at {:.2f} m/s, so {:g} m/s needs {:.2f} times its stride; keep that from {:g} to "
             "{:g}, "
             "and let retime do the rest",
-            character.file, clip.name, speed, stride * speed, stride, kStrides.low, kStrides.high);
+            context.input, clip.name, speed, stride * speed, stride, kStrides.low, kStrides.high);
     }
     if (settings.direction != 0) turn_travel(settings.direction, character, baked);
     scale_stride(stride, context, baked);
