@@ -29,11 +29,11 @@ std::optional<Image> find_texture(const std::vector<std::string>& recorded, cons
     }
     if (refused) {
         notes.warn(
-            "texture \"{}\" is outside the input's folder and is not carried; move it inside, or set "
+            "texture \"{}\" is outside this file's folder and is not carried; move it inside, or set "
             "source.allow_outside_files",
             shown);
     } else if (!shown.empty()) {
-        notes.warn("texture \"{}\" was not found and is not carried; put it beside the input", shown);
+        notes.warn("texture \"{}\" was not found and is not carried; put it beside this file", shown);
     }
     return std::nullopt;
 }
