@@ -1,19 +1,11 @@
 // The timeline of contact phases, and the plots under it. They share one time axis and playhead.
 
-import {
-  floatsOf,
-  frameAt,
-  PHASE_COLOURS,
-  sourceTime,
-  TOUCH_COLOUR,
-  type ClipData,
-  type Span,
-  type Take,
-} from "./data";
+import { floatsOf, frameAt, PHASE_COLOURS, TOUCH_COLOUR, type Span, type Take } from "./data";
 import type { Figure } from "./figure";
 import { figureText, type Finding } from "./page";
+import type { Timing } from "./timing";
 
-const GUTTER = 220;
+const WIDEST_GUTTER = 290;
 const MARGIN = 12;
 const TIMELINE_HEIGHT = 60;
 const SIDE_COLOURS = ["#56d4dd", "#f778ba", "#2f8f96", "#a8527f"];
@@ -31,6 +23,8 @@ interface Series {
 }
 
 interface Plot {
+  /** The choice of plots that it belongs to. */
+  group: string;
   title: string;
   series: Series[];
   low: number;
@@ -63,6 +57,13 @@ function speedSeries({ take }: Figure, isBefore: boolean): Series[] {
   }));
 }
 
+function bendSeries({ take }: Figure, key: "knees" | "elbows", isBefore: boolean): Series[] {
+  if (!take) return [];
+  return take[key]
+    .map((bends, i) => ({ name: ["L", "R"][i], colour: SIDE_COLOURS[i], values: floatsOf(bends), take, isBefore }))
+    .filter(({ values }) => values.length > 0);
+}
+
 /** The higher a joint, the brighter its line. Only the chest and the head are named, or shown for before. */
 function spineSeries(figure: Figure, key: "yaws" | "pitches", isBefore: boolean): Series[] {
   const take = figure.take;
@@ -80,21 +81,22 @@ function spineSeries(figure: Figure, key: "yaws" | "pitches", isBefore: boolean)
   return isBefore ? series.slice(-2) : series;
 }
 
-function makePlot(title: string, series: Series[], leastSpan: number, most: number): Plot {
+function makePlot(group: string, title: string, series: Series[], leastSpan: number, most: number): Plot {
   let [low, high] = [0, leastSpan];
   for (const { values, take } of series) {
     for (const value of values.subarray(take.calibration_frame ? 1 : 0))
       [low, high] = [Math.min(low, value), Math.max(high, value)];
   }
-  return { title, series, low, high: Math.min(high, most) };
+  return { group, title, series, low, high: Math.min(high, most) };
 }
 
 export class Charts {
   private plots: Plot[] = [];
+  private group = "";
   private takes: { take: Take; isBefore: boolean }[] = [];
   private marks: number[] = [];
   private duration = 1;
-  private clip: ClipData | null = null;
+  private timing: Timing | null = null;
   /** All but the playhead and the readings, drawn once for each clip and size. */
   private backdrop: HTMLCanvasElement | null = null;
 
@@ -105,69 +107,106 @@ export class Charts {
     const scrub = (event: PointerEvent): void => {
       if (event.buttons !== 1) return;
       canvas.setPointerCapture(event.pointerId);
-      onScrub(((event.offsetX - GUTTER) / this.span()) * this.duration);
+      onScrub(((event.offsetX - this.gutter()) / this.span()) * this.duration);
     };
     canvas.onpointerdown = canvas.onpointermove = scrub;
   }
 
-  setClip(clip: ClipData, before: Figure | null, after: Figure, duration: number, findings: Finding[]): void {
+  setClip(timing: Timing, before: Figure | null, after: Figure, duration: number, findings: Finding[]): void {
     const figures = before ? [before, after] : [after];
     const gather = (read: (figure: Figure, isBefore: boolean) => Series[]): Series[] =>
       figures.flatMap((figure) => read(figure, figure === before));
     // Heights and speeds are cut off where a foot is plainly in the air, to show what it does near the ground.
     const floats = after.take?.quality?.after?.floating_mm ?? 0;
     this.plots = [
-      makePlot("Height above ground, mm", gather(heightSeries), 30, 120 + floats),
-      makePlot("Foot speed, cm/s", gather(speedSeries), 10, 50),
+      makePlot("feet", "Height above ground, mm", gather(heightSeries), 30, 120 + floats),
+      makePlot("feet", "Foot speed, cm/s", gather(speedSeries), 10, 50),
       makePlot(
+        "limbs",
+        "Knee bend, °",
+        gather((figure, isBefore) => bendSeries(figure, "knees", isBefore)),
+        10,
+        180,
+      ),
+      makePlot(
+        "limbs",
+        "Elbow bend, °",
+        gather((figure, isBefore) => bendSeries(figure, "elbows", isBefore)),
+        10,
+        180,
+      ),
+      makePlot(
+        "spine",
         "Spine yaw, °",
         gather((figure, isBefore) => spineSeries(figure, "yaws", isBefore)),
         5,
         180,
       ),
       makePlot(
+        "spine",
         "Spine pitch, °",
         gather((figure, isBefore) => spineSeries(figure, "pitches", isBefore)),
         5,
         90,
       ),
     ];
-    this.clip = clip;
+    this.timing = timing;
     this.takes = figures.flatMap((figure) => (figure.take ? [{ take: figure.take, isBefore: figure === before }] : []));
     this.duration = Math.max(duration, 1e-3);
     this.marks = findings.flatMap((finding) => finding.time ?? []);
     this.backdrop = null;
   }
 
-  draw(time: number): void {
+  /** With a `group`, only its plots are drawn, and so larger. */
+  draw(time: number, group: string): void {
+    if (group !== this.group) Object.assign(this, { group, backdrop: null });
     const ratio = window.devicePixelRatio;
     const [width, height] = [Math.round(this.canvas.clientWidth * ratio), Math.round(this.canvas.clientHeight * ratio)];
     if (this.backdrop?.width !== width || this.backdrop.height !== height) {
       this.backdrop = Object.assign(document.createElement("canvas"), { width, height });
       const pen = this.penFor(this.backdrop);
       this.drawTimeline(pen);
-      this.plots.forEach((plot, row) => this.drawPlot(pen, plot, row));
+      this.shown().forEach((plot, row) => this.drawPlot(pen, plot, row));
     }
     const pen = this.penFor(Object.assign(this.canvas, { width, height }));
     pen.drawImage(this.backdrop, 0, 0, width / ratio, height / ratio);
-    const readings = this.plots.map((plot, row) => {
+    const readings = this.shown().map((plot, row) => {
       let x = MARGIN;
-      const texts = plot.series
-        .filter((series) => series.name && !series.isBefore)
-        .flatMap(({ name, colour, values, take }) => {
-          const value = values[Math.round(frameAt(take, time))];
-          if (value > UNKNOWN_MM) return [];
-          const text = `${name} ${figureText(value)}`;
-          pen.fillStyle = colour;
-          pen.fillText(text, x, this.rowTop(row) + 27);
-          x += pen.measureText(text).width + 8;
-          return [text];
-        });
+      const texts = this.readingsOf(plot, time).map(({ text, colour }) => {
+        pen.fillStyle = colour;
+        if (x + pen.measureText(text).width < this.gutter()) pen.fillText(text, x, this.rowTop(row) + 23);
+        x += pen.measureText(text).width + 8;
+        return text;
+      });
       return `${plot.title}: ${texts.join(", ")}`;
     });
     this.canvas.setAttribute("aria-label", readings.join("; "));
     pen.fillStyle = "#ffffff";
     pen.fillRect(this.x(time) - 0.5, 0, 1, height);
+  }
+
+  private shown(): Plot[] {
+    return this.plots.filter(({ group }) => this.group === "" || group === this.group);
+  }
+
+  /** Each named line's value, and in brackets that of Before. */
+  private readingsOf({ series }: Plot, time: number): { text: string; colour: string }[] {
+    const read = (name: string, isBefore: boolean): number | undefined => {
+      const line = series.find((own) => own.name === name && own.isBefore === isBefore);
+      const then = isBefore ? (this.timing?.toBefore(time) ?? time) : time;
+      const value = line?.values[Math.round(frameAt(line.take, then))];
+      return value !== undefined && value < UNKNOWN_MM ? value : undefined;
+    };
+    const colours = new Map(series.filter(({ name }) => name).map(({ name, colour }) => [name, colour]));
+    return [...colours].flatMap(([name, colour]) => {
+      const [now, old] = [read(name, false), read(name, true)];
+      if (now === undefined && old === undefined) return [];
+      return [{ text: `${name} ${figureText(now)}${old === undefined ? "" : ` (${figureText(old)})`}`, colour }];
+    });
+  }
+
+  private gutter(): number {
+    return Math.min(WIDEST_GUTTER, this.canvas.clientWidth / 2);
   }
 
   private penFor(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
@@ -180,22 +219,20 @@ export class Charts {
   }
 
   private span(): number {
-    return this.canvas.clientWidth - GUTTER - MARGIN;
+    return this.canvas.clientWidth - this.gutter() - MARGIN;
   }
 
   private x(time: number): number {
-    return GUTTER + (time / this.duration) * this.span();
+    return this.gutter() + (time / this.duration) * this.span();
   }
 
-  /** Where a time of either side is drawn. */
-  private xOf(time: number, isBefore: boolean): number {
-    if (!isBefore || !this.clip) return this.x(time);
-    const start = sourceTime(this.clip, 0);
-    return this.x((time - start) / (sourceTime(this.clip, 1) - start));
+  /** A time of either side, on the shared axis. */
+  private timeIn(time: number, isBefore: boolean): number {
+    return isBefore && this.timing ? this.timing.toAfter(time) : time;
   }
 
   private rowTop(row: number): number {
-    return TIMELINE_HEIGHT + (row * (this.canvas.clientHeight - TIMELINE_HEIGHT)) / this.plots.length;
+    return TIMELINE_HEIGHT + (row * (this.canvas.clientHeight - TIMELINE_HEIGHT)) / this.shown().length;
   }
 
   private drawTimeline(pen: CanvasRenderingContext2D): void {
@@ -205,19 +242,19 @@ export class Charts {
     });
     pen.fillStyle = DIM;
     pen.fillText("Contacts", MARGIN, 24);
-    if (this.takes.length > 1) pen.fillText("Before is thin or dashed", MARGIN, 9);
-    pen.fillText("L", GUTTER - 14, 24);
-    pen.fillText("R", GUTTER - 14, 41);
+    if (this.takes.length > 1) pen.fillText("Before is thin, dashed or (in brackets)", MARGIN, 9);
+    pen.fillText("L", this.gutter() - 14, 24);
+    pen.fillText("R", this.gutter() - 14, 41);
     const step = [0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60].find((s) => this.duration / s < this.span() / 60) ?? 600;
-    for (let tick = 0; this.x(tick * step) < GUTTER + this.span() - 30; tick++) {
+    for (let tick = 0; this.x(tick * step) < this.gutter() + this.span() - 30; tick++) {
       pen.fillRect(this.x(tick * step), 4, 1, 10);
       pen.fillText(`${Number((tick * step).toFixed(2))} s`, this.x(tick * step) + 4, 9);
     }
     for (const { take, isBefore } of this.takes) {
       const bar = ({ start, end }: Span, colour: string, top: number, height: number): void => {
-        const left = Math.max(this.xOf(start, isBefore), GUTTER);
+        const left = Math.max(this.x(this.timeIn(start, isBefore)), this.gutter());
         pen.fillStyle = colour;
-        pen.fillRect(left, top, Math.max(this.xOf(end, isBefore) - left, 0), height);
+        pen.fillRect(left, top, Math.max(this.x(this.timeIn(end, isBefore)) - left, 0), height);
       };
       // An animal's front paws share their side's row.
       const height = take.feet.length > 2 ? 5 : 11;
@@ -238,21 +275,23 @@ export class Charts {
       bottom - 4 - ((value - plot.low) / (plot.high - plot.low)) * (bottom - top - 8);
     pen.fillStyle = "#30363f";
     pen.fillRect(0, Math.round(top), this.canvas.clientWidth, 1);
-    pen.fillRect(GUTTER, Math.round(y(0)), this.span(), 1);
+    pen.fillRect(this.gutter(), Math.round(y(0)), this.span(), 1);
     pen.fillStyle = DIM;
-    pen.fillText(plot.title, MARGIN, top + 12);
+    pen.fillText(plot.title, MARGIN, top + 10);
     pen.save();
     pen.textAlign = "right";
-    pen.fillText(String(Math.round(plot.high)), GUTTER - 6, top + 9);
-    pen.fillText(String(Math.round(plot.low)), GUTTER - 6, bottom - 7);
-    pen.clip(new Path2D(`M${GUTTER} ${top + 2}h${this.span()}V${bottom}H${GUTTER}z`));
+    pen.fillText(String(Math.round(plot.high)), this.gutter() - 6, top + 9);
+    if (bottom - top > 45) pen.fillText(String(Math.round(plot.low)), this.gutter() - 6, bottom - 7);
+    pen.clip(new Path2D(`M${this.gutter()} ${top + 2}h${this.span()}V${bottom}H${this.gutter()}z`));
+    const [left, span] = [this.gutter(), this.span()];
     for (const { colour, values, take, isBefore } of plot.series) {
       Object.assign(pen, { strokeStyle: colour, lineWidth: isBefore ? 1 : 1.5, globalAlpha: isBefore ? 0.65 : 1 });
       pen.setLineDash(isBefore ? [3, 3] : []);
       pen.beginPath();
-      values.forEach((value, frame) =>
-        pen.lineTo(this.xOf(Math.min(frame / take.fps, take.duration), isBefore), Math.max(y(value), top - 500)),
-      );
+      values.forEach((value, frame) => {
+        const x = left + (span * this.timeIn(Math.min(frame / take.fps, take.duration), isBefore)) / this.duration;
+        pen.lineTo(x, Math.max(y(value), top - 500));
+      });
       pen.stroke();
     }
     pen.restore();

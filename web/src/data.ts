@@ -1,6 +1,6 @@
 // What lib/rigbake/report/preview_data.cpp writes. Lengths are metres and times seconds.
 
-import type { Finding, Quality } from "./page";
+import type { Finding, Quality, Verdict } from "./page";
 
 /** Little-endian numbers in base64: 32-bit floats unless it says otherwise. */
 export type Packed = string;
@@ -27,6 +27,8 @@ export interface FigureData {
   file: string;
   leg: number;
   height: number;
+  /** From the ankles up to the head joint, which a skeleton has with or without a skin. Zero if it has no head. */
+  stature: number;
   ground: number;
   forward: Triple;
   hips: number;
@@ -56,7 +58,7 @@ export interface Touch extends Span {
   centre: Triple;
 }
 
-export interface Take {
+export interface Take extends Verdict {
   frames: number;
   fps: number;
   duration: number;
@@ -69,11 +71,12 @@ export interface Take {
   /** In the millimetres of `check`: the feet, the hands, then the rest of the body. None if it was not judged so. */
   heights: Packed[];
   touches: Touch[];
-  missed?: Finding[];
   /** For the meshes of a joint, each target's weights: one, or one a frame. */
   morphs: { joint: number; weights: Packed[] }[];
-  quality?: { after?: Quality };
-  findings?: Finding[];
+  quality?: { after?: Quality; change?: Quality };
+  /** Left and right: the bend in degrees on each frame, or none. */
+  knees: Packed[];
+  elbows: Packed[];
   /** Left, right, then any front paws. `pivots` has the heel, the ball and the tip on each frame. Speeds are cm/s. */
   feet: { pivots: Packed; speeds: Packed; phases: (Span & { phase: Phase })[] }[];
   spine: { joint: number; yaws: Packed; pitches: Packed }[];
@@ -90,8 +93,11 @@ export interface ClipData {
   differences: Finding[];
   /** The worst difference, as a multiple of its tolerance. */
   excess?: number;
-  /** Set when `after` was made from `before`, and at time t shows it at `start + speed * t`. */
-  timing?: { start: number; speed: number };
+  /**
+   * Set when `after` was made from `before`, which is then the part of its source from `start` on that `after` shows.
+   * `times` has the source's time for each frame of `after`, or one for all, or none where they are the same.
+   */
+  timing?: { start: number; times: Packed };
 }
 
 export interface PageData {
@@ -144,10 +150,6 @@ export function frameAt(take: Take, time: number): number {
     Math.max(time - timeOf(take, before), 0) /
       (take.duration - timeOf(take, before) < 1 / take.fps ? take.duration - timeOf(take, before) : 1 / take.fps)
   );
-}
-
-export function sourceTime({ timing }: ClipData, time: number): number {
-  return timing ? timing.start + timing.speed * time : time;
 }
 
 /** What makes a character the size of a person. One on four legs is sized by its length. */

@@ -3,7 +3,7 @@
 import * as THREE from "three";
 import { floatsOf, frameAt, stageScale, type FigureData, type Packed, type Take, type Touch } from "./data";
 import { Markers } from "./markers";
-import { makeSkin, type SkinPart } from "./skin";
+import { makeClay, makeGhost, makeSkin, type SkinPart } from "./skin";
 
 export interface Shown {
   mesh: boolean;
@@ -11,6 +11,17 @@ export interface Shown {
   pivots: boolean;
   gaze: boolean;
   contacts: boolean;
+}
+
+/** Overlaid, one figure is plain clay and the other a ghost that shows through it, whatever their own colours are. */
+export type Look = "own" | "clay" | "ghost";
+
+/** From a file's world to the stage. With `over`, it is moved along the ground to stand where that figure does. */
+export interface Placement {
+  scale: number;
+  /** About the vertical. */
+  turn: number;
+  over?: Figure;
 }
 
 const UP = new THREE.Vector3(0, 1, 0);
@@ -30,30 +41,33 @@ export class Figure {
   );
   private weights = new Map<number, Float32Array[]>();
   private readonly looks: THREE.Mesh["material"][];
-  private readonly ghost: THREE.Material;
+  private readonly overlaid: Record<"clay" | "ghost", THREE.Material>;
   private readonly bones: [number, number][] = [];
   private readonly sticks: THREE.InstancedMesh;
   private readonly stickLook: THREE.MeshLambertMaterial;
   private readonly markers = new Markers();
   private tracks: Float32Array[][] = [];
 
-  /** `turn` is about the vertical, so that two characters face the same way. */
   constructor(
     readonly data: FigureData,
     colour: string,
-    private readonly turn: number,
     onLoad: () => void,
   ) {
     this.worlds = data.joints.map(() => new THREE.Matrix4());
     this.skin = makeSkin(data, this.worlds, this.ground, onLoad);
     this.looks = this.skin.map(({ object }) => object.material);
-    this.ghost = new THREE.MeshLambertMaterial({ color: colour, transparent: true, opacity: 0.3, depthWrite: false });
+    this.overlaid = { clay: makeClay(this.ground), ghost: makeGhost(colour) };
     data.joints.forEach((joint, index) => {
       let above = joint.parent;
       while (above >= 0 && !data.joints[above].drawn) above = data.joints[above].parent;
       if (joint.drawn && above >= 0) this.bones.push([above, index]);
     });
-    this.stickLook = new THREE.MeshLambertMaterial({ color: colour, emissive: colour, emissiveIntensity: 0.3 });
+    this.stickLook = new THREE.MeshLambertMaterial({
+      color: colour,
+      emissive: colour,
+      emissiveIntensity: 0.3,
+      transparent: true,
+    });
     const stick = new THREE.CylinderGeometry(0.45, 1, 1, 6).translate(0, 0.5, 0);
     this.sticks = new THREE.InstancedMesh(stick, this.stickLook, this.bones.length);
     Object.assign(this.sticks, { frustumCulled: false, castShadow: true, renderOrder: 1 });
@@ -65,7 +79,6 @@ export class Figure {
     this.take = take;
     this.tracks = take?.tracks.map((track) => track.map(floatsOf)) ?? [];
     this.weights = new Map(take?.morphs.map(({ joint, weights }) => [joint, weights.map(floatsOf)]));
-    this.toStage.makeRotationY(this.turn).scale(new THREE.Vector3().setScalar(stageScale(this.data)));
     this.markers.setTake(take, this.toStage);
     this.terrain.geometry.dispose();
     const corners = floatsOf(take?.terrain === undefined ? "" : terrains[take.terrain]);
@@ -77,11 +90,18 @@ export class Figure {
     return name === "" ? -1 : this.data.joints.findIndex((joint) => joint.name === name);
   }
 
-  /** The joint that has this name, or else plays the role that it has on `other`. */
+  /** The joint that has this name; or else that plays the role which it, or the nearest above it, has on `other`. */
   jointLike(other: Figure, name: string): number {
-    const role = other.data.joints[other.jointNamed(name)]?.role;
-    const played = role ? this.data.joints.findIndex((joint) => joint.role === role) : -1;
-    return this.jointNamed(name) >= 0 ? this.jointNamed(name) : played;
+    let found = this.jointNamed(name);
+    for (let joint = other.jointNamed(name); joint >= 0 && found < 0; joint = other.data.joints[joint].parent)
+      found = this.jointPlaying(other.data.joints[joint].role);
+    return found;
+  }
+
+  /** From its right thigh to its left, as it is now posed. */
+  across(): THREE.Vector3 | undefined {
+    const [left, right] = [this.jointPlaying("left_upper_leg"), this.jointPlaying("right_upper_leg")];
+    return left < 0 || right < 0 ? undefined : this.position(left).sub(this.position(right));
   }
 
   /** The middle of the body, as it is now posed. */
@@ -103,23 +123,30 @@ export class Figure {
     return new THREE.Box3().setFromPoints(joints.map((joint) => this.position(joint)));
   }
 
-  /** With `over`, it is moved along the ground to stand where that figure does. */
-  pose(time: number, shown: Shown, asGhost: boolean, marked: string, over?: Figure): void {
+  /** Moves its joints, but nothing that is drawn. */
+  place(time: number, { scale, turn, over }: Placement = { scale: stageScale(this.data), turn: 0 }): void {
+    if (!this.take) return;
+    const frame = frameAt(this.take, time);
+    const level = -scale * (this.take.floor?.point[1] ?? this.data.ground);
+    this.toStage.makeRotationY(turn).scale(new THREE.Vector3().setScalar(scale)).setPosition(0, level, 0);
+    this.solve(frame);
+    if (!over) return;
+    const offset = over.centre().sub(this.centre());
+    this.toStage.setPosition(offset.x, level, offset.z);
+    this.solve(frame);
+  }
+
+  /** `marked` is a joint, or -1. */
+  pose(time: number, shown: Shown, look: Look, marked: number, placement?: Placement): void {
     const take = this.take;
     if (!take) return;
     const frame = frameAt(take, time);
-    const ground = take.floor?.point[1] ?? this.data.ground;
-    this.toStage.setPosition(0, -ground * stageScale(this.data), 0);
-    this.solve(frame);
-    if (over) {
-      const offset = over.centre().sub(this.centre());
-      this.toStage.setPosition(offset.x, -ground * stageScale(this.data), offset.z);
-      this.solve(frame);
-    }
+    const asGhost = look === "ghost";
+    this.place(time, placement);
     this.placeGround(take, time, asGhost, shown.contacts);
     const hasMesh = shown.mesh && this.skin.length > 0;
     this.skin.forEach(({ object, mesh }, i) => {
-      const material = asGhost ? this.ghost : this.looks[i];
+      const material = look === "own" ? this.looks[i] : this.overlaid[look];
       Object.assign(object, { visible: shown.mesh, material, castShadow: !asGhost, matrixWorldNeedsUpdate: true });
       if (mesh.morphs.length === 0) return;
       object.morphTargetInfluences = mesh.morphs.map(({ weight }, m) => {
@@ -129,8 +156,8 @@ export class Figure {
       });
     });
     this.sticks.visible = shown.skeleton || !hasMesh;
-    this.stickLook.depthTest = !hasMesh;
-    this.placeSticks(hasMesh ? 0.006 : 0.024);
+    this.stickLook.depthTest = !hasMesh && !asGhost;
+    this.placeSticks(hasMesh ? 0.006 : asGhost ? 0.016 : 0.024);
     const { head, face } = this.data;
     const gaze = new THREE.Ray(this.position(head), new THREE.Vector3(...face));
     if (head >= 0) gaze.direction.transformDirection(this.worlds[head]);
@@ -140,8 +167,11 @@ export class Figure {
     this.markers.showTouches(
       touches.map(({ joint, centre }) => new THREE.Vector3(...centre).applyMatrix4(this.worlds[joint])),
     );
-    const joint = this.jointNamed(marked);
-    this.markers.flag(joint < 0 ? null : this.position(joint));
+    this.markers.flag(marked < 0 ? null : this.position(marked));
+  }
+
+  private jointPlaying(role: string): number {
+    return role === "" ? -1 : this.data.joints.findIndex((joint) => joint.role === role);
   }
 
   /** A terrain is seen through, and marks nothing on the skin. */

@@ -8,6 +8,7 @@ const TRAIL_POINTS = 145;
 const GAZE_POINTS = 33;
 /** A target that is given by angles is infinitely far, and is drawn at this distance. */
 const FAR_TARGET = 2.5;
+const MARK_COLOUR = "#ffee00";
 const PIVOTS = ["heel", "ball", "toe"] as const;
 
 function makeDot(colour: string, radius: number, opacity = 1): THREE.Mesh {
@@ -24,13 +25,30 @@ function makeLine(colour: string, points: number): THREE.Line {
   return Object.assign(new THREE.Line(geometry, look), { frustumCulled: false });
 }
 
+/** A bright ring with a dark edge, which shows on any colour and has one size at any distance. */
+function makeRing(): THREE.Points {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 64, height: 64 });
+  const pen = canvas.getContext("2d");
+  for (const [strokeStyle, lineWidth] of [
+    ["#000000", 14],
+    [MARK_COLOUR, 8],
+  ] as const) {
+    if (pen)
+      Object.assign(pen, { strokeStyle, lineWidth }).stroke(new Path2D("M8 32a24 24 0 1 0 48 0a24 24 0 1 0-48 0"));
+  }
+  const map = Object.assign(new THREE.CanvasTexture(canvas), { colorSpace: THREE.SRGBColorSpace });
+  const look = { map, size: 36, sizeAttenuation: false, depthTest: false, transparent: true, fog: false };
+  const point = new THREE.BufferGeometry().setFromPoints([new THREE.Vector3()]);
+  return Object.assign(new THREE.Points(point, new THREE.PointsMaterial(look)), { renderOrder: 3 });
+}
+
 export class Markers {
   readonly group = new THREE.Group();
   private readonly dots = [0, 1, 2, 3].map(() => PIVOTS.map((pivot) => makeDot(PHASE_COLOURS[pivot], 0.008)));
   private readonly trails = [0, 1, 2, 3].map(() => PIVOTS.map((pivot) => makeLine(PHASE_COLOURS[pivot], TRAIL_POINTS)));
   private readonly target = makeDot("#d2a8ff", 0.045);
   private readonly gaze = makeLine("#d2a8ff", GAZE_POINTS);
-  private readonly flagged = makeDot("#ff7b72", 0.045, 0.4);
+  private readonly flagged = makeRing();
   private readonly touches: THREE.Mesh[] = [];
   private take: Take | null = null;
   private toStage = new THREE.Matrix4();

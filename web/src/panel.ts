@@ -1,11 +1,11 @@
 // The side panel: clips, findings and figures.
 
 import type { ClipData } from "./data";
-import { figuresIn, figureText, find, make, type Finding } from "./page";
+import { CHANGES, faultsOf, figuresIn, figureText, find, make, matchesFilter, type Finding } from "./page";
 
 /** Differences come first, since a page with any was made to show them. */
 export function findingsOf(clip: ClipData): Finding[] {
-  return [...clip.differences, ...(clip.after?.missed ?? []), ...(clip.after?.findings ?? [])];
+  return [...clip.differences, ...faultsOf(clip.after)];
 }
 
 /** The clip with the worst difference, or else with the most findings. */
@@ -28,10 +28,15 @@ export function listClips(clips: ClipData[], onChoose: (index: number) => void):
     return button;
   });
   find("clips", HTMLElement).append(...buttons);
+  find("clips", HTMLElement).style.minHeight = `${2 * Math.min(clips.length, 5)}em`;
   const filter = find("filter", HTMLInputElement);
   filter.hidden = clips.length < 10;
-  filter.oninput = () =>
-    buttons.forEach((button, i) => (button.hidden = !clips[i].name.toLowerCase().includes(filter.value.toLowerCase())));
+  filter.oninput = () => {
+    buttons.forEach((button, i) => (button.hidden = !matchesFilter(filter.value, clips[i].name)));
+    const notice = find("no-match", HTMLElement);
+    notice.hidden = buttons.some((button) => !button.hidden);
+    notice.textContent = `No clip matches "${filter.value}".`;
+  };
 }
 
 /** `ofFile` are the differences that belong to no clip, or null when two files were not compared. */
@@ -46,7 +51,7 @@ export function showClip(
   find("open-clip", HTMLElement).textContent = clip.name || "(no name)";
   const list = (id: string, findings: Finding[], className: string, shownIfEmpty: boolean): void => {
     const buttons = findings.map((finding) => {
-      const button = make("button", className, finding.text);
+      const button = make("button", finding.fails === false ? "minor" : className, finding.text);
       button.onclick = () => onJump(finding, className === "before");
       return button;
     });
@@ -55,6 +60,8 @@ export function showClip(
     section.replaceChildren(section.children[0], ...(buttons.length > 0 ? buttons : [make("span", "dim", "None")]));
   };
   list("differences", [...clip.differences, ...(ofFile ?? [])], "differs", ofFile !== null);
+  list("added", clip.after?.added_faults ?? [], "", clip.after?.quality?.change !== undefined);
+  list("excused", clip.after?.excused ?? [], "minor", false);
   list("missed", clip.after?.missed ?? [], "", false);
   list("faults", clip.after?.findings ?? [], "", true);
   list("old-faults", clip.before?.findings ?? [], "before", false);
@@ -74,5 +81,17 @@ export function showClip(
     return make("tr", "", make("th", "", label), ...cells);
   });
   find("figures", HTMLElement).replaceChildren(...heads, ...rows);
-  clipButtons[index].scrollIntoView({ block: "nearest" });
+
+  const change = clip.after?.quality?.change ?? {};
+  const changes = CHANGES.filter(({ key }) => key in change).map(({ key, kind, label }) => {
+    const isFault = clip.after?.added_faults?.some((fault) => fault.kind === kind);
+    return make("tr", "", make("th", "", label), make("td", isFault ? "bad" : "", figureText(change[key])));
+  });
+  find("changes", HTMLElement).replaceChildren(...changes);
+  find("change", HTMLElement).hidden = changes.length === 0;
+
+  // Only the list scrolls: on a narrow screen it is under the view.
+  const clips = find("clips", HTMLElement);
+  const [own, whole] = [clipButtons[index].getBoundingClientRect(), clips.getBoundingClientRect()];
+  clips.scrollTop += Math.min(own.top - whole.top, 0) + Math.max(own.bottom - whole.bottom, 0);
 }

@@ -2,41 +2,31 @@
 
 import { addressOf, readAddress, type Moment } from "./address";
 import { Charts } from "./charts";
-import {
-  AFTER_COLOUR,
-  BEFORE_COLOUR,
-  frameAt,
-  sourceTime,
-  timeOf,
-  type FigureData,
-  type PageData,
-  type Take,
-} from "./data";
+import { AFTER_COLOUR, BEFORE_COLOUR, frameAt, timeOf, type PageData, type Take } from "./data";
 import { Figure } from "./figure";
 import { find, make, pageData, type Finding } from "./page";
 import { findingsOf, listClips, showClip, worstClip } from "./panel";
+import { BeforePlacement } from "./placement";
 import { Stage } from "./stage";
+import { Timing } from "./timing";
 
 const data = pageData() as PageData;
 const layout = find("layout", HTMLSelectElement);
+const speed = find("speed", HTMLSelectElement);
+const plots = find("plots", HTMLSelectElement);
 const scrub = find("scrub", HTMLInputElement);
 const playButton = find("play", HTMLButtonElement);
 const focus = find("focus", HTMLSelectElement);
 const boxes = [...find("tools", HTMLElement).querySelectorAll("input")];
 const names = data.clips.map(({ name }) => name);
-const state = { clip: 0, time: 0, playing: false, marked: "", lastTick: 0, drawQueued: false, saving: 0 };
+/** `marked` and `focused` name a joint of either figure. */
+const state = { clip: 0, time: 0, playing: false, marked: "", focused: "", lastTick: 0, drawQueued: false };
+const saving = { timer: 0, last: -Infinity };
+let timing = new Timing(data.clips[0]);
+let placement: BeforePlacement | null = null;
 
 /** Browsers limit how often an address may change. */
-const SAVE_DELAY_MS = 150;
-
-function headingOf({ forward }: FigureData): number {
-  return Math.atan2(forward[0], forward[2]);
-}
-
-function makeBefore(figure: FigureData): Figure {
-  const quarters = Math.round((headingOf(data.after) - headingOf(figure)) / (Math.PI / 2));
-  return new Figure(figure, BEFORE_COLOUR, (quarters * Math.PI) / 2, redraw);
-}
+const SAVE_INTERVAL_MS = 330;
 
 /** Without WebGL the plots and findings still work. */
 function makeStage(): Stage | null {
@@ -49,15 +39,15 @@ function makeStage(): Stage | null {
   }
 }
 
-const after = new Figure(data.after, AFTER_COLOUR, 0, redraw);
-const before = data.before && makeBefore(data.before === "same" ? data.after : data.before);
+const after = new Figure(data.after, AFTER_COLOUR, redraw);
+const before = data.before && new Figure(data.before === "same" ? data.after : data.before, BEFORE_COLOUR, redraw);
 const stage = makeStage();
 const charts = new Charts(find("charts", HTMLCanvasElement), (time) =>
-  goTo(Math.round(frameAt(timing(), Math.max(time, 0)))),
+  goTo(Math.round(frameAt(leadTake(), Math.max(time, 0)))),
 );
 
 /** The take whose frames the controls count: the one that was baked, or else the longer. */
-function timing(): Take {
+function leadTake(): Take {
   const clip = data.clips[state.clip];
   const leads = clip.timing !== undefined || (clip.after?.duration ?? -1) >= (clip.before?.duration ?? 0) - 1e-3;
   const take = leads ? clip.after : clip.before;
@@ -66,11 +56,16 @@ function timing(): Take {
 }
 
 function timeFor(figure: Figure): number {
-  return figure === before ? sourceTime(data.clips[state.clip], state.time) : state.time;
+  return figure === before ? timing.toBefore(state.time) : state.time;
+}
+
+/** The joint of `figure` that a name from either figure stands for, or -1. */
+function jointOf(figure: Figure, name: string): number {
+  return figure.jointLike(figure === after ? (before ?? after) : after, name);
 }
 
 function currentFrame(): number {
-  return Math.round(frameAt(timing(), state.time));
+  return Math.round(frameAt(leadTake(), state.time));
 }
 
 function poseFigures(): void {
@@ -82,17 +77,23 @@ function poseFigures(): void {
     gaze: isOn("gaze"),
     contacts: isOn("contacts"),
   };
-  const isGhost = layout.value === "overlay";
-  after.pose(state.time, shown, false, state.marked);
-  // Another character takes other strides, and would soon be left behind. The same one is shown where it really is.
-  const isRetargeted = data.before !== "same" && data.clips[state.clip].timing !== undefined;
-  before?.pose(
-    timeFor(before),
-    isGhost ? { ...shown, pivots: false } : shown,
-    isGhost,
-    state.marked,
-    isGhost && isRetargeted ? after : undefined,
-  );
+  const isOverlaid = layout.value === "overlay" && before?.take != null && after.take !== null;
+  const place = placement?.at(state.time, isOverlaid);
+  after.pose(state.time, shown, isOverlaid ? "clay" : "own", jointOf(after, state.marked));
+  if (!before) return;
+  // Overlaid, two rings would hide the joint.
+  const marked = isOverlaid && after.jointNamed(state.marked) >= 0 ? -1 : jointOf(before, state.marked);
+  if (isOverlaid) before.pose(timeFor(before), { ...shown, pivots: false }, "ghost", marked, place);
+  else before.pose(timeFor(before), shown, "own", marked, place);
+}
+
+function choiceOf(select: HTMLSelectElement): string {
+  return select.selectedIndex > 0 ? select.value : "";
+}
+
+function choose(select: HTMLSelectElement, value = ""): void {
+  select.value = value;
+  select.selectedIndex = Math.max(select.selectedIndex, 0);
 }
 
 function currentMoment(): Moment {
@@ -100,26 +101,54 @@ function currentMoment(): Moment {
     clip: state.clip,
     frame: currentFrame(),
     mark: state.marked,
-    focus: focus.value,
-    layout: layout.selectedIndex > 0 ? layout.value : "",
+    focus: state.focused,
+    layout: choiceOf(layout),
+    speed: choiceOf(speed),
+    plots: choiceOf(plots),
     hide: boxes.filter((box) => !box.checked).map((box) => box.id),
+    anchor: find("follow", HTMLInputElement).checked ? undefined : stage?.anchor,
     camera: stage?.camera,
   };
 }
 
+function cancelSave(): void {
+  clearTimeout(saving.timer);
+  saving.timer = 0;
+}
+
 function saveMoment(): void {
-  clearTimeout(state.saving);
+  cancelSave();
   const address = addressOf(names, currentMoment());
-  if (address !== location.hash) history.replaceState(null, "", address);
+  if (address === location.hash) return;
+  history.replaceState(null, "", address);
+  saving.last = performance.now();
+}
+
+/** At once, or as soon as is allowed. */
+function saveSoon(): void {
+  const wait = saving.last + SAVE_INTERVAL_MS - performance.now();
+  if (wait <= 0) saveMoment();
+  else saving.timer ||= window.setTimeout(saveMoment, wait);
+}
+
+async function copyLink(): Promise<void> {
+  play(false);
+  saveMoment();
+  const button = find("link", HTMLElement);
+  try {
+    await navigator.clipboard.writeText(location.href);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = "Copy the address";
+  }
+  button.onblur = button.onpointerleave = () => (button.textContent = "Copy link");
 }
 
 function showCaptions(): void {
   const clip = data.clips[state.clip];
   const missing = (take: Take | null): string => (take ? "" : " has no such clip");
-  const shifted =
-    Math.abs(sourceTime(clip, state.time) - state.time) > 1e-4
-      ? ` at ${sourceTime(clip, state.time).toFixed(3)} s`
-      : "";
+  const sourceTime = timing.start + timing.toBefore(state.time);
+  const shifted = Math.abs(sourceTime - state.time) > 1e-3 ? ` at ${sourceTime.toFixed(3)} s` : "";
   const caption = find("before-caption", HTMLElement);
   caption.hidden = !before || layout.value === "after";
   caption.textContent = `Before: ${data.source ?? before?.data.file ?? ""}${missing(clip.before)}${shifted}`;
@@ -130,10 +159,9 @@ function showCaptions(): void {
 
 function draw(now: number): void {
   state.drawQueued = false;
-  const take = timing();
+  const take = leadTake();
   if (state.playing && take.duration > 0) {
-    const speed = Number(find("speed", HTMLSelectElement).value);
-    state.time = (state.time + (Math.max(now - state.lastTick, 0) / 1000) * speed) % take.duration;
+    state.time = (state.time + (Math.max(now - state.lastTick, 0) / 1000) * Number(speed.value)) % take.duration;
     redraw();
   }
   state.lastTick = now;
@@ -144,15 +172,12 @@ function draw(now: number): void {
       : layout.value === "overlay"
         ? [after.take ? [before, after] : [before]]
         : [[before], [after]];
-  stage?.draw(views, timeFor, find("follow", HTMLInputElement).checked, (figure) =>
-    figure.jointLike(after, focus.value),
-  );
-  charts.draw(state.time);
+  stage?.draw(views, timeFor, find("follow", HTMLInputElement).checked, (figure) => jointOf(figure, state.focused));
+  charts.draw(state.time, plots.value);
   scrub.value = String(currentFrame());
   showCaptions();
   find("clock", HTMLElement).textContent = `${state.time.toFixed(3)} s · frame ${currentFrame()} / ${take.frames - 1}`;
-  clearTimeout(state.saving);
-  if (!state.playing) state.saving = window.setTimeout(saveMoment, SAVE_DELAY_MS);
+  saveSoon();
 }
 
 function redraw(): void {
@@ -160,14 +185,16 @@ function redraw(): void {
   state.drawQueued = true;
 }
 
+/** It stops on a frame, since an address holds no less. */
 function play(playing: boolean): void {
+  if (!playing) state.time = timeOf(leadTake(), currentFrame());
   Object.assign(state, { playing, lastTick: performance.now() });
   playButton.textContent = playing ? "Pause" : "Play";
   redraw();
 }
 
 function goTo(frame: number): void {
-  const take = timing();
+  const take = leadTake();
   play(false);
   state.time = timeOf(take, (frame + take.frames) % take.frames);
 }
@@ -177,23 +204,32 @@ function step(frames: number): void {
 }
 
 function jumpTo(finding: Finding, isBefore: boolean): void {
-  const { start, speed } = (isBefore && data.clips[state.clip].timing) || { start: 0, speed: 1 };
-  play(false);
   state.marked = finding.joint ?? "";
-  if (finding.time !== undefined) state.time = Math.min(Math.max((finding.time - start) / speed, 0), timing().duration);
+  if (finding.time !== undefined) state.time = isBefore ? timing.toAfter(finding.time) : finding.time;
+  play(false);
+}
+
+function leadFigure(): Figure {
+  return after.take || !before ? after : before;
 }
 
 function resetView(): void {
-  focus.value = "";
+  focus.value = state.focused = "";
   poseFigures();
-  stage?.forgetAnchors();
-  stage?.frame(after.take || !before ? after : before);
+  if (stage) stage.anchor = [];
+  stage?.frame(leadFigure());
   redraw();
 }
 
+function lookFrom(angle: number): void {
+  poseFigures();
+  stage?.lookFrom(leadFigure(), angle);
+}
+
 function focusOn(name: string): void {
-  if (!name) return resetView();
-  focus.value = name;
+  if (jointOf(after, name) < 0 && (!before || jointOf(before, name) < 0)) return resetView();
+  state.focused = name;
+  choose(focus, after.data.joints[jointOf(after, name)]?.name);
   stage?.closeIn();
   redraw();
 }
@@ -203,9 +239,11 @@ function openClip(index: number): void {
   state.clip = index;
   after.setTake(clip.after, data.terrains);
   before?.setTake(clip.before, data.terrains);
-  scrub.max = String(timing().frames - 1);
-  Object.assign(state, { time: timeOf(timing(), timing().calibration_frame ? 1 : 0), marked: "" });
-  charts.setClip(clip, before, after, timing().duration, findingsOf(clip));
+  timing = new Timing(clip);
+  placement = before && new BeforePlacement(before, after, clip.timing ? timing : null);
+  scrub.max = String(leadTake().frames - 1);
+  Object.assign(state, { time: timeOf(leadTake(), leadTake().calibration_frame ? 1 : 0), marked: "" });
+  charts.setClip(timing, before, after, leadTake().duration, findingsOf(clip));
   showClip(clip, index, before && data.source === undefined ? data.findings : null, jumpTo);
   find("notice", HTMLElement).hidden = true;
   redraw();
@@ -221,31 +259,35 @@ function chooseClip(index: number): void {
 
 /** Shows the moment that the address names, or else the worst difference. */
 function followAddress(): void {
-  clearTimeout(state.saving);
+  cancelSave();
   const moment = readAddress(names, location.hash);
   openClip(moment.clip < 0 ? worstClip(data.clips) : moment.clip);
   const notice = find("notice", HTMLElement);
   notice.hidden = moment.wanted === null || moment.clip >= 0;
   notice.textContent = `The address names a clip "${moment.wanted ?? ""}", which this page does not have.`;
-  layout.value = moment.layout ?? "";
-  layout.selectedIndex = Math.max(layout.selectedIndex, 0);
+  choose(layout, moment.layout);
+  choose(speed, moment.speed);
+  choose(plots, moment.plots);
   for (const box of boxes) box.checked = !moment.hide?.includes(box.id);
   state.marked = moment.mark ?? "";
   const [difference] = data.clips[state.clip].differences.filter(({ kind }) => kind !== "duration");
-  if (moment.clip >= 0 && moment.frame !== undefined) goTo(Math.min(Math.max(moment.frame, 0), timing().frames - 1));
+  if (moment.clip >= 0 && moment.frame !== undefined) goTo(Math.min(Math.max(moment.frame, 0), leadTake().frames - 1));
   else if (difference) jumpTo(difference, false);
   resetView();
-  if (after.jointNamed(moment.focus ?? "") >= 0) focusOn(moment.focus ?? "");
+  if (moment.focus) focusOn(moment.focus);
+  if (stage && moment.anchor) stage.anchor = moment.anchor;
   if (stage && moment.camera) stage.camera = moment.camera;
 }
 
-/** A key is left to the browser when it has a modifier, or when the control that has the focus uses it. */
+/**
+ * A key is left to the browser when it has a modifier, or when the control that has the focus needs it. A drop-down does
+ * not: it keeps Up, Down and Enter.
+ */
 function onKey(event: KeyboardEvent): void {
   const target = event.target;
   const isTaken =
-    target instanceof HTMLSelectElement ||
-    (target instanceof HTMLInputElement &&
-      (target.type === "search" || (target.type === "checkbox" && event.key === " ")));
+    target instanceof HTMLInputElement &&
+    (target.type === "search" || (target.type === "checkbox" && event.key === " "));
   if (isTaken || event.altKey || event.ctrlKey || event.metaKey) return;
   const action = {
     " ": () => play(!state.playing),
@@ -253,9 +295,12 @@ function onKey(event: KeyboardEvent): void {
     ArrowRight: () => step(1),
     f: () => focusOn(state.marked),
     r: resetView,
+    1: () => lookFrom(0),
+    3: () => lookFrom(Math.PI / 2),
   }[event.key];
   if (!action) return;
   event.preventDefault();
+  if (target instanceof HTMLSelectElement) target.blur();
   action();
 }
 
@@ -271,10 +316,15 @@ playButton.onclick = () => play(!state.playing);
 find("back", HTMLElement).onclick = () => step(-1);
 find("forward", HTMLElement).onclick = () => step(1);
 find("reset", HTMLElement).onclick = resetView;
+find("front", HTMLElement).onclick = () => lookFrom(0);
+find("side", HTMLElement).onclick = () => lookFrom(Math.PI / 2);
+find("link", HTMLElement).onclick = copyLink;
 focus.onchange = () => focusOn(focus.value);
 if (stage)
   find("view", HTMLElement).ondblclick = (event) => focusOn(after.data.joints[stage.jointAt(event, after)]?.name ?? "");
 scrub.oninput = () => goTo(Number(scrub.value));
-find("tools", HTMLElement).onchange = redraw;
-Object.assign(window, { onkeydown: onKey, onresize: redraw, onpopstate: followAddress });
+find("tools", HTMLElement).onchange = speed.onchange = plots.onchange = redraw;
+Object.assign(window, { onkeydown: onKey, onpopstate: followAddress });
+// The view also changes size when a row of controls wraps.
+new ResizeObserver(redraw).observe(find("stage", HTMLElement));
 followAddress();

@@ -3,25 +3,53 @@
 import * as THREE from "three";
 import { bytesOf, floatsOf, type FigureData, type MeshData } from "./data";
 
-/** Paints red whatever is behind the plane, which holds a normal and a constant in the stage's space. */
-function markUnder(material: THREE.Material, plane: THREE.Vector4): void {
+/** 0 where a surface faces the eye, and 1 along its outline. */
+const RIM = "pow(1.0 - abs(dot(normalize(vViewPosition), normal)), 2.0)";
+
+/**
+ * Lifts black, and lights the outline, so that a dark character keeps its shape. Paints red whatever is behind the
+ * plane, which holds a normal and a constant in the stage's space.
+ */
+function shadeSkin(material: THREE.Material, plane: THREE.Vector4): void {
   material.onBeforeCompile = (shader) => {
     shader.uniforms.ground = { value: plane };
     shader.vertexShader = `uniform vec4 ground;\nvarying float above;\n${shader.vertexShader}`.replace(
       "#include <project_vertex>",
       "$&\nabove = dot(ground, modelMatrix * vec4(transformed, 1.0));",
     );
-    shader.fragmentShader = `varying float above;\n${shader.fragmentShader}`.replace(
+    shader.fragmentShader = `varying float above;\n${shader.fragmentShader}`
+      .replace("#include <map_fragment>", "$&\ndiffuseColor.rgb = mix(vec3(0.13), vec3(0.9), diffuseColor.rgb);")
+      .replace(
+        "#include <dithering_fragment>",
+        `$&\ngl_FragColor.rgb = mix(gl_FragColor.rgb, vec3(0.9), 0.45 * ${RIM});
+        if (above < -0.002) gl_FragColor.rgb = vec3(1.0, 0.1, 0.1);`,
+      );
+  };
+}
+
+export function makeClay(ground: THREE.Vector4): THREE.Material {
+  const material = new THREE.MeshLambertMaterial({ color: "#0a5fe0", side: THREE.DoubleSide });
+  shadeSkin(material, ground);
+  return material;
+}
+
+/** Drawn over all else, and mostly along its outline. */
+export function makeGhost(colour: string): THREE.Material {
+  const look = { color: "#000000", emissive: colour, transparent: true, depthTest: false, depthWrite: false };
+  const material = new THREE.MeshLambertMaterial(look);
+  material.onBeforeCompile = (shader) => {
+    shader.fragmentShader = shader.fragmentShader.replace(
       "#include <dithering_fragment>",
-      "$&\nif (above < -0.002) gl_FragColor.rgb = vec3(1.0, 0.1, 0.1);",
+      `$&\ngl_FragColor.a = min(0.05 + 1.6 * ${RIM}, 1.0);`,
     );
   };
+  return material;
 }
 
 function makeMaterials(data: FigureData, onLoad: () => void): THREE.MeshLambertMaterial[] {
   const materials = [...data.materials, { colour: [0.6, 0.62, 0.66], image: -1 }].map(({ colour, image }) => {
-    // A material that lost its texture is often black or white, and shows no shape.
-    const shown = image < 0 ? colour.map((value) => 0.06 + 0.66 * value) : colour;
+    // A material that lost its texture is often white, and shows no shape.
+    const shown = image < 0 ? colour.map((value) => 0.75 * value) : colour;
     return new THREE.MeshLambertMaterial({ color: new THREE.Color().fromArray(shown), side: THREE.DoubleSide });
   });
   for (const [index, file] of Object.entries(data.images)) {
@@ -93,7 +121,7 @@ export function makeSkin(
   onLoad: () => void,
 ): SkinPart[] {
   const materials = makeMaterials(data, onLoad);
-  for (const material of materials) markUnder(material, ground);
+  for (const material of materials) shadeSkin(material, ground);
   return data.meshes.flatMap((mesh) => {
     const morphs = makeMorphs(mesh);
     return mesh.parts.map(({ material, corners }) => {

@@ -4,11 +4,14 @@ import * as THREE from "three";
 import { OrbitControls } from "three/examples/jsm/controls/OrbitControls.js";
 import { stageScale } from "./data";
 import type { Figure } from "./figure";
+import { facingOf, headingOf, squared } from "./placement";
 
-const BACKDROP = "#22272e";
+const BACKDROP = "#2a3039";
 const GRID_STEP = 0.5;
 const GRID_REACH = 16;
 const CLOSE_UP = 0.9;
+/** A view that is narrower than this for its height zooms out, to keep the arms in it. */
+const NARROWEST = 0.8;
 
 /** Of short lines, since some renderers drop one that passes behind the camera. */
 function makeGrid(): THREE.LineSegments {
@@ -18,7 +21,7 @@ function makeGrid(): THREE.LineSegments {
       points.push(x, 0, z, x + GRID_STEP, 0, z, x, 0, z, x, 0, z + GRID_STEP);
   }
   const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(points, 3));
-  return new THREE.LineSegments(geometry, new THREE.LineBasicMaterial({ color: "#444d59" }));
+  return new THREE.LineSegments(geometry, new THREE.LineBasicMaterial({ color: "#4d5765" }));
 }
 
 export class Stage {
@@ -64,15 +67,36 @@ export class Stage {
     const box = figure.bounds();
     const standing = figure.data.height * stageScale(figure.data);
     const height = Math.max(box.max.y * 1.12, standing * 1.05, box.getSize(new THREE.Vector3()).length() * 0.7, 0.5);
-    const [x, , z] = figure.data.forward;
     this.controls.target.set(0, 0.5 * height, 0);
-    this.orbit.position.setFromSphericalCoords(2.3 * height, 1.38, Math.atan2(x, z) + 0.95).add(this.controls.target);
+    this.orbit.position
+      .setFromSphericalCoords(2.3 * height, 1.38, headingOf(figure.data) + 0.95)
+      .add(this.controls.target);
     this.controls.update();
   }
 
-  /** Views that do not follow start again from where their figures now are. */
-  forgetAnchors(): void {
+  /** Looks level at the posed figure, from `angle` to the left of where it faces. */
+  lookFrom(figure: Figure, angle: number): void {
+    const heading = squared(facingOf(figure) ?? headingOf(figure.data), THREE.MathUtils.degToRad(20)) + angle;
+    this.orbit.position
+      .setFromSphericalCoords(this.controls.getDistance(), Math.PI / 2, heading)
+      .add(this.controls.target);
+    this.controls.update();
+  }
+
+  /** The x and z at which each figure's view last followed it. Without them, views start where the figures now are. */
+  get anchor(): number[] {
+    return this.figures.flatMap((figure) => {
+      const { x, z } = this.anchors.get(figure) ?? figure.centre();
+      return [x, z];
+    });
+  }
+
+  set anchor(values: number[]) {
     this.anchors.clear();
+    if (values.length !== 2 * this.figures.length) return;
+    this.figures.forEach((figure, i) =>
+      this.anchors.set(figure, new THREE.Vector3(values[2 * i], 0, values[2 * i + 1])),
+    );
   }
 
   /** The camera's position and then its target, both from what it follows. */
@@ -114,7 +138,7 @@ export class Stage {
     if (this.views.length === 0) return;
     const { camera, pointer } = this.viewAt(event);
     const distance = this.controls.getDistance();
-    const half = distance * Math.tan(THREE.MathUtils.degToRad(camera.fov / 2));
+    const half = distance * Math.tan(THREE.MathUtils.degToRad(camera.getEffectiveFOV() / 2));
     const fixed = new THREE.Vector3(pointer.x * half * camera.aspect, pointer.y * half, 0)
       .applyQuaternion(camera.quaternion)
       .add(this.controls.target);
@@ -136,13 +160,16 @@ export class Stage {
     if (size.x !== width || size.y !== height)
       this.renderer.setDrawingBufferSize(width, height, window.devicePixelRatio);
     this.renderer.setScissorTest(true);
+    for (const figure of this.figures) {
+      if (follow || !this.anchors.has(figure)) this.anchors.set(figure, figure.centre().setY(0));
+    }
     this.views = views.map((view, index) => {
       const lead = view[view.length - 1];
       const centre = lead.centre().setY(0);
-      if (follow || !this.anchors.has(lead)) this.anchors.set(lead, centre);
       const anchor = focus(lead) >= 0 ? lead.position(focus(lead)) : (this.anchors.get(lead) ?? centre);
       const camera = this.orbit.clone();
       camera.aspect = width / views.length / height;
+      camera.zoom = Math.min(camera.aspect / NARROWEST, 1);
       camera.position.add(anchor);
       camera.updateProjectionMatrix();
       const distance = this.controls.getDistance();
