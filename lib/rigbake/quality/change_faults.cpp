@@ -12,6 +12,11 @@ double degrees_between(const Vec3f& a, const Vec3f& b) {
     return angle_between(Vec3(a), Vec3(b)) / kDegree;
 }
 
+/// A quick test, before an angle is worked out: the cosine that two lines within `degrees` of each other pass.
+float cosine_of(double degrees) {
+    return static_cast<float>(std::cos(std::min(degrees * kDegree, kPi)));
+}
+
 BodyLines lines_at(const Performance& source, double time, bool mirrors) {
     const double position = source.timing.frame_at(time);
     const auto before = static_cast<std::size_t>(position);
@@ -59,6 +64,7 @@ std::vector<ChangeLook> take_looks(const MeasuredClip& measured) {
     const Performance& source = *measured.hints.source;
     const AskedChanges& asked = measured.hints.asked;
     std::vector<ChangeLook> looks;
+    looks.reserve(measured.clip.frames / measured.frames_a_glance() + 1);
     for (int f = measured.timeline.first; f < measured.clip.frames; f += measured.frames_a_glance()) {
         const double time = measured.clip.source_time.at(f);
         ChangeLook& look = looks.emplace_back(ChangeLook{f, lines_at(source, time, asked.mirrors)});
@@ -92,16 +98,20 @@ void consider_lasting(const std::vector<double>& sizes, const std::vector<Change
     }
 }
 
+/// One that is no larger than `least` may be passed over.
 void consider_snaps(const std::vector<BodyLines>& baked, const std::vector<ChangeLook>& looks, int line, int joint,
-                    WorstPlace& worst) {
+                    double least, WorstPlace& worst) {
     const int last = static_cast<int>(looks.size()) - 1;
+    const float too_small = cosine_of(std::max(least, worst.size));
+    worst.consider(0, joint, looks[0].frame);
     for (int i = 1; i <= last; ++i) {
-        const double turn = degrees_between(baked[looks[i - 1].frame][line], baked[looks[i].frame][line]);
-        if (turn <= worst.size && worst.joint != kNoJoint) continue;
+        const Vec3f& from = baked[looks[i - 1].frame][line];
+        const Vec3f& to = baked[looks[i].frame][line];
+        if (glm::dot(from, to) > too_small) continue;
         double own = 0;
         for (int k = std::max(i - kNearbyLooks, 1); k <= std::min(i + kNearbyLooks, last); ++k)
             own = std::max(own, degrees_between(looks[k - 1].source[line], looks[k].source[line]));
-        worst.consider(turn - own, joint, looks[i].frame);
+        worst.consider(degrees_between(from, to) - own, joint, looks[i].frame);
     }
 }
 
@@ -109,11 +119,20 @@ void consider_snaps(const std::vector<BodyLines>& baked, const std::vector<Chang
 
 std::vector<Figure> measure_changes(const MeasuredClip& measured, const std::vector<BodyLines>& baked) {
     const Rig& rig = measured.character.rig;
+    const QualityHints& hints = measured.hints;
     const std::vector<ChangeLook> looks = take_looks(measured);
-    const auto lines = compared_lines(looks[0].source, baked[looks[0].frame], measured.hints.asked);
+    const auto lines = compared_lines(looks[0].source, baked[looks[0].frame], hints.asked);
     std::vector<Quatf> turns;
     turns.reserve(looks.size());
-    for (const ChangeLook& look : looks) turns.push_back(heading_change(look.source, baked[look.frame], lines));
+    std::array<float, kLineCount> least_cosines{};
+    least_cosines.fill(1);
+    for (const ChangeLook& look : looks) {
+        const glm::mat3 turn =
+            glm::mat3_cast(turns.emplace_back(heading_change(look.source, baked[look.frame], lines)));
+        for (int line = 0; line < kLineCount; ++line)
+            least_cosines[line] =
+                std::min(least_cosines[line], glm::dot(turn * look.source[line], baked[look.frame][line]));
+    }
     WorstPlace lean;
     WorstPlace limb;
     WorstPlace knee;
@@ -121,15 +140,19 @@ std::vector<Figure> measure_changes(const MeasuredClip& measured, const std::vec
     std::vector<double> sizes(looks.size());
     for (int line = 0; line < kLineCount; ++line) {
         if (!lines[line] || line == kHipLine) continue;
+        consider_snaps(baked, looks, line, joint_of_line(rig, line), hints.least(Fault::snap), snap);
+        if (least_cosines[line] > cosine_of(hints.least(line == kTrunkLine ? Fault::lean : Fault::limb))) continue;
         for (std::size_t i = 0; i < looks.size(); ++i) {
             const ChangeLook& look = looks[i];
             sizes[i] = degrees_between(turns[i] * look.source[line], baked[look.frame][line]) - look.allowed[line];
         }
         consider_lasting(sizes, looks, joint_of_line(rig, line), line == kTrunkLine ? lean : limb);
-        consider_snaps(baked, looks, line, joint_of_line(rig, line), snap);
     }
     for (const int thigh : {kLeftLeg, kRightLeg}) {
-        if (!lines[thigh] || !lines[thigh + 1]) continue;
+        // A knee's bend changes by no more than its two lines do together.
+        if (!lines[thigh] || !lines[thigh + 1] ||
+            std::min(least_cosines[thigh], least_cosines[thigh + 1]) > cosine_of(hints.least(Fault::knee) / 2))
+            continue;
         const auto bend = [&](const BodyLines& pose) { return degrees_between(pose[thigh], pose[thigh + 1]); };
         for (std::size_t i = 0; i < looks.size(); ++i) {
             const ChangeLook& look = looks[i];

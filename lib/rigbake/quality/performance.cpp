@@ -21,7 +21,10 @@ void add_body_lines(const Rig& rig, const PoseBlock& block, std::vector<BodyLine
     const std::size_t first = poses.size();
     poses.resize(first + block.count());
     const auto set = [&](int line, auto way) {
-        for (int lane = 0; lane < block.count(); ++lane) poses[first + lane][line] = unit_or(way(lane), Vec3(0));
+        for (int lane = 0; lane < block.count(); ++lane) {
+            const Vec3f own = way(lane);
+            poses[first + lane][line] = own * (1 / std::sqrt(glm::dot(own, own) + std::numeric_limits<float>::min()));
+        }
     };
     const JointBlock& left = block[rig.sides[0].upper_leg];
     const JointBlock& right = block[rig.sides[1].upper_leg];
