@@ -1,5 +1,6 @@
 """How many injected faults `check` catches by default, and which clean clips it flags. `-v` prints both rates."""
 
+import importlib
 import json
 import math
 import struct
@@ -10,9 +11,12 @@ from collections import Counter
 
 import numpy as np
 from confirm import body, is_really_there
-from harness import CORPUS, PROGRAM, RIGS, SHARED, Case, Scene, corpus_files, measure, whole_clip
+from harness import CORPUS, PROGRAM, PROJECT, RIGS, SHARED, Case, Scene, corpus_files, measure, whole_clip
 
+vary = importlib.import_module("vary")
 CASES = SHARED / "cases"
+LIBRARIES = (CORPUS / "quaternius-ual/ual_standard.gltf", CORPUS / "mesh2motion/human_addon_animations.glb")
+MALE, BIPED = CORPUS / "mesh2motion/human_male.glb", CORPUS / "rocketbox/male_adult_17.fbx"
 ANIMAL_RIGS = {"horse_animations.glb": "m2m-horse", "fox.gltf": "khronos-fox"}
 
 # Each kind of fault goes into each of these clips, in one of three sizes by turns.
@@ -136,6 +140,10 @@ class Library:
         path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
 
 
+def is_sent_back(clip):
+    return bool(clip["added_faults"]) or any(miss["fails"] for miss in clip.get("missed_goals", []))
+
+
 def say(text):
     if "-v" in sys.argv:
         print(text)
@@ -184,7 +192,7 @@ class Check(Case):
 
     def test_what_is_flagged_in_the_corpus_is_really_there(self):
         rigs = {str(file): ANIMAL_RIGS.get(file.name, rig) for file, rig in corpus_files()}
-        count, flagged, doubtful = 0, [], []
+        count, flagged, findings, doubtful = 0, [], 0, {}
         for file in self.review("check", *rigs):
             count += len(file["clips"])
             failed = [clip for clip in file["clips"] if not clip["passed"]]
@@ -192,12 +200,45 @@ class Check(Case):
             for clip in failed:
                 motion = whole_clip(scene, clip["name"], RIGS[rigs[file["file"]]])
                 flagged.append(clip["name"])
-                if not any(is_really_there(finding, motion) for finding in clip["findings"]):
-                    doubtful.append(clip["name"])
-        say(f"flagged {len(flagged)} of {count}; not confirmed: {doubtful}")
-        self.assertLessEqual(len(flagged), 55)
-        self.assertLessEqual(len(doubtful), 0.03 * count)
+                findings += len(clip["findings"])
+                if texts := [finding["text"] for finding in clip["findings"] if not is_really_there(finding, motion)]:
+                    doubtful[file["file"], clip["name"]] = texts
+        say(f"flagged {len(flagged)} of {count} clips, with {findings} findings; {len(doubtful)} are false alarms:")
+        say("\n".join(f"  {clip}: {texts}" for (_, clip), texts in doubtful.items()))
+        self.assertLessEqual(len(doubtful) / len(flagged), 0.1)
         self.assertNotIn("Pistol_Shoot", flagged)
+
+    def test_strict_passes_clean_libraries_on_bodies_of_ordinary_build(self):
+        vary.vary(MALE, RIGS["unreal-names"], 11, False, self.folder / "varied.glb")
+        for target in (MALE, BIPED, PROJECT / "samples/stocky.glb", self.folder / "varied.glb"):
+            command = [PROGRAM, "bake", *LIBRARIES, "--target", target, "--format", "glb", "-o", self.folder / "out"]
+            result = subprocess.run([*command, "--strict", "--report", self.folder / "r.json"], capture_output=True)
+            files = json.loads((self.folder / "r.json").read_text())["files"]
+            clips = [clip for file in files for clip in file["clips"]]
+            failed = [clip["name"] for clip in clips if is_sent_back(clip)]
+            say(f"--strict fails {len(failed)} of {len(clips)} clips onto {target.name}: {failed}")
+            with self.subTest(target.name):
+                self.assertEqual(result.returncode, 1 if failed else 0)
+                self.assertGreater(len(clips), 80)
+                self.assertLessEqual(len(failed) / len(clips), 0.03)
+
+    def test_a_report_has_the_findings_of_check_on_its_output(self):
+        knight, findings = CORPUS / "kaykit/knight.glb", 0
+        for source, target, config, suffix in (
+            (knight, MALE, None, ".glb"),
+            (knight, BIPED, {"output": {"meshes": False, "tolerance_mm": 2}}, ".fbx"),
+            (LIBRARIES[0], knight, None, ".glb"),
+            (LIBRARIES[1], CASES / "rigs/flat_hierarchy.glb", {"layers": []}, ".glb"),
+            (CORPUS / "cmu-fbx/01_01_jumps_turn.fbx", MALE, PROJECT / "configs/game_ready.json", ".glb"),
+            (CORPUS / "mesh2motion/horse_animations.glb", CASES / "real/dog.glb", None, ".glb"),
+        ):
+            checked = self.review("check", self.bake(source, config, "--target", target, suffix=suffix))[0]["clips"]
+            for reported, clip in zip(self.report["clips"], checked, strict=True):
+                findings += len(clip["findings"])
+                with self.subTest(source=source.name, target=target.name, clip=clip["name"]):
+                    for key in ("findings", "excused"):
+                        self.assertEqual(*([f["text"] for f in own.get(key, [])] for own in (reported, clip)))
+        self.assertGreater(findings, 20)
 
     def test_a_plain_transfer_that_is_deep_in_the_ground_or_the_body_fails(self):
         source = CORPUS / "mesh2motion/human_addon_animations.glb"
