@@ -54,9 +54,17 @@ if(RIGBAKE_PYTHON AND RIGBAKE_INSTALL AND NOT RIGBAKE_PORTABLE)
         ENVIRONMENT "RIGBAKE_BUILD=${PROJECT_BINARY_DIR};RIGBAKE_HAS_PREVIEW=${RIGBAKE_HAS_PREVIEW}")
 endif()
 
-# It is listed as not run until `npm ci` has been run in web/.
-add_test(NAME preview COMMAND node --test test/preview.test.mjs WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
+# They are listed as not run until `npm ci` has been run in web/. Firefox needs an X display for WebGL.
+find_program(RIGBAKE_XVFB_RUN xvfb-run)
+set(page_tests node --test test/preview.test.mjs)
+add_test(NAME preview COMMAND ${page_tests} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
+add_test(NAME preview.firefox COMMAND ${RIGBAKE_XVFB_RUN} --auto-servernum ${page_tests}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
 set_tests_properties(preview PROPERTIES LABELS preview ENVIRONMENT RIGBAKE=$<TARGET_FILE:rigbake>)
+set_tests_properties(preview.firefox PROPERTIES LABELS preview
+    ENVIRONMENT "RIGBAKE=$<TARGET_FILE:rigbake>;RIGBAKE_BROWSER=firefox")
 if(NOT RIGBAKE_HAS_PREVIEW OR NOT EXISTS ${PROJECT_SOURCE_DIR}/web/node_modules/playwright-core)
-    set_tests_properties(preview PROPERTIES DISABLED TRUE)
+    set_tests_properties(preview preview.firefox PROPERTIES DISABLED TRUE)
+elseif(NOT RIGBAKE_XVFB_RUN)
+    set_tests_properties(preview.firefox PROPERTIES DISABLED TRUE)
 endif()
