@@ -46,11 +46,12 @@ bool is_waived_as_fault(const MissedGoal& miss, const std::map<std::string, doub
 /// Whether a later layer has planted the feet again that `smooth` could not keep in place.
 bool is_replanted(const MissedGoal& miss, const std::vector<const Layer*>& layers) {
     if (miss.layer != Smooth::kType) return false;
-    for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
-        if (std::holds_alternative<FootRoll>((*layer)->settings)) return true;
-        if (std::holds_alternative<Smooth>((*layer)->settings)) break;
+    bool is_planted = false;
+    for (const Layer* layer : layers) {
+        if (std::holds_alternative<Smooth>(layer->settings)) is_planted = false;
+        if (std::holds_alternative<FootRoll>(layer->settings)) is_planted = true;
     }
-    return false;
+    return is_planted;
 }
 
 /// Nothing when the clip no longer shows that moment.

@@ -16,14 +16,15 @@ bool is_written_exactly(const Config& config, const Subject& subject, Format for
 }
 
 /// Clips that share a name are taken in order, and the last are the baked ones.
-void take_verdicts(std::vector<ClipReview> reviews, const std::vector<ClipSummary*>& clips) {
+void take_verdicts(std::vector<ClipReview> reviews, std::vector<ClipSummary*> clips) {
     const bool is_only_clip = reviews.size() == 1 && clips.size() == 1;  // A BVH keeps no name.
-    for (auto clip = clips.rbegin(); clip != clips.rend(); ++clip) {
+    std::reverse(clips.begin(), clips.end());
+    for (ClipSummary* clip : clips) {
         const auto review = std::find_if(reviews.rbegin(), reviews.rend(), [&](const ClipReview& own) {
-            return own.quality && (is_only_clip || own.name == (*clip)->name);
+            return own.quality && (is_only_clip || own.name == clip->name);
         });
-        if (review == reviews.rend() || !(*clip)->after) continue;
-        Verdict& verdict = *(*clip)->after;
+        if (review == reviews.rend() || !clip->after) continue;
+        Verdict& verdict = *clip->after;
         verdict.quality.figures = std::move(review->quality->figures);
         verdict.findings = std::move(review->findings);
         verdict.excused = std::move(review->excused);
