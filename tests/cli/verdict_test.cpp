@@ -239,8 +239,8 @@ std::string reaching_out(double metres, const std::string& more = "") {
 }
 
 TEST(Strict, PassesASmallMissAndOneThatTheConfigWaives) {
-    const Outcome small = run_rigbake(reaching_out(0.013) + " --report r.json");
-    EXPECT_EQ(small.code, 0) << small.err;
+    const Outcome slight = run_rigbake(reaching_out(0.013) + " --report r.json");
+    EXPECT_EQ(slight.code, 0) << slight.err;
     EXPECT_EQ(scratch_json("r.json")["files"][0]["clips"][0]["missed_goals"][0]["fails"], false);
     expect_refusal(reaching_out(0.1), 1, "(goal_mm allows 20 here)");
     EXPECT_EQ(run_rigbake(reaching_out(0.1, R"(, "check": {"clips": "idle", "goal_mm": 150})")).code, 0);
