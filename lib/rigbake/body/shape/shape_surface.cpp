@@ -35,6 +35,8 @@ bool is_on_bone(const Character& character, int joint, Part part) {
         const Vec3 offset = character.rest[joint].position - character.rest[from].position;
         return offset.y > 0 && angle_between(offset, kUp) < kOffUpright;
     }
+    // With no hand, the fingers are the end of the forearm.
+    if (part.kind == PartKind::forearm && to == kNoJoint) return character.skeleton[joint].is_bone;
     if (part.side == kNoSide || to == kNoJoint || part.kind == PartKind::foot) return false;
     const Vec3 bone = character.rest[to].position - character.rest[from].position;
     const Vec3 offset = character.rest[joint].position - character.rest[from].position;
