@@ -9,7 +9,8 @@ namespace {
 std::vector<int> body_joints(const Character& character) {
     std::vector<int> joints;
     for (const Role& role : roles_of(character.rig)) {
-        if (!role.is_list && role.name != "root") joints.insert(joints.end(), role.joints.begin(), role.joints.end());
+        if (!role.is_list && role.name != "root" && role.name != "jaw")
+            joints.insert(joints.end(), role.joints.begin(), role.joints.end());
     }
     for (int j = 0; !character.rig.has_legs() && j < character.skeleton.size(); ++j) {
         if (character.skeleton[j].is_bone) joints.push_back(j);

@@ -23,6 +23,20 @@ void append_segments(const Character& character, int from, int to, double limb_l
     joints.push_back(to);
 }
 
+/// An arm whose fingers hang straight from the forearm ends where the farthest of them starts.
+std::optional<Chain> handless_arm(const Character& character, int s) {
+    const Side& side = character.rig.sides.at(s);
+    if (side.hand != kNoJoint || std::min(side.upper_arm, side.lower_arm) == kNoJoint) return std::nullopt;
+    const auto from_elbow = [&](int joint) {
+        return glm::distance(character.rest[joint].position, character.rest[side.lower_arm].position);
+    };
+    const std::vector<int> children = children_of(character.skeleton, side.lower_arm);
+    const auto tip = std::ranges::max_element(children, {}, from_elbow);
+    if (tip == children.end() || from_elbow(*tip) < from_elbow(side.upper_arm) / 3) return std::nullopt;
+    return Chain{ChainKind::arm, {PartKind::hand, s}, {side.upper_arm, side.lower_arm, *tip}, side.lower_arm,
+                 kNoJoint,       -character.forward};
+}
+
 }  // namespace
 
 std::optional<Chain> limb_chain(const Character& character, Part end) {
@@ -50,7 +64,9 @@ std::vector<Chain> chains_of(const Character& character) {
     std::vector<Chain> chains;
     for (const PartKind kind : {PartKind::foot, PartKind::hand}) {
         for (const int side : {0, 1}) {
-            if (std::optional<Chain> limb = limb_chain(character, {kind, side})) chains.push_back(std::move(*limb));
+            std::optional<Chain> limb = limb_chain(character, {kind, side});
+            if (!limb && kind == PartKind::hand) limb = handless_arm(character, side);
+            if (limb) chains.push_back(std::move(*limb));
         }
     }
     const Rig& rig = character.rig;

@@ -1,6 +1,7 @@
 #include "rigbake/body/character.hpp"
 
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/clip_samples.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/mean_pose.hpp"
 #include "rigbake/body/rest_pose.hpp"
@@ -9,6 +10,7 @@
 #include "rigbake/body/roles/detect_shape.hpp"
 #include "rigbake/body/roles/several.hpp"
 #include "rigbake/body/shape/level_sole.hpp"
+#include "rigbake/body/standing.hpp"
 
 namespace rigbake {
 namespace {
@@ -98,18 +100,11 @@ void measure_size(const Model& skins, Character& character) {
     }
     if (size > 1e-9) character.leg_length = size;
 
-    double bottom = 1e30;
-    double crown = -1e30;
-    for (const Mesh& mesh : skins.meshes) {
-        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
-            const double y = posed_vertex(mesh, v, character.rest).y;
-            bottom = std::min(bottom, y);
-            crown = std::max(crown, y);
-        }
+    if (!character.rest_is_neutral) return;
+    if (const std::optional<SkinSpan> span = skin_span(character.skeleton, skins, character.rest, rig)) {
+        character.ground = span->floor;
+        character.height = span->crown - span->floor;
     }
-    if (crown <= bottom || !character.rest_is_neutral) return;
-    character.ground = bottom;
-    character.height = crown - bottom;
 }
 
 /// What detection is given apart from the character's skeleton, pose and skin.
@@ -221,19 +216,30 @@ std::vector<int> try_assembled(Character& character, const Hints& hints, Notes& 
     return parents;
 }
 
-/// Settles the reference pose, and takes the measures that depend on it.
-void measure(const CharacterSource& source, Character& character) {
+/// How high the lower ankle is when the file's clips have it down. `file_joints` is as for `measure`.
+std::optional<double> ankles_in_clips(const CharacterSource& source, const Rig& rig,
+                                      const std::vector<int>& file_joints) {
+    constexpr int kSamples = 32;
+    if (source.clips.empty() || !rig.has_legs()) return std::nullopt;
+    std::vector<double> heights;
+    sample_clips(source.skeleton, source.clips, kSamples, [&](Pose& pose) {
+        const auto height = [&](int j) { return pose.position(file_joints.empty() ? j : file_joints[j]).y; };
+        heights.push_back(std::min(height(rig.sides[0].foot), height(rig.sides[1].foot)));
+    });
+    return percentile(std::move(heights), 0.25);
+}
+
+/// Settles the reference pose, and takes the measures that depend on it. `file_joints` has each joint's index in the
+/// file, or is empty if they are in the file's order.
+void measure(const CharacterSource& source, const std::vector<int>& file_joints, Character& character) {
     const Rig& rig = character.rig;
     if (source.rest_pose != nullptr) check_rest_pose(character, *source.rest_pose, source.rest_pose_place);
     character.rest_is_neutral = source.rest_pose != nullptr || is_neutral(character.rest, rig) ||
                                 (rig.quadruped && character.rest_source == "mean pose");
-    if (const auto bind = character.rest_is_neutral ? std::nullopt : bind_pose(character.skeleton, *character.skin)) {
-        const std::vector<Affine> stood = stand_like(*bind, character.rest, rig);
-        if (is_neutral(stood, rig)) {
-            character.rest = stood;
-            character.rest_source = "bind pose";
-            character.rest_is_neutral = true;
-        }
+    if (const auto stood = character.rest_is_neutral ? std::nullopt : standing_bind_pose(character)) {
+        character.rest = put_on_floor(character, *stood, ankles_in_clips(source, rig, file_joints));
+        character.rest_source = "bind pose";
+        character.rest_is_neutral = true;
     }
     // Animals are often modelled with one paw a little ahead.
     constexpr double kModelledStride = 20 * kDegree;
@@ -280,16 +286,22 @@ Character characterise(const CharacterSource& source, Notes& notes) {
     if (parents.empty() && character.rig.has_legs() && character.rig.hips != kNoJoint)
         parents = attach_strays(character);
     attach_limb_ends(character, parents);
+    // A joint that carries part of the body, and so goes with it, is no root.
+    if (int& root = character.rig.root; root != kNoJoint && !parents.empty() && !hints.given.contains("root")) {
+        int above = character.rig.hips;
+        while (above != kNoJoint && above != root) above = parents[above];
+        root = above;
+    }
     if (parents.empty()) {
         check_limbs(source, character);
-        measure(source, character);
+        measure(source, {}, character);
         return character;
     }
     notes.detail("some skinned bones do not hang from the part that they are attached to; they are moved with it");
     std::vector<int> order;
     Character body = with_parents(character, parents, order);
     check_limbs(source, body);
-    measure(source, body);
+    measure(source, order, body);
     // The file's view has the same measures, in its own order.
     const std::vector<int> index = inverse_order(order);
     Character in_file = body;

@@ -20,8 +20,9 @@ bool is_identity(const Affine& a) {
 }  // namespace
 
 std::optional<std::vector<Affine>> bind_pose(const Skeleton& skeleton, const Model& model) {
-    const auto largest = std::max_element(model.meshes.begin(), model.meshes.end(),
-                                          [](const Mesh& a, const Mesh& b) { return a.bones.size() < b.bones.size(); });
+    const auto largest = std::max_element(model.meshes.begin(), model.meshes.end(), [](const Mesh& a, const Mesh& b) {
+        return std::pair(a.bones.size(), a.influences.size()) < std::pair(b.bones.size(), b.influences.size());
+    });
     if (largest == model.meshes.end() || largest->bones.empty()) return std::nullopt;
     std::vector<std::optional<Affine>> bound(skeleton.joints.size());
     // Exporters leave an identity matrix on a joint that has no weights.
@@ -74,10 +75,13 @@ std::vector<Affine> stand_like(std::vector<Affine> bind, const std::vector<Affin
     up_axis[axis] = up[axis];
     const double scale = thigh(bind) > 0 ? thigh(posed) / thigh(bind) : 1;
     const Affine stand{glm::mat3_cast(shortest_arc(up_axis, kUp)) * scale, Vec3(0)};
-    // What lies above the skin's joints keeps its place.
-    for (int j = 0; j < std::ssize(bind); ++j) {
-        bind[j] = j == rig.root ? posed[j] : stand * bind[j];
-    }
+    for (Affine& joint : bind) joint = stand * joint;
+    return bind;
+}
+
+std::vector<Affine> align_at(std::vector<Affine> bind, const std::vector<Affine>& posed, int anchor) {
+    const Affine to_world = posed[anchor] * inverse(bind[anchor]);
+    for (Affine& joint : bind) joint = to_world * joint;
     return bind;
 }
 
@@ -120,11 +124,15 @@ std::vector<Affine> borrow_pose(const Skeleton& skeleton, const Skeleton& other,
 }
 
 bool is_neutral(const std::vector<Affine>& pose, const Rig& rig, double tolerance) {
+    return stands_evenly(pose, rig, (rig.quadruped ? 30 : 15) * kDegree + tolerance, tolerance);
+}
+
+bool stands_evenly(const std::vector<Affine>& pose, const Rig& rig, double lean, double tolerance) {
     if (!rig.has_legs()) return true;
     const auto& [left, right] = rig.sides;
     const Vec3 across = unit_or(flattened(pose[left.upper_leg].position - pose[right.upper_leg].position), kLeft);
     const Vec3 leg = middle_of(pose, rig, &Side::upper_leg) - middle_of(pose, rig, &Side::foot);
-    if (angle_between(leg, kUp) > (rig.quadruped ? 30 : 15) * kDegree + tolerance) return false;
+    if (angle_between(leg, kUp) > lean) return false;
     for (const auto& [from, to] : {std::pair{&Side::upper_leg, &Side::lower_leg},
                                    {&Side::lower_leg, &Side::foot},
                                    {&Side::upper_arm, &Side::lower_arm},

@@ -16,6 +16,13 @@ namespace rigbake {
 [[nodiscard]] std::vector<Affine> stand_like(std::vector<Affine> bind, const std::vector<Affine>& posed,
                                              const Rig& rig);
 
+/// A bind pose's space may also be tilted by any angle. This puts it where `posed` has `anchor`, a joint that was
+/// bound.
+[[nodiscard]] std::vector<Affine> align_at(std::vector<Affine> bind, const std::vector<Affine>& posed, int anchor);
+
+/// Whether left mirrors right, and the legs are within `lean` of upright.
+[[nodiscard]] bool stands_evenly(const std::vector<Affine>& pose, const Rig& rig, double lean, double tolerance);
+
 /// For each joint of `skeleton`, the first of `other` with the same name, whatever namespace each is in, or kNoJoint.
 [[nodiscard]] std::vector<int> find_namesakes(const Skeleton& skeleton, const Skeleton& other);
 

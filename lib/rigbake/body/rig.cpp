@@ -11,6 +11,7 @@ void for_each_slot(SomeRig& rig, Visit visit) {
     visit("spine", rig.spine);
     visit("neck", rig.neck);
     visit("head", rig.head);
+    visit("jaw", rig.jaw);
     visit("tail", rig.tail);
     for (std::size_t s = 0; s < kSideNames.size(); ++s) {
         const std::string prefix = std::string(kSideNames[s]) + '_';

@@ -38,6 +38,7 @@ struct Rig {
     std::vector<int> spine;  ///< From the hips up.
     std::vector<int> neck;
     int head = kNoJoint;
+    int jaw = kNoJoint;
     std::vector<int> tail;      ///< From the hips outwards.
     std::array<Side, 2> sides;  ///< Left, then right.
     bool quadruped = false;     ///< It stands on its arms too: they are its front legs, and its hands their paws.

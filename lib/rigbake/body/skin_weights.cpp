@@ -24,4 +24,20 @@ SkinWeights weigh_joints(const Skeleton& skeleton, const Model& skin) {
     return weights;
 }
 
+std::vector<Vec3> skin_under(const Skeleton& skeleton, const Model& skin, const std::vector<Affine>& pose, int top) {
+    if (top == kNoJoint || skin.meshes.empty()) return {};
+    std::vector<char> under(skeleton.joints.size(), 0);
+    under[top] = 1;
+    for (int j = top + 1; j < skeleton.size(); ++j)
+        under[j] = skeleton[j].parent == kNoJoint ? '\0' : under[skeleton[j].parent];
+    std::vector<Vec3> points;
+    for (const Mesh& mesh : skin.meshes) {
+        for (std::size_t v = 0; v < mesh.positions.size(); ++v) {
+            const int joint = mesh.bones.empty() ? mesh.joint : mesh.bones[mesh.influences[v][0].bone].joint;
+            if (joint != kNoJoint && under[joint] != 0) points.push_back(posed_vertex(mesh, v, pose));
+        }
+    }
+    return points;
+}
+
 }  // namespace rigbake

@@ -13,4 +13,8 @@ struct SkinWeights {
 
 [[nodiscard]] SkinWeights weigh_joints(const Skeleton& skeleton, const Model& skin);
 
+/// Where in `pose` the vertices are that mostly follow `top` or a joint under it, rigid meshes included.
+[[nodiscard]] std::vector<Vec3> skin_under(const Skeleton& skeleton, const Model& skin, const std::vector<Affine>& pose,
+                                           int top);
+
 }  // namespace rigbake

@@ -8,6 +8,7 @@ namespace {
 
 /// Joining pieces takes the square of their number.
 constexpr std::size_t kMostPieces = 1000;
+constexpr double kLeastHock = 15 * kDegree;
 
 /// A skinned bone, as a line from its joint through the middle of its skin. World, metres.
 struct SkinnedBone {
@@ -85,11 +86,9 @@ double misfit(const SkinnedBone& child, const SkinnedBone& parent, bool parent_i
     const double distance = parent.distance(child.is_remote() ? child.centre : child.head, parent_is_hips ? 0 : 0.5);
     const bool other_side = parent.name.side != kCentre && child.name.side != parent.name.side &&
                             (child.name.side != kCentre || !child.name.ranks.empty());
-    const auto other_finger = [&](const char* finger) {
-        return parent.name.suggests(finger) && !child.name.suggests(finger);
-    };
-    if (other_side || parent.is_remote() || std::ranges::any_of(kFingerNames, other_finger))
-        return kRuledOut + distance;
+    const bool other_finger =
+        parent.name.is_finger() && (child.name.ranks != parent.name.ranks || child.name.digit != parent.name.digit);
+    if (other_side || parent.is_remote() || other_finger) return kRuledOut + distance;
     // A twist bone starts where the bone that it divides does.
     const Vec3 along = parent.centre - parent.head;
     if (child.name.is_helper && glm::distance(child.head, parent.head) < 0.1 * glm::length(along) &&
@@ -159,6 +158,14 @@ std::vector<std::size_t> likely_hips(const std::vector<SkinnedBone>& bones, cons
     return pieces;
 }
 
+/// Whether a weighted joint is a root all the same: it is named so, or its weights are only strays.
+bool stays_root(const Character& character, const SkinWeights& weights, int joint) {
+    const int root = character.rig.root;
+    if (joint != root && !is_ancestor(character.skeleton, joint, root)) return false;
+    return weights.own[joint] < kStrayShare * weights.below[joint] ||
+           read_joint_name(character.skeleton[joint].name).suggests("root");
+}
+
 }  // namespace
 
 std::vector<bool> carried_by_body(const Character& character) {
@@ -200,7 +207,9 @@ bool is_whole_body(const Character& character) {
 
 std::vector<int> assemble_body(const Character& character) {
     const Skeleton& skeleton = character.skeleton;
-    const std::vector<SkinnedBone> bones = skinned_bones(character, weigh_joints(skeleton, *character.skin));
+    const SkinWeights all = weigh_joints(skeleton, *character.skin);
+    std::vector<SkinnedBone> bones = skinned_bones(character, all);
+    std::erase_if(bones, [&](const SkinnedBone& bone) { return stays_root(character, all, bone.joint); });
     // A piece is a skinned bone with all that hang from it.
     std::vector<std::optional<std::size_t>> top_at(skeleton.joints.size());
     std::vector<std::size_t> tops;
@@ -227,7 +236,7 @@ std::vector<int> assemble_body(const Character& character) {
 
 void attach_limb_ends(const Character& character, std::vector<int>& parents) {
     const Skeleton& skeleton = character.skeleton;
-    const SkinWeights weights = character.rig.quadruped ? weigh_joints(skeleton, *character.skin) : SkinWeights();
+    std::optional<SkinWeights> weighed;
     for (const Side& side : character.rig.sides) {
         for (const auto& [middle, paw] : {std::pair{side.lower_leg, side.foot}, {side.lower_arm, side.hand}}) {
             if (std::min(middle, paw) == kNoJoint || is_ancestor(skeleton, middle, paw) ||
@@ -236,11 +245,17 @@ void attach_limb_ends(const Character& character, std::vector<int>& parents) {
             const Vec3 at = character.rest[paw].position;
             const auto gap = [&](int joint) { return glm::distance(character.rest[joint].position, at); };
             int last = middle;
-            // Below a person's knee or elbow there are only twist joints.
-            for (int j = middle + 1; character.rig.quadruped && j < skeleton.size(); ++j) {
+            if (!weighed) weighed = weigh_joints(skeleton, *character.skin);
+            for (int j = middle + 1; j < skeleton.size(); ++j) {
+                if (!is_ancestor(skeleton, middle, j)) continue;
                 // With no skin, an end marker is known by lying at the paw.
-                const bool is_bone = weights.any ? weights.own[j] > 0 : gap(j) > 0.1 * gap(middle);
-                if (is_bone && gap(j) < gap(last) && is_ancestor(skeleton, middle, j)) last = j;
+                const bool is_apart = gap(j) > 0.1 * gap(middle);
+                const bool is_bone = weighed->any ? weighed->own[j] > 0 : is_apart;
+                // A twist joint lies in line with a person's shin, and a hock does not.
+                const Vec3 own = character.rest[j].position;
+                const bool folds =
+                    is_apart && angle_between(own - character.rest[middle].position, at - own) > kLeastHock;
+                if (is_bone && gap(j) < gap(last) && (character.rig.quadruped || folds)) last = j;
             }
             if (parents.empty()) parents = parents_in(skeleton);
             parents[paw] = last;
@@ -268,8 +283,8 @@ std::vector<int> attach_strays(const Character& character) {
     std::vector<int> attached;
     for (const SkinnedBone& stray : bones) {
         // A shadow, a stand or scenery stays where it is.
-        if (carried[stray.joint] || stray.high.y < ground + 0.03 * height ||
-            glm::distance(stray.low, stray.high) > 1.5 * height ||
+        if (carried[stray.joint] || stays_root(character, weights, stray.joint) ||
+            stray.high.y < ground + 0.03 * height || glm::distance(stray.low, stray.high) > 1.5 * height ||
             std::ranges::any_of(attached, [&](int top) { return is_ancestor(skeleton, top, stray.joint); }))
             continue;
         const bool above_hips = is_ancestor(skeleton, stray.joint, character.rig.hips);

@@ -6,6 +6,9 @@ namespace rigbake {
 
 // What is attached to what in the reference pose, by the skin. Parents are returned one a joint.
 
+/// Less than this share of the skin on a root is stray weights, and no part of the body.
+constexpr double kStrayShare = 0.02;
+
 /// Whether the roles make a body in this hierarchy: legs and head that move skin, and all under hips that lie between
 /// the thighs.
 [[nodiscard]] bool is_whole_body(const Character& character);

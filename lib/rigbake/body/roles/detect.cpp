@@ -3,51 +3,12 @@
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/roles/detect_shape.hpp"
-#include "rigbake/body/roles/names.hpp"
+#include "rigbake/body/roles/digits.hpp"
+#include "rigbake/body/roles/facing.hpp"
 #include "rigbake/body/roles/quadruped.hpp"
-#include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
 namespace {
-
-struct Named {
-    const Skeleton& skeleton;
-    std::vector<NameReading> names;
-    SkinWeights weights;
-
-    [[nodiscard]] bool moves_skin(int joint) const { return !weights.any || weights.below[joint] > 0; }
-    /// Lower is better. A mesh is often named after the body part that it shows, and a control after the one that it
-    /// drives.
-    [[nodiscard]] int cost(int joint, const std::string& role) const {
-        return names[joint].ranks.at(role) + (skeleton[joint].is_bone ? 0 : (skeleton[joint].has_mesh ? 40 : 20)) +
-               (moves_skin(joint) ? 0 : 30);
-    }
-    [[nodiscard]] std::vector<int> candidates(const std::string& role, int side) const {
-        constexpr std::size_t kMost = 24;  // Triples of them are tried.
-        std::vector<int> found;
-        for (int j = 0; j < skeleton.size(); ++j) {
-            if (names[j].side == side && names[j].suggests(role)) found.push_back(j);
-        }
-        std::stable_partition(found.begin(), found.end(), [&](int j) { return moves_skin(j); });
-        found.resize(std::min(found.size(), kMost));
-        return found;
-    }
-    /// The best-named joint that `fits`; of equals, the first.
-    template <class Fits>
-    [[nodiscard]] int best(const std::string& role, int side, Fits fits) const {
-        int result = kNoJoint;
-        for (const int j : candidates(role, side)) {
-            if (fits(j) && (result == kNoJoint || cost(j, role) < cost(result, role))) result = j;
-        }
-        return result;
-    }
-};
-
-Named read_names(const RigEvidence& evidence) {
-    Named named{evidence.skeleton, {}, weigh_joints(evidence.skeleton, evidence.skins)};
-    for (const Joint& joint : evidence.skeleton.joints) named.names.push_back(read_joint_name(joint.name));
-    return named;
-}
 
 /// A hand or foot by its place: the first joint that moves skin about a bone's length beyond the elbow or knee, and
 /// does not just divide the bone before it.
@@ -61,6 +22,44 @@ int end_by_place(const Named& named, const std::vector<Affine>& rest, int upper,
             return j;
     }
     return kNoJoint;
+}
+
+/// The joint that marks the end of a shin with no foot, such as a peg's.
+int end_marker(const Named& named, const std::vector<Affine>& rest, int upper, int lower) {
+    const auto from_knee = [&](int j) { return glm::distance(rest[j].position, rest[lower].position); };
+    int farthest = kNoJoint;
+    for (const int child : children_of(named.skeleton, lower)) {
+        if (!named.skeleton[child].has_mesh &&
+            from_knee(child) > (farthest == kNoJoint ? 0.6 * from_knee(upper) : from_knee(farthest)))
+            farthest = child;
+    }
+    return farthest;
+}
+
+/// A leg of three segments has its knee at the first fold, whichever is called the lower leg.
+int first_fold(const Named& named, const std::vector<Affine>& rest, int upper, int lower) {
+    constexpr double kClearFold = 25 * kDegree;
+    for (const int j : joints_between(named.skeleton, upper, lower)) {
+        const Vec3 before = rest[j].position - rest[upper].position;
+        const Vec3 after = rest[lower].position - rest[j].position;
+        if (!named.names[j].is_helper && angle_between(before, after) > kClearFold &&
+            std::min(glm::length(before), glm::length(after)) > 0.3 * std::max(glm::length(before), glm::length(after)))
+            return j;
+    }
+    return lower;
+}
+
+/// Whether `end` is only a later segment of a foot or hand that starts at another of `ends`, such as a heel.
+bool follows_another_end(const Named& named, const std::vector<Affine>& rest, int lower, int end,
+                         const std::vector<int>& ends) {
+    constexpr double kShortSegment = 0.6;  // Of the bone before it.
+    const auto distance = [&](int a, int b) { return glm::distance(rest[a].position, rest[b].position); };
+    return std::ranges::any_of(ends, [&](int other) {
+        return other != kNoJoint && is_ancestor(named.skeleton, other, end) &&
+               is_ancestor(named.skeleton, lower, other) &&
+               distance(other, end) < kShortSegment * distance(lower, other) &&
+               distance(lower, other) < 1.02 * distance(lower, end);
+    });
 }
 
 /// The first of the segments that a bone is divided into, such as "upper_arm" before "upper_arm.001". With `length`,
@@ -121,7 +120,8 @@ std::array<int, 3> find_limb(const Named& named, const std::vector<Affine>& rest
             if (!is_ancestor(skeleton, upper, lower)) continue;
             for (const int end : ends) {
                 if (end != kNoJoint &&
-                    (end == lower || is_ancestor(skeleton, end, lower) || are_halves(named, rest, upper, lower, end)))
+                    (end == lower || is_ancestor(skeleton, end, lower) || are_halves(named, rest, upper, lower, end) ||
+                     follows_another_end(named, rest, lower, end, ends)))
                     continue;
                 const int end_cost =
                     end == kNoJoint ? kMissing
@@ -140,6 +140,10 @@ std::array<int, 3> find_limb(const Named& named, const std::vector<Affine>& rest
     if (best[0] == kNoJoint) return best;
     if (best[2] == kNoJoint || !named.moves_skin(best[2])) {
         if (const int end = end_by_place(named, rest, best[0], best[1]); end != kNoJoint) best[2] = end;
+    }
+    if (roles[2] == "foot") {
+        if (best[2] == kNoJoint) best[2] = end_marker(named, rest, best[0], best[1]);
+        best[1] = first_fold(named, rest, best[0], best[1]);
     }
     if (best[2] != kNoJoint && named.names[best[0]].ranks != named.names[best[1]].ranks)
         best[1] = first_segment(named, rest, best[1], best[2]);
@@ -174,7 +178,7 @@ RoleMap roles_from_vrm(const std::map<std::string, int>& bones) {
     const auto add = [&](const std::string& role, const std::string& bone) {
         if (bones.contains(bone)) roles[role].push_back(bones.at(bone));
     };
-    for (const char* bone : {"hips", "head", "neck"}) add(bone, bone);
+    for (const char* bone : {"hips", "head", "neck", "jaw"}) add(bone, bone);
     for (const char* bone : {"spine", "chest", "upperChest"}) add("spine", bone);
     for (const std::string side : kSideNames) {
         for (const auto& [role, bone] : {std::pair{"_upper_leg", "UpperLeg"},
@@ -197,63 +201,10 @@ RoleMap roles_from_vrm(const std::map<std::string, int>& bones) {
     return roles;
 }
 
-/// The joint under the foot that lies farthest from it, unless it only marks the foot's end.
-int find_toes(const Named& named, const std::vector<Affine>& rest, const Side& side) {
-    const Skeleton& skeleton = named.skeleton;
-    for (const int s : {0, 1, kCentre}) {
-        const int toes = named.best("toes", s, [&](int j) {
-            return is_ancestor(skeleton, side.foot, j) && glm::distance(rest[j].position, rest[side.foot].position) > 0;
-        });
-        if (toes != kNoJoint) return toes;
-    }
-    int farthest = kNoJoint;
-    double distance = 0.05 * glm::distance(rest[side.lower_leg].position, rest[side.foot].position);
-    for (const int child : children_of(skeleton, side.foot)) {
-        const double d = glm::distance(rest[child].position, rest[side.foot].position);
-        const bool is_heel = lower_case(skeleton[child].name).find("heel") != std::string::npos;
-        if (named.names[child].is_helper || skeleton[child].has_mesh || is_heel || d <= distance) continue;
-        farthest = child;
-        distance = d;
-    }
-    return farthest;
-}
-
-/// The first three joints of the longest chain that is named for a finger. Correctives beside it share its name.
-std::vector<int> find_finger(const Named& named, const std::vector<Affine>& rest, int hand, std::size_t index) {
-    constexpr std::size_t kPhalanges = 3;
-    std::vector<int> longest;
-    const std::string name = kFingerNames.at(index);
-    for (int j = hand + 1; j < named.skeleton.size() && hand != kNoJoint; ++j) {
-        if (!named.names[j].suggests(name) || !is_ancestor(named.skeleton, hand, j)) continue;
-        std::vector<int> chain = joints_between(named.skeleton, hand, j);
-        chain.push_back(j);
-        std::erase_if(chain, [&](int joint) { return !named.names[joint].suggests(name); });
-        if (chain.size() > longest.size()) longest = std::move(chain);
-    }
-    const auto distance = [&](int a, int b) { return glm::distance(rest[a].position, rest[b].position); };
-    // A bone of the palm starts near the wrist, and may be named for its finger.
-    if (index > 0 && longest.size() > kPhalanges && distance(hand, longest[0]) < distance(longest[0], longest[1]))
-        longest.erase(longest.begin());
-    while (longest.size() > kPhalanges) longest.pop_back();
-    return longest;
-}
-
-/// Digits are numbered from either edge of a hand. The thumb is the one that starts nearest to the wrist.
-void order_digits(const Skeleton& skeleton, const std::vector<Affine>& rest, Side& side) {
-    auto& fingers = side.fingers;
-    if (fingers[0].empty() || lower_case(skeleton[fingers[0][0]].name).find("digit") == std::string::npos) return;
-    const std::ptrdiff_t count = std::ranges::find_if(fingers, &std::vector<int>::empty) - fingers.begin();
-    const auto from_wrist = [&](const std::vector<int>& finger) {
-        return glm::distance(rest[finger[0]].position, rest[side.hand].position);
-    };
-    const auto first = fingers.begin();
-    if (from_wrist(first[count - 1]) < from_wrist(fingers[0])) std::reverse(first, first + count);
-}
-
 /// Toes, shoulder, eye and fingers, which are looked for around the limbs and head.
-void complete_side(const Named& named, const std::vector<Affine>& rest, int head, Side& side) {
+void complete_side(const RigEvidence& evidence, const Named& named, int head, Side& side) {
     const Skeleton& skeleton = named.skeleton;
-    if (side.has_leg()) side.toes = find_toes(named, rest, side);
+    if (side.has_leg()) side.toes = find_toes(evidence, named, side);
     if (side.upper_arm == kNoJoint) return;
     const int named_side = named.names[side.upper_arm].side;
     side.shoulder = named.best("shoulder", named_side, [&](int j) { return is_ancestor(skeleton, j, side.upper_arm); });
@@ -261,49 +212,50 @@ void complete_side(const Named& named, const std::vector<Affine>& rest, int head
     if (side.shoulder == kNoJoint && head != kNoJoint && above != common_ancestor(skeleton, side.upper_arm, head))
         side.shoulder = above;
     side.eye = named.best("eye", named_side, [&](int j) { return is_ancestor(skeleton, head, j); });
-    for (std::size_t f = 0; f < kFingerNames.size(); ++f) side.fingers[f] = find_finger(named, rest, side.hand, f);
-    order_digits(skeleton, rest, side);
+    if (side.hand != kNoJoint) find_fingers(named, evidence.rest, side);
 }
 
-/// Wings, and a head that is carried well ahead of the legs. A penguin stands upright, and is a humanoid.
-bool is_bird(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig) {
-    constexpr double kLeastLean = 30 * kDegree;
-    return rig.has_upper_arms() && rig.head != kNoJoint &&
-           lower_case(skeleton[rig.sides[0].upper_arm].name).find("wing") != std::string::npos &&
-           angle_between(rest[rig.head].position - middle_of(rest, rig, &Side::upper_leg), kUp) > kLeastLean;
-}
-
-/// Above 0 when knees and toes point the way that the rig's left and right imply. In leg lengths.
-double facing_agreement(const RigEvidence& evidence, const Rig& rig) {
-    const auto in_pose = [&](auto position) {
-        const Vec3 left = position(rig.sides[0].upper_leg) - position(rig.sides[1].upper_leg);
-        double knees = 0;
-        double toes = 0;
-        for (const Side& side : rig.sides) {
-            const Vec3 leg = position(side.upper_leg) - position(side.foot);
-            const Vec3 forward = unit_or(glm::cross(left, leg), Vec3(0)) / std::max(glm::length(leg), 1e-12);
-            knees += glm::dot(position(side.lower_leg) - position(side.foot), forward);
-            if (side.toes != kNoJoint) toes += glm::dot(position(side.toes) - position(side.foot), forward);
-        }
-        // Knees may be built to bend backwards, so toes that clearly point one way outvote them.
-        const bool toes_decide = std::abs(toes) > 0.12 && toes * knees < 0;
-        return (toes_decide && !evidence.skins.meshes.empty() ? toes : knees + toes) / 2;
-    };
-    double in_clips = 0;
-    int samples = 0;
-    for (const Clip& clip : evidence.clips) {
-        Pose pose(evidence.skeleton, clip);
-        for (int frame = 0; frame < clip.frames && samples < 100; frame += clip.frames / 8 + 1, ++samples) {
-            pose.seek(frame);
-            in_clips += in_pose([&](int j) { return pose.position(j); });
-        }
+/// Swaps left and right if the evidence is against them, and says so if that is against the names or a close call.
+void settle_sides(const RigEvidence& evidence, const Named& named, bool by_name, Rig& rig, Notes& notes) {
+    const double shown = weigh_facing(evidence, rig) + (by_name ? kSideNamesWeight : 0);
+    if (shown < 0) std::swap(rig.sides[0], rig.sides[1]);
+    const std::string left = joint_label(named.skeleton, rig.sides[0].upper_leg);
+    if (by_name && shown < 0) {
+        notes.warn(
+            "by its feet, face and motion, \"{}\" is on the character's left, against its name; the sides follow the "
+            "shape, and source.rig can set them",
+            left);
+    } else if (std::abs(shown) < kCloseEvidence) {
+        notes.warn(
+            "{} which way the character faces; if \"{}\" is not its left thigh, set the legs and arms in source.rig",
+            by_name ? "its names and its shape disagree about" : "little shows", left);
     }
-    return in_pose([&](int j) { return evidence.rest[j].position; }) + in_clips / std::max(samples, 1);
 }
 
-/// A clip file's node pose may be one in which legs do not look like legs, so its first clip's frames are tried too.
+/// How much of a body a reading of the shape explains: a point each for legs, arms, a head, feet that are its lowest
+/// joints, and skinned feet that were found though they hang from controls.
+int completeness(const RigEvidence& evidence, const Named& named, const Rig& rig, const Rig& rival) {
+    if (!rig.has_legs()) return 0;
+    const Side& left = rig.sides[0];
+    const auto ankles = [&](const Rig& own) { return middle_of(evidence.rest, own, &Side::foot).y; };
+    const double leg = glm::distance(evidence.rest[left.upper_leg].position, evidence.rest[left.foot].position);
+    const bool is_lowest = !rival.has_legs() || ankles(rig) < ankles(rival) + leg / 3;
+    const bool has_loose_feet =
+        named.weights.own[left.foot] > 0 && !is_ancestor(named.skeleton, left.upper_leg, left.foot);
+    return static_cast<int>(std::ranges::count(
+        std::array{true, rig.has_upper_arms(), rig.head != kNoJoint, is_lowest, has_loose_feet}, true));
+}
+
+/// Fills in what names did not give. Legs are read in two ways, by their proportions and by what stands on the ground,
+/// and the reading that explains more is kept.
 void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& rig) {
+    const auto add_head = [&](Rig& own) {
+        if (own.has_legs() && own.head == kNoJoint) own.head = head_from_shape(evidence, named.names, own);
+    };
+    Rig standing = rig;
+    const bool stands = !rig.has_legs() && legs_from_stance(evidence, named.names, standing);
     limbs_from_shape(evidence.skeleton, evidence.rest, named.names, rig);
+    // A clip file's node pose may be one in which legs do not look like legs, so its first clip's frames are tried too.
     for (int eighth = 0; eighth < 8 && !rig.has_legs() && !evidence.clips.empty(); ++eighth) {
         Pose pose(evidence.skeleton, evidence.clips[0]);
         pose.seek(evidence.clips[0].frames / 8 * eighth);
@@ -311,7 +263,11 @@ void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& r
         for (int j = 0; j < evidence.skeleton.size(); ++j) world[j] = pose.world(j);
         limbs_from_shape(evidence.skeleton, world, named.names, rig);
     }
-    if (rig.has_legs() && rig.head == kNoJoint) rig.head = head_from_shape(evidence, named.names, rig);
+    add_head(rig);
+    if (!stands) return;
+    limbs_from_shape(evidence.skeleton, evidence.rest, named.names, standing);
+    add_head(standing);
+    if (completeness(evidence, named, standing, rig) > completeness(evidence, named, rig, standing)) rig = standing;
 }
 
 int find_hips(const Named& named, const std::vector<Affine>& rest, const Rig& rig) {
@@ -373,6 +329,10 @@ int find_root(const Named& named, const std::vector<Affine>& rest, const Rig& ri
     return lowest;
 }
 
+int find_jaw(const Named& named, int head) {
+    return named.best("jaw", kCentre, [&](int j) { return is_ancestor(named.skeleton, head, j); });
+}
+
 }  // namespace
 
 Rig find_limbs(const RigEvidence& evidence) {
@@ -387,8 +347,10 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     RoleMap fixed = given;
     fixed.merge(roles_from_vrm(evidence.vrm_bones));
 
-    std::optional<Rig> animal = evidence.vrm_bones.empty() ? find_quadruped(evidence, named.names) : std::nullopt;
+    std::optional<Rig> animal =
+        evidence.vrm_bones.empty() ? find_quadruped(evidence, named.names, notes) : std::nullopt;
     if (animal && animal->quadruped) {
+        animal->jaw = find_jaw(named, animal->head);
         set_roles(*animal, fixed);
         if (!fixed.contains("root")) animal->root = find_root(named, evidence.rest, *animal);
         return *animal;
@@ -396,39 +358,32 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     Rig rig = limbs_from_names(named, evidence.rest);
     const bool by_name = rig.has_legs();
     if (evidence.vrm_bones.empty()) complete_from_shape(evidence, named, rig);
-    if (rig.has_legs() && !animal &&
-        (!stands_on_two_legs(evidence.skeleton, evidence.rest, rig) ||
-         is_bird(evidence.skeleton, evidence.rest, rig))) {
+    if (rig.has_legs() && !animal && !stands_on_two_legs(evidence.skeleton, evidence.rest, rig)) {
         notes.detail("its body does not stand over its legs, so it is not taken for a humanoid");
         rig.sides = {};
     }
-    if (rig.has_legs()) {
-        Rig with_toes = rig;
-        for (Side& side : with_toes.sides) side.toes = find_toes(named, evidence.rest, side);
-        const double agreement = facing_agreement(evidence, with_toes);
-        const bool sides_given = fixed.contains("left_upper_leg") || fixed.contains("right_upper_leg");
-        if (agreement < (by_name ? -0.03 : 0) && !(by_name && sides_given)) {
-            std::swap(rig.sides[0], rig.sides[1]);
-            if (by_name) {
-                notes.warn(
-                    "by its knees and toes, \"{}\" is on the character's left, against its name; the sides follow the "
-                    "shape, and source.rig can set them",
-                    evidence.skeleton[rig.sides[0].upper_leg].name);
-            }
-        }
+    for (Side& side : rig.sides) {
+        if (side.hand != kNoJoint && is_ancestor(named.skeleton, side.lower_arm, side.hand) &&
+            starts_finger(named, side.hand))
+            side.hand = kNoJoint;
+    }
+    const bool sides_given = fixed.contains("left_upper_leg") || fixed.contains("right_upper_leg");
+    if (rig.has_legs() && !(by_name && sides_given)) {
+        for (Side& side : rig.sides) complete_side(evidence, named, rig.head, side);
+        Notes ignored;
+        settle_sides(evidence, named, by_name, rig, sides_given ? ignored : notes);
         if (!by_name && !sides_given)
             notes.note(
                 "its joints' names say too little, so the roles come from its shape; `rigbake inspect` shows them");
-        if (!by_name && !sides_given && std::abs(agreement) < 0.01) {
-            notes.warn(
-                "nothing shows which way the character faces; if \"{}\" is not its left thigh, set the legs and arms "
-                "in source.rig",
-                joint_label(evidence.skeleton, rig.sides[0].upper_leg));
-        }
     }
     // Each step builds on the roles before it, so the fixed ones are set again after each.
     set_roles(rig, fixed);
-    for (Side& side : rig.sides) complete_side(named, evidence.rest, rig.head, side);
+    for (Side& side : rig.sides) {
+        if (fixed.empty() && rig.has_legs()) break;
+        side.fingers = {};
+        complete_side(evidence, named, rig.head, side);
+    }
+    rig.jaw = find_jaw(named, rig.head);
     rig.hips = find_hips(named, evidence.rest, rig);
     set_roles(rig, fixed);
     rig.spine.clear();

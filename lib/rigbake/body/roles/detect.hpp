@@ -15,8 +15,8 @@ struct RigEvidence {
     const std::map<std::string, int>& vrm_bones;  ///< The file's own humanoid map, if it has one.
 };
 
-/// Finds the roles from a VRM map, else from names and the skin, else from the skeleton's shape. The roles in `given`
-/// stand as they are, and those that depend on them follow. What is not found is left empty.
+/// Finds the roles from a VRM map, or else from names, shape, skin and clips together. The roles in `given` stand as
+/// they are, and those that depend on them follow. What is not found is left empty, and a close call is warned of.
 [[nodiscard]] Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes);
 
 /// Only the limbs and the head, whichever way up the character is and whether or not it stands on two legs.

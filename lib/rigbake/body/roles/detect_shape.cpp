@@ -1,5 +1,8 @@
 #include "rigbake/body/roles/detect_shape.hpp"
 
+#include "rigbake/base/text.hpp"
+#include "rigbake/body/roles/quadruped.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -64,6 +67,7 @@ LimbGuess find_chain(const Tree& tree, int top, int twin) {
     const std::vector<int> other = longest_branch(tree, twin);
     if (path.size() == 2) return {{path[0], path[1], kNoJoint}, 1.5 * tree.distance(path[0], path[1])};
     LimbGuess best;
+    double likeliest = 0;
     for (std::size_t a = 0; a + 1 < path.size(); ++a) {
         // Collar and pelvic bones start in the middle of the body, and limbs do not.
         if (a < other.size() && tree.distance(path[a], other[a]) < 0.1 * tree.distance(path[a], path[a + 1])) continue;
@@ -72,10 +76,16 @@ LimbGuess find_chain(const Tree& tree, int top, int twin) {
                 const double upper = tree.distance(path[a], path[b]);
                 const double lower = tree.distance(path[b], path[c]);
                 if (std::min(upper, lower) < (c - a > 2 ? 0.65 : 0.3) * std::max(upper, lower)) continue;
-                const double score = (upper + lower - 0.3 * std::abs(upper - lower)) * bone_likeness(tree, path, a, b) *
-                                     bone_likeness(tree, path, b, c);
+                // Where the fingers or toes fan out is the hand or foot.
+                const double fan =
+                    tree.children[path[c]].size() > 2 && tree.children[path[b]].size() < 3 && upper > 0.6 * lower ? 1.5
+                                                                                                                  : 1;
+                const double score = fan * (upper + lower - 0.3 * std::abs(upper - lower)) *
+                                     bone_likeness(tree, path, a, b) * bone_likeness(tree, path, b, c);
                 // Of equal chains, the one nearer the body is the limb.
-                if (score > best.score * 1.001) best = {{path[a], path[b], path[c]}, score};
+                if (score <= likeliest * 1.001) continue;
+                likeliest = score;
+                best = {{path[a], path[b], path[c]}, score / fan};
             }
         }
     }
@@ -237,13 +247,20 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
         for (const Pair& high : pairs) {
             // The arms fork further out in the tree, though the legs may hang from a pelvis beside the spine.
             const int trunk = common_ancestor(skeleton, low.fork, high.fork);
-            if (trunk == kNoJoint || trunk == high.fork || carries(low, high.fork) ||
-                (trunk != low.fork && trunk != skeleton[low.fork].parent))
+            if (trunk == kNoJoint || &low == &high || carries(low, high.fork) || carries(high, low.tops[0]) ||
+                carries(high, low.tops[1]) || (trunk != low.fork && trunk != skeleton[low.fork].parent))
                 continue;
-            if (rig.has_legs() && !carries(low, rig.sides[0].upper_leg)) continue;
-            if (!looks_like_legs(tree, names, low, tree.at(high.fork)) ||
-                high.chains[0].score < 0.3 * low.chains[0].score)
+            if (rig.has_legs()) {
+                // Beside legs that are known, arms may hang from the same joint, and may be short.
+                const auto top = [&](const Pair& pair) { return tree.at(pair.chains[0].joints[0]); };
+                const double leg = tree.distance(rig.sides[0].foot, rig.sides[0].upper_leg);
+                if (!carries(low, rig.sides[0].upper_leg) || high.chains[0].score < 0.2 * low.chains[0].score ||
+                    (trunk == high.fork && top(high).y - top(low).y < 0.2 * leg && high.chains[0].score > 0.7 * leg))
+                    continue;
+            } else if (trunk == high.fork || !looks_like_legs(tree, names, low, tree.at(high.fork)) ||
+                       high.chains[0].score < 0.3 * low.chains[0].score) {
                 continue;
+            }
             // Control chains hang far from the joint that they fork from; real legs start beside it.
             const double score =
                 low.chains[0].score + high.chains[0].score - 0.5 * tree.distance(trunk, low.chains[0].joints[0]);
@@ -305,8 +322,22 @@ bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& res
     const bool has_arms = rig.has_upper_arms();
     if (!has_arms && rig.head == kNoJoint) return true;
     const Vec3 body = (has_arms ? middle(&Side::upper_arm) : rest[rig.head].position) - middle(&Side::upper_leg);
+    const int arm = rig.sides[0].upper_arm;
+    // A penguin stands upright, and is a humanoid.
+    if (has_arms && rig.head != kNoJoint && lower_case(skeleton[arm].name).find("wing") != std::string::npos &&
+        angle_between(rest[rig.head].position - middle(&Side::upper_leg), kUp) > 30 * kDegree)
+        return false;
     // A person may sit or bend over in a clip file's node pose, but then is upright or in line with the legs.
-    return std::min(angle_between(body, -leg), angle_between(body, kUp)) < 62 * kDegree;
+    if (std::min(angle_between(body, -leg), angle_between(body, kUp)) < 62 * kDegree) return true;
+    // A level trunk on upright legs is a dinosaur's, if its arms are too short to be wings and stay off the ground.
+    if (angle_between(leg, -kUp) > 35 * kDegree) return false;
+    if (!has_arms) return count_standing_legs(skeleton, rest) <= 2;
+    double lowest = rest[arm].position.y;
+    for (int j = arm; j < skeleton.size(); ++j) {
+        if (j == rig.sides[0].hand || is_ancestor(skeleton, arm, j)) lowest = std::min(lowest, rest[j].position.y);
+    }
+    return lowest - middle(&Side::foot).y > 0.25 * glm::length(leg) &&
+           tree.below[arm] < tree.below[rig.sides[0].upper_leg];
 }
 
 }  // namespace rigbake

@@ -17,7 +17,7 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
 /// Each chain of two bones that has a mirror image, as "upper > lower > end".
 [[nodiscard]] std::vector<std::string> describe_limb_chains(const Skeleton& skeleton, const std::vector<Affine>& rest);
 
-/// Whether the body continues the line of the legs, as a person's does and a horse's does not.
+/// Whether the legs alone carry the body, as a person's or a dinosaur's do. A bird does not count.
 [[nodiscard]] bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig);
 
 }  // namespace rigbake

@@ -17,6 +17,8 @@ struct Table {
     std::set<std::string> filler;
     std::set<std::string> helper;
     std::set<std::string> trunk;
+    std::set<std::string> front;
+    std::vector<std::string> ordinals;
     std::map<std::string, std::map<std::string, int>> ranks_by_stem;
     std::vector<std::pair<std::string, std::string>> translations;
 };
@@ -31,6 +33,8 @@ const Table& table() {
                      json["filler"].get<Words>(),
                      json["helper"].get<Words>(),
                      json["trunk"].get<Words>(),
+                     json["front"].get<Words>(),
+                     json["ordinals"].get<std::vector<std::string>>(),
                      {},
                      json["translations"].get<std::vector<std::pair<std::string, std::string>>>()};
         for (const auto& role : json["roles"].items()) {
@@ -92,7 +96,25 @@ void split_joined_side(std::vector<std::string>& words) {
     }
 }
 
+/// The ranks of a front leg's bone as those of an arm's.
+std::map<std::string, int> as_arm(const std::map<std::string, int>& ranks) {
+    std::map<std::string, int> arm;
+    for (const auto& [in_leg, in_arm] :
+         {std::pair{"upper_leg", "upper_arm"}, {"lower_leg", "lower_arm"}, {"foot", "hand"}}) {
+        if (ranks.contains(in_leg)) arm[in_arm] = ranks.at(in_leg);
+    }
+    return arm.empty() ? ranks : arm;
+}
+
 }  // namespace
+
+bool NameReading::is_finger() const {
+    return digit >= 0 || std::ranges::any_of(kFingerNames, [&](const char* finger) { return suggests(finger); });
+}
+
+bool is_side_word(const std::string& word) {
+    return table().sides[0].contains(word) || table().sides[1].contains(word);
+}
 
 NameReading read_joint_name(std::string_view name) {
     constexpr std::size_t kLongest = 200;
@@ -105,22 +127,31 @@ NameReading read_joint_name(std::string_view name) {
         const std::string& word = words[i];
         if (table().helper.contains(word)) reading.is_helper = true;
         if (table().trunk.contains(word)) reading.is_trunk = true;
-        if (table().sides[0].contains(word) || table().sides[1].contains(word)) {
+        if (const auto ordinal = std::ranges::find(table().ordinals, word); ordinal != table().ordinals.end())
+            reading.digit = static_cast<int>(ordinal - table().ordinals.begin()) + 1;
+        if (is_side_word(word)) {
             reading.side = table().sides[0].contains(word) ? 0 : 1;
         } else if (!is_digit(word[0])) {
             if (!table().filler.contains(word)) stem_words.push_back(word);
         } else if (i > 0 && (words[i - 1] == "finger" || words[i - 1] == "digit")) {
-            // Biped and CAT number their fingers: Finger0 or Digit11 is the thumb, Finger01 or Digit12 its next joint.
-            stem_words.back() += word[0];
+            // Only the first figure counts fingers: Finger01 is the second joint of Finger0.
+            reading.digit = word[0] - '0';
         }
     }
-    if (reading.is_helper) return reading;
+    if (reading.is_helper) return {reading.side, true, reading.is_trunk, -1, {}};
     // A prefix can be anything, so the longest ending that is in the table decides.
     std::string ending;
     for (std::size_t i = stem_words.size(); i-- > 0;) {
         ending.insert(0, stem_words[i]);
         if (const auto found = table().ranks_by_stem.find(ending); found != table().ranks_by_stem.end())
             reading.ranks = found->second;
+    }
+    // "MidLeg" is no middle finger.
+    if (reading.suggests("upper_leg") || reading.suggests("lower_leg") || reading.suggests("foot")) {
+        if (std::ranges::any_of(stem_words, [](const std::string& word) { return table().front.contains(word); }))
+            reading.ranks = as_arm(reading.ranks);
+        reading.digit = -1;
+        return reading;
     }
     // A finger's name is often followed by that of its segment, which may be "middle".
     bool is_finger = false;
@@ -129,6 +160,7 @@ NameReading read_joint_name(std::string_view name) {
         if (found == table().ranks_by_stem.end() || (is_finger && found->second.contains("middle"))) continue;
         if (std::find(kFingerNames.begin(), kFingerNames.end(), found->second.begin()->first) != kFingerNames.end()) {
             reading.ranks = found->second;
+            reading.digit = -1;
             is_finger = true;
         }
     }

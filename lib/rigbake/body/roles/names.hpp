@@ -13,13 +13,19 @@ struct NameReading {
     int side = kCentre;      ///< 0 for left, 1 for right.
     bool is_helper = false;  ///< An IK, control, twist or end joint.
     bool is_trunk = false;   ///< A bone of the back or the chest.
+    /// The number of a finger that has no other name: 0 for "Finger01", 2 for "finger2-1" or "SecondMC". Else -1.
+    int digit = -1;
     /// The roles that it could play, without their side. A lower rank is a surer name for the role: "thigh" for an
     /// upper leg ranks before "hip".
     std::map<std::string, int> ranks;
 
     [[nodiscard]] bool suggests(const std::string& role) const { return ranks.contains(role); }
+    [[nodiscard]] bool is_finger() const;
 };
 
 [[nodiscard]] NameReading read_joint_name(std::string_view name);
+
+/// Whether a word of a name, in lower case, says left or right.
+[[nodiscard]] bool is_side_word(const std::string& word);
 
 }  // namespace rigbake

@@ -1,5 +1,6 @@
 #include "rigbake/body/roles/quadruped.hpp"
 
+#include "rigbake/body/clip_samples.hpp"
 #include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
@@ -11,6 +12,12 @@ constexpr double kPawHeight = 0.16;
 constexpr double kShinHeight = 0.7;
 /// A joint that is bent less than this only divides a bone.
 constexpr double kLeastBend = 3 * kDegree;
+/// Of an animal that stands on four legs.
+constexpr double kSteepestTrunk = 40 * kDegree;
+/// A hip or collar bone runs sideways, within this of level.
+constexpr double kLevelGirdle = 25 * kDegree;
+/// Arms that come no nearer to the ground than this share of the shoulders' height are not stood on.
+constexpr double kCarriedArms = 0.3;
 
 /// Two mirrored branches that lead down from one joint.
 struct LegPair {
@@ -47,8 +54,13 @@ std::optional<LegPair> pair_up(const std::vector<Affine>& pose, int fork, const 
     const double longer = std::max(length(a), length(b));
     LegPair pair{fork, {a, b}, (at(a[0]) + at(b[0])) / 2.0, (at(a.back()) + at(b.back())) / 2.0, at(a[1]) - at(b[1])};
     for (const int joint : a) pair.drop = std::max(pair.drop, at(joint).y - pair.tip.y);
-    const bool alike = std::abs(length(a) - length(b)) < 0.15 * longer &&
-                       std::abs(at(a[0]).y - at(b[0]).y) < 0.15 * longer && glm::length(pair.across) > 0.03 * longer;
+    double unlike = std::abs(length(a) - length(b));  // Bones keep their lengths in any pose.
+    for (std::size_t i = 1; i < std::min(a.size(), b.size()); ++i) {
+        unlike =
+            std::max(unlike, std::abs(glm::distance(at(a[i - 1]), at(a[i])) - glm::distance(at(b[i - 1]), at(b[i]))));
+    }
+    const bool alike = unlike < 0.15 * longer && std::abs(at(a[0]).y - at(b[0]).y) < 0.15 * longer &&
+                       glm::length(pair.across) > 0.03 * longer;
     return alike && pair.drop > 0.25 * longer && pair.top.y > pair.tip.y ? std::optional(pair) : std::nullopt;
 }
 
@@ -71,7 +83,7 @@ std::vector<LegPair> standing_pairs(const Skeleton& skeleton, const std::vector<
         for (std::size_t i = 0; i < branches[fork].size(); ++i) {
             for (std::size_t k = 0; k < i; ++k) {
                 const int side = names[branches[fork][i][0]].side;
-                if (side != kCentre && side == names[branches[fork][k][0]].side) continue;
+                if (names[branches[fork][k][0]].side != (side == kCentre ? kCentre : 1 - side)) continue;
                 if (auto pair = pair_up(pose, fork, branches[fork][k], branches[fork][i])) pairs.push_back(*pair);
             }
         }
@@ -87,7 +99,9 @@ std::vector<LegPair> standing_pairs(const Skeleton& skeleton, const std::vector<
                        path[0] == pair.paths[0][0] || path[0] == pair.paths[1][0];
             };
             return holds(other.paths[0]) || holds(other.paths[1]) ||
-                   glm::length(flattened(pair.tip - other.tip)) < 0.2 * other.drop;
+                   glm::distance(pair.tip, other.tip) < 0.2 * other.drop ||
+                   (glm::length(flattened(pair.tip - other.tip)) < 0.2 * other.drop &&
+                    std::abs(pair.top.y - other.top.y) < 0.2 * other.drop);
         };
         if (pair.tip.y - ground < kShinHeight * (pair.top.y - ground) && pair.drop > 0.35 * pairs[0].drop &&
             std::none_of(standing.begin(), standing.end(), doubles))
@@ -133,9 +147,15 @@ struct AnimalReader {
         const NameReading& name = names[path[0]];
         const NameReading& next = names[path[1]];
         if (name.suggests("shoulder") && (next.suggests("upper_arm") || !next.suggests("lower_arm"))) return true;
+        const Vec3 bone = at(path[1]) - at(path[0]);
+        // Whatever it is called, a level bone with two more below it before the paw is no part of the leg. A lizard's
+        // thigh is level too, but has only its shin below it.
+        if (std::abs(elevation_of(bone)) < kLevelGirdle && height(path[2]) > kPawHeight * height(path[0]) &&
+            !names[path[2]].suggests("foot") && !names[path[2]].suggests("hand") &&
+            std::abs(glm::dot(bone, forward)) < 0.7 * glm::length(bone))
+            return true;
         if (name.suggests("upper_leg") || name.suggests("upper_arm"))
             return name.suggests("hips") && next.suggests("upper_leg") && !next.suggests("lower_leg");
-        const Vec3 bone = at(path[1]) - at(path[0]);
         return name.suggests("hips") || angle_between(bone, -kUp) > 55 * kDegree ||
                glm::distance(at(path[0]), at(twin)) < 0.25 * glm::length(bone) ||
                // Below a shoulder blade, which slopes forwards, comes a bone that slopes back.
@@ -170,6 +190,11 @@ struct AnimalReader {
             const int paw = detached_paw(body, path.back(), leg_height);
             while (paw != kNoJoint && path.size() > 2 && !moves_skin(path.back())) path.pop_back();
             if (paw != kNoJoint) path.push_back(paw);
+        } else if (const int paw = weights.any ? detached_paw(body, path.back(), leg_height) : kNoJoint;
+                   paw != kNoJoint && weights.own[paw] > weights.own[path.back()] &&
+                   glm::distance(at(paw), at(path.back())) < 0.02 * leg_height) {
+            // The leg's own last bone is only a spur beside the paw.
+            path.back() = paw;
         }
         const std::size_t top = path.size() > 3 && starts_with_girdle(path, twin[0]) ? 1 : 0;
         if (path.size() < 3) return std::nullopt;
@@ -285,7 +310,35 @@ bool is_person_on_all_fours(const AnimalReader& reader, const Rig& rig) {
     return reader.height(side.lower_leg) < 0.3 * reader.height(side.upper_leg) ||
            (!has_hock && length(side.upper_leg, side.lower_leg, side.foot) >
                              kLongLegs * length(side.upper_arm, side.lower_arm, side.hand)) ||
-           std::ranges::any_of(reader.names, [](const NameReading& name) { return name.suggests("thumb"); });
+           std::ranges::any_of(reader.names,
+                               [](const NameReading& name) { return name.suggests("thumb") || name.digit == 0; });
+}
+
+/// How near to the hind paws' level the front ones come, as a share of the shoulders' height: in the pose, or on most
+/// frames of the clips if they come nearer there.
+double front_paw_gap(const RigEvidence& evidence, const Rig& rig) {
+    constexpr int kSamples = 32;
+    const Skeleton& skeleton = evidence.skeleton;
+    std::array<std::vector<int>, 2> paws;  // Hind and front, each with its toes.
+    for (int j = 0; j < skeleton.size(); ++j) {
+        for (const Side& side : rig.sides) {
+            if (j == side.foot || is_ancestor(skeleton, side.foot, j)) paws[0].push_back(j);
+            if (j == side.hand || is_ancestor(skeleton, side.hand, j)) paws[1].push_back(j);
+        }
+    }
+    const auto gap = [&](auto height) {
+        const auto lowest = [&](const std::vector<int>& joints) {
+            return height(*std::ranges::min_element(joints, {}, height));
+        };
+        const double hind = lowest(paws[0]);
+        return (lowest(paws[1]) - hind) / std::max(height(rig.sides[0].upper_arm) - hind, 1e-12);
+    };
+    const double in_pose = gap([&](int j) { return evidence.rest[j].position.y; });
+    if (in_pose < kCarriedArms / 2 || evidence.clips.empty()) return in_pose;
+    std::vector<double> in_clips;
+    sample_clips(skeleton, evidence.clips, kSamples,
+                 [&](Pose& pose) { in_clips.push_back(gap([&](int j) { return pose.position(j).y; })); });
+    return std::min(in_pose, percentile(std::move(in_clips), 0.5));
 }
 
 /// Sets the tail. It may leave the trunk above the hips in the tree, and the joint that it leaves is then the hips.
@@ -320,6 +373,20 @@ std::vector<bool> bones_of(const Skeleton& skeleton) {
     return counts;
 }
 
+/// Also sets the reader's ground.
+std::vector<LegPair> read_standing_pairs(AnimalReader& reader) {
+    const Skeleton& skeleton = reader.skeleton;
+    std::vector<bool> counts = bones_of(skeleton);
+    for (int j = 0; j < skeleton.size(); ++j) {
+        const int parent = skeleton[j].parent;
+        // A leaf with no skin still shows where a skinned bone ends.
+        const bool ends_bone = parent != kNoJoint && reader.weights.own[parent] > 0 && !skeleton[j].has_mesh;
+        counts[j] = counts[j] ? reader.moves_skin(j) || ends_bone : ends_bone;
+        if (reader.weights.own[j] > 0) reader.ground = std::min(reader.ground, reader.at(j).y);
+    }
+    return standing_pairs(skeleton, reader.pose, reader.names, counts, reader.ground);
+}
+
 }  // namespace
 
 int count_standing_legs(const Skeleton& skeleton, const std::vector<Affine>& pose) {
@@ -329,19 +396,37 @@ int count_standing_legs(const Skeleton& skeleton, const std::vector<Affine>& pos
     return 2 * static_cast<int>(standing_pairs(skeleton, pose, names, bones_of(skeleton), ground).size());
 }
 
-std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector<NameReading>& names) {
+bool legs_from_stance(const RigEvidence& evidence, const std::vector<NameReading>& names, Rig& rig) {
     const Skeleton& skeleton = evidence.skeleton;
     AnimalReader reader{skeleton, evidence.rest, names, evidence.skins, weigh_joints(skeleton, evidence.skins)};
-    std::vector<bool> counts = bones_of(skeleton);
-    for (int j = 0; j < skeleton.size(); ++j) {
-        const int parent = skeleton[j].parent;
-        // A leaf with no skin still shows where a skinned bone ends.
-        counts[j] = counts[j] && (reader.moves_skin(j) || (parent != kNoJoint && reader.weights.own[parent] > 0));
-        if (reader.weights.own[j] > 0) reader.ground = std::min(reader.ground, reader.at(j).y);
+    std::vector<LegPair> pairs = read_standing_pairs(reader);
+    const auto is_carried = [&](const LegPair& pair) {
+        return pair.tip.y - reader.ground > kCarriedArms * (pair.top.y - reader.ground);
+    };
+    if (!std::ranges::all_of(pairs, is_carried)) std::erase_if(pairs, is_carried);
+    if (pairs.empty() || pairs.size() > 2) return false;
+    // Arms may hang nearly as low, from higher up.
+    std::ranges::stable_sort(pairs, {}, [](const LegPair& pair) { return pair.top.y; });
+    const LegPair& legs = pairs[0];
+    if (pairs.size() == 2 && elevation_of(pairs[1].top - legs.top) < kSteepestTrunk) return false;
+    reader.forward = unit_or(glm::cross(legs.across, kUp), kForward);
+    reader.middle = legs.top;
+    const auto first = reader.read_leg(legs.paths[0], legs.paths[1], legs.fork);
+    const auto second = reader.read_leg(legs.paths[1], legs.paths[0], legs.fork);
+    if (!first || !second || (*first)[3] == (*second)[3]) return false;
+    for (std::size_t s = 0; s < rig.sides.size(); ++s) {
+        Side& side = rig.sides[s];
+        std::tie(std::ignore, side.upper_leg, side.lower_leg, side.foot, std::ignore) =
+            std::tuple_cat(s == 0 ? *first : *second);
     }
-    std::vector<LegPair> pairs = standing_pairs(skeleton, evidence.rest, names, counts, reader.ground);
+    return true;
+}
+
+std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector<NameReading>& names, Notes& notes) {
+    const Skeleton& skeleton = evidence.skeleton;
+    AnimalReader reader{skeleton, evidence.rest, names, evidence.skins, weigh_joints(skeleton, evidence.skins)};
+    std::vector<LegPair> pairs = read_standing_pairs(reader);
     if (pairs.size() != 2) return std::nullopt;
-    constexpr double kSteepestTrunk = 40 * kDegree;
     if (std::abs(elevation_of(pairs[0].top - pairs[1].top)) > kSteepestTrunk) return std::nullopt;
     if (reader.is_in_front(pairs[0], pairs[1])) std::swap(pairs[0], pairs[1]);
     const LegPair& hind = pairs[0];
@@ -368,6 +453,14 @@ std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector
         std::tie(side.shoulder, side.upper_arm, side.lower_arm, side.hand, std::ignore) = std::tuple_cat(*arm);
         if (arm->back() != kNoJoint) side.fingers[kMiddleFinger] = {arm->back()};
     }
+    const double gap = front_paw_gap(evidence, rig);
+    if (std::abs(gap - kCarriedArms) < kCarriedArms / 4) {
+        notes.warn(
+            "its front limbs end near the ground but not on it, and it is taken to stand on {} legs; if it does "
+            "not, give it a clip or a node pose in which it stands",
+            gap > kCarriedArms ? "two" : "four");
+    }
+    if (gap > kCarriedArms) return std::nullopt;
     find_tail(reader, hind, rig);
     if (front.fork != rig.hips) {
         rig.spine = joints_between(skeleton, rig.hips, front.fork);

@@ -9,7 +9,11 @@ namespace rigbake {
 
 /// The roles of an animal that stands on four legs in the evidence's pose, but for its root. Names only break ties:
 /// many animals are rigged with a person's. For a person on all fours, `quadruped` is false.
-[[nodiscard]] std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector<NameReading>& names);
+[[nodiscard]] std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector<NameReading>& names,
+                                                Notes& notes);
+
+/// Sets the legs of a body that stands on just one pair of limbs, if there is one. Which is the left is arbitrary.
+bool legs_from_stance(const RigEvidence& evidence, const std::vector<NameReading>& names, Rig& rig);
 
 /// How many limbs reach the ground in `pose`, counted in mirrored pairs.
 [[nodiscard]] int count_standing_legs(const Skeleton& skeleton, const std::vector<Affine>& pose);

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "rigbake/body/skin_weights.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -11,19 +13,40 @@ std::vector<SolePoint> foot_vertices(const Skeleton& skeleton, const std::vector
     const auto is_under = [&](int top, int joint) { return top == joint || is_ancestor(skeleton, top, joint); };
     std::vector<SolePoint> points;
     for (const Mesh& mesh : model.meshes) {
+        const bool rigid_on_toes = mesh.bones.empty() && mesh.joint != kNoJoint && is_under(side.toes, mesh.joint);
+        const bool rigid_on_foot = mesh.bones.empty() && mesh.joint != kNoJoint && is_under(side.foot, mesh.joint);
+        if (mesh.bones.empty() && !rigid_on_foot) continue;
         std::vector<Vec2> shares;  // Per bone: whether it is the foot's, and whether it is the toes'.
         for (const SkinBone& bone : mesh.bones) {
             const bool toes = is_under(side.toes, bone.joint);
             shares.emplace_back(toes || is_under(side.foot, bone.joint) ? 1 : 0, toes ? 1 : 0);
         }
-        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
-            Vec2 weights(0);
-            for (const Influence& influence : mesh.influences[v])
-                weights += shares[influence.bone] * double{influence.weight};
+        for (std::size_t v = 0; v < mesh.positions.size(); ++v) {
+            Vec2 weights(rigid_on_foot ? 1 : 0, rigid_on_toes ? 1 : 0);
+            for (std::size_t i = 0; !rigid_on_foot && i < mesh.influences[v].size(); ++i)
+                weights += shares[mesh.influences[v][i].bone] * double{mesh.influences[v][i].weight};
             if (weights.x < 0.5) continue;
             const Vec3 point = to_sole * (posed_vertex(mesh, v, rest) - rest[side.foot].position);
             if (std::isfinite(glm::length(point))) points.push_back({point, point - ball, weights.y});
         }
+    }
+    return points;
+}
+
+/// For a leg whose foot joint has no skin, such as a peg: the end of the shin's.
+std::vector<SolePoint> stump_vertices(const Skeleton& skeleton, const std::vector<Affine>& rest, const Model& model,
+                                      const Side& side, const Quat& to_sole, const Vec3& ball) {
+    constexpr double kEndShare = 0.1;  // Of the shin.
+    if (side.lower_leg == kNoJoint) return {};
+    const std::vector<Vec3> shin = skin_under(skeleton, model, rest, side.lower_leg);
+    const Vec3 ankle = rest[side.foot].position;
+    const double end = kEndShare * glm::distance(rest[side.lower_leg].position, ankle);
+    double lowest = ankle.y + end;
+    for (const Vec3& point : shin) lowest = std::min(lowest, point.y);
+    std::vector<SolePoint> points;
+    for (const Vec3& point : shin) {
+        const Vec3 own = to_sole * (point - ankle);
+        if (point.y < lowest + end) points.push_back({own, own - ball, 0});
     }
     return points;
 }
@@ -67,6 +90,7 @@ std::optional<FootShape> foot_from_mesh(const Skeleton& skeleton, const std::vec
     shape.toes_to_sole = glm::conjugate(orientation(rest[shape.has_toes ? side.toes : side.foot].basis)) * axes;
     shape.ball = glm::conjugate(axes) * to_toes;
     std::vector<SolePoint> points = foot_vertices(skeleton, rest, model, side, glm::conjugate(axes), shape.ball);
+    if (points.size() < 4) points = stump_vertices(skeleton, rest, model, side, glm::conjugate(axes), shape.ball);
     if (points.size() < 4) return std::nullopt;
 
     // The pivots are where the foot first touches when tipped back, and last when tipped forward.

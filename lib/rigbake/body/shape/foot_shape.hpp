@@ -29,7 +29,8 @@ struct FootShape {
 /// Sole axes in the world for a foot whose toes point along `direction` on ground with the normal `up`.
 [[nodiscard]] Quat sole_axes(const Vec3& direction, const Vec3& up);
 
-/// From the skin around the foot, which is taken to stand flat in `rest`. Nothing when no skin is bound to the foot.
+/// From the skin around the foot, which is taken to stand flat in `rest`. A foot with none has the end of the shin's.
+/// Nothing when there is neither.
 [[nodiscard]] std::optional<FootShape> foot_from_mesh(const Skeleton& skeleton, const std::vector<Affine>& rest,
                                                       const Model& model, const Side& side, const Vec3& forward);
 

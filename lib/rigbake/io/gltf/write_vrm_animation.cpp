@@ -66,7 +66,7 @@ Skeleton t_pose_of(const Character& character) {
     if (count > 1) chest = pose.add_as_at_rest("chest", rig.spine[count / 2], chest, kUp);
     if (count > 2) chest = pose.add_as_at_rest("upperChest", rig.spine.back(), chest, kUp);
     const int neck = pose.add_as_at_rest("neck", rig.neck.empty() ? kNoJoint : rig.neck[0], chest, kUp);
-    pose.add_as_at_rest("head", rig.head, neck, kUp);
+    pose.add_as_at_rest("jaw", rig.jaw, pose.add_as_at_rest("head", rig.head, neck, kUp), kForward);
     int foot = kNoJoint;
     for (std::size_t s = 0; s < rig.sides.size(); ++s) {
         const Side& side = rig.sides[s];
