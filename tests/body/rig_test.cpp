@@ -1,5 +1,6 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/roles/names.hpp"
+#include "rigbake/retarget/like_names.hpp"
 #include "support.hpp"
 
 namespace rigbake {
@@ -79,7 +80,27 @@ TEST(Roles, SkipTwistJoints) {
     }
     EXPECT_TRUE(read_joint_name("ik_foot_l").is_helper);
     EXPECT_TRUE(read_joint_name("LeftHandIndex2").suggests("index"));
-    EXPECT_TRUE(read_joint_name("Bip01 R Finger01").suggests("thumb"));
+    EXPECT_EQ(read_joint_name("Bip01 R Finger01").digit, 0);
+}
+
+TEST(Roles, ReadALimbsWordsBeforeAFingers) {
+    EXPECT_FALSE(read_joint_name("MidLeg.L").is_finger());
+    EXPECT_TRUE(read_joint_name("IndexFinger_01").suggests("index"));
+    EXPECT_TRUE(read_joint_name("Front_Leg_Upper_L").suggests("upper_arm"));
+    EXPECT_FALSE(read_joint_name("upperJaw").suggests("jaw"));
+}
+
+TEST(LikeNames, ArePairedOnlyWhenThereIsNoDoubt) {
+    const auto match = [](const std::string& name, const std::vector<std::string>& others) {
+        return match_like_names({name}, others)[0];
+    };
+    EXPECT_EQ(match("jawOpen", {"mouthOpen", "Jaw_Open"}), 1);
+    EXPECT_EQ(match("blendShape1.smile", {"frown", "Fcl_Smile"}), 1);
+    EXPECT_EQ(match("cape_01", {"DEF-Cape.02", "DEF-Cape.01"}), 1);
+    EXPECT_EQ(match("lip", {"upper_lip", "lower_lip"}), -1);
+    EXPECT_EQ(match("ear", {"left_ear"}), -1);
+    EXPECT_EQ(match("blink.L", {"wink.L"}), -1);
+    EXPECT_EQ(match("", {""}), -1);
 }
 
 TEST(Roles, ComeFromTheShapeWhenNamesSayNothing) {

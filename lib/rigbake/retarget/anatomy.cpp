@@ -46,11 +46,20 @@ void read_trunk(Reader& reader) {
     for (const int joint : trunk) reader.anatomy[joint] = nearest_quarter_turns(reader.anatomy[joint]);
 }
 
-/// A limb with no end joint is taken to be straight at rest.
+/// A forearm with no hand ends where its fingers start. With none of those either it is taken to be straight at rest.
+Vec3 handless_bone(const Reader& reader, int lower, const Vec3& upper_bone) {
+    Vec3 sum(0);
+    for (const int child : children_of(reader.character.skeleton, lower)) {
+        const Vec3 offset = reader.at(child) - reader.at(lower);
+        if (glm::length(offset) > glm::length(upper_bone) / 3) sum += offset;
+    }
+    return unit_or(sum, upper_bone);
+}
+
 void read_limb(Reader& reader, const Clip& clip, int upper, int lower, int end, const Vec3& bend_direction) {
     const Character& character = reader.character;
     const Vec3 first = reader.at(lower) - reader.at(upper);
-    const Vec3 second = end != kNoJoint ? reader.at(end) - reader.at(lower) : first;
+    const Vec3 second = end != kNoJoint ? reader.at(end) - reader.at(lower) : handless_bone(reader, lower, first);
     Vec3 hinge = glm::cross(bend_direction, unit_or(first, kUp));
     if (end != kNoJoint && !character.rest_is_neutral) {
         hinge = reader.rotation(upper) *
@@ -103,6 +112,7 @@ Anatomy read_anatomy(const Character& character, const Clip& clip, const std::ve
     const Rig& rig = character.rig;
     Reader reader{character, Anatomy(character.skeleton.joints.size(), kNoRotation)};
     read_trunk(reader);
+    if (rig.head != kNoJoint) reader.set(rig.jaw, reader.axes(rig.head));
     const Quat chest = reader.axes(rig.spine.empty() ? rig.hips : rig.spine.back());
     for (std::size_t s = 0; s < rig.sides.size(); ++s) {
         const Side& side = rig.sides[s];

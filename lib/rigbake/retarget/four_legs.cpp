@@ -386,7 +386,6 @@ void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, co
     transfer.pairs = pair_trunks(source, target);
     fit_stride(settings, transfer, clip, result, animals);
     pose_animal(animals, clip, result);
-    const std::vector<OtherPair> others = pair_others(settings, source, target);
     const Overhang tail = make_overhang(target, target.rig.tail, -target.forward);
     const Overhang neck = make_overhang(target, target.rig.neck, target.forward);
     Pose from(source.skeleton, clip);
@@ -396,8 +395,8 @@ void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, co
         to.seek(f);
         spare_tail(transfer, to);
         lift_overhangs(animals, tail, neck, from, to);
-        copy_others(source, clip, target, others, transfer.turn, transfer.scale, to);
     }
+    copy_others(transfer, clip, pair_others(settings, source, target), result);
 }
 
 }  // namespace rigbake

@@ -1,10 +1,13 @@
 #include "rigbake/retarget/pairs.hpp"
 
+#include <set>
+
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/body/skin_weights.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
+#include "rigbake/retarget/like_names.hpp"
 
 namespace rigbake {
 namespace {
@@ -65,18 +68,6 @@ std::vector<int> neck_of(const Character& character) {
     return chain;
 }
 
-/// The joints that have a role or carry one that has.
-std::vector<bool> body_joints(const Character& character) {
-    std::vector<bool> in_body(character.skeleton.joints.size());
-    for (const Role& role : roles_of(character.rig)) {
-        for (int joint : role.joints) {
-            for (; joint != kNoJoint && !in_body[joint]; joint = character.skeleton[joint].parent)
-                in_body[joint] = true;
-        }
-    }
-    return in_body;
-}
-
 std::vector<int> tail_of(const Character& character) {
     std::vector<int> chain{back_of(character).front()};
     chain.insert(chain.end(), character.rig.tail.begin(), character.rig.tail.end());
@@ -122,18 +113,31 @@ bool skins_fit_alike(const Character& source, const Character& target, const std
 
 }  // namespace
 
+std::vector<bool> body_joints(const Character& character) {
+    std::vector<bool> in_body(character.skeleton.joints.size());
+    for (const Role& role : roles_of(character.rig)) {
+        for (int joint : role.joints) {
+            for (; joint != kNoJoint && !in_body[joint]; joint = character.skeleton[joint].parent)
+                in_body[joint] = true;
+        }
+    }
+    return in_body;
+}
+
 std::vector<RolePair> pair_trunks(const Character& source, const Character& target) {
     const int rump = back_of(source).front();
     std::vector<RolePair> pairs{{back_of(target).front(), rump, rump, 0}};
     pair_chain(source, back_of(source), target, back_of(target), pairs);
     if (source.rig.head != kNoJoint && target.rig.head != kNoJoint)
         pair_chain(source, neck_of(source), target, neck_of(target), pairs);
+    if (std::min(source.rig.jaw, target.rig.jaw) != kNoJoint)
+        pairs.push_back({target.rig.jaw, source.rig.jaw, source.rig.jaw, 0});
     if (!source.rig.tail.empty()) pair_chain(source, tail_of(source), target, tail_of(target), pairs);
     sort_parents_first(pairs);
     return pairs;
 }
 
-std::vector<int> find_partners_by_name(const Character& source, const Character& target) {
+std::vector<int> find_partners_by_name(const Character& source, const Character& target, bool loosely) {
     // Several characters often share their names, so only the joints of the one in use count.
     const auto own_joints = [](const Character& character) {
         Skeleton skeleton = character.skeleton;
@@ -144,7 +148,19 @@ std::vector<int> find_partners_by_name(const Character& source, const Character&
         }
         return skeleton;
     };
-    std::vector<int> partners = find_namesakes(own_joints(target), own_joints(source));
+    const Skeleton own = own_joints(target);
+    const Skeleton theirs = own_joints(source);
+    std::vector<int> partners = find_namesakes(own, theirs);
+    const auto bone_names = [](const Skeleton& skeleton) {
+        std::vector<std::string> names;
+        for (const Joint& joint : skeleton.joints) names.push_back(joint.has_mesh && !joint.is_bone ? "" : joint.name);
+        return names;
+    };
+    const std::set<int> taken(partners.begin(), partners.end());
+    const std::vector<int> alike = loosely ? match_like_names(bone_names(own), bone_names(theirs)) : std::vector<int>();
+    for (std::size_t j = 0; j < alike.size(); ++j) {
+        if (partners[j] == kNoJoint && alike[j] >= 0 && !taken.contains(alike[j])) partners[j] = alike[j];
+    }
     for (int j = 0; j < target.skeleton.size(); ++j) {
         if (target.skeleton[j].has_mesh && target.skeleton[j].parent == kNoJoint) partners[j] = kNoJoint;
     }
@@ -181,7 +197,7 @@ std::vector<OtherPair> pair_others(const TransferSettings& settings, const Chara
     std::vector<bool> taken = body_joints(target);
     for (const TwistJoint& twist : find_twist_joints(target)) taken[twist.joint] = true;
     const std::vector<bool> in_source_body = body_joints(source);
-    const std::vector<int> namesakes = find_partners_by_name(source, target);
+    const std::vector<int> namesakes = find_partners_by_name(source, target, true);
     for (int j = 0; j < target.skeleton.size(); ++j) {
         const int namesake = taken[j] ? kNoJoint : namesakes[j];
         if (namesake != kNoJoint && !in_source_body[namesake]) partner[j] = namesake;
@@ -195,7 +211,7 @@ std::vector<OtherPair> pair_others(const TransferSettings& settings, const Chara
 }
 
 bool is_same_skeleton(const Character& source, const Character& target) {
-    const std::vector<int> namesakes = find_partners_by_name(source, target);
+    const std::vector<int> namesakes = find_partners_by_name(source, target, false);
     const std::vector<Role> from = roles_of(source.rig);
     const std::vector<Role> to = roles_of(target.rig);
     for (std::size_t r = 0; r < to.size(); ++r) {

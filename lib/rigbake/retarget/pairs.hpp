@@ -15,12 +15,16 @@ struct RolePair {
 /// By role, with the target's parents first. Spines, necks and fingers of other lengths are matched along the chain.
 [[nodiscard]] std::vector<RolePair> pair_roles(const Character& source, const Character& target);
 
-/// The same for the hips, spine, neck, head and tail alone.
+/// The same for the hips, spine, neck, head, jaw and tail alone.
 [[nodiscard]] std::vector<RolePair> pair_trunks(const Character& source, const Character& target);
 
 /// For each joint of the target, the source's of the same name, or kNoJoint. A joint of another character in the
-/// target's file has none, nor has a mesh that stands by itself.
-[[nodiscard]] std::vector<int> find_partners_by_name(const Character& source, const Character& target);
+/// target's file has none, nor has a mesh that stands by itself. With `loosely`, names may differ in case, separators
+/// and prefix.
+[[nodiscard]] std::vector<int> find_partners_by_name(const Character& source, const Character& target, bool loosely);
+
+/// For each joint, whether it has a role or carries one that has.
+[[nodiscard]] std::vector<bool> body_joints(const Character& character);
 
 struct OtherPair {
     int source = kNoJoint;

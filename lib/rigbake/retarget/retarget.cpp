@@ -1,5 +1,6 @@
 #include "rigbake/retarget/retarget.hpp"
 
+#include "rigbake/base/text.hpp"
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/limb.hpp"
 #include "rigbake/body/rest_pose.hpp"
@@ -8,6 +9,7 @@
 #include "rigbake/retarget/extras.hpp"
 #include "rigbake/retarget/feet.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
+#include "rigbake/retarget/props.hpp"
 #include "rigbake/retarget/transfer.hpp"
 
 namespace rigbake {
@@ -137,9 +139,6 @@ void hold_down(const Transfer& transfer, Pose& from, PoseEditor& to) {
 void transfer_motion(const TransferSettings& settings, const Transfer& transfer, const Clip& clip, Clip& result) {
     const Character& source = transfer.source;
     const Character& target = transfer.target;
-    const std::vector<OtherPair> others = pair_others(settings, source, target);
-    const std::vector<TwistJoint> twist_joints = find_twist_joints(target);
-    std::vector<double> twists;
     std::vector<FoldedLeg> folded;
     if (has_bent_stance(source) || has_bent_stance(target))
         folded = {make_folded_leg(target, target.rig.sides[0], false),
@@ -181,15 +180,17 @@ void transfer_motion(const TransferSettings& settings, const Transfer& transfer,
             reach_for(to, legs[s], to.position(legs[s].end) + transfer.turn * step * (1 - transfer.scale));
         }
         if (settings.hands > 0) place_hands(transfer, arms, settings.hands, from, to);
-        spread_twist(to, target, twist_joints, twists);
-        copy_others(source, clip, target, others, transfer.turn, transfer.scale, to);
     }
+    spread_twist(target, result);
+    const std::vector<OtherPair> others = pair_others(settings, source, target);
+    copy_others(transfer, clip, others, result);
+    put_props_in_hands(transfer, clip, others, result);
 }
 
 /// On the same skeleton every joint simply goes where its namesake is.
 void copy_motion(const TransferSettings& settings, const Character& source, const Clip& clip, const Character& target,
                  Clip& result) {
-    std::vector<int> partner = find_partners_by_name(source, target);
+    std::vector<int> partner = find_partners_by_name(source, target, true);
     for (const auto& [from, to] : settings.map) partner[resolve_joint(target, to)] = resolve_joint(source, from);
     Pose from(source.skeleton, clip);
     PoseEditor to(target.skeleton, result);
@@ -224,7 +225,9 @@ Contacts contacts_for(const Transfer& transfer, const Contacts& source) {
 std::string describe_body(const Character& character) {
     if (character.rig.has_legs()) return character.rig.quadruped ? "a four-legged animal" : "a humanoid";
     const int legs = count_standing_legs(character.skeleton, character.rest);
-    if (legs == 2) return "a two-legged creature whose trunk is level, such as a bird";
+    const auto is_wing = [](const Joint& joint) { return lower_case(joint.name).find("wing") != std::string::npos; };
+    if (legs == 2 && std::ranges::any_of(character.skeleton.joints, is_wing))
+        return "a two-legged creature with wings, such as a bird";
     return legs > 4 ? fmt::format("a creature with {} legs", legs) : "";
 }
 
@@ -301,6 +304,7 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
         transfer_motion(settings, transfer, clip, result);
         level_planted_feet(transfer, gait, result);
     }
+    keep_skinned_root_near(target, result);
     std::vector<std::pair<int, Quat>> offsets;
     for (const JointOffset& offset : settings.offsets)
         offsets.emplace_back(resolve_joint(target, offset.joint), offset.rotation);

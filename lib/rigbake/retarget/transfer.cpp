@@ -15,8 +15,16 @@ void carry_root(const Transfer& transfer, const Clip& clip, Clip& result) {
     const Affine& own_rest = transfer.target.rest[target_root];
     const Quat to_own = glm::conjugate(transfer.turn * orientation(rest.basis)) * orientation(own_rest.basis);
     Pose from(transfer.source.skeleton, clip);
+    // A root that is never upright holds a change of axes, and no motion.
+    constexpr double kMostTilt = 45 * kDegree;
+    bool is_ever_upright = false;
+    for (int f = 0; f < clip.frames && !is_ever_upright; ++f) {
+        from.seek(f);
+        is_ever_upright =
+            angle_between(from.rotation(source_root) * glm::conjugate(orientation(rest.basis)) * kUp, kUp) < kMostTilt;
+    }
     PoseEditor to(transfer.target.skeleton, result);
-    for (int f = 0; f < clip.frames; ++f) {
+    for (int f = 0; f < clip.frames && is_ever_upright; ++f) {
         from.seek(f);
         to.seek(f);
         const Vec3 moved =

@@ -31,6 +31,17 @@ double lean_of(const Rig& rig, const auto& position) {
         kUp);
 }
 
+/// The lean that a body is built with, as a dinosaur's is: that of a skinned one on upright legs.
+double built_lean(const Character& character) {
+    constexpr double kUprightLeg = 35 * kDegree;
+    const Rig& rig = character.rig;
+    const Vec3 leg = middle_of(character.rest, rig, &Side::upper_leg) - middle_of(character.rest, rig, &Side::foot);
+    const double lean = lean_of(rig, [&](int j) { return character.rest[j].position; });
+    const bool is_built = !character.skin->meshes.empty() && character.rest_source != "source.rest_pose" &&
+                          !rig.quadruped && angle_between(leg, kUp) < kUprightLeg;
+    return is_built && lean > kDoubtfulLean ? lean : 0;
+}
+
 }  // namespace
 
 void verify_skin_follows(const Character& target, Notes& notes) {
@@ -42,7 +53,8 @@ void verify_skin_follows(const Character& target, Notes& notes) {
     double total = 0;
     for (int j = 0; j < target.skeleton.size(); ++j) {
         total += weights.own[j];
-        if (carried[j] || weights.own[j] == 0) continue;
+        const bool are_strays = j == target.rig.root && weights.own[j] < kStrayShare * weights.below[j];
+        if (carried[j] || weights.own[j] == 0 || are_strays) continue;
         lost += weights.own[j];
         if (left_behind.size() < 8) left_behind.push_back(joint_label(target.skeleton, j));
     }
@@ -82,6 +94,7 @@ void verify_motion(const Character& source, const Clip& clip, const Character& t
     Pose to(target.skeleton, result);
     const bool has_trunks = source.rig.has_upper_arms() && target.rig.has_upper_arms();
     double least_lean = has_trunks ? kPi : 0;  // A misread rig is off on every frame.
+    const double built = has_trunks ? built_lean(source) - built_lean(target) : 0;
     for (int frame = 0; frame < clip.frames; frame += clip.frames / kVerifiedFrames + 1) {
         from.seek(frame);
         to.seek(frame);
@@ -96,7 +109,7 @@ void verify_motion(const Character& source, const Clip& clip, const Character& t
         }
         if (!has_trunks) continue;
         least_lean = std::min(least_lean, std::abs(lean_of(source.rig, [&](int j) { return from.position(j); }) -
-                                                   lean_of(target.rig, [&](int j) { return to.position(j); })));
+                                                   lean_of(target.rig, [&](int j) { return to.position(j); }) - built));
     }
     if (least_lean < kDoubtfulLean) return;
     const Character& suspect = source.rest_is_neutral && source.rest_source != "source.rest_pose" ? target : source;

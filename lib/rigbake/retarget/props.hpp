@@ -1,0 +1,27 @@
+#pragma once
+
+#include "rigbake/retarget/transfer.hpp"
+
+namespace rigbake {
+
+// Props that are in a hand and hang from something else.
+
+/// Puts each of `pairs` in the target's hand while the source's is in its hand: because it hangs from it, or is keyed
+/// to go with it.
+void put_props_in_hands(const Transfer& transfer, const Clip& clip, const std::vector<OtherPair>& pairs, Clip& result);
+
+struct HeldProp {
+    int joint = kNoJoint;
+    int hand = kNoJoint;
+    std::vector<Affine> in_hand;  ///< One a frame, or one for all.
+    std::vector<double> weights;  ///< Likewise: from 0 where it is put down to 1 where it is held.
+};
+
+/// The joints that a clip keys to go with a hand.
+[[nodiscard]] std::vector<HeldProp> find_held_props(const Character& character, const Clip& clip);
+
+/// Takes them along after layers have moved the hands. One that slides in its hand is left as it is if the clip's
+/// frames have changed, and so is one that has changed hands.
+void keep_props_in_hands(const Character& character, const std::vector<HeldProp>& props, Clip& clip);
+
+}  // namespace rigbake
