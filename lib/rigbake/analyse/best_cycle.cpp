@@ -18,6 +18,7 @@ struct CycleCosts {
     double velocity_s = 0.1;  ///< A difference of velocity counts as the distance that it makes in this long.
     double foot = 0.02;       ///< For each foot that is down at one end and up at the other.
     double turn = 0.1;        ///< For each radian.
+    double crab = 0.15;       ///< For each leg length that a stride goes aside from straight ahead, back or sideways.
     double least = 0.01;      ///< No seam counts as better, or standing still would win.
     double length = 0.1;      ///< The share added for each second, so that one stride wins over two as good.
     double tie = 0.001;       ///< The share by which a later stride must win, so that rounding does not choose.
@@ -29,6 +30,7 @@ struct CycleFrames {
     std::size_t points = 0;     ///< For each frame.
     std::vector<Vec3f> values;  ///< By frame: each point's position in legs, then each one's scaled velocity.
     std::vector<double> headings;
+    std::vector<Vec3> places;    ///< Of the body, on the ground, in legs.
     std::vector<double> moved;   ///< How far the points have gone about the body so far, on average.
     std::vector<unsigned> down;  ///< A bit for each foot.
 };
@@ -52,12 +54,14 @@ CycleFrames read_cycle_frames(const Character& character, const Clip& clip, cons
     const Quat from_rest = body == kNoJoint ? kNoRotation : glm::conjugate(orientation(character.rest[body].basis));
     CycleFrames result{count, std::vector<Vec3f>(2 * count * clip.frames)};
     std::vector<Vec3> world(count * clip.frames);
+    std::vector<Quat> turns;
     for_each_pose(character.skeleton, clip, {0, clip.frames - 1}, [&](const PoseBlock& block, int lane, int f) {
-        result.headings.push_back(turned_heading(block[body].rotation(lane) * from_rest, character.forward));
+        turns.push_back(block[body].rotation(lane) * from_rest);
+        result.places.push_back(flattened(block[body].position(lane)) / character.leg_length);
         for (std::size_t k = 0; k < count; ++k)
             world[f * count + k] = block[joints[k]].position(lane) / character.leg_length;
     });
-    unwrap_angles(result.headings);
+    result.headings = turned_headings(turns, character.forward);
     // Velocities span a thirtieth of a second to each side, so that jitter at a high rate does not count as motion.
     const int span = std::max(1, static_cast<int>(std::lround(clip.fps / 30)));
     double moved = 0;
@@ -97,6 +101,14 @@ double pose_distance(const CycleFrames& frames, int a, int b) {
     return std::sqrt(sum / static_cast<double>(frames.points));
 }
 
+/// How far the travel misses the nearest of the body's own axes, beyond what the sway of the hips accounts for.
+double crab_distance(const CycleFrames& frames, int a, int b) {
+    constexpr double kSwayShare = 0.2;
+    const double heading = (frames.headings[a] + frames.headings[(a + b) / 2]) / 2;
+    const Vec3 travel = glm::abs(yaw_rotation(-heading) * (frames.places[b] - frames.places[a]));
+    return std::max(std::min(travel.x, travel.z) - kSwayShare * std::max(travel.x, travel.z), 0.0);
+}
+
 }  // namespace
 
 std::optional<Run> find_best_cycle(const Character& character, const Clip& clip, const Timeline& timeline, int body,
@@ -118,7 +130,8 @@ std::optional<Run> find_best_cycle(const Character& character, const Clip& clip,
             const double fixed = kCycle.least + kCycle.foot * std::popcount(frames.down[a] ^ frames.down[b]) +
                                  kCycle.turn * std::abs(frames.headings[b] - frames.headings[a]);
             if (fixed * scale >= least) continue;
-            const double cost = (fixed + pose_distance(frames, a, b)) * scale;
+            const double cost =
+                (fixed + kCycle.crab * crab_distance(frames, a, b) + pose_distance(frames, a, b)) * scale;
             if (cost >= least) continue;
             best = {a, b};
             least = cost * (1 - kCycle.tie);

@@ -31,8 +31,10 @@ std::vector<Vec3> low_velocities(const Gait& gait, const FootMotion& foot, std::
     };
     std::vector<double> heights;
     for (int i = gait.own.first; i <= gait.own.last; ++i) heights.push_back(height(i));
-    const double low =
-        std::max(percentile(std::move(heights), 0.1), rest_ground.value_or(-1e30)) + rules.low_foot * gait.scale;
+    // A foot may dip through the floor that the character stands on at rest. Far under it, the clip has its own.
+    const double own = percentile(std::move(heights), 0.1);
+    const bool dips = rest_ground && *rest_ground > own && *rest_ground - own < rules.far_from_rest * gait.scale;
+    const double low = (dips ? rest_ground.value_or(own) : own) + rules.low_foot * gait.scale;
     std::vector<Vec3> velocities;
     for (int i = gait.own.first; i < gait.own.last; ++i) {
         const auto covers = [&](const Run& contact) { return contact.first <= i && i < contact.last; };
@@ -204,6 +206,17 @@ bool bears_weight(const Gait& gait, bool must_be_flat, const FloorRules& rules) 
     return false;
 }
 
+/// Whether the body passes over each foot while it rests, which no foot that dangles lets it do.
+bool takes_steps(const Gait& gait) {
+    constexpr double kShortestStepM = 0.15;
+    return std::ranges::all_of(gait.feet, [&](const FootMotion& foot) {
+        return std::ranges::any_of(foot.contacts, [&](const Footfall& contact) {
+            return glm::length(flattened(gait.hips(contact.last) - gait.hips(contact.first))) >
+                   kShortestStepM * gait.scale;
+        });
+    });
+}
+
 /// Whether the feet of an upright body spend long under the floor at `level`, as they do treading water.
 bool pass_through(const Gait& gait, double level, const FloorRules& rules) {
     int count = 0;
@@ -344,7 +357,8 @@ void find_floor(const Character& character, Gait& gait, const FloorRules& rules)
     // A floor that wanders is put back where the capture began, or on the world's own if it began near that.
     if (!drift.empty()) level = std::abs(drift.front() - meant) < character.leg_length / 3 ? meant : drift.front();
     const bool is_far = has_rest && std::abs(level - meant) > rules.far_from_rest * gait.scale;
-    if (!bears_weight(gait, is_far, rules) || (drift.empty() && pass_through(gait, level, rules))) {
+    if (!bears_weight(gait, is_far && !takes_steps(gait), rules) ||
+        (drift.empty() && pass_through(gait, level, rules))) {
         for (FootMotion& foot : gait.feet) foot.contacts.clear();
         shift_floor(meant, Vec3(0), gait);
         return;

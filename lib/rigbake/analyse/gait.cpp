@@ -2,6 +2,7 @@
 
 #include "rigbake/analyse/floor.hpp"
 #include "rigbake/analyse/footfalls.hpp"
+#include "rigbake/analyse/jitter.hpp"
 
 namespace rigbake {
 namespace {
@@ -95,6 +96,27 @@ void take_stored_floor(const Floor& floor, Gait& gait) {
     set_drift({floor.drift.begin() + gait.first_frame, floor.drift.end()}, gait);
 }
 
+/// Finds the speed of the floor, unless it is given, and each foot's rests on it.
+void find_rests(const Character& character, const GaitHints& hints, Gait& gait) {
+    const Vec3 velocity =
+        hints.ground_velocity ? *hints.ground_velocity : estimate_ground_velocity(gait, character.ground);
+    shift_floor(0, flattened(velocity), gait);
+    for (std::size_t k = 0; k < gait.feet.size(); ++k) {
+        if (!hints.contacts.at(k)) gait.feet[k].contacts = find_footfalls(gait, gait.feet[k]);
+    }
+}
+
+/// The same. Jitter hides rests, so they are taken from a filtered copy of the feet if that shows clearly more.
+void find_rests_in_noise(const Character& character, const GaitHints& hints, Gait& gait) {
+    std::optional<Gait> filtered = without_jitter(gait);
+    find_rests(character, hints, gait);
+    if (!filtered) return;
+    find_rests(character, hints, *filtered);
+    if (!shows_more_contact(*filtered, gait)) return;
+    shift_floor(0, filtered->ground_velocity - gait.ground_velocity, gait);
+    for (std::size_t k = 0; k < gait.feet.size(); ++k) gait.feet[k].contacts = filtered->feet[k].contacts;
+}
+
 }  // namespace
 
 Gait read_gait(const Character& character, const Clip& clip, const Timeline& timeline, const GaitHints& hints) {
@@ -118,18 +140,17 @@ Gait read_gait(const Character& character, const Clip& clip, const Timeline& tim
             foot.contacts = stored_footfalls(gait, clip.contacts, foot.part, character.leg_length);
         }
     }
-    if (gait.carried) take_stored_floor(clip.contacts.floor, gait);
-    const bool finds_velocity = !gait.carried && !hints.ground_velocity;
-    const Vec3 velocity = finds_velocity ? estimate_ground_velocity(gait, character.ground)
-                                         : hints.ground_velocity.value_or(clip.contacts.floor.velocity);
-    shift_floor(0, flattened(glm::conjugate(gait.tilt) * velocity), gait);
-    if (!gait.carried) {
-        for (std::size_t k = 0; k < gait.feet.size(); ++k) {
-            if (!hints.contacts.at(k)) gait.feet[k].contacts = find_footfalls(gait, gait.feet[k]);
-        }
+    if (gait.carried) {
+        take_stored_floor(clip.contacts.floor, gait);
+        const Vec3 velocity = hints.ground_velocity.value_or(clip.contacts.floor.velocity);
+        shift_floor(0, flattened(glm::conjugate(gait.tilt) * velocity), gait);
+    } else {
+        find_rests_in_noise(character, hints, gait);
+        const bool finds_velocity = !hints.ground_velocity;
+        const bool floor_moves = gait.ground_velocity != Vec3(0);
         take_sweeps_as_contacts(gait, finds_velocity);
         find_floor(character, gait);
-        if (finds_velocity && velocity != Vec3(0)) shift_floor(0, mean_creep_velocity(gait), gait);
+        if (finds_velocity && floor_moves) shift_floor(0, mean_creep_velocity(gait), gait);
         for (FootMotion& foot : gait.feet) {
             find_slides(gait, foot);
             for (Footfall& contact : foot.contacts) contact.outranks_sole = outranks_sole(gait, foot, contact);

@@ -30,6 +30,30 @@ double turned_heading(const Quat& turn, const Vec3& rest_forward) {
     return heading_of(glm::cross(left, kUp) + flattened(turn * rest_forward) * (left.y * left.y));
 }
 
+std::vector<double> turned_headings(const std::vector<Quat>& turns, const Vec3& rest_forward) {
+    constexpr double kUprightCosine = 0.5;
+    constexpr double kDrift = 30 * kDegree;  // Summed turns stray by less than this.
+    const int last = static_cast<int>(turns.size()) - 1;
+    const auto is_tilted = [&](int f) { return up_of(turns[f]).y < kUprightCosine; };
+    std::vector<double> headings;
+    for (const Quat& turn : turns) headings.push_back(turned_heading(turn, rest_forward));
+    for (const Run& tilted : find_runs({0, last}, is_tilted)) {
+        const int from = std::max(tilted.first - 1, 0);
+        const int to = std::min(tilted.last + 1, last);
+        std::vector<double> summed{0};
+        for (int f = from + 1; f <= to; ++f)
+            summed.push_back(summed.back() + to_axis_angle(turns[f] * glm::conjugate(turns[f - 1])).y);
+        // Both ends keep their own headings, but for one that is tilted and disagrees.
+        const double miss = wrap_angle(headings[to] - headings[from] - summed.back());
+        const bool meets = std::abs(miss) < kDrift || (!is_tilted(from) && !is_tilted(to));
+        const double start = headings[from] + (!meets && !is_tilted(to) ? miss : 0);
+        for (int f = from; f <= to; ++f)
+            headings[f] = start + summed[f - from] + (meets ? miss * (f - from) / std::max(to - from, 1) : 0);
+    }
+    unwrap_angles(headings);
+    return headings;
+}
+
 std::vector<Stance> read_stances(const Character& character, const Clip& clip, const Timeline& timeline,
                                  const ForwardRule& rule) {
     const Rig& rig = character.rig;
@@ -43,7 +67,7 @@ std::vector<Stance> read_stances(const Character& character, const Clip& clip, c
     std::vector<Vec3> roots(clip.frames);
     std::vector<Vec3> bodies(clip.frames);
     std::vector<double> root_headings(clip.frames);
-    std::vector<double> body_headings(clip.frames);
+    std::vector<Quat> body_turns(clip.frames);
     Vec3 low(1e30);  // The body's range as the root sees it.
     Vec3 high(-1e30);
     // Most roots are still, and their heading is worked out once.
@@ -59,7 +83,7 @@ std::vector<Stance> read_stances(const Character& character, const Clip& clip, c
             to_root = yaw_rotation(-root_heading);
         }
         root_headings[f] = root_heading;
-        body_headings[f] = turned_heading(renormalised(block[body].rotation(lane)) * body_rest, character.forward);
+        body_turns[f] = renormalised(block[body].rotation(lane)) * body_rest;
         if (f < timeline.first) return;
         const Vec3 offset = to_root * flattened(bodies[f] - roots[f]);
         low = glm::min(low, offset);
@@ -75,7 +99,7 @@ std::vector<Stance> read_stances(const Character& character, const Clip& clip, c
                 std::min(lowest_foot, pose.position(side.toes != kNoJoint ? side.toes : side.foot).y - roots[f].y);
     }
     unwrap_angles(root_headings);
-    unwrap_angles(body_headings);
+    std::vector<double> body_headings = turned_headings(body_turns, character.forward);
 
     // The root speaks for the body unless the body walks away from it or ends up facing elsewhere.
     const auto faces_away = [&](int f) {

@@ -24,6 +24,10 @@ struct Stance {
 /// stays level through a bow or a forward roll, and from its forward axis when it lies on its side.
 [[nodiscard]] double turned_heading(const Quat& turn, const Vec3& rest_forward);
 
+/// The same through a motion, with no jumps. While the joint is far from upright, its heading changes only by how it
+/// turns about the vertical, so that no roll, cartwheel or somersault turns it round.
+[[nodiscard]] std::vector<double> turned_headings(const std::vector<Quat>& turns, const Vec3& rest_forward);
+
 /// One for each frame.
 [[nodiscard]] std::vector<Stance> read_stances(const Character& character, const Clip& clip, const Timeline& timeline,
                                                const ForwardRule& rule);

@@ -18,6 +18,7 @@ struct TravelRules {
     double least_turn = 30 * kDegree;        ///< Of the hips and every foot.
     double widest_twist = 90 * kDegree;      ///< Hips that turn farther have turned, whatever the feet do.
     double over_root = 0.5;                  ///< A body that is this near its root was posed around it.
+    double on_root = 0.15;                   ///< A walk that was keyed sets off from this near to it.
     double facing_aside = 25 * kDegree;      ///< Hips and head both this far round from the root face another way.
     double widest_stance = 75 * kDegree;     ///< So do hips this far round, whatever the head does.
     double widest_crab = 20 * kDegree;       ///< Between the hips and the travel of one who walks forwards.
@@ -27,14 +28,14 @@ constexpr TravelRules kTravel;
 
 std::vector<double> headings_of(const Character& character, const Clip& clip, int joint, Run frames) {
     const Quat from_rest = glm::conjugate(orientation(character.rest[joint].basis));
-    std::vector<double> headings;
+    std::vector<Quat> turns;
     Pose pose(character.skeleton, clip);
     for (int f = frames.first; f <= frames.last; ++f) {
         pose.seek(f);
-        headings.push_back(turned_heading(pose.rotation(joint) * from_rest, character.forward) -
-                           heading_of(character.forward));
+        turns.push_back(pose.rotation(joint) * from_rest);
     }
-    unwrap_angles(headings);
+    std::vector<double> headings = turned_headings(turns, character.forward);
+    for (double& heading : headings) heading -= heading_of(character.forward);
     return headings;
 }
 
@@ -134,11 +135,13 @@ RootPath find_root_path(const Character& character, const Clip& clip, const Time
     const double gaze = head == kNoJoint ? 0 : opening_angle(character, clip, frames.first, head, own.heading);
     const bool hips_aside = std::abs(hips) > kTravel.facing_aside;
     const bool gaze_agrees = gaze * std::copysign(1.0, hips) > kTravel.facing_aside;
+    const std::optional<double> crab = crab_angle(character, path, frames.first);
+    // One who walks the way that the hips face, and was not posed over the root, may be looking anywhere.
+    const bool walks_off = crab && glm::distance(flattened(first.origin), own.origin) > kTravel.on_root * leg;
     const bool faces_away =
-        !authored && ((hips_aside && gaze_agrees) ||
+        !authored && ((hips_aside && (gaze_agrees || walks_off)) ||
                       (std::abs(hips) > kTravel.widest_stance && std::abs(gaze) > kTravel.facing_aside) ||
                       (head == kNoJoint && std::abs(hips) > kTravel.widest_stance));
-    const std::optional<double> crab = crab_angle(character, path, frames.first);
     const double facing = faces_away ? first.heading + crab.value_or(0) : own.heading;
     const bool keeps_headings =
         authored && !(turns && std::abs(authored->back().heading - (*authored)[frames.first].heading) < kDegree);

@@ -145,16 +145,16 @@ std::vector<Vec3> smooth_track(const std::vector<Vec3>& points, double width, co
 std::vector<Stance> smoothed_path(const Character& character, const Clip& clip, const Timeline& timeline, int body,
                                   double smoothing_s, bool rises) {
     std::vector<Vec3> points;
-    std::vector<double> headings;
+    std::vector<Quat> rotations;
     const Quat from_rest = glm::conjugate(orientation(character.rest[body].basis));
     Pose pose(character.skeleton, clip);
     for (int f = 0; f < clip.frames; ++f) {
         pose.seek(f);
         points.push_back(pose.position(body));
-        headings.push_back(turned_heading(pose.rotation(body) * from_rest, character.forward) -
-                           heading_of(character.forward));
+        rotations.push_back(pose.rotation(body) * from_rest);
     }
-    unwrap_angles(headings);
+    std::vector<double> headings = turned_headings(rotations, character.forward);
+    for (double& heading : headings) heading -= heading_of(character.forward);
     std::vector<Vec3> turns(headings.begin() + timeline.first, headings.end());
     std::optional<Affine> turn_cycle;
     if (timeline.cycle) turn_cycle = Affine{Mat3(1), turns.back() - turns.front()};

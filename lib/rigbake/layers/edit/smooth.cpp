@@ -3,6 +3,8 @@
 
 #include "rigbake/layers/edit/smooth.hpp"
 
+#include "rigbake/analyse/footsteps.hpp"
+#include "rigbake/analyse/jitter.hpp"
 #include "rigbake/layers/edit/joint_mask.hpp"
 #include "rigbake/layers/edit/low_pass.hpp"
 #include "rigbake/solve/reach.hpp"
@@ -52,14 +54,6 @@ void smooth_between_contacts(double cutoff, const std::vector<Footfall>& contact
             {cutoff, opens ? FilterEnd::fitted : FilterEnd::pinned, closes ? FilterEnd::fitted : FilterEnd::pinned},
             part(opens ? 0 : contacts[k - 1].last, closes ? last : contacts[k].first));
     }
-}
-
-int planted_poses(const Gait& gait) {
-    int count = 0;
-    for (const FootMotion& foot : gait.feet) {
-        for (const Run& contact : foot.contacts) count += contact.length();
-    }
-    return count;
 }
 
 /// Contacts that were found in filtered motion land late. Each starts again where the foot, in `positions`, had come
@@ -125,8 +119,11 @@ void apply_layer(const Smooth& settings, LayerContext& context, BakedClip& baked
     }
     if (!solved.empty()) {
         // Jitter hides contacts and the filter blurs them, so they are read from whichever shows more.
-        Gait filtered = gait.carried ? Gait() : read_gait(character, clip, baked.timeline);
-        const bool was_hidden = planted_poses(filtered) > planted_poses(gait);
+        const bool was_carried = std::exchange(clip.contacts.has_footsteps, false);
+        Gait filtered = read_gait(character, clip, baked.timeline);
+        clip.contacts.has_footsteps = was_carried;
+        const bool was_hidden =
+            shows_more_contact(filtered, gait) && filtered.size() == gait.size() && !clip.contacts.floor.terrain;
         if (was_hidden) gait = std::move(filtered);
         for (std::size_t n = 0; n < solved.size(); ++n) {
             std::vector<Goal>& goals = limbs[n].goals;
@@ -139,6 +136,13 @@ void apply_layer(const Smooth& settings, LayerContext& context, BakedClip& baked
                 goals[i].position = path.positions[gait.own.first + i];
                 goals[i].rotation = path.rotations[gait.own.first + i];
             }
+        }
+        if (was_hidden && was_carried) {
+            // The floor is still the one that the clip was put on.
+            const Floor floor = clip.contacts.floor;
+            store_footsteps(gait, character.leg_length, clip);
+            clip.contacts.floor.plane = floor.plane;
+            clip.contacts.floor.drift = floor.drift;
         }
         for (std::size_t n = 0; n < limbs.size() && gait.has_contacts(); ++n) {
             limbs[n].obeyed = true;
