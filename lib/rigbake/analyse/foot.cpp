@@ -1,5 +1,6 @@
 #include "rigbake/analyse/foot.hpp"
 
+#include "rigbake/analyse/flat_foot.hpp"
 #include "rigbake/anim/poses.hpp"
 #include "rigbake/maths/simd/kernels.hpp"
 
@@ -68,12 +69,13 @@ FootShape shape_from_skeleton(const Character& character, const Side& side,
     const Quat to_toes = glm::conjugate(orientation(character.rest[toes].basis));
     Vec3 foot_up = standing_up(standing, &FootPose::foot);
     Vec3 toes_up = standing_up(standing, &FootPose::toes);
-    // A clip on tiptoe, or off its feet, shows no flat foot.
-    if (character.rest_is_neutral && angle_between(foot_up, to_foot * kUp) > 35 * kDegree) {
+    const Vec3 to_ball = to_foot * (character.rest[toes].position - character.rest[side.foot].position);
+    // A clip on tiptoe, or off its feet, shows no flat foot. Nor does every rest pose.
+    if (character.rest_is_neutral && angle_between(foot_up, to_foot * kUp) > 35 * kDegree &&
+        !stands_flat(character, side, standing, foot_up)) {
         foot_up = to_foot * kUp;
         toes_up = to_toes * kUp;
     }
-    const Vec3 to_ball = to_foot * (character.rest[toes].position - character.rest[side.foot].position);
     const bool points_ahead = glm::length(reject(to_ball, foot_up)) > 0.02 * leg;
     shape.foot_to_sole = sole_axes(points_ahead ? to_ball : to_foot * character.forward, foot_up);
     shape.toes_to_sole = sole_axes(to_toes * glm::conjugate(to_foot) * shape.foot_to_sole * kForward, toes_up);
