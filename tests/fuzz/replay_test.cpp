@@ -13,6 +13,25 @@ TEST(Fuzz, TheSeedsAreSound) {
         EXPECT_FALSE(bake(source_file("tests/fuzz") / name).asset.clips.empty());
 }
 
+TEST(Fuzz, DamagedNumPyFilesAreReadOrRefused) {
+    for (const std::string& seed : fuzz::make_seeds("numpy", scratch(""))) {
+        int refused = 0;
+        for (std::size_t at = 0; at < seed.size(); at += at < 100 || at + 200 > seed.size() ? 1 : 37) {
+            std::string changed = seed;
+            changed[at] = static_cast<char>(at % 2 == 0 ? 0xFF : '9');
+            for (const std::string& bytes : {changed, seed.substr(0, at)}) {
+                try {
+                    Notes notes;
+                    EXPECT_EQ(decode_asset(fuzz::as_numpy_file(bytes), "a.npz", {}, notes).clips.size(), 1U);
+                } catch (const FileError&) {
+                    ++refused;
+                }
+            }
+        }
+        EXPECT_GT(refused, 100);
+    }
+}
+
 TEST(Fuzz, WhatWasFoundStaysMended) {
     int count = 0;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(source_file("tests/fuzz/found"))) {
@@ -30,7 +49,8 @@ TEST(Fuzz, EachFormatHasASeedThatGetsAsFarAsARetarget) {
                                        {"fbx_ascii", "a.fbx"},
                                        {"fbx6", "a.fbx"},
                                        {"gltf", "a.glb"},
-                                       {"bvh", "a.bvh"}}) {
+                                       {"bvh", "a.bvh"},
+                                       {"numpy", "a.npy"}}) {
         const Path seed = write_scratch(name, fuzz::make_seeds(target, scratch("")).at(0));
         EXPECT_EQ(try_bake(seed, config, scratch("out.glb")).error, "") << target;
     }

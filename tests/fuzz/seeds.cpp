@@ -9,11 +9,35 @@
 #include "rigbake/io/fbx/record.hpp"
 #include "rigbake/io/fbx/transform.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
+#include "rigbake/io/numpy/arrays.hpp"
 #include "rigbake/io/seal.hpp"
+#include "rigbake/io/smpl/body.hpp"
 #include "targets.hpp"
 
 namespace rigbake::fuzz {
 namespace {
+
+/// An .npy file of `count` floats, each `value(index)`.
+template <class Value>
+std::string npy_file(const char* shape, int count, Value value) {
+    const std::string header = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}), }}\n", shape);
+    std::string bytes = std::string(numpy::kArrayMagic) + '\1' + '\0';
+    append(bytes, static_cast<std::uint16_t>(header.size()));
+    bytes += header;
+    for (int i = 0; i < count; ++i) append(bytes, static_cast<float>(value(i)));
+    return bytes;
+}
+
+std::vector<std::string> numpy_seeds() {
+    const auto sway = [](int i) { return 0.1 * std::sin(i); };
+    const std::vector<Affine> body = rest_world(smpl::make_body(smpl::kBodyJoints));
+    const auto place = [&](int i) { return body[i / 3 % smpl::kBodyJoints].position[i % 3] + sway(i) / 10; };
+    const std::string travel = npy_file("4, 3", 12, sway);
+    const std::string amass = "poses trans mocap_framerate\n" + npy_file("4, 72", 288, sway) + travel +
+                              npy_file("", 1, [](int /*i*/) { return 30; });
+    return {npy_file("4, 22, 3", 264, place), amass, as_numpy_file(amass),
+            "body_pose global_orient transl jaw_pose\n" + npy_file("4, 63", 252, sway) + travel + travel + travel};
+}
 
 /// Keeps every hundredth triangle, with a morph target.
 Mesh thinned(const Mesh& mesh) {
@@ -137,6 +161,7 @@ std::vector<std::string> make_seeds(std::string_view target, const Path& folder)
         // Without its seal, its unit and axes have to be inferred.
         return {replace_all(own, kBlankSeal, ""), own};
     }
+    if (target == "numpy") return numpy_seeds();
     if (target == "fbx6") {
         Notes notes;
         const std::string person = version6_text(read_asset(small_sample(folder, "seed.glb"), {}, notes));

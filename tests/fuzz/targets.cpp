@@ -1,9 +1,12 @@
 #include "targets.hpp"
 
+#include <sstream>
+
 #include "rigbake/bake/batch.hpp"
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/base/hash.hpp"
 #include "rigbake/io/gltf/document.hpp"
+#include "rigbake/io/numpy/arrays.hpp"
 
 namespace rigbake::fuzz {
 namespace {
@@ -65,7 +68,47 @@ Verdict bake_and_judge(const Path& input, const Path& config, const Path& output
     return {"", result.failure};
 }
 
+std::uint32_t zip_checksum(std::string_view bytes) {
+    std::uint32_t crc = ~0U;
+    for (const char byte : bytes) {
+        crc ^= static_cast<unsigned char>(byte);
+        for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1U) ^ ((crc & 1U) != 0 ? 0xEDB88320U : 0U);
+    }
+    return ~crc;
+}
+
 }  // namespace
+
+std::string as_numpy_file(std::string_view bytes) {
+    if (bytes.starts_with("PK") || bytes.starts_with(numpy::kArrayMagic)) return std::string(bytes);
+    std::istringstream names(std::string(bytes.substr(0, bytes.find('\n'))));
+    std::string files;
+    std::string directory;
+    std::uint16_t count = 0;
+    std::string name;
+    for (std::size_t at = bytes.find(numpy::kArrayMagic); at != std::string_view::npos && names >> name; ++count) {
+        const std::size_t next = bytes.find(numpy::kArrayMagic, at + 1);
+        const std::string_view array = bytes.substr(at, next - at);
+        std::string header(10, '\0');  // Stored, with no flags and no date.
+        append(header, zip_checksum(array));
+        append(header, static_cast<std::uint32_t>(array.size()));
+        append(header, static_cast<std::uint32_t>(array.size()));
+        append(header, static_cast<std::uint16_t>(name.size()));
+        append<std::uint16_t>(header, 0);
+        directory.append("PK\1\2").append(2, '\0').append(header).append(10, '\0');
+        append(directory, static_cast<std::uint32_t>(files.size()));
+        directory += name;
+        files.append("PK\3\4").append(header).append(name).append(array);
+        at = next;
+    }
+    std::string end = "PK\5\6" + std::string(4, '\0');
+    append(end, count);
+    append(end, count);
+    append(end, static_cast<std::uint32_t>(directory.size()));
+    append(end, static_cast<std::uint32_t>(files.size()));
+    append<std::uint16_t>(end, 0);
+    return files + directory + end;
+}
 
 std::string run_target(std::string_view target, std::string_view bytes, const Path& folder) {
     const Path config = folder / "config.json";
@@ -76,8 +119,11 @@ std::string run_target(std::string_view target, std::string_view bytes, const Pa
         return bake_and_judge(tall, config, output).problem;
     }
     if (target == "fbx_binary" && !bytes.starts_with("Kaydara FBX Binary")) return "";
-    const Path input = folder / (target == "gltf" ? "in.glb" : (target == "bvh" ? "in.bvh" : "in.fbx"));
-    write_files({{input, target == "gltf" ? as_glb(bytes) : std::string(bytes)}, {config, kLayers}});
+    OutputFile file{folder / (target == "bvh" ? "in.bvh" : "in.fbx"), std::string(bytes)};
+    if (target == "gltf") file = {folder / "in.glb", as_glb(bytes)};
+    if (target == "numpy") file = {folder / "in.npz", as_numpy_file(bytes)};
+    const Path input = file.path;
+    write_files({file, {config, kLayers}});
     const Verdict layered = bake_and_judge(input, config, output);
     // What is no humanoid is converted instead.
     if (layered.failure == Failure::config) return bake_and_judge(input, {}, output).problem;

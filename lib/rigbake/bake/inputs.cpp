@@ -86,7 +86,7 @@ std::vector<Input> find_inputs(const std::vector<Path>& arguments, const Path& s
             folder ? list_folder(argument, skipped)
                    : (glob ? expand_glob(argument, skipped) : std::vector<Input>{{argument, argument.filename()}});
         if (found.empty())
-            throw UsageError(fmt::format("{}: no FBX, glTF, BVH or Collada file {}", path_text(argument),
+            throw UsageError(fmt::format("{}: no FBX, glTF, BVH, Collada or NumPy file {}", path_text(argument),
                                          folder ? "is in this folder" : "matches this pattern"));
         // A link to a file is an input of its own, under its own name.
         for (const Input& input : found) {

@@ -91,6 +91,7 @@ void read_source(const Field& field, SourceSettings& source) {
     assign(field["height_m"].number({0.001, 1000}), source.height_m);
     assign(read_unit(field["unit"]), source.read.unit_m);
     assign(read_up(field["up"]), source.read.up);
+    assign(field["recorded_fps"].number({1, 10000}), source.read.recorded_fps);
     field["bvh_positions"].choose({"auto", "replace", "add"}, source.read.bvh_positions);
     assign(field["allow_outside_files"].flag(), source.read.allow_outside_files);
 }

@@ -9,7 +9,9 @@
 #include "rigbake/io/fbx/fbx.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
 #include "rigbake/io/gltf/vrm.hpp"
+#include "rigbake/io/numpy/arrays.hpp"
 #include "rigbake/io/seal.hpp"
+#include "rigbake/io/smpl/smpl.hpp"
 #include "rigbake/io/sound_numbers.hpp"
 
 namespace rigbake {
@@ -21,11 +23,21 @@ Format detect_format(const Path& path, std::string_view bytes) {
     if (bytes.starts_with("version https://git-lfs")) fail("this is a Git LFS pointer; run `git lfs pull`");
     if (bytes.starts_with("glTF")) return Format::glb;
     if (bytes.starts_with("Kaydara FBX Binary")) return Format::fbx;
+    if (bytes.starts_with(numpy::kArrayMagic)) return Format::npy;
     const std::string extension = extension_of(path);
+    if (extension == ".npy" && bytes.starts_with("PK")) return Format::npz;
+    if (extension == ".pkl" || extension == ".pickle" || extension == ".pt") {
+        fail(
+            "this is a Python pickle, which can hold code, so rigbake never opens one; load it in Python and save it "
+            "as "
+            ".npz: numpy.savez(\"motion.npz\", poses=poses, trans=trans, mocap_framerate=30)");
+    }
     if (extension == ".obj" || extension == ".ply" || extension == ".stl") return Format::terrain;
     const std::optional<Format> named = format_of(path);
     if (!named) {
-        fail("not a format that rigbake reads; use .fbx, .glb, .gltf, .vrm, .vrma, .bvh, .dae, .x or .md5mesh");
+        fail(
+            "not a format that rigbake reads; use .fbx, .glb, .gltf, .vrm, .vrma, .bvh, .npz, .npy, .dae, .x or "
+            ".md5mesh");
     }
     return named == Format::glb || named == Format::vrma ? Format::gltf : *named;
 }
@@ -118,6 +130,8 @@ std::string_view format_name(Format format) {
         case Format::vrma: return "vrma";
         case Format::x: return "x";
         case Format::md5: return "md5mesh";
+        case Format::npz: return "npz";
+        case Format::npy: return "npy";
         case Format::terrain: return "terrain";
     }
     return {};
@@ -126,8 +140,8 @@ std::string_view format_name(Format format) {
 std::optional<Format> format_of(const Path& path) {
     const std::string extension = extension_of(path);
     if (extension == ".vrm") return Format::glb;
-    for (const Format format :
-         {Format::glb, Format::gltf, Format::fbx, Format::bvh, Format::collada, Format::vrma, Format::x, Format::md5}) {
+    for (const Format format : {Format::glb, Format::gltf, Format::fbx, Format::bvh, Format::collada, Format::vrma,
+                                Format::x, Format::md5, Format::npz, Format::npy}) {
         if (extension == fmt::format(".{}", format_name(format))) return format;
     }
     return std::nullopt;
@@ -176,6 +190,8 @@ Asset decode_asset(std::string bytes, const Path& path, const ReadOptions& optio
             case Format::gltf: gltf::read(std::move(bytes), options, asset, notes); break;
             case Format::fbx: fbx::read(std::move(bytes), options, asset, notes); break;
             case Format::bvh: bvh::read(bytes, options, asset, notes); break;
+            case Format::npz:
+            case Format::npy: smpl::read(bytes, options, asset, notes); break;
             default: read_through_assimp(bytes, options, asset, notes); break;
         }
         require_sound_motion(asset, !options.keep_non_finite);

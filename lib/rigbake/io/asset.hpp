@@ -24,7 +24,7 @@ struct Document;
 }
 
 /// `terrain` is any format that holds only static meshes.
-enum class Format { glb, gltf, fbx, bvh, collada, vrma, x, md5, terrain };
+enum class Format { glb, gltf, fbx, bvh, collada, vrma, x, md5, npz, npy, terrain };
 
 [[nodiscard]] std::string_view format_name(Format format);
 
@@ -60,11 +60,12 @@ enum class BvhPositions { automatic, replace, add };
 struct ReadOptions {
     std::optional<double> fps;         ///< Sample at this rate instead of the file's own.
     bool allow_outside_files = false;  ///< Load buffers and textures from outside the input's folder tree.
-    // BVH declares none of these; each is inferred unless it is given.
+    // BVH and NumPy files declare none of these; each is inferred unless it is given.
     std::optional<double> unit_m;
     std::optional<Vec3> up;
     BvhPositions bvh_positions = BvhPositions::automatic;
-    bool keep_non_finite = false;  ///< For `check`, which reports such keys itself.
+    std::optional<double> recorded_fps;  ///< The rate of a NumPy file, which may not hold one.
+    bool keep_non_finite = false;        ///< For `check`, which reports such keys itself.
     SpareThreads* spare_threads = nullptr;
 };
 
