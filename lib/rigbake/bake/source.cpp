@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "rigbake/anim/pose.hpp"
+#include "rigbake/bake/body_height.hpp"
 #include "rigbake/bake/upright.hpp"
+#include "rigbake/base/text.hpp"
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/roles/names.hpp"
@@ -44,6 +46,18 @@ void rescale(Asset& asset, double factor) {
     }
 }
 
+/// Turns a file that declares its axes, and stands along another.
+void stand_for_retargeting(Subject& subject, const SourceSettings& settings, Notes& notes) {
+    const Character& character = subject.character;
+    const bool rest_stands =
+        character.rig.has_legs() && character.rest_is_neutral && character.rest_source == "node pose";
+    if (has_no_axes(subject.asset.format) || settings.read.up || (rest_stands && character.rig.quadruped) ||
+        !stand_upright(subject.asset, notes, rest_stands ? &character.rig : nullptr))
+        return;
+    Notes repeated;
+    subject.character = characterise_asset(subject.asset, settings, repeated);
+}
+
 }  // namespace
 
 Asset read_source(const Path& path, const SourceSettings& settings, Notes& notes) {
@@ -70,9 +84,9 @@ Asset read_source(const Path& path, const SourceSettings& settings, Notes& notes
         if (settings.read.fps) clip = resample(clip, *settings.read.fps);
     }
     if (asset.axes_are_guessed) stand_upright(asset, notes);
-    if (asset.format != Format::bvh && (settings.read.unit_m || settings.read.up)) {
-        notes.detail("source.unit and source.up are for BVH; this file declares its own");
-    }
+    if (asset.format == Format::npz || asset.format == Format::npy) lower_onto_floor(asset);
+    if (!has_no_axes(asset.format) && (settings.read.unit_m || settings.read.up))
+        notes.detail("source.unit and source.up are for BVH and NumPy files; this one's own are believed");
     return asset;
 }
 
@@ -122,8 +136,12 @@ void add_root(Subject& subject, std::string name, Notes& notes) {
     if (!character.file_hierarchy) return;
     std::vector<int> parents = anatomical_parents(character);
     for (int& parent : parents) parent = parent == kNoJoint ? kNoJoint : index[parent];
-    const int above_root = std::exchange(parents[top], top);
-    parents.insert(parents.begin() + top, above_root);
+    parents.insert(parents.begin() + top, kNoJoint);
+    // In the anatomy, the top of the file's tree may hang from the body.
+    int body = character.rig.hips;
+    const int old_root = root == kNoJoint ? kNoJoint : index[root];
+    while (parents[body] != old_root && parents[body] != kNoJoint) body = parents[body];
+    parents[top] = std::exchange(parents[body], top);
     set_anatomy(character, parents);
 }
 
@@ -147,14 +165,28 @@ void add_root_if_needed(Subject& subject, const SourceSettings& settings, const 
     }
 }
 
-void stand_for_retargeting(Subject& subject, const SourceSettings& settings, Notes& notes) {
+void prepare_source(Subject& subject, const Config& config, bool retargets, Notes& notes) {
+    if (retargets) stand_for_retargeting(subject, config.source, notes);
+    const auto plants = [](const Layer& layer) {
+        const auto* root_motion = std::get_if<RootMotion>(&layer.settings);
+        return std::holds_alternative<FootRoll>(layer.settings) ||
+               std::holds_alternative<BodyContactLayer>(layer.settings) ||
+               (root_motion != nullptr && root_motion->mode == RootMotion::Mode::from_feet);
+    };
     const Character& character = subject.character;
-    if (subject.asset.format == Format::bvh ||
-        (character.rig.has_legs() && character.rest_is_neutral && character.rest_source == "node pose") ||
-        !stand_upright(subject.asset, notes))
-        return;
-    Notes repeated;
-    subject.character = characterise_asset(subject.asset, settings, repeated);
+    // On its own skin, a clip is as its animator saw it.
+    if (!retargets && (!character.skin->meshes.empty() || std::ranges::none_of(config.layers, plants))) return;
+    std::vector<std::string> lowered;
+    for (Clip& clip : subject.asset.clips) {
+        if (take_height_from_feet(character, clip)) lowered.push_back(clip.name);
+        if (retargets && lift_out_of_floor(character, clip))
+            notes.note("clip \"{}\" is under its floor and takes no steps, so it is raised onto it", clip.name);
+    }
+    if (!lowered.empty()) {
+        notes.note(
+            R"(the hips never move in {}, so their height is taken from the feet; root_motion's "from_feet" adds travel)",
+            quoted_list(lowered, 4));
+    }
 }
 
 Subject load_target(const Path& path, const Config& config, Notes& notes) {
@@ -162,7 +194,10 @@ Subject load_target(const Path& path, const Config& config, Notes& notes) {
     settings.read.allow_outside_files = config.source.read.allow_outside_files;
     Subject target{read_source(path, settings, notes), {}};
     target.character = characterise_asset(target.asset, settings, notes);
-    stand_for_retargeting(target, settings, notes);
+    // Only its rest pose is used.
+    if (const Character& found = target.character;
+        !found.rig.has_legs() || !found.rest_is_neutral || found.rest_source != "node pose")
+        stand_for_retargeting(target, settings, notes);
     target.character.config_section = "retarget";
     if (target.character.file_hierarchy) set_anatomy(target.character, anatomical_parents(target.character));
     add_root_if_needed(target, settings, config.layers, notes);

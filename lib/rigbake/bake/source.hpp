@@ -19,8 +19,9 @@ struct Subject {
 /// the settings do not fit it.
 [[nodiscard]] Character characterise_asset(Asset& asset, const SourceSettings& settings, Notes& notes);
 
-/// Turns a file that declares +Y up and stands along another axis, such as a glTF that is Z-up throughout.
-void stand_for_retargeting(Subject& subject, const SourceSettings& settings, Notes& notes);
+/// Before a source's clips are retargeted or planted: turns upright a file that declares +Y up and stands along another
+/// axis, and mends the height of a body whose hips never move or that is under its floor.
+void prepare_source(Subject& subject, const Config& config, bool retargets, Notes& notes);
 
 /// Adds a root joint above the body, whatever is there. A name that is taken gets a suffix.
 void add_root(Subject& subject, std::string name, Notes& notes);
