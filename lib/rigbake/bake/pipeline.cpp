@@ -7,6 +7,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/shape/shape.hpp"
+#include "rigbake/retarget/props.hpp"
 
 namespace rigbake {
 namespace {
@@ -152,7 +153,7 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
                         Notes& notes) {
     const Config& config = pipeline.config;
     const Path& file = source.asset.path;
-    if (pipeline.target) stand_for_retargeting(source, config.source, notes);
+    prepare_source(source, config, pipeline.target.has_value(), notes);
     if (!pipeline.target) add_root_if_needed(source, config.source, config.layers, notes);
     if (!pipeline.target) add_root_to_name(config.output, config.source, source, notes);
     std::vector<std::string> takes;
@@ -180,7 +181,11 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
     }
     if (config.source.read.fps) note_trim_rates(config.layers, file, clips, load, notes);
     LayerContext context{body, pipeline.target || rehangs ? retargeted : source.asset.clips, load, notes, {}};
+    std::map<int, std::vector<HeldProp>> held;  // By source clip.
+    for (std::size_t i = 0; pipeline.target && i < clips.size(); ++i)
+        held[clips[i].source_clip] = find_held_props(body, clips[i].clip);
     made.layers_used = run_layers(config.layers, file, clips, context, spare);
+    for (BakedClip& baked : clips) keep_props_in_hands(body, held[baked.source_clip], baked.clip);
 
     made.summaries.resize(clips.size());
     parallel_for(spare, clips.size(), [&](std::size_t i) {
