@@ -3,6 +3,7 @@
 #include <random>
 
 #include "layers/bodies.hpp"
+#include "rigbake/base/json.hpp"
 
 namespace rigbake {
 namespace {
@@ -63,6 +64,79 @@ TEST_P(Property, RetargetingDoesNotEither) {
               0.1 * kMm);
 }
 
+/// Changes to a source, which is the plain walk, seen through a retarget onto the other sample.
+class SourceProperty : public Property {
+protected:
+    [[nodiscard]] Baked retargeted(const std::function<void(Loaded&)>& edit) const {
+        Loaded source = plain_;
+        edit(source);
+        return retargeted(save(source.asset));
+    }
+    [[nodiscard]] static Baked retargeted(const Path& source, Json config = Json::object()) {
+        config["retarget"]["target"] = path_text(sample(GetParam() % 2 == 0 ? "stocky" : "tall"));
+        return bake(source, config.dump());
+    }
+    /// Moves the clip and leaves the rest pose where it is.
+    static void move_clip(Loaded& source, const Quat& turn, const Vec3& shift) {
+        const Skeleton& skeleton = source.asset.skeleton;
+        int top = source.joint("hips");
+        while (skeleton[top].parent != kNoJoint) top = skeleton[top].parent;
+        PoseEditor pose(skeleton, source.asset.clips[0]);
+        for (int f = 0; f < source.frames(); ++f) {
+            pose.seek(f);
+            pose.restore(top, Affine{glm::mat3_cast(turn), shift} * pose.world(top));
+        }
+    }
+
+    const Baked expected_ = retargeted(plain_.asset.path);
+};
+
+TEST_P(SourceProperty, MovingOrTurningTheClipMovesTheResultAlongItsFloor) {
+    const Quat turn = yaw_rotation(between(-kPi, kPi));
+    const Vec3 shift(between(-20, 20), between(0.5, 3) * (GetParam() % 2 == 0 ? -1 : 1), between(-20, 20));
+    const Baked moved = retargeted([&](Loaded& l) { move_clip(l, turn, shift); });
+    const Vec3 scaled = flattened(shift) * expected_.character.leg_length / plain_.character.leg_length;
+    EXPECT_LT(worst_apart(expected_, moved, {glm::mat3_cast(turn), scaled}), 2 * kMm);
+}
+
+TEST_P(SourceProperty, AnotherUpAxisInTheClipAloneChangesNothing) {
+    const Quat turn = rotation_about(kLeft, GetParam() % 2 == 0 ? kPi : kPi / 2);
+    EXPECT_LT(worst_apart(expected_, retargeted([&](Loaded& l) { move_clip(l, turn, Vec3(0)); }), {}), 1 * kMm);
+}
+
+TEST_P(SourceProperty, NamesThatSayNothingChangeNothing) {
+    const Baked renamed = retargeted([&](Loaded& l) {
+        for (Joint& joint : l.asset.skeleton.joints) joint.name = fmt::format("n{}", random_());
+    });
+    EXPECT_LT(worst_apart(expected_, renamed, {}), 0.1 * kMm);
+}
+
+TEST_P(SourceProperty, AHigherRateIsTransferredToTheSamePosesOnTheOldFrames) {
+    const int factor = GetParam() + 1;
+    Asset dense = plain_.asset;
+    dense.clips[0] = resample(plain_.clip(), plain_.clip().fps * factor);
+    const Baked sparse_result = retargeted(plain_.asset.path, {{"layers", Json::array()}});
+    const Baked dense_result = retargeted(save(dense), {{"layers", Json::array()}});
+    ASSERT_EQ(dense_result.frames() - 1, (sparse_result.frames() - 1) * factor);
+    for (const char* joint : {"hips", "head", "left_toes", "right_lower_leg", "left_hand"}) {
+        for (int f = 0; f < sparse_result.frames(); ++f)
+            EXPECT_LT(glm::distance(sparse_result.position(joint, f), dense_result.position(joint, f * factor)), kMm)
+                << joint;
+    }
+}
+
+TEST_P(SourceProperty, AMirroredSourceGivesAMirroredResult) {
+    const Baked mirrored = retargeted(bake_layers(plain_, R"({"type": "mirror"})").asset.path);
+    for (const std::string part : {"_toes", "_lower_leg", "_hand"}) {
+        for (int f = 0; f < expected_.frames(); ++f) {
+            EXPECT_LT(glm::distance(expected_.position("left" + part, f) * Vec3(-1, 1, 1),
+                                    mirrored.position("right" + part, f)),
+                      2 * kMm)
+                << part;
+        }
+    }
+}
+
 TEST_P(Property, WeightZeroChangesNothingAndAnyOtherKeepsBoneLengths) {
     EXPECT_LT(worst_distance(changed_, bake_layers(changed_, layers_with(R"(, "weight": 0)"))), 1e-9);
     const Baked baked = bake_layers(changed_, layers_with(fmt::format(R"(, "weight": {})", between(0.1, 1))));
@@ -96,6 +170,7 @@ TEST_P(Property, ReducedKeysStayWithinTheirToleranceInEitherFormat) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, Property, testing::Range(1, 5));
+INSTANTIATE_TEST_SUITE_P(Seeds, SourceProperty, testing::Range(1, 3));
 
 }  // namespace
 }  // namespace rigbake

@@ -1,0 +1,127 @@
+"""Capture from video and from noisy sensors: its floor, its up axis, its contacts and its heading."""
+
+import re
+import unittest
+
+import numpy as np
+from harness import PROJECT, RIGS, measure
+from scipy.spatial.transform import Rotation
+from test_odd_builds import person
+from test_rigs import STOCKY, TALL, Motion
+from test_wild import REPORTED, WILD, WildCase, add_keys, turns
+
+
+def soles(motion, step=1):
+    return motion.skin(step)[:, :, 1].min(axis=1)
+
+
+def lean_deg(motion):
+    trunk = motion.path("neck_01") - motion.path("pelvis")
+    return np.degrees(np.arccos(trunk[:, 1] / np.linalg.norm(trunk, axis=1)))
+
+
+class Bvh:
+    """The sample walk as a BVH file of no known maker, whose rows can be edited."""
+
+    def __init__(self, case):
+        text = case.bake(TALL, None, "--clip", "walk", suffix=".bvh").read_text()
+        self.head, motion = text.split("MOTION")
+        lines = motion.strip().splitlines()
+        self.rate = lines[1]
+        self.rows = np.loadtxt(lines[2:])
+        self.columns = [(joint, name) for joint, names in re.findall(r"(?:ROOT|JOINT) (\S+)[^C]*CHANNELS \d+ (.*)", self.head)
+                        for name in names.split()]
+
+    def of(self, joint, kind):
+        return [i for i, (own, name) in enumerate(self.columns) if own == joint and name.endswith(kind)]
+
+    def turn(self, joint, before=None, after=None):
+        columns = self.of(joint, "rotation")
+        order = "".join(self.columns[i][1][0] for i in columns)
+        turned = (before or Rotation.identity()) * Rotation.from_euler(order, self.rows[:, columns], degrees=True)
+        self.rows[:, columns] = (turned * (after or Rotation.identity())).as_euler(order, degrees=True)
+
+    def write(self, path):
+        rows = "\n".join(" ".join(f"{value:.5f}" for value in row) for row in self.rows)
+        path.write_text(f"{self.head}MOTION\nFrames: {len(self.rows)}\n{self.rate}\n{rows}\n")
+        return path
+
+
+class Floors(WildCase):
+    def test_a_run_under_its_floor_gives_the_same_poses(self):
+        sunk, plain = self.onto(REPORTED / "sunk_run.glb", STOCKY), self.onto(TALL, STOCKY, "run")
+        self.assertLess(np.abs(sunk.world - plain.world)[:, :, :3, 3].max(), 0.002)
+
+    def test_a_swimmer_under_the_floor_keeps_its_pose_and_is_not_stood_up(self):
+        swimmer = self.built(person())
+        add_keys(swimmer, "Hips", "translation", [(0, -0.5 + 0.002 * f, 0.03 * f) for f in range(20)])
+        add_keys(swimmer, "Hips", "rotation", [Rotation.from_euler("x", 85, True).as_quat()] * 20)
+        for foot in ("LeftFoot", "RightFoot"):
+            add_keys(swimmer, foot, "rotation", [Rotation.from_euler("x", 55, True).as_quat()] * 20)
+        np.testing.assert_allclose(lean_deg(self.onto(swimmer, STOCKY)), 85, atol=8)
+
+    def test_hips_that_never_move_drop_in_a_squat(self):
+        squat = self.onto(REPORTED / "still_hips_squat.bvh", STOCKY)
+        self.assertLess(np.abs(soles(squat, 3)).max(), 0.01)
+        self.assertGreater(np.ptp(squat.path("pelvis")[:, 1]), 0.15)
+        self.assertLessEqual(lean_deg(squat).max(), 23.5)
+
+    def test_a_dancer_from_video_keeps_a_foot_down(self):
+        self.assertLess(np.abs(soles(self.onto(WILD / "video_dance.bvh", TALL), 5)).max(), 0.03)
+
+    def test_still_hips_travel_if_asked(self):
+        walk = Bvh(self)
+        places = walk.of("Hips", "position")
+        way = np.ptp(walk.rows[:, places[2]]) / 100
+        walk.rows[:, places] = 0
+        config = {"layers": [{"type": "root_motion", "mode": "from_feet"}]}
+        hips = Motion(self.bake(walk.write(self.folder / "still.bvh"), config)).path("Hips")
+        self.assertAlmostEqual(hips[-1, 2] - hips[0, 2], way, delta=0.1 * way)
+
+
+class Feet(WildCase):
+    def test_contacts_are_found_in_noise(self):
+        layers = [{"type": "smooth"}, {"type": "body_contact"}, {"type": "foot_roll"}]
+        clean = measure.Clip.load(str(self.bake(REPORTED / "noisy_walk.bvh", {"layers": layers[:1]})), RIGS["tall"])
+        for config in ({"layers": layers}, None):
+            baked = self.bake(REPORTED / "noisy_walk.bvh", config, "--target", STOCKY)
+            figures = measure.motion(clean, measure.Clip.load(str(baked), RIGS["stocky"], clean.fps), False)
+            self.assertLess(figures["slide_cm_s"], 4, config)
+
+    def test_twice_the_rate_is_planted_alike(self):
+        plain = self.onto(TALL, STOCKY, "walk")
+        dense = self.onto(self.bake(TALL, None, "--clip", "walk", "--fps", "60"), STOCKY)
+        self.assert_within(1000 * np.linalg.norm((dense.world - plain.world)[:, :, :3, 3], axis=2).max(), 10, True)
+
+    def test_a_zero_pose_with_raised_toes_does_not_put_the_target_on_tiptoe(self):
+        walk = Bvh(self)
+        plain = self.onto(walk.write(self.folder / "plain.bvh"), STOCKY)
+        raised = Rotation.from_euler("x", -45, degrees=True)
+        for side in ("Left", "Right"):
+            def turned(match):
+                return match[1] + " ".join(map(str, raised.apply([float(x) for x in match[2].split()])))
+            walk.head = re.sub(rf"(JOINT {side}ToeBase\s*{{\s*OFFSET )(.*)", turned, walk.head)
+            walk.turn(f"{side}Foot", after=raised.inv())
+            walk.turn(f"{side}ToeBase", before=raised)
+        baked = self.onto(walk.write(self.folder / "raised.bvh"), STOCKY)
+        self.assertLess(np.degrees((turns(baked, "foot_l") * turns(plain, "foot_l").inv()).magnitude()).mean(), 3)
+
+
+class Headings(WildCase):
+    def test_a_roll_to_the_side_does_not_turn_the_root(self):
+        roll = Motion(self.bake(REPORTED / "side_roll.glb", {"layers": [{"type": "root_motion"}]}))
+        self.assertLess(np.degrees(turns(roll, "root").magnitude()).max(), 2)
+
+    def test_a_cycle_goes_straight_ahead_wherever_the_actor_walked_and_looked(self):
+        walk = Bvh(self)
+        aside = Rotation.from_euler("y", 43, degrees=True)
+        places = walk.of("Hips", "position")
+        walk.rows[:, places] = aside.apply(walk.rows[:, places]) + [120, 0, -80]
+        walk.turn("Hips", before=aside)
+        walk.turn("Head", before=aside.inv())
+        root = Motion(self.bake(walk.write(self.folder / "aside.bvh"), PROJECT / "configs/walk_cycle.json")).path("root")
+        self.assertLess(abs(np.degrees(np.arctan2(root[-1, 0], root[-1, 2]))), 2)
+
+
+if __name__ == "__main__":
+    unittest.main()
