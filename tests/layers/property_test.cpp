@@ -93,10 +93,20 @@ protected:
 
 TEST_P(SourceProperty, MovingOrTurningTheClipMovesTheResultAlongItsFloor) {
     const Quat turn = yaw_rotation(between(-kPi, kPi));
-    const Vec3 shift(between(-20, 20), between(0.5, 3) * (GetParam() % 2 == 0 ? -1 : 1), between(-20, 20));
+    const Vec3 shift(between(-20, 20), 0, between(-20, 20));
     const Baked moved = retargeted([&](Loaded& l) { move_clip(l, turn, shift); });
-    const Vec3 scaled = flattened(shift) * expected_.character.leg_length / plain_.character.leg_length;
-    EXPECT_LT(worst_apart(expected_, moved, {glm::mat3_cast(turn), scaled}), 2 * kMm);
+    const Vec3 scaled = shift * expected_.character.leg_length / plain_.character.leg_length;
+    EXPECT_LT(worst_apart(expected_, moved, {glm::mat3_cast(turn), scaled}), kMm);
+}
+
+TEST_P(SourceProperty, AClipAboveOrUnderItsFloorIsPutOnTheTargets) {
+    const auto at_height = [&](double height) {
+        return retargeted([&](Loaded& l) { move_clip(l, kNoRotation, kUp * height); });
+    };
+    const Baked sunk = at_height(-between(0.5, 3));
+    EXPECT_LT(worst_apart(sunk, at_height(between(0.5, 3)), {}), kMm);
+    // Away from the modelled floor only the soles show where it is, and the samples' own are not quite on it.
+    EXPECT_LT(worst_apart(expected_, sunk, {}), kSoleGuessM);
 }
 
 TEST_P(SourceProperty, AnotherUpAxisInTheClipAloneChangesNothing) {

@@ -107,10 +107,12 @@ void find_rests(const Character& character, const GaitHints& hints, Gait& gait) 
 }
 
 /// The same. Jitter hides rests, so they are taken from a filtered copy of the feet if that shows clearly more.
-void find_rests_in_noise(const Character& character, const GaitHints& hints, Gait& gait) {
+void find_rests_in_noise(const Character& character, GaitHints hints, Gait& gait) {
     std::optional<Gait> filtered = without_jitter(gait);
     find_rests(character, hints, gait);
     if (!filtered) return;
+    // The filter rounds off a short contact, and so would read a moving floor too slow.
+    if (gait.ground_velocity != Vec3(0)) hints.ground_velocity = gait.ground_velocity;
     find_rests(character, hints, *filtered);
     if (!shows_more_contact(*filtered, gait)) return;
     shift_floor(0, filtered->ground_velocity - gait.ground_velocity, gait);

@@ -40,7 +40,9 @@ int planted_poses(const Gait& gait) {
 std::optional<Gait> without_jitter(const Gait& gait) {
     constexpr double kHidingSpeed = 0.04;  // Metres a second: a fifth of what a resting foot may have.
     constexpr double kHalfWidthS = 0.06;   // Shorter than a runner's contact.
-    if (std::ranges::any_of(gait.feet, [&](const FootMotion& foot) { return jitter_speed(gait, foot) < kHidingSpeed; }))
+    // A cycle that closes was keyed or cleaned, however sharply its feet move.
+    if (gait.loops ||
+        std::ranges::any_of(gait.feet, [&](const FootMotion& foot) { return jitter_speed(gait, foot) < kHidingSpeed; }))
         return std::nullopt;
     Gait filtered = gait;
     for (FootMotion& foot : filtered.feet) {

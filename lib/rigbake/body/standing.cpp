@@ -16,18 +16,19 @@ std::optional<SkinSpan> skin_span(const Skeleton& skeleton, const Model& skin, c
     for (int j = 0; j < skeleton.size(); ++j) {
         if (skeleton[j].parent != kNoJoint && in_leg[skeleton[j].parent] != 0) in_leg[j] = 1;
     }
-    // Rigid meshes are a body only where there are enough of them. Else they are props.
-    const bool has_rigid = std::ranges::any_of(skin.meshes, [](const Mesh& mesh) { return mesh.bones.empty(); });
-    const bool rigid_body = has_rigid && weigh_joints(skeleton, skin).any;
     SkinSpan whole{1e30, -1e30};
     double soles = 1e30;
-    for (const Mesh& mesh : skin.meshes) {
-        if (mesh.bones.empty() && (!rigid_body || mesh.joint == kNoJoint)) continue;
-        for (std::size_t v = 0; v < mesh.positions.size(); ++v) {
-            const int joint = mesh.bones.empty() ? mesh.joint : mesh.bones[mesh.influences[v][0].bone].joint;
-            const double y = posed_vertex(mesh, v, pose).y;
-            whole = {std::min(whole.floor, y), std::max(whole.crown, y)};
-            if (in_leg[joint] != 0) soles = std::min(soles, y);
+    for (const bool rigid : {false, true}) {
+        // Beside skinned legs, rigid meshes are props. With none, enough of them are a body.
+        if (rigid && (soles < 1e30 || !weigh_joints(skeleton, skin).any)) break;
+        for (const Mesh& mesh : skin.meshes) {
+            if (mesh.bones.empty() != rigid || (rigid && mesh.joint == kNoJoint)) continue;
+            for (std::size_t v = 0; v < mesh.positions.size(); ++v) {
+                const int joint = rigid ? mesh.joint : mesh.bones[mesh.influences[v][0].bone].joint;
+                const double y = posed_vertex(mesh, v, pose).y;
+                whole = {std::min(whole.floor, y), std::max(whole.crown, y)};
+                if (in_leg[joint] != 0) soles = std::min(soles, y);
+            }
         }
     }
     if (whole.crown <= whole.floor) return std::nullopt;

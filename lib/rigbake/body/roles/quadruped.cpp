@@ -414,6 +414,8 @@ bool legs_from_stance(const RigEvidence& evidence, const std::vector<NameReading
     const auto first = reader.read_leg(legs.paths[0], legs.paths[1], legs.fork);
     const auto second = reader.read_leg(legs.paths[1], legs.paths[0], legs.fork);
     if (!first || !second || (*first)[3] == (*second)[3]) return false;
+    // A leg of one bone has its foot where a knee would be.
+    if (reader.height((*first)[2]) < 2 * kPawHeight * reader.height((*first)[1])) return false;
     for (std::size_t s = 0; s < rig.sides.size(); ++s) {
         Side& side = rig.sides[s];
         std::tie(std::ignore, side.upper_leg, side.lower_leg, side.foot, std::ignore) =
