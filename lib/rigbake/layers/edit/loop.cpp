@@ -209,6 +209,13 @@ void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked) 
     }
     for (const int body : bodies) close_travel(character, before, seam, body, bodies, clip);
     reread_motion(character, baked);
+    const double turn = std::abs(heading_of(baked.timeline.cycle.value_or(Affine()).basis * kForward));
+    if (settings.find && turn > kMeantTurn) {
+        context.notes.warn(
+            "clip \"{}\": its best cycle is not straight, and turns by {:.0f} degrees; trim it to a straight part "
+            "first",
+            clip.name, turn / kDegree);
+    }
 }
 
 }  // namespace rigbake
