@@ -18,10 +18,12 @@ struct CycleCosts {
     double velocity_s = 0.1;  ///< A difference of velocity counts as the distance that it makes in this long.
     double foot = 0.02;       ///< For each foot that is down at one end and up at the other.
     double turn = 0.1;        ///< For each radian.
-    double crab = 0.15;       ///< For each leg length that a stride goes aside from straight ahead, back or sideways.
-    double least = 0.01;      ///< No seam counts as better, or standing still would win.
-    double length = 0.1;      ///< The share added for each second, so that one stride wins over two as good.
-    double tie = 0.001;       ///< The share by which a later stride must win, so that rounding does not choose.
+    double curve = 0.15;      ///< For a turn that is too large to be straightened out.
+    double straight = 15 * kDegree;
+    double crab = 0.15;   ///< For each leg length that a stride goes aside from straight ahead, back or sideways.
+    double least = 0.01;  ///< No seam counts as better, or standing still would win.
+    double length = 0.1;  ///< The share added for each second, so that one stride wins over two as good.
+    double tie = 0.001;   ///< The share by which a later stride must win, so that rounding does not choose.
 };
 constexpr CycleCosts kCycle;
 
@@ -127,8 +129,9 @@ std::optional<Run> find_best_cycle(const Character& character, const Clip& clip,
             const double seconds = (b - a) / clip.fps;
             const double scale =
                 (1 + kCycle.length * seconds) / ((frames.moved[b] - frames.moved[a]) / seconds + kCycle.least);
+            const double turn = std::abs(frames.headings[b] - frames.headings[a]);
             const double fixed = kCycle.least + kCycle.foot * std::popcount(frames.down[a] ^ frames.down[b]) +
-                                 kCycle.turn * std::abs(frames.headings[b] - frames.headings[a]);
+                                 kCycle.turn * turn + (turn > kCycle.straight ? kCycle.curve : 0);
             if (fixed * scale >= least) continue;
             const double cost =
                 (fixed + kCycle.crab * crab_distance(frames, a, b) + pose_distance(frames, a, b)) * scale;
