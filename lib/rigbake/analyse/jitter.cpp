@@ -3,18 +3,24 @@
 namespace rigbake {
 namespace {
 
-/// The speed, for a standard leg, that noise alone gives a foot on its calmer frames. Fourth differences leave little
-/// of real motion, and those of white noise are about eight times its size.
-double jitter_speed(const Gait& gait, const FootMotion& foot) {
+/// Whether noise hides a foot's rests. Noise reverses the foot's acceleration on most frames, which no stride does. Its
+/// size is read from fourth differences, which leave little of real motion and about eight times white noise.
+bool jitters(const Gait& gait, const FootMotion& foot) {
+    constexpr double kHidingSpeed = 0.04;  // Metres a second: a fifth of what a resting foot may have.
     constexpr double kCalmShare = 0.2;
+    constexpr double kReversingShare = 0.45;
     constexpr int kMostSamples = 500;
     const int step = gait.frames_in(1.0 / 30);
     std::vector<double> sizes;
+    int reversals = 0;
     for (int i = 2 * step; i + 2 * step < gait.size(); i += gait.size() / kMostSamples + 1) {
         const auto at = [&](int k) { return foot.poses[i + k * step].ball; };
-        sizes.push_back(glm::length(at(-2) + at(2) - 4.0 * (at(-1) + at(1)) + 6.0 * at(0)));
+        const auto acceleration = [&](int k) { return at(k - 1) + at(k + 1) - 2.0 * at(k); };
+        sizes.push_back(glm::length(acceleration(-1) + acceleration(1) - 2.0 * acceleration(0)));
+        reversals += glm::dot(acceleration(0), acceleration(1)) < 0 ? 1 : 0;
     }
-    return percentile(std::move(sizes), kCalmShare) / 8 * gait.fps / step / gait.scale;
+    if (reversals <= kReversingShare * static_cast<double>(sizes.size())) return false;
+    return percentile(std::move(sizes), kCalmShare) / 8 * gait.fps / step > kHidingSpeed * gait.scale;
 }
 
 template <int kComponents, class T>
@@ -38,11 +44,8 @@ int planted_poses(const Gait& gait) {
 }  // namespace
 
 std::optional<Gait> without_jitter(const Gait& gait) {
-    constexpr double kHidingSpeed = 0.04;  // Metres a second: a fifth of what a resting foot may have.
-    constexpr double kHalfWidthS = 0.06;   // Shorter than a runner's contact.
-    // A cycle that closes was keyed or cleaned, however sharply its feet move.
-    if (gait.loops ||
-        std::ranges::any_of(gait.feet, [&](const FootMotion& foot) { return jitter_speed(gait, foot) < kHidingSpeed; }))
+    constexpr double kHalfWidthS = 0.06;  // Shorter than a runner's contact.
+    if (!std::ranges::all_of(gait.feet, [&](const FootMotion& foot) { return jitters(gait, foot); }))
         return std::nullopt;
     Gait filtered = gait;
     for (FootMotion& foot : filtered.feet) {
