@@ -2,6 +2,7 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/detect_shape.hpp"
 #include "rigbake/body/roles/digits.hpp"
 #include "rigbake/body/roles/facing.hpp"
@@ -246,6 +247,15 @@ int completeness(const RigEvidence& evidence, const Named& named, const Rig& rig
         std::array{true, rig.has_upper_arms(), rig.head != kNoJoint, is_lowest, has_loose_feet}, true));
 }
 
+/// Whether the limbs mirror each other in the node pose or the bind pose. If not, they may be anything that hangs down.
+bool is_ever_mirrored(const RigEvidence& evidence, const Rig& rig) {
+    constexpr double kRoughly = 15 * kDegree;
+    constexpr double kAsModelled = 5 * kDegree;
+    if (stands_evenly(evidence.rest, rig, kPi, kRoughly)) return true;
+    const std::optional<std::vector<Affine>> bind = bind_pose(evidence.skeleton, evidence.skins);
+    return bind && stands_evenly(stand_like(*bind, evidence.rest, rig), rig, kPi, kAsModelled);
+}
+
 /// Fills in what names did not give. Legs are read in two ways, by their proportions and by what stands on the ground,
 /// and the reading that explains more is kept.
 void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& rig) {
@@ -267,6 +277,7 @@ void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& r
     if (!stands) return;
     limbs_from_shape(evidence.skeleton, evidence.rest, named.names, standing);
     add_head(standing);
+    if (!is_ever_mirrored(evidence, standing)) return;
     if (completeness(evidence, named, standing, rig) > completeness(evidence, named, rig, standing)) rig = standing;
 }
 
@@ -282,6 +293,7 @@ int find_hips(const Named& named, const std::vector<Affine>& rest, const Rig& ri
                                 [&](int j) { return fork == kNoJoint || j == fork || is_ancestor(skeleton, j, fork); });
     if (hips != kNoJoint || !rig.has_legs()) return hips;
     if (fork == kNoJoint || skeleton[fork].parent == kNoJoint) return fork;
+    if (skeleton[fork].is_bone && !skeleton[skeleton[fork].parent].is_bone) return fork;
     // Thighs may hang from the first joint of the spine, and then lie beside its parent.
     const auto distance = [&](int j) {
         return glm::distance(rest[j].position, middle_of(rest, rig, &Side::upper_leg));
