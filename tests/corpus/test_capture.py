@@ -29,8 +29,8 @@ class Bvh:
         lines = motion.strip().splitlines()
         self.rate = lines[1]
         self.rows = np.loadtxt(lines[2:])
-        self.columns = [(joint, name) for joint, names in re.findall(r"(?:ROOT|JOINT) (\S+)[^C]*CHANNELS \d+ (.*)", self.head)
-                        for name in names.split()]
+        channels = re.findall(r"(?:ROOT|JOINT) (\S+)[^C]*CHANNELS \d+ (.*)", self.head)
+        self.columns = [(joint, name) for joint, names in channels for name in names.split()]
 
     def of(self, joint, kind):
         return [i for i, (own, name) in enumerate(self.columns) if own == joint and name.endswith(kind)]
@@ -93,6 +93,15 @@ class Feet(WildCase):
         dense = self.onto(self.bake(TALL, None, "--clip", "walk", "--fps", "60"), STOCKY)
         self.assert_within(1000 * np.linalg.norm((dense.world - plain.world)[:, :, :3, 3], axis=2).max(), 10, True)
 
+    def test_a_walk_in_another_direction_is_planted_alike(self):
+        walk, aside = Bvh(self), Rotation.from_euler("y", 90, degrees=True)
+        plain = self.onto(walk.write(self.folder / "plain.bvh"), STOCKY).path("pelvis")
+        places = walk.of("Hips", "position")
+        walk.rows[:, places] = aside.apply(walk.rows[:, places])
+        walk.turn("Hips", before=aside)
+        turned = self.onto(walk.write(self.folder / "turned.bvh"), STOCKY).path("pelvis")
+        self.assert_within(1000 * np.linalg.norm(turned - aside.apply(plain), axis=1).max(), 1, True)
+
     def test_a_zero_pose_with_raised_toes_does_not_put_the_target_on_tiptoe(self):
         walk = Bvh(self)
         plain = self.onto(walk.write(self.folder / "plain.bvh"), STOCKY)
@@ -119,7 +128,8 @@ class Headings(WildCase):
         walk.rows[:, places] = aside.apply(walk.rows[:, places]) + [120, 0, -80]
         walk.turn("Hips", before=aside)
         walk.turn("Head", before=aside.inv())
-        root = Motion(self.bake(walk.write(self.folder / "aside.bvh"), PROJECT / "configs/walk_cycle.json")).path("root")
+        cycle = self.bake(walk.write(self.folder / "aside.bvh"), PROJECT / "configs/walk_cycle.json")
+        root = Motion(cycle).path("root")
         self.assertLess(abs(np.degrees(np.arctan2(root[-1, 0], root[-1, 2]))), 2)
 
 

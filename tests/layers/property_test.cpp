@@ -91,22 +91,21 @@ protected:
     const Baked expected_ = retargeted(plain_.asset.path);
 };
 
-TEST_P(SourceProperty, MovingOrTurningTheClipMovesTheResultAlongItsFloor) {
-    const Quat turn = yaw_rotation(between(-kPi, kPi));
-    const Vec3 shift(between(-20, 20), 0, between(-20, 20));
-    const Baked moved = retargeted([&](Loaded& l) { move_clip(l, turn, shift); });
-    const Vec3 scaled = shift * expected_.character.leg_length / plain_.character.leg_length;
-    EXPECT_LT(worst_apart(expected_, moved, {glm::mat3_cast(turn), scaled}), kMm);
+TEST_P(SourceProperty, MovingTheClipMovesTheResultAlongItsFloor) {
+    const Vec3 shift(between(-20, 20), between(0.5, 3) * (GetParam() % 2 == 0 ? -1 : 1), between(-20, 20));
+    const Baked moved = retargeted([&](Loaded& l) { move_clip(l, kNoRotation, shift); });
+    const Vec3 scaled = flattened(shift) * expected_.character.leg_length / plain_.character.leg_length;
+    EXPECT_LT(worst_apart(expected_, moved, {Mat3(1), scaled}), kMm);
 }
 
-TEST_P(SourceProperty, AClipAboveOrUnderItsFloorIsPutOnTheTargets) {
-    const auto at_height = [&](double height) {
-        return retargeted([&](Loaded& l) { move_clip(l, kNoRotation, kUp * height); });
-    };
-    const Baked sunk = at_height(-between(0.5, 3));
-    EXPECT_LT(worst_apart(sunk, at_height(between(0.5, 3)), {}), kMm);
-    // Away from the modelled floor only the soles show where it is, and the samples' own are not quite on it.
-    EXPECT_LT(worst_apart(expected_, sunk, {}), kSoleGuessM);
+TEST_P(SourceProperty, TurningTheClipTurnsItsTransfer) {
+    const Quat turn = yaw_rotation(between(-kPi, kPi));
+    Loaded turned = plain_;
+    move_clip(turned, turn, Vec3(0));
+    const Json alone{{"layers", Json::array()}};
+    EXPECT_LT(worst_apart(retargeted(plain_.asset.path, alone), retargeted(save(turned.asset), alone),
+                          {glm::mat3_cast(turn), Vec3(0)}),
+              0.1 * kMm);
 }
 
 TEST_P(SourceProperty, AnotherUpAxisInTheClipAloneChangesNothing) {
