@@ -145,6 +145,17 @@ class BuiltRigs(WildCase):
         nameless = rename(self.built(plain), self.folder / "nameless.glb", lambda i, _: f"n{i}")
         self.assertIn("which way the character faces", self.said(nameless))
 
+    def test_a_skin_that_was_bound_elsewhere_stands_and_faces_as_its_nodes_have_it(self):
+        odd, turn = person(), Rotation.from_euler("y", 90, degrees=True)
+        odd.bones = {name: (above, *(None if p is None else turn.apply(p) + [0, 2, 0] for p in line))
+                     for name, (above, *line) in odd.bones.items()}
+        document, binary = read_glb(self.built(odd))
+        nodes = {node["name"]: node for node in document["nodes"]}
+        nodes["Root"].update(translation=[0, 0, 0], rotation=list(turn.inv().as_quat()))
+        nodes["LeftArm"]["rotation"] = list(Rotation.from_euler("x", 40, degrees=True).as_quat())
+        write_glb(self.folder / "bound.glb", document, binary)
+        self.assert_walks_on_the_floor(self.folder / "bound.glb")
+
     def test_a_heel_that_carries_the_foot_is_the_ankle(self):
         heeled = legless().chain("Hips", "@UpLeg,@Leg,@Heel,@Foot,@Toe", HIP, KNEE, ANKLE, (0.1, 0.04, 0.06), BALL, TIP)
         roles = self.roles(self.built(heeled))

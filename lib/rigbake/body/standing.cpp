@@ -4,6 +4,22 @@
 #include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
+namespace {
+
+/// A mesh may be modelled facing any axis. If the nodes turn it to the usual +Z, so is its bind pose turned.
+std::vector<Affine> face_like(std::vector<Affine> bind, const std::vector<Affine>& posed, const Rig& rig) {
+    if (!rig.has_legs()) return bind;
+    const auto quarters = [&](const std::vector<Affine>& pose) {
+        const Vec3 left = pose[rig.sides[0].upper_leg].position - pose[rig.sides[1].upper_leg].position;
+        return std::round(heading_of(glm::cross(left, kUp)) / (kPi / 2));
+    };
+    if (quarters(posed) != 0 || quarters(bind) == 0) return bind;
+    const Affine turn{glm::mat3_cast(yaw_rotation(-quarters(bind) * kPi / 2)), Vec3(0)};
+    for (Affine& joint : bind) joint = turn * joint;
+    return bind;
+}
+
+}  // namespace
 
 std::optional<SkinSpan> skin_span(const Skeleton& skeleton, const Model& skin, const std::vector<Affine>& pose,
                                   const Rig& rig) {
@@ -48,7 +64,7 @@ std::optional<std::vector<Affine>> standing_bind_pose(const Character& character
     const std::optional<std::vector<Affine>> bind = bind_pose(character.skeleton, *character.skin);
     if (!bind) return std::nullopt;
     const auto stands = [&](const std::vector<Affine>& pose) { return stands_evenly(pose, rig, kMostLean, kMirrored); };
-    std::vector<Affine> turned = stand_like(*bind, character.rest, rig);
+    std::vector<Affine> turned = face_like(stand_like(*bind, character.rest, rig), character.rest, rig);
     // No pose tilts a root, so one that was bound shows how the mesh's space lies in the world.
     const auto binds_root = [&](const Mesh& mesh) {
         return std::ranges::any_of(mesh.bones, [&](const SkinBone& bone) {
