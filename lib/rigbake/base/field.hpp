@@ -8,6 +8,7 @@
 
 #include "rigbake/base/files.hpp"
 #include "rigbake/base/json.hpp"
+#include "rigbake/base/range.hpp"
 
 namespace rigbake {
 
@@ -25,13 +26,6 @@ struct FieldLog {
 
 /// Adds an error for each key that nothing asked for.
 void report_unknown_keys(FieldLog& log);
-
-struct Range {
-    double low = -1e9;
-    double high = 1e9;
-};
-
-constexpr Range kUnitRange{0, 1};
 
 /// A place in a config, which may be absent. Each read gives nothing when the value is absent or wrong; a wrong one is
 /// also logged with its file and JSON pointer, so that one run reports every problem.

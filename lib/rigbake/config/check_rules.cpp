@@ -1,5 +1,6 @@
 #include "rigbake/config/check_rules.hpp"
 
+#include "rigbake/config/values.hpp"
 #include "rigbake/layers/layers.hpp"
 
 namespace rigbake {

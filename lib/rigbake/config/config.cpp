@@ -6,6 +6,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/config/engine.hpp"
 #include "rigbake/config/json_text.hpp"
+#include "rigbake/config/layer_settings.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,7 +1,6 @@
 #include "rigbake/config/source_settings.hpp"
 
-#include "rigbake/layers/layers.hpp"
-#include "rigbake/layers/values.hpp"
+#include "rigbake/config/values.hpp"
 
 namespace rigbake {
 namespace {

@@ -4,10 +4,6 @@
 
 namespace rigbake {
 
-ClipRef read_clip_ref(const Field& object) {
-    return {object["file"].existing_file(), object["clip"].text().value_or(""), object["clip"].place()};
-}
-
 ResolvedClip resolve_clip(const ClipRef& reference, LayerContext& context) {
     const Motion* other = reference.file ? &context.load(*reference.file) : nullptr;
     const std::vector<Clip>& clips = other != nullptr ? other->clips : context.source_clips;

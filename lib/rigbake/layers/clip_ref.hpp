@@ -1,7 +1,6 @@
 #pragma once
 
 #include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
 
 namespace rigbake {
 
@@ -11,9 +10,6 @@ struct ClipRef {
     std::string name;  ///< Empty for the file's only clip.
     std::string place;
 };
-
-/// From an object's `file` and `clip`.
-[[nodiscard]] ClipRef read_clip_ref(const Field& object);
 
 struct ResolvedClip {
     const Skeleton& skeleton;

@@ -3,7 +3,10 @@
 #include <functional>
 
 #include "rigbake/analyse/footsteps.hpp"
+#include "rigbake/analyse/heading.hpp"
 #include "rigbake/base/files.hpp"
+#include "rigbake/base/range.hpp"
+#include "rigbake/maths/keyed.hpp"
 #include "rigbake/solve/problem.hpp"
 #include "rigbake/world/ground.hpp"
 

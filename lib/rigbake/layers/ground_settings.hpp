@@ -1,7 +1,6 @@
 #pragma once
 
 #include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
 
 namespace rigbake {
 
@@ -12,8 +11,6 @@ struct GroundSettings {
     std::optional<Path> mesh;
     std::string mesh_place;  ///< For errors.
 };
-
-[[nodiscard]] GroundSettings read_ground(const Field& field);
 
 /// The ground that a layer puts the clip on: the clip's own `floor`, with what the settings give laid over it.
 /// Throws a UsageError when the mesh has nothing to stand on.

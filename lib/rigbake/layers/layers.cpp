@@ -11,12 +11,6 @@ namespace {
 template <class Settings>
 concept AddsClips = Settings::kAddsClips;
 
-/// One of each kind, with its defaults.
-template <class... Kinds>
-std::vector<LayerSettings> every_kind(const std::variant<Kinds...>& /*kinds*/) {
-    return {Kinds()...};
-}
-
 template <class Settings>
 concept MeetsContacts = std::is_same_v<Settings, BodyContactLayer> || std::is_same_v<Settings, FootRoll>;
 
@@ -55,29 +49,6 @@ void apply_group(std::span<const Layer> group, const Path& file, LayerContext& c
 }
 
 }  // namespace
-
-std::optional<Layer> read_layer(const Field& field) {
-    const std::vector<LayerSettings> kinds = every_kind(LayerSettings());
-    std::vector<std::string> types;
-    types.reserve(kinds.size());
-    for (const LayerSettings& kind : kinds)
-        types.emplace_back(std::visit([](const auto& settings) { return settings.kType; }, kind));
-    const std::optional<std::size_t> kind = field["type"].required("one of " + quoted_list(types)).choice(types);
-    if (!kind) {
-        field.skip_members();
-        return std::nullopt;
-    }
-    Layer layer{kinds[*kind], read_patterns(field["clips"]), field.place()};
-    std::visit([&](auto& settings) { read_settings(field, settings); }, layer.settings);
-    return layer;
-}
-
-std::vector<std::string> read_patterns(const Field& field) {
-    std::vector<std::string> patterns;
-    for (const Field& pattern : field.one_or_more()) patterns.push_back(pattern.text().value_or(""));
-    if (field.is_list() && patterns.empty()) field.error("the list is empty; leave the key out to mean every clip");
-    return patterns;
-}
 
 bool names_clip(const std::vector<std::string>& patterns, const std::string& clip, const Path& file) {
     return patterns.empty() || std::any_of(patterns.begin(), patterns.end(), [&](const std::string& pattern) {

@@ -18,7 +18,7 @@
 
 namespace rigbake {
 
-/// Every kind of layer. Each has a `kType`, and overloads of `read_settings`, `check_layer` and `apply_layer`.
+/// Every kind of layer. Each has a `kType`, and overloads of `check_layer` and `apply_layer`.
 /// It may also have the members `kAddsClips`, `reads_other_clips()` and `wanted_root()`.
 using LayerSettings = std::variant<Effector, BodyContactLayer, FootRoll, Aim, AimOffsets, RootMotion, Mirror, Loop,
                                    Trim, Retime, Smooth, PoseLayer, Warp>;
@@ -28,12 +28,6 @@ struct Layer {
     std::vector<std::string> clips;  ///< Patterns for clip and file names; none means every clip.
     std::string place;
 };
-
-/// Nothing when the layer's type is missing or unknown.
-[[nodiscard]] std::optional<Layer> read_layer(const Field& field);
-
-/// The value of a `clips` key.
-[[nodiscard]] std::vector<std::string> read_patterns(const Field& field);
 
 /// Patterns match the clip's name, or the name of its file with or without the extension. None match every clip.
 [[nodiscard]] bool names_clip(const std::vector<std::string>& patterns, const std::string& clip, const Path& file);

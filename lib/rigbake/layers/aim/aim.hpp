@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rigbake/layers/clip_ref.hpp"
+#include "rigbake/layers/point_space.hpp"
 #include "rigbake/layers/spring.hpp"
 
 namespace rigbake {
@@ -75,11 +76,6 @@ struct Aim {
 
     [[nodiscard]] bool reads_other_clips() const { return !poses.empty() || !target.node_clip.name.empty(); }
 };
-
-void read_settings(const Field& field, Aim& settings);
-
-/// Every key but `target` and `weight`: how the body aims.
-void read_aim_body(const Field& field, Aim& settings);
 
 /// The joints that turn when the settings list none: the spine, or an animal's neck.
 [[nodiscard]] const std::vector<int>& usual_spine(const Character& character);

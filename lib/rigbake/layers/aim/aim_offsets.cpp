@@ -7,18 +7,6 @@
 namespace rigbake {
 namespace {
 
-void read_angles(const Field& field, double widest_deg, std::vector<double>& out) {
-    if (!field.present()) return;
-    out.clear();
-    for (const Field& item : field.items()) {
-        const std::optional<double> angle = item.number({-widest_deg, widest_deg});
-        if (angle && std::find(out.begin(), out.end(), *angle) != out.end())
-            item.error("this angle is already in the list");
-        if (angle) out.push_back(*angle);
-    }
-    if (field.is_list() && field.items().empty()) field.error("the list is empty; give at least one angle");
-}
-
 /// One pose held for two frames, since engines refuse a clip with no length.
 BakedClip held_pose(const BakedClip& baked, double time) {
     const int frame = std::max(static_cast<int>(std::lround(baked.clip.frame_at(time))), baked.timeline.first);
@@ -81,23 +69,6 @@ AimMiss stopped_by_limits(const Aim& aim, const Character& character) {
 }
 
 }  // namespace
-
-void read_settings(const Field& field, AimOffsets& settings) {
-    read_angles(field["yaw"], 180, settings.yaws_deg);
-    read_angles(field["pitch"], 90, settings.pitches_deg);
-    assign(field["time"].number({0, 1e9}), settings.time);
-    assign(field["animated"].flag(), settings.animated);
-    assign(field["additive"].flag(), settings.additive);
-    assign(field["name"].text(), settings.name);
-    const auto lacks = [&](const char* part, const std::vector<double>& angles) {
-        return angles.size() > 1 && settings.name.find(part) == std::string::npos;
-    };
-    if (lacks("{yaw}", settings.yaws_deg) || lacks("{pitch}", settings.pitches_deg))
-        field["name"].error("the clips would share a name; put {yaw} and {pitch} in it");
-    read_aim_body(field, settings.aim);
-    settings.limits_yaw = field["limits"].has("yaw");
-    settings.limits_pitch = field["limits"].has("pitch");
-}
 
 void check_layer(const AimOffsets& settings, const std::string& place, LayerContext& context) {
     check_layer(settings.aim, place, context);

@@ -22,7 +22,6 @@ struct AimOffsets {
     [[nodiscard]] bool reads_other_clips() const { return aim.reads_other_clips(); }
 };
 
-void read_settings(const Field& field, AimOffsets& settings);
 void check_layer(const AimOffsets& settings, const std::string& place, LayerContext& context);
 void apply_layer(const AimOffsets& settings, LayerContext& context, BakedClip& baked);
 

@@ -4,18 +4,6 @@
 
 namespace rigbake {
 
-void read_settings(const Field& field, BodyContactLayer& settings) {
-    read_amount(field["weight"], settings.weight);
-    assign(field["self"].flag(), settings.self);
-    const Field ground = field["ground"];
-    const std::array keys{"mesh", "height", "point", "normal", "velocity"};
-    if (std::any_of(keys.begin(), keys.end(), [&](const char* key) { return ground.has(key); })) {
-        settings.ground = read_ground(ground);
-    } else if (!ground.flag().value_or(true)) {
-        settings.ground.reset();
-    }
-}
-
 void check_layer(const BodyContactLayer& settings, const std::string& place, LayerContext& context) {
     require_roles(
         context.character,

@@ -13,7 +13,6 @@ struct BodyContactLayer {
     bool self = true;
 };
 
-void read_settings(const Field& field, BodyContactLayer& settings);
 void check_layer(const BodyContactLayer& settings, const std::string& place, LayerContext& context);
 
 }  // namespace rigbake

@@ -17,7 +17,6 @@ struct FootRoll {
     GaitHints hints;
 };
 
-void read_settings(const Field& field, FootRoll& settings);
 void check_layer(const FootRoll& settings, const std::string& place, LayerContext& context);
 
 }  // namespace rigbake

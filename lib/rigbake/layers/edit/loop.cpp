@@ -172,19 +172,6 @@ void cut_best_cycle(Range seconds, LayerContext& context, BakedClip& baked) {
 
 }  // namespace
 
-void read_settings(const Field& field, Loop& settings) {
-    assign(field["blend_s"].number({0.05, 60}), settings.blend_s);
-    if (const Field find = field["find"]; find.present()) {
-        constexpr Range kLength{0.05, 600};
-        constexpr Range kStride{0.5, 2};  // From a sprint's to a slow walk's.
-        const std::optional<double> least = find["min_s"].number(kLength);
-        const std::optional<double> most = find["max_s"].number(kLength);
-        settings.find = {least.value_or(std::min(kStride.low, most.value_or(kStride.high) / 2)),
-                         most.value_or(std::max(kStride.high, least.value_or(0) * 2))};
-        if (settings.find->low > settings.find->high) find.error("min_s is above max_s; swap them");
-    }
-}
-
 void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked) {
     const Character& character = context.character;
     Clip& clip = baked.clip;

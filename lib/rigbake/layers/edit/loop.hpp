@@ -1,7 +1,6 @@
 #pragma once
 
 #include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
 
 namespace rigbake {
 
@@ -13,7 +12,6 @@ struct Loop {
     std::optional<Range> find;  ///< Seconds: first cut out the best cycle of such a length.
 };
 
-void read_settings(const Field& field, Loop& settings);
 inline void check_layer(const Loop& /*settings*/, const std::string& /*place*/, LayerContext& /*context*/) {}
 void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked);
 

@@ -137,10 +137,6 @@ void mirror_contacts(const Character& character, const Reflection& reflection, C
 
 }  // namespace
 
-void read_settings(const Field& field, Mirror& settings) {
-    settings.name = field["name"].text();
-}
-
 void apply_layer(const Mirror& settings, LayerContext& context, BakedClip& baked) {
     constexpr std::size_t kMostNamed = 4;
     const Character& character = context.character;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
 
 namespace rigbake {
 
@@ -13,7 +12,6 @@ struct Mirror {
     std::optional<std::string> name;  ///< With a name, the mirror image is a new clip beside the original.
 };
 
-void read_settings(const Field& field, Mirror& settings);
 inline void check_layer(const Mirror& /*settings*/, const std::string& /*place*/, LayerContext& /*context*/) {}
 void apply_layer(const Mirror& settings, LayerContext& context, BakedClip& baked);
 

@@ -98,20 +98,6 @@ void keep_facing(const Character& character, const std::vector<bool>& mask, cons
 
 }  // namespace
 
-void read_settings(const Field& field, PoseLayer& settings) {
-    settings.clip = read_clip_ref(field);
-    settings.time = field["time"].number({0, 1e9});
-    settings.joints = read_joints(field["joints"]);
-    assign(field["additive"].flag(), settings.additive);
-    assign(field["keep_facing"].flag(), settings.keeps_facing);
-    if (settings.additive && settings.keeps_facing)
-        field.error(R"(an additive pose has no facing of its own; remove "keep_facing" or "additive")");
-    read_amount(field["weight"], settings.weight);
-    if (!field.has("file") && !field.has("clip")) field.error(R"(give the "clip" to lay over, its "file", or both)");
-    if (field["joints"].is_list() && field["joints"].items().empty())
-        field["joints"].error("the list is empty; leave the key out to mean the upper body");
-}
-
 void check_layer(const PoseLayer& settings, const std::string& place, LayerContext& context) {
     const Character& character = context.character;
     if (settings.joints.empty()) require_roles(character, {"spine"}, place);

@@ -18,7 +18,6 @@ struct PoseLayer {
     [[nodiscard]] bool reads_other_clips() const { return !clip.file; }
 };
 
-void read_settings(const Field& field, PoseLayer& settings);
 void check_layer(const PoseLayer& settings, const std::string& place, LayerContext& context);
 void apply_layer(const PoseLayer& settings, LayerContext& context, BakedClip& baked);
 

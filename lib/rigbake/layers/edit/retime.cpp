@@ -4,17 +4,6 @@
 
 namespace rigbake {
 
-void read_settings(const Field& field, Retime& settings) {
-    assign(read_keyed<double>(field["speed"],
-                              [](const Field& value) {
-                                  return value.number({0.01, 100});
-                              }),
-           settings.speed);
-    settings.duration = field["duration"].number({0.001, 1e6});
-    if (!field.has("speed") && !field.has("duration"))
-        field.error("give a \"speed\", such as 1.5, or a \"duration\" in seconds");
-}
-
 void apply_layer(const Retime& settings, LayerContext& context, BakedClip& baked) {
     const Clip& clip = baked.clip;
     if (clip.frames < 2) return;

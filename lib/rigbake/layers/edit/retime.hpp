@@ -1,7 +1,6 @@
 #pragma once
 
 #include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
 
 namespace rigbake {
 
@@ -13,7 +12,6 @@ struct Retime {
     std::optional<double> duration;  ///< Seconds; the speed is scaled to give it.
 };
 
-void read_settings(const Field& field, Retime& settings);
 inline void check_layer(const Retime& /*settings*/, const std::string& /*place*/, LayerContext& /*context*/) {}
 void apply_layer(const Retime& settings, LayerContext& context, BakedClip& baked);
 

@@ -21,22 +21,6 @@ Vec3 counted_axes(const RootMotion& settings) {
     return settings.axes.value_or(Vec3(1, 0, 1));
 }
 
-std::optional<Vec3> read_axes(const Field& field) {
-    if (!field.present()) return std::nullopt;
-    Vec3 axes(0);
-    for (const Field& item : field.one_or_more()) {
-        // The letters may also be written as one word, such as "xz".
-        const std::optional<std::string> letters = item.text();
-        if (!letters) continue;
-        if (letters->empty() || letters->find_first_not_of("xyz") != std::string::npos) {
-            item.error(R"(these are not axes; give some of "x", "y" and "z")");
-            continue;
-        }
-        for (const char letter : *letters) axes[letter - 'x'] = 1;
-    }
-    return axes;
-}
-
 void move_to_origin(const RootMotion& settings, const Character& character, int body, BakedClip& baked) {
     Clip& clip = baked.clip;
     const Affine motion =
@@ -139,15 +123,6 @@ void add_travel_from_feet(const RootMotion& settings, const Character& character
 }
 
 }  // namespace
-
-void read_settings(const Field& field, RootMotion& settings) {
-    field["mode"].choose({"extract", "in_place", "from_feet"}, settings.mode);
-    assign(field["smoothing_s"].number({0, 10}), settings.smoothing_s);
-    assign(field["heading"].flag(), settings.heading);
-    assign(field["name"].text(), settings.joint_name);
-    assign(field["start_at_origin"].flag(), settings.start_at_origin);
-    settings.axes = read_axes(field["axes"]);
-}
 
 void check_layer(const RootMotion& settings, const std::string& place, LayerContext& context) {
     if (settings.mode == RootMotion::Mode::from_feet) {

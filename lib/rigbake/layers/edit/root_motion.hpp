@@ -1,7 +1,6 @@
 #pragma once
 
 #include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
 
 namespace rigbake {
 
@@ -22,7 +21,6 @@ struct RootMotion {
     }
 };
 
-void read_settings(const Field& field, RootMotion& settings);
 void check_layer(const RootMotion& settings, const std::string& place, LayerContext& context);
 void apply_layer(const RootMotion& settings, LayerContext& context, BakedClip& baked);
 

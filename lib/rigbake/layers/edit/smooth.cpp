@@ -73,13 +73,6 @@ void land_earlier(const Gait& gait, const std::vector<Vec3>& positions, double c
 
 }  // namespace
 
-void read_settings(const Field& field, Smooth& settings) {
-    assign(field["cutoff_hz"].number({0.1, 1000}), settings.cutoff_hz);
-    settings.joints = read_joints(field["joints"]);
-    if (field["joints"].is_list() && field["joints"].items().empty())
-        field["joints"].error("the list is empty; leave the key out to mean every joint");
-}
-
 void check_layer(const Smooth& settings, const std::string& /*place*/, LayerContext& context) {
     static_cast<void>(joint_mask(context.character, settings.joints));
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
 
 namespace rigbake {
 
@@ -13,7 +12,6 @@ struct Smooth {
     std::vector<JointRef> joints;  ///< With what hangs from them. None means all.
 };
 
-void read_settings(const Field& field, Smooth& settings);
 void check_layer(const Smooth& settings, const std::string& place, LayerContext& context);
 void apply_layer(const Smooth& settings, LayerContext& context, BakedClip& baked);
 

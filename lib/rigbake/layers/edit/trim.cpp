@@ -1,29 +1,10 @@
 #include "rigbake/layers/edit/trim.hpp"
 
-#include <set>
-
 #include "rigbake/base/text.hpp"
 #include "rigbake/layers/edit/growth.hpp"
 
 namespace rigbake {
 namespace {
-
-TrimRange read_range(const Field& field) {
-    TrimRange range;
-    range.place = field.place();
-    assign(field["name"].text(), range.name);
-    range.start = field["start"].number({0, 1e9});
-    range.end = field["end"].number({0, 1e9});
-    range.start_frame = field["start_frame"].integer({0, 1e9});
-    range.end_frame = field["end_frame"].integer({0, 1e9});
-    if ((range.start && range.start_frame) || (range.end && range.end_frame))
-        field.error("an end is given both in seconds and in frames; keep one");
-    if ((range.start && range.end && *range.end <= *range.start) ||
-        (range.start_frame && range.end_frame && *range.end_frame <= *range.start_frame)) {
-        field.error("it ends before it starts; give an end after the start");
-    }
-    return range;
-}
 
 TimeSpan resolve_range(const TrimRange& range, LayerContext& context, const Clip& clip) {
     // A time that was rounded in a config means the frame that it is nearly on.
@@ -74,23 +55,6 @@ void note_frame_rate(const Trim& settings, const Clip& clip, const std::function
     notes.note(
         "trim's frame numbers count at the output's {:g} fps, not at the {:g} fps of clip \"{}\" that inspect prints",
         clip.fps, own, clip.name);
-}
-
-void read_settings(const Field& field, Trim& settings) {
-    assign(field["keep_original"].flag(), settings.keep_original);
-    const TrimRange own = read_range(field);
-    const bool has_own = own.start || own.end || own.start_frame || own.end_frame;
-    std::set<std::string> names;
-    for (const Field& item : field["ranges"].items()) {
-        static_cast<void>(item["name"].required("the sub-clip's name"));
-        const TrimRange range = read_range(item);
-        if (!names.insert(range.name).second && item.has("name")) {
-            item["name"].error("another range has this name; give each its own");
-        }
-        settings.ranges.push_back(range);
-    }
-    if (has_own != settings.ranges.empty()) field.error("give either \"start\" and \"end\", or a list of \"ranges\"");
-    if (has_own) settings.ranges.push_back(own);
 }
 
 void apply_layer(const Trim& settings, LayerContext& context, BakedClip& baked) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
 
 namespace rigbake {
 
@@ -28,7 +27,6 @@ struct Trim {
 /// prints.
 void note_frame_rate(const Trim& settings, const Clip& clip, const std::function<double()>& file_fps, Notes& notes);
 
-void read_settings(const Field& field, Trim& settings);
 inline void check_layer(const Trim& /*settings*/, const std::string& /*place*/, LayerContext& /*context*/) {}
 void apply_layer(const Trim& settings, LayerContext& context, BakedClip& baked);
 

@@ -10,7 +10,6 @@
 namespace rigbake {
 namespace {
 
-constexpr Range kStrides{0.1, 2};
 constexpr double kSwayS = 0.6;          ///< The width of the filter that takes the hips' sway out of their path.
 constexpr double kStandingLegsS = 0.1;  ///< Slower than this, in legs a second, a body has no direction of travel.
 
@@ -156,16 +155,6 @@ void warp_clip(const Warp& settings, LayerContext& context, BakedClip& baked) {
 }
 
 }  // namespace
-
-void read_settings(const Field& field, Warp& settings) {
-    assign(field["stride"].number(kStrides), settings.stride);
-    settings.speed = field["speed_m_s"].number({0.001, 1000});
-    assign(read_degrees(field["direction_deg"], {-90, 90}), settings.direction);
-    settings.name = field["name"].text();
-    if (field.has("stride") && field.has("speed_m_s")) field.error(R"(give "stride" or "speed_m_s", not both)");
-    if (!field.has("stride") && !field.has("speed_m_s") && !field.has("direction_deg"))
-        field.error(R"(give a "stride", a "speed_m_s" or a "direction_deg")");
-}
 
 void check_layer(const Warp& settings, const std::string& place, LayerContext& context) {
     const Character& character = context.character;

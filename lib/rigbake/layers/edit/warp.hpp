@@ -1,9 +1,10 @@
 #pragma once
 
 #include "rigbake/layers/context.hpp"
-#include "rigbake/layers/values.hpp"
 
 namespace rigbake {
+
+constexpr Range kStrides{0.1, 2};
 
 /// Changes a gait's stride and direction by moving its footprints and solving again. The timing stays.
 struct Warp {
@@ -16,7 +17,6 @@ struct Warp {
     std::optional<std::string> name;  ///< With a name, the result is a new clip beside the original.
 };
 
-void read_settings(const Field& field, Warp& settings);
 void check_layer(const Warp& settings, const std::string& place, LayerContext& context);
 void apply_layer(const Warp& settings, LayerContext& context, BakedClip& baked);
 

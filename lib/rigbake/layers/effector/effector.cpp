@@ -23,25 +23,6 @@ constexpr double kLetsGoOver = 0.2;
 /// An effector holds its limb fully from this reach on.
 constexpr double kFullyEngaged = 0.1;
 
-NodeRef read_node(const Field& field) {
-    NodeRef node;
-    assign(read_joint(field["node"].required("the name of the node to follow")), node.node);
-    node.clip = {field["file"].existing_file(), field["clip"].text().value_or(""), field.place()};
-    assign(read_vector(field["offset"]), node.offset);
-    return node;
-}
-
-bool is_node(const Field& field) {
-    return field.has("node") || field.has("file") || field.has("clip");
-}
-
-std::optional<PivotRef> read_pivot(const Field& field) {
-    if (field.is_text()) return PivotRef{Vec3(0), read_joint(field), std::nullopt};
-    if (is_node(field)) return PivotRef{Vec3(0), std::nullopt, read_node(field)};
-    const std::optional<Vec3> point = read_vector(field);
-    return point ? std::optional(PivotRef{*point, std::nullopt, std::nullopt}) : std::nullopt;
-}
-
 /// The limb that is given, else the leg or arm that ends at the joint, else the two joints above it.
 Chain chain_for(const Effector& effector, const Character& character) {
     const Skeleton& skeleton = character.skeleton;
@@ -202,35 +183,6 @@ bool Effector::reads_other_clips() const {
     return in_own_file(followed) || (pivot && std::any_of(pivot->keys.begin(), pivot->keys.end(), [&](const auto& key) {
                                          return in_own_file(key.value.node);
                                      }));
-}
-
-void read_settings(const Field& field, Effector& settings) {
-    assign(read_joint(field["joint"].required("a role such as \"left_foot\", or a node's name")), settings.joint);
-    settings.limb = read_joints(field["limb"]);
-    if (field["limb"].present() && field["limb"].one_or_more().size() < 2)
-        field["limb"].error("give at least two joints: the limb's upper one, then its lower ones");
-    settings.space = read_point_space(field);
-    if (is_node(field["position"])) {
-        settings.followed = read_node(field["position"]);
-    } else {
-        settings.position = read_keyed<Vec3>(field["position"], read_vector);
-    }
-    assign(read_keyed<Vec3>(field["offset"], read_vector), settings.offset);
-    settings.pivot = read_keyed<PivotRef>(field["pivot"], read_pivot);
-    assign(read_keyed<Vec3>(field["rotation"], read_rotation), settings.rotation);
-    assign(read_keyed<Vec3>(field["orientation"], read_rotation), settings.rotation);
-    settings.rotation_is_absolute = field.has("orientation");
-    settings.gives_rotation = field.has("orientation") || field.has("rotation");
-    settings.pole = read_keyed<Vec3>(field["pole"], read_vector);
-    if (field.has("orientation") && field.has("rotation"))
-        field["orientation"].error("it takes the place of \"rotation\"; give one of the two");
-    read_amount(field["reach_translation"], settings.reach_translation);
-    read_amount(field["reach_rotation"], settings.reach_rotation);
-    read_amount(field["pull"], settings.pull);
-    read_amount(field["resist"], settings.resist);
-    read_amount(field["stretch"], settings.stretch);
-    read_amount(field["weight"], settings.weight);
-    assign(field["hold_toes"].flag(), settings.hold_toes);
 }
 
 void check_layer(const Effector& settings, const std::string& /*place*/, LayerContext& context) {

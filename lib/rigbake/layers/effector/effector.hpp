@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rigbake/layers/clip_ref.hpp"
+#include "rigbake/layers/point_space.hpp"
 
 namespace rigbake {
 
@@ -45,7 +46,6 @@ struct Effector {
     [[nodiscard]] bool reads_other_clips() const;
 };
 
-void read_settings(const Field& field, Effector& settings);
 void check_layer(const Effector& settings, const std::string& place, LayerContext& context);
 
 /// Solves them together. Those on one joint apply in order, each to the goal of the one before.

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "rigbake/analyse/heading.hpp"
 #include "rigbake/base/field.hpp"
+#include "rigbake/layers/clip_ref.hpp"
+#include "rigbake/layers/ground_settings.hpp"
+#include "rigbake/layers/point_space.hpp"
 #include "rigbake/maths/keyed.hpp"
 
 namespace rigbake {
@@ -49,24 +51,15 @@ template <class T, class ReadValue>
 /// A number from 0 to 1 that may be keyed.
 void read_amount(const Field& field, Keyed<double>& out);
 
-/// What a layer's points are measured from, and in.
-struct PointSpace {
-    enum class Frame {
-        world,
-        character,        ///< Its stance on each frame.
-        character_start,  ///< Its stance on the first frame of motion.
-    };
-    Frame frame = Frame::world;
-    bool in_legs = false;
-};
-
 /// Reads the object's `space` and `unit`.
 [[nodiscard]] PointSpace read_point_space(const Field& object);
 
-/// The stance that points are measured from: one that changes nothing for world space.
-[[nodiscard]] Stance frame_of(const PointSpace& space, const Stance& now, const Stance& start);
+/// The value of a `clips` key.
+[[nodiscard]] std::vector<std::string> read_patterns(const Field& field);
 
-/// Metres in one unit.
-[[nodiscard]] double unit_of(const PointSpace& space, const Character& character);
+/// From an object's `file` and `clip`.
+[[nodiscard]] ClipRef read_clip_ref(const Field& object);
+
+[[nodiscard]] GroundSettings read_ground(const Field& field);
 
 }  // namespace rigbake

@@ -1,4 +1,4 @@
-#include "rigbake/layers/values.hpp"
+#include "rigbake/config/values.hpp"
 
 namespace rigbake {
 
@@ -51,13 +51,31 @@ PointSpace read_point_space(const Field& object) {
     return space;
 }
 
-Stance frame_of(const PointSpace& space, const Stance& now, const Stance& start) {
-    if (space.frame == PointSpace::Frame::world) return {};
-    return space.frame == PointSpace::Frame::character ? now : start;
+ClipRef read_clip_ref(const Field& object) {
+    return {object["file"].existing_file(), object["clip"].text().value_or(""), object["clip"].place()};
 }
 
-double unit_of(const PointSpace& space, const Character& character) {
-    return space.in_legs ? character.leg_length : 1;
+GroundSettings read_ground(const Field& field) {
+    GroundSettings settings;
+    const std::optional<double> height = field["height"].number();
+    const std::optional<Vec3> point = read_vector(field["point"]);
+    const std::optional<Vec3> normal = read_direction(field["normal"]);
+    if (height && point) field["point"].error("\"height\" already places the ground; give one of the two");
+    if (normal && normal->y < 0.5)
+        field["normal"].error("this is steeper than 60 degrees; the ground's normal points up, such as [0, 1, 0.2]");
+    if (height || point || normal)
+        settings.plane = Plane{point.value_or(kUp * height.value_or(0)), normal.value_or(kUp)};
+    settings.velocity = read_vector(field["velocity"]);
+    settings.mesh = field["mesh"].existing_file();
+    settings.mesh_place = field["mesh"].place();
+    return settings;
+}
+
+std::vector<std::string> read_patterns(const Field& field) {
+    std::vector<std::string> patterns;
+    for (const Field& pattern : field.one_or_more()) patterns.push_back(pattern.text().value_or(""));
+    if (field.is_list() && patterns.empty()) field.error("the list is empty; leave the key out to mean every clip");
+    return patterns;
 }
 
 }  // namespace rigbake

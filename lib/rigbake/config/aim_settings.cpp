@@ -1,6 +1,7 @@
-// The aim layer's config keys.
+// The config keys of aim and aim_offsets.
 
-#include "rigbake/layers/aim/aim.hpp"
+#include "rigbake/config/layer_settings.hpp"
+#include "rigbake/config/values.hpp"
 
 namespace rigbake {
 namespace {
@@ -94,8 +95,7 @@ std::vector<AimPose> read_poses(const Field& field) {
     return poses;
 }
 
-}  // namespace
-
+/// Every key but `target` and `weight`: how the body aims.
 void read_aim_body(const Field& field, Aim& settings) {
     read_forward(field["forward"], settings.forward);
     assign(field["forward_smoothing_s"].number({0, 60}), settings.forward.smoothing_s);
@@ -112,10 +112,41 @@ void read_aim_body(const Field& field, Aim& settings) {
     settings.poses = read_poses(field["poses"]);
 }
 
+void read_angles(const Field& field, double widest_deg, std::vector<double>& out) {
+    if (!field.present()) return;
+    out.clear();
+    for (const Field& item : field.items()) {
+        const std::optional<double> angle = item.number({-widest_deg, widest_deg});
+        if (angle && std::find(out.begin(), out.end(), *angle) != out.end())
+            item.error("this angle is already in the list");
+        if (angle) out.push_back(*angle);
+    }
+    if (field.is_list() && field.items().empty()) field.error("the list is empty; give at least one angle");
+}
+
+}  // namespace
+
 void read_settings(const Field& field, Aim& settings) {
     read_target(field["target"], settings.target);
     read_amount(field["weight"], settings.weight);
     read_aim_body(field, settings);
+}
+
+void read_settings(const Field& field, AimOffsets& settings) {
+    read_angles(field["yaw"], 180, settings.yaws_deg);
+    read_angles(field["pitch"], 90, settings.pitches_deg);
+    assign(field["time"].number({0, 1e9}), settings.time);
+    assign(field["animated"].flag(), settings.animated);
+    assign(field["additive"].flag(), settings.additive);
+    assign(field["name"].text(), settings.name);
+    const auto lacks = [&](const char* part, const std::vector<double>& angles) {
+        return angles.size() > 1 && settings.name.find(part) == std::string::npos;
+    };
+    if (lacks("{yaw}", settings.yaws_deg) || lacks("{pitch}", settings.pitches_deg))
+        field["name"].error("the clips would share a name; put {yaw} and {pitch} in it");
+    read_aim_body(field, settings.aim);
+    settings.limits_yaw = field["limits"].has("yaw");
+    settings.limits_pitch = field["limits"].has("pitch");
 }
 
 }  // namespace rigbake
