@@ -100,7 +100,7 @@ class Feet(WildCase):
         walk.rows[:, places] = aside.apply(walk.rows[:, places])
         walk.turn("Hips", before=aside)
         turned = self.onto(walk.write(self.folder / "turned.bvh"), STOCKY).path("pelvis")
-        self.assert_within(1000 * np.linalg.norm(turned - aside.apply(plain), axis=1).max(), 1, True)
+        self.assertLessEqual(1000 * np.linalg.norm(turned - aside.apply(plain), axis=1).max(), 1)
 
     def test_a_zero_pose_with_raised_toes_does_not_put_the_target_on_tiptoe(self):
         walk = Bvh(self)

@@ -1,6 +1,26 @@
 #include "rigbake/solve/problem.hpp"
 
 namespace rigbake {
+namespace {
+
+/// The heading of the line that the hips mostly face along, either way, with a loop's turn taken out.
+double usual_heading(const Problem& problem, const Clip& clip) {
+    constexpr int kLooks = 16;
+    const auto& [left, right] = problem.character.rig.sides;
+    if (problem.freedoms.pelvis == kNoJoint) return 0;
+    PoseBlock block(problem.character.skeleton, clip);
+    Vec2 doubled(0);  // Of twice the angle, so that opposite ways add up.
+    for (int look = 0; look <= kLooks; ++look) {
+        const int frame = problem.frames().first + (problem.frames().length() - 1) * look / kLooks;
+        block.load(frame, 1);
+        const Vec3 across = block[left.upper_leg].position(0) - block[right.upper_leg].position(0);
+        const Vec3 ahead = glm::conjugate(problem.heading_at(frame)) * glm::cross(across, kUp);
+        doubled += Vec2(2 * ahead.x * ahead.z, ahead.z * ahead.z - ahead.x * ahead.x);
+    }
+    return arc_tangent(doubled.x, doubled.y) / 2;
+}
+
+}  // namespace
 
 void add_miss(std::vector<Miss>& misses, const Miss& miss) {
     const auto same = std::ranges::find_if(
@@ -14,9 +34,9 @@ void add_miss(std::vector<Miss>& misses, const Miss& miss) {
 
 Problem make_problem(const Character& character, const Clip& clip, std::vector<int> samples,
                      const std::optional<Affine>& cycle, std::vector<Chain> limbs) {
-    Problem problem{character, make_freedoms(character, clip, std::move(limbs)), std::move(samples), clip.fps,
-                    heading_of(character.forward)};
+    Problem problem{character, make_freedoms(character, clip, std::move(limbs)), std::move(samples), clip.fps};
     if (cycle && problem.size() > 1) problem.cycle_turn = heading_of(cycle->basis * kForward);
+    problem.heading = usual_heading(problem, clip);
     problem.free.assign(problem.size(), kAllGroups);
     problem.hips_ease.assign(problem.size(), 1);
     return problem;

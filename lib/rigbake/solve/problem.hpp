@@ -49,7 +49,7 @@ struct Problem {
     Freedoms freedoms;
     std::vector<int> samples;  ///< Rising frames. The correction is interpolated between them, and is none before.
     double fps = 30;
-    double heading = 0;  ///< Of the character, in its reference pose.
+    double heading = 0;  ///< That the hips mostly have, or its opposite.
     /// Set for a loop, whose last sample has the correction of its first: its turn about +Y in one cycle.
     std::optional<double> cycle_turn;
     std::vector<Groups> free;       ///< By sample. The other groups stay as they are.
@@ -63,7 +63,7 @@ struct Problem {
     [[nodiscard]] int samples_in(double seconds) const {
         return std::max(1, static_cast<int>(std::lround(seconds * fps * size() / frames().length())));
     }
-    /// The axes of the pelvis's shift. They are the character's, and turn with a loop so that a shift is the same at
+    /// The axes of the pelvis's shift. They are the hips' usual ones, and turn with a loop so that a shift is the same at
     /// both ends.
     [[nodiscard]] Quat heading_at(int frame) const {
         const double turned = cycle_turn ? *cycle_turn * (frame - samples.front()) / (frames().length() - 1.0) : 0;
