@@ -43,7 +43,7 @@ CLI::Option* add_text(CLI::App* command, const char* flags, std::string& value, 
 void add_bake(CLI::App& app, Arguments& arguments) {
     CLI::App* command =
         app.add_subcommand("bake", "Retarget clips, apply a config's layers, or just convert")->footer(kBakeExamples);
-    command->add_option("INPUT", arguments.inputs, "FBX, glTF, GLB, VRM, BVH or Collada files, folders or globs")
+    command->add_option("INPUT", arguments.inputs, "FBX, glTF, GLB, VRM, BVH, NumPy or Collada files, folders or globs")
         ->required();
     add_text(command, "-o,--output", arguments.output, "OUT", "A .glb, .gltf, .fbx, .bvh or .vrma file, or a folder")
         ->required();
