@@ -114,16 +114,18 @@ bool slides_on_purpose(const Gait& gait, const std::vector<Step>& steps, Run run
 void add_rests(const Gait& gait, const FootShape& shape, const std::vector<Step>& steps, Run slow,
                const FootfallRules& rules, std::vector<Rest>& rests) {
     constexpr double kAtRestShare = 0.25;
-    constexpr double kLowerMiddleShare = 0.4;  // A runner's rest may be two steps, of which one already rises.
+    // Of two middle values, the lower. A runner's rest may be two steps, of which one already rises.
+    constexpr double kLowerMiddleShare = 0.499;
     const double noise = std::clamp(rules.noise_factor * share_point(steps, slow, &Step::speed, kAtRestShare),
                                     rules.still_speed, rules.leave_factor * steps[slow.first].enter_speed);
     // Where a paw with no skin pivots is a guess, so it seems to creep as it rolls, however still it stood.
     const bool is_noisy =
         noise >= rules.leave_factor * steps[slow.first].enter_speed || (gait.feet.size() == 4 && !shape.skinned);
     for (const Run& still : find_runs(slow, [&](int i) { return is_noisy || steps[i].speed < noise; })) {
-        const double level = share_point(steps, still, &Step::height, kLowerMiddleShare);
+        const double level = share_point(steps, still, &Step::height, 0.5);
+        const double lifted = share_point(steps, still, &Step::height, kLowerMiddleShare) + rules.lift_off;
         const double wander = rules.creep_speed * still.length() / gait.fps / 2;
-        for (Run low : find_runs(still, [&](int i) { return steps[i].height < level + rules.lift_off + wander; })) {
+        for (Run low : find_runs(still, [&](int i) { return steps[i].height < lifted + wander; })) {
             // The foot is still on its way down, or already on its way up.
             const auto in_the_air = [&](int i) {
                 return steps[i].height > level + rules.touching && steps[i].climb > steps[i].enter_speed / 2;
@@ -275,26 +277,18 @@ std::vector<Footfall> united(std::vector<Footfall> all, const std::vector<Footfa
     return joined;
 }
 
-Pivot stillest_pivot(const FootMotion& foot, int i) {
-    constexpr double kRaised = 0.1;  // Of the way from heel to ball: a pivot that is higher is off the ground.
+Slip least_slip(const FootMotion& foot, int i, double most_raised) {
     const FootPose& pose = foot.poses[i];
     std::array<Vec3, kPivots.size()> points;
     for (std::size_t p = 0; p < points.size(); ++p) points[p] = pivot_point(foot.shape, pose, kPivots[p]);
-    const std::array heights{points[0].y, points[1].y + foot.shape.tip.y * pose.size, points[2].y};
-    const double highest = *std::ranges::min_element(heights) + kRaised * glm::distance(points[0], points[1]);
-    Pivot stillest = Pivot::ball;
-    double least = HUGE_VAL;
+    const double lowest = std::min({points[0].y, points[1].y + foot.shape.tip.y * pose.size, points[2].y});
+    Slip least{Pivot::ball, Vec3(1e30)};
     for (std::size_t p = 0; p < points.size(); ++p) {
-        if (heights[p] > highest && kPivots[p] != Pivot::ball) continue;
+        if (points[p].y > lowest + most_raised && kPivots[p] != Pivot::ball) continue;
         const Vec3 move = flattened(pivot_point(foot.shape, foot.poses[i + 1], kPivots[p]) - points[p]);
-        if (glm::dot(move, move) < least) std::tie(least, stillest) = std::pair(glm::dot(move, move), kPivots[p]);
+        if (glm::dot(move, move) < glm::dot(least.move, least.move)) least = {kPivots[p], move};
     }
-    return stillest;
-}
-
-Vec3 slip_at(const FootMotion& foot, int i) {
-    const Pivot pivot = stillest_pivot(foot, i);
-    return flattened(pivot_point(foot.shape, foot.poses[i + 1], pivot) - pivot_point(foot.shape, foot.poses[i], pivot));
+    return least;
 }
 
 double standing_share(const FootPose& pose, double sole_height, const FootfallRules& rules) {
@@ -336,18 +330,15 @@ void find_slides(const Gait& gait, FootMotion& foot, const FootfallRules& rules)
 Vec3 mean_creep_velocity(const Gait& gait) {
     Vec3 moved(0);
     double seconds = 0;
-    int exact_lead = 0;
     for (const FootMotion& foot : gait.feet) {
         for (const Run& contact : foot.contacts) {
             for (int i = std::max(contact.first, gait.own.first); i < std::min(contact.last, gait.own.last); ++i) {
-                const Vec3 slip = slip_at(foot, i);
-                moved += slip;
-                exact_lead += glm::length(slip) * gait.fps < FootfallRules().still_speed * gait.scale ? 1 : -1;
+                moved += slip_at(foot, i);
                 seconds += gait.times[i + 1] - gait.times[i];
             }
         }
     }
-    return seconds > 0 && exact_lead <= 0 ? moved / seconds : Vec3(0);
+    return seconds > 0 ? moved / seconds : Vec3(0);
 }
 
 }  // namespace rigbake

@@ -50,10 +50,17 @@ void take_sweeps_as_contacts(Gait& gait, bool finds_velocity, const FootfallRule
 /// Both lists' runs, with those that overlap joined.
 [[nodiscard]] std::vector<Footfall> united(std::vector<Footfall> all, const std::vector<Footfall>& more);
 
-/// Of the foot's pivots that could be on the ground, the one that moves least from pose `i` to the next.
-[[nodiscard]] Pivot stillest_pivot(const FootMotion& foot, int i);
-/// That pivot's level move, in metres.
-[[nodiscard]] Vec3 slip_at(const FootMotion& foot, int i);
+struct Slip {
+    Pivot pivot = Pivot::ball;
+    Vec3 move{0};  ///< Level, in metres.
+};
+
+/// Of the foot's pivots, the one that moves least from pose `i` to the next. A heel or a tip does not count if it is
+/// more than `most_raised` metres above the lowest.
+[[nodiscard]] Slip least_slip(const FootMotion& foot, int i, double most_raised);
+[[nodiscard]] inline Vec3 slip_at(const FootMotion& foot, int i) {
+    return least_slip(foot, i, HUGE_VAL).move;
+}
 
 /// 1 while the body is over the foot, falling to 0 as it lies down.
 [[nodiscard]] double standing_share(const FootPose& pose, double sole_height, const FootfallRules& rules = {});
@@ -64,7 +71,7 @@ void find_slides(const Gait& gait, FootMotion& foot, const FootfallRules& rules 
 /// The poses between contact `k` and the one before it, with both of their edges. `k` may be one past the last.
 [[nodiscard]] Run swing_before(const FootMotion& foot, std::size_t k);
 
-/// The velocity, in floor space, at which the planted feet creep on the whole. None if they are mostly exact.
+/// The velocity, in floor space, at which the planted feet creep on the whole.
 [[nodiscard]] Vec3 mean_creep_velocity(const Gait& gait);
 
 }  // namespace rigbake

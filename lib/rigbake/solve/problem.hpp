@@ -55,7 +55,7 @@ struct Problem {
     std::vector<Groups> free;       ///< By sample. The other groups stay as they are.
     std::vector<double> hips_ease;  ///< By sample: a factor on the ease of the pelvis's shift.
     std::vector<std::unique_ptr<Term>> terms;
-    double settled = 0.15;  ///< In the unknowns' tolerances: a step after which no other is needed.
+    double settled = 0.08;  ///< In the unknowns' tolerances: a step after which no other is needed.
 
     [[nodiscard]] int size() const { return static_cast<int>(samples.size()); }
     [[nodiscard]] Run frames() const { return {samples.front(), samples.back()}; }
@@ -63,8 +63,8 @@ struct Problem {
     [[nodiscard]] int samples_in(double seconds) const {
         return std::max(1, static_cast<int>(std::lround(seconds * fps * size() / frames().length())));
     }
-    /// The axes of the pelvis's shift. They are the hips' usual ones, and turn with a loop so that a shift is the same at
-    /// both ends.
+    /// The axes of the pelvis's shift. They are the hips' usual ones, and turn with a loop so that a shift is the same
+    /// at both ends.
     [[nodiscard]] Quat heading_at(int frame) const {
         const double turned = cycle_turn ? *cycle_turn * (frame - samples.front()) / (frames().length() - 1.0) : 0;
         return yaw_rotation(heading + turned);

@@ -55,6 +55,11 @@ struct FootInClip {
     }
 };
 
+/// How the part of a swinging foot that could touch the ground moves, from pose `i` to the next.
+Slip scrape_at(const Gait& gait, const FootMotion& foot, int i) {
+    return least_slip(foot, i, 2 * FootfallRules().touching * gait.scale);
+}
+
 /// The pivot from pose `i` to the next. A flat foot that swivels turns about its stiller end.
 Pivot pivot_for(const Gait& gait, const FootMotion& foot, int i, Phase phase) {
     constexpr double kSwivelSpeed = 25 * kDegree;
@@ -100,7 +105,7 @@ void add_stillness(const FootInClip& own) {
     const auto is_grazing = [&](int i) {
         return own.plan.plants != nullptr && !own.plan.moved && !own.plan.placement.is_uneven &&
                std::min(clearances[i], clearances[i + 1]) < kGrazing * own.plan.plants->clearance_m * own.gait.scale &&
-               glm::length(slip_at(own.foot, i)) * own.gait.fps < kSwing.full_speed * own.gait.scale;
+               glm::length(scrape_at(own.gait, own.foot, i).move) * own.gait.fps < kSwing.full_speed * own.gait.scale;
     };
     for (std::size_t k = 0; k <= own.foot.contacts.size(); ++k) {
         const Run swing = swing_before(own.foot, k);
@@ -114,7 +119,7 @@ void add_stillness(const FootInClip& own) {
             const bool beside =
                 (k > 0 && i - swing.first < most) || (k < own.foot.contacts.size() && swing.last - i <= most);
             if (!is_instant && (!beside || !is_grazing(i))) return;
-            hold(stillest_pivot(own.foot, i), i, f, !is_instant);
+            hold(scrape_at(own.gait, own.foot, i).pivot, i, f, !is_instant);
         });
     }
     own.problem.terms.push_back(still_term(own.problem, own.clip, own.end, std::move(stays)));
@@ -252,7 +257,8 @@ std::vector<std::vector<double>> swing_clearances(double clearance_m, const Gait
             if (lands ? foot.contacts[k].slides_in : foot.contacts[k - 1].slides_out) continue;
             const Run poses = swing_before(foot, k);
             way.assign(1, 0);
-            for (int i = poses.first; i < poses.last; ++i) way.push_back(way.back() + glm::length(slip_at(foot, i)));
+            for (int i = poses.first; i < poses.last; ++i)
+                way.push_back(way.back() + glm::length(scrape_at(gait, foot, i).move));
             for (int i = poses.first; i <= poses.last; ++i) {
                 const double gone = way[i - poses.first];
                 const double distance = std::min(k > 0 ? gone : HUGE_VAL, lands ? way.back() - gone : HUGE_VAL);

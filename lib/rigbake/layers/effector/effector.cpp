@@ -161,7 +161,7 @@ void solve_limbs(std::vector<Driven>& driven, const std::optional<Affine>& cycle
         std::iota(samples.begin(), samples.end(), 0);
     }
     Problem problem = make_problem(character, clip, std::move(samples), cycle, std::move(chains));
-    problem.settled /= 50;
+    problem.settled /= 25;
     Groups limbs = 0;
     for (const Driven& limb : driven) {
         if (const LimbDrives* own = problem.freedoms.limb_ending_in(limb.limb.limb.end)) limbs |= own->group;

@@ -121,7 +121,8 @@ private:
                 return parting;
             });
         }
-        const double inside = deepest - least;
+        const double in_source = own.source.empty() ? 0 : own.source[s].gap * shape_.scale;
+        const double inside = std::min<double>(deepest, in_source) - least;
         if (!own.of_limbs && inside > kUnseenGapM * shape_.scale)
             at.note_miss(lane, Cause::in_body, shape_[part].joint, inside);
         return 0;

@@ -22,7 +22,7 @@ double widest_gap(const Touch& touch) {
 
 double meant_overlap(const Touch& touch) {
     constexpr double kDipM = 0.015;
-    return std::min(touch.gap + kDipM, 0.0);
+    return std::min<double>(touch.gap, 0) * smooth_step(-touch.gap / kDipM - 1);
 }
 
 }  // namespace rigbake
