@@ -36,9 +36,8 @@ STOCKY = (PROJECT / "samples/stocky.glb", "stocky")
 LARGE_HEAD = (CORPUS / "mesh2motion/human_kenney.glb", "kenney")
 KNIGHT = (CORPUS / "kaykit/knight.glb", "kaykit")
 # Expected failures, whose figures and causes are in docs/accuracy.md.
-MISSED = {(clip, rig, "hover_mm") for clip in ("Backflip", "Roll") for rig in ("biped", "stocky")}
-MISSED |= {(clip, "kenney", "seat_hover_mm") for clip in ("Tired Hunched", "Fixing_Kneeling")}
-MISSED |= {("Kneeling Tired", "biped", "touch_gap_mm"), ("Sleeping", "kenney", "inside_percent")}
+MISSED = {(clip, "kenney", "seat_hover_mm") for clip in ("Tired Hunched", "Fixing_Kneeling")}
+MISSED |= {("Kneeling Tired", "biped", "touch_gap_mm")}
 
 
 def beyond_limits(figures):

@@ -145,10 +145,10 @@ class Stances(RigCase):
         self.assertAlmostEqual(sizes[baked.nodes(roles["hips"])[0]], 1, delta=0.01)
 
     def test_per_clip_changes_only_the_clips_that_it_names(self):
-        config = {"retarget": {"per_clip": [{"clips": "run", "match_source": True}]}}
-        for clip, matches in (("walk", False), ("run", True)):
-            travel = np.ptp(Motion(self.bake(TALL, None, "--clip", clip)).path("Hips")[:, 2])
-            baked = np.ptp(self.onto(TALL, STOCKY, clip, config).path("pelvis")[:, 2])
+        travel = np.ptp(Motion(self.bake(TALL, None, "--clip", "walk")).path("Hips")[:, 2])
+        for named, matches in (("run", False), ("walk", True)):
+            config = {"retarget": {"per_clip": [{"clips": named, "match_source": True}]}}
+            baked = np.ptp(self.onto(TALL, STOCKY, "walk", config).path("pelvis")[:, 2])
             self.assertEqual(abs(baked - travel) < 0.01, matches)
 
 
