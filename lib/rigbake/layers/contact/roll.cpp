@@ -165,10 +165,11 @@ std::vector<double> grounded_toe_pitches(const Gait& gait, const FootMotion& foo
             if (pose.ball.y + tip.y <= level) continue;
             const double sine = std::clamp((pose.ball.y - level) / (glm::length(tip) + 1e-30), -1.0, 1.0);
             const double touching = -std::asin(sine) - tip_elevation;
-            // Under a guessed sole, the ball's height is too unsure to lift the toes before the heel is well up.
+            // Toes that bear weight do not curl under the foot. Under a guessed sole, the ball's height is too unsure
+            // to lift them before the heel is well up.
             const double foot_pitch = pitch_of(pose.foot);
             const double least =
-                foot.shape.skinned ? touching : std::max(touching, 2 * (foot_pitch + kRoll.lifted_toes));
+                std::max(touching, foot.shape.skinned ? foot_pitch : 2 * (foot_pitch + kRoll.lifted_toes));
             if (foot_pitch < 0 && least < 0) pitches[i] = std::clamp(pitch_of(pose.toes), least, 0.0);
         }
     }
