@@ -39,6 +39,7 @@ public:
 
     void add_rows(Linearisation& at) override {
         Lanes<bool> begun{};
+        Lanes<bool> lies{};
         Lanes<double> levels{};
         for (int lane = 0; lane < at.count(); ++lane) {
             begun[lane] = at.begin(lane, kAllGroups);
@@ -52,8 +53,10 @@ public:
             for (int lane = 0; lane < at.count(); ++lane) {
                 const int s = at.sample(lane);
                 if (!begun[lane]) continue;
-                const bool may_carry = widest_gaps_[s] < HUGE_VAL && is_stood_on(problem_.character, own.part);
-                if (may_carry || (!own.touches.empty() && own.touches[s].weight > 0)) {
+                const bool is_foot = is_stood_on(problem_.character, own.part);
+                const bool touches = !own.touches.empty() && own.touches[s].weight > 0;
+                lies[lane] = lies[lane] || (touches && !is_foot);
+                if (touches || (is_foot && widest_gaps_[s] < HUGE_VAL)) {
                     range[lane] = HUGE_VALF;
                 } else if (shape_.from_skin && (own.skipped.empty() || !own.skipped[s])) {
                     range[lane] = static_cast<float>(kNearGroundM * shape_.scale);
@@ -68,9 +71,11 @@ public:
         for (int lane = 0; lane < at.count(); ++lane) {
             const SkinGap& lowest = lowest_[lane];
             if (!begun[lane] || lowest.skin == nullptr) continue;
+            // A body that lies comes down as a whole. A foot that only grazes the ground reaches for it.
+            const Groups movers = lies[lane] ? kShift : kAllGroups;
             at.bound(lane, kSlotsForPart * kPartCount, widest_gaps_[at.sample(lane)] * shape_.scale - lowest.distance,
                      kBodyDown.scaled(shape_.scale),
-                     [&] { return at.moving(lane, *lowest.skin, -lowest.normal, kShift); });
+                     [&] { return at.moving(lane, *lowest.skin, -lowest.normal, movers); });
         }
     }
 
