@@ -30,6 +30,8 @@ target_precompile_headers(rigbake_lib PRIVATE
 rigbake_set_options(rigbake_lib)
 # GCC packs the parts of one vector into SIMD registers through memory, which makes the layers a tenth slower.
 target_compile_options(rigbake_lib PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+# In position-independent code, GCC would otherwise inline no function that a header declares.
+target_compile_options(rigbake_lib PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
 # The joint name table and the preview pages are built into the program.
 set(names_file ${PROJECT_SOURCE_DIR}/configs/rig_names.json)
