@@ -13,12 +13,22 @@
 namespace rigbake::fbx {
 namespace {
 
+struct StoredTimes;
+
 /// One component of an AnimationCurveNode.
 struct Component {
     double fixed = 0;  ///< Its value when it has no keys.
     const Record* curve = nullptr;
-    const KeyTimes* times = nullptr;
+    StoredTimes* times = nullptr;
     std::string place;  ///< For errors.
+};
+
+/// An array of key times. After key reduction each curve has its own, which is only unpacked as the curve is sampled.
+struct StoredTimes {
+    Component first_user;
+    std::uint32_t count = 0;
+    bool is_kept = false;  ///< Several curves share it, or the take's range or rate is read from it.
+    KeyTimes kept;
 };
 
 struct Layer {
@@ -48,14 +58,14 @@ struct Take {
     int origin = 0;
     double fps = 0;
     std::int64_t start_ticks = 0;
+    double ticks_per_second = 0;
     double duration = 0;
     std::vector<Layer> layers;
-    std::map<std::tuple<char, bool, std::uint32_t, std::string_view>, KeyTimes>
+    std::map<std::tuple<char, bool, std::uint32_t, std::string_view>, StoredTimes>
         times;                                                       ///< By the array as it is stored.
-    std::vector<const KeyTimes*> curve_times;                        ///< One for each curve that drives something.
+    std::vector<StoredTimes*> curve_times;                           ///< One for each curve that drives something.
     std::map<std::pair<const Object*, std::string>, Driven> driven;  ///< Objects are in one array, so in file order.
     std::vector<double> frame_times;
-    std::vector<std::pair<Component, KeyTimes*>> unread_times;  ///< Each of `times`, with the first curve to use it.
 };
 
 template <class Work>
@@ -88,21 +98,25 @@ Contribution read_contribution(const Object& curve_node, const Link& target, Tak
         const auto [entry, added] = take.times.try_emplace({stored.type, stored.deflated, stored.count, stored.bytes});
         component.curve = &curve;
         component.times = &entry->second;
-        if (added) take.unread_times.emplace_back(component, &entry->second);
+        if (added) entry->second = {component, stored.count};
+        entry->second.is_kept = !added;
     }
     return contribution;
 }
 
-void read_times(const Scene& scene, SpareThreads* spare, Take& take) {
-    parallel_for(spare, take.unread_times.size(), [&](std::size_t i) {
-        const Component& user = take.unread_times[i].first;
-        *take.unread_times[i].second =
-            at_curve(user, [&] { return read_key_times(*user.curve, take.start_ticks, scene.ticks_per_second); });
-    });
-    take.unread_times.clear();
+KeyTimes read_times(const Take& take, const Component& user) {
+    return at_curve(user, [&] { return read_key_times(*user.curve, take.start_ticks, take.ticks_per_second); });
 }
 
-void read_layers(const Scene& scene, const Object& stack, SpareThreads* spare, Take& take) {
+void read_kept_times(SpareThreads* spare, Take& take) {
+    std::vector<StoredTimes*> kept;
+    for (auto& [stored, times] : take.times) {
+        if (times.is_kept) kept.push_back(&times);
+    }
+    parallel_for(spare, kept.size(), [&](std::size_t i) { kept[i]->kept = read_times(take, kept[i]->first_user); });
+}
+
+void read_layers(const Object& stack, Take& take) {
     std::vector<const Object*> sources = linked(stack.children, "AnimationLayer");
     const auto is_set = [](const Object* layer, const char* flag) { return number_property(*layer, flag, 0) != 0; };
     const bool solo =
@@ -142,7 +156,6 @@ void read_layers(const Scene& scene, const Object& stack, SpareThreads* spare, T
             }
         }
     }
-    read_times(scene, spare, take);
 }
 
 /// The take's first and last tick; equal when the file gives no range.
@@ -157,11 +170,22 @@ std::pair<std::int64_t, std::int64_t> declared_range(const Document& document, c
     return {0, 0};
 }
 
-/// The file's rate, unless the keys are evenly spaced at one that it would lose some of.
-double take_rate(const Scene& scene, const Take& take) {
-    const auto fewer = [](const KeyTimes* a, const KeyTimes* b) { return a->seconds.size() < b->seconds.size(); };
-    const std::vector<double>& keys =
-        (*std::max_element(take.curve_times.begin(), take.curve_times.end(), fewer))->seconds;
+/// Gives a take that declares no range that of its keys.
+void take_range_of_keys(SpareThreads* spare, Take& take) {
+    for (StoredTimes* times : take.curve_times) times->is_kept = true;
+    read_kept_times(spare, take);
+    double first = 1e30;
+    double last = -1e30;
+    for (const StoredTimes* times : take.curve_times) {
+        first = std::min(first, times->kept.seconds.front());
+        last = std::max(last, times->kept.seconds.back());
+    }
+    take.start_ticks += std::llround(first * take.ticks_per_second);
+    take.duration = last - first;
+}
+
+/// The file's rate, unless `keys`, those of the densest curve, are evenly spaced at one that it would lose some of.
+double take_rate(const Scene& scene, const std::vector<double>& keys) {
     const double declared = declared_rate(scene);
     const double usual = declared > 0 ? declared : 30;
     if (keys.size() < 8) return usual;
@@ -213,13 +237,16 @@ struct Sampled {
 };
 
 Sampled sample_property(const Driven& driven, const std::vector<std::string>& channels, const Vec3& base,
-                        const std::vector<double>& frame_times, int placement = kPlacementCount, int order = 0) {
+                        const Take& take, int placement = kPlacementCount, int order = 0) {
+    const std::vector<double>& frame_times = take.frame_times;
     Sampled result{{{base}, true}, false, placement};
     std::vector<Vec3>& values = result.channel.values;
     const auto sample = [&](const Component& component) {
         if (component.curve == nullptr) return Channel<double>{{component.fixed}};
+        const KeyTimes own = component.times->is_kept ? KeyTimes() : read_times(take, component);
+        const KeyTimes& times = component.times->is_kept ? component.times->kept : own;
         Channel<double> numbers =
-            at_curve(component, [&] { return sample_curve(*component.curve, *component.times, frame_times); });
+            at_curve(component, [&] { return sample_curve(*component.curve, times, frame_times); });
         result.keyed = true;
         if (numbers.values.size() > 1) {
             result.channel.stepped = result.channel.stepped && numbers.stepped;
@@ -321,7 +348,7 @@ Track sample_transform(const Document& document, const Node& node, const Take& t
         const auto found = take.driven.find({&model, kPlacementNames.at(placement)});
         if (found == take.driven.end()) continue;
         samplers.push_back(sample_property(found->second, {"d|X", "d|Y", "d|Z"}, node.settings.values.at(placement),
-                                           take.frame_times, placement, node.settings.rotation_order));
+                                           take, placement, node.settings.rotation_order));
         if (placement > kScaling) continue;
         const Limits limits = read_limits(model, placement);
         if (limits.low == Limits().low && limits.high == Limits().high) continue;
@@ -343,10 +370,9 @@ void sample_morphs(const Document& document, Take& take, Clip& clip) {
             const auto found = take.driven.find({channel, "DeformPercent"});
             const Driven none;
             const Vec3 base(number_property(*channel, "DeformPercent", 0));
-            morphs.components.push_back(
-                first_component(sample_property(found != take.driven.end() ? found->second : none, {"d|DeformPercent"},
-                                                base, take.frame_times),
-                                0.01));
+            morphs.components.push_back(first_component(
+                sample_property(found != take.driven.end() ? found->second : none, {"d|DeformPercent"}, base, take),
+                0.01));
             driven = driven || found != take.driven.end();
             sampled_morphs.push_back(channel);
         }
@@ -364,7 +390,7 @@ void sample_other_curves(Take& take, Clip& clip) {
         bool matters = false;
         for (const auto& component : driven.contributions[0].components) {
             const double base = fixed.value(4 + target.channels.size()).real;
-            const Sampled sampler = sample_property(driven, {component.first}, Vec3(base), take.frame_times);
+            const Sampled sampler = sample_property(driven, {component.first}, Vec3(base), take);
             target.channels.push_back(component.first);
             curve.components.push_back(first_component(sampler, 1));
             matters = matters || sampler.keyed || curve.components.back().values[0] != static_cast<float>(base);
@@ -401,28 +427,18 @@ std::vector<Clip> read_takes(const Document& document, const ReadOptions& option
         if (stack.kind() != "AnimationStack") continue;
         ++origin;
         const auto [start, stop] = declared_range(document, stack);
-        Take take;
-        take.start_ticks = start;
-        read_layers(scene, stack, options.spare_threads, take);
-        double first = 1e30;
-        double last = -1e30;
-        for (const KeyTimes* times : take.curve_times) {
-            first = std::min(first, times->seconds.front());
-            last = std::max(last, times->seconds.back());
-        }
-        if (first > last) {
+        Take take{.stack = &stack, .origin = origin, .start_ticks = start, .ticks_per_second = scene.ticks_per_second};
+        read_layers(stack, take);
+        if (take.curve_times.empty()) {
             notes.note("take \"{}\" has no curves and is skipped", stack.name);
             continue;
         }
         take.duration = (static_cast<double>(stop) - static_cast<double>(start)) / scene.ticks_per_second;
-        if (start == stop) {
-            // With no declared range, the keys give it.
-            take = {.start_ticks = std::llround(first * scene.ticks_per_second), .duration = last - first};
-            read_layers(scene, stack, options.spare_threads, take);
-        }
-        take.stack = &stack;
-        take.origin = origin;
-        take.fps = options.fps ? *options.fps : take_rate(scene, take);
+        if (start == stop) take_range_of_keys(options.spare_threads, take);
+        StoredTimes& densest = **std::ranges::max_element(take.curve_times, {}, &StoredTimes::count);
+        densest.is_kept = true;
+        read_kept_times(options.spare_threads, take);
+        take.fps = options.fps ? *options.fps : take_rate(scene, densest.kept.seconds);
         count_poses(stack.name, take.duration, take.fps, nodes, poses);
         takes.push_back(std::move(take));
     }
