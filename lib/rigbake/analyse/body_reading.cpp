@@ -154,7 +154,7 @@ std::vector<double> sample_places(const std::vector<int>& samples, int frames) {
 
 BodyReading read_body(const Character& character, const Clip& clip, const std::vector<int>& samples,
                       const Floor& floor) {
-    PoseBlock block(character.skeleton, clip);
+    PoseBlock block(character.skeleton, clip, samples);
     ShapePose pose(character, block);
     const BodyShape& shape = pose.shape();
     const std::array<Falloff, kPartCount> falloffs = ground_falloffs(character, shape);
@@ -162,7 +162,7 @@ BodyReading read_body(const Character& character, const Clip& clip, const std::v
     for (const int frame : samples) reading.times.push_back(clip.time(frame));
     if (samples.size() > 1) reading.rate = clip.fps * (reading.size() - 1) / (samples.back() - samples.front());
     for (int i = 0; i < reading.size(); ++i) {
-        pose.seek(samples[i]);
+        pose.seek(i);
         const Plane plane{floor.plane.point + kUp * (floor.drift.empty() ? 0.0 : floor.drift[samples[i]]),
                           floor.plane.normal};
         const double error = shape.from_skin ? 0 : kNearness.guess_error;

@@ -56,12 +56,12 @@ SkinGap seat_skin(const Character& character, ShapePose& pose, const Plane& plan
 std::vector<Contact> find_seats(const Character& character, const Clip& clip, const std::vector<int>& samples,
                                 const Floor& floor) {
     if (character.rig.quadruped || !character.rig.has_upper_arms() || samples.size() < 2) return {};
-    PoseBlock block(character.skeleton, clip);
+    PoseBlock block(character.skeleton, clip, samples);
     ShapePose pose(character, block);
     std::vector<Vec3> hips;
     std::vector<Touch> touches;
     for (const int frame : samples) {
-        pose.seek(frame);
+        pose.seek(static_cast<int>(hips.size()));
         hips.push_back(between_sides(character, pose, &Side::upper_leg) / character.leg_length);
         Touch& touch = touches.emplace_back(Touch{static_cast<float>(sitting_share(character, pose))});
         if (touch.weight == 0) continue;

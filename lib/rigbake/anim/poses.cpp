@@ -17,10 +17,32 @@ void set_lane(JointBlock& block, int lane, const Vec3& position, const Quatf& ro
     block.scale[lane] = static_cast<float>(scale);
 }
 
+/// A channel's keys on some frames, which go into `picked`. `rest` must outlive them.
+template <class T>
+KeyRun<T> keys_at(const Channel<T>& channel, const T& rest, std::span<const int> frames, Lanes<T>& picked) {
+    if (channel.values.size() < 2) return keys_from(channel, rest, 0);
+    std::ranges::transform(frames, picked.begin(), [&](int frame) { return channel.values[frame]; });
+    return {picked.data(), true};
+}
+
+/// A block reads from more tracks at once than a processor follows by itself, so the next one's keys are asked for.
+template <class T>
+void prefetch_block([[maybe_unused]] const Channel<T>& channel, [[maybe_unused]] int first) {
+#ifdef __GNUC__
+    constexpr int kKeysInLine = 64 / sizeof(T);
+    const int end = std::min(first + kBlockFrames, static_cast<int>(channel.values.size()));
+    for (int frame = first; frame < end; frame += kKeysInLine) __builtin_prefetch(&channel.values[frame]);
+#endif
+}
+
 }  // namespace
 
-PoseBlock::PoseBlock(const Skeleton& skeleton, const Clip& clip)
-    : skeleton_(skeleton), clip_(clip), slots_(skeleton.joints.size() + 1), is_known_(slots_.size(), 0) {
+PoseBlock::PoseBlock(const Skeleton& skeleton, const Clip& clip, std::span<const int> samples)
+    : skeleton_(skeleton),
+      clip_(clip),
+      samples_(samples),
+      slots_(skeleton.joints.size() + 1),
+      is_known_(slots_.size(), 0) {
     slots_[0] = std::make_unique<Slot>();
     for (int lane = 0; lane < kBlockFrames; ++lane) set_lane(slots_[0]->block, lane, Vec3(0), kNoRotation, 1);
     is_known_[0] = 1;
@@ -30,7 +52,8 @@ int PoseBlock::load(int first, int most) {
     for (const int joint : computed_) is_known_[joint + 1] = 0;
     computed_.clear();
     first_ = first;
-    return count_ = std::min({most, kBlockFrames, clip_.frames - first});
+    const int frames = samples_.empty() ? clip_.frames : static_cast<int>(samples_.size());
+    return count_ = std::min({most, kBlockFrames, frames - first});
 }
 
 Vec3 PoseBlock::to_world(const SkinPoint& point, int lane) const {
@@ -66,8 +89,16 @@ void PoseBlock::compute(int joint) const {
     const Vec3f translation = rest.translation;
     const Quatf rotation = rest.rotation;
     const Vec3f scale = rest.scale;
-    const LocalKeys local{keys_from(track.translation, translation, first_),
-                          keys_from(track.rotation, rotation, first_), keys_from(track.scale, scale, first_)};
+    Lanes<Vec3f> translations;
+    Lanes<Quatf> rotations;
+    Lanes<Vec3f> scales;
+    const auto keys = [&]<class T>(const Channel<T>& channel, const T& held, Lanes<T>& picked) {
+        if (!samples_.empty()) return keys_at(channel, held, samples_.subspan(first_, count_), picked);
+        prefetch_block(channel, first_ + count_);
+        return keys_from(channel, held, first_);
+    };
+    const LocalKeys local{keys(track.translation, translation, translations), keys(track.rotation, rotation, rotations),
+                          keys(track.scale, scale, scales)};
     // With no parent, a translation is only copied.
     const bool copied = skeleton_[joint].parent == kNoJoint && !track.translation.values.empty();
     own.bases.clear();
@@ -82,7 +113,7 @@ void PoseBlock::compute_in_doubles(int joint) const {
     const int parent = skeleton_[joint].parent;
     if (!slots_[parent + 1]->bases.empty()) {
         for (int lane = 0; lane < count_; ++lane) {
-            const Affine exact = world(parent, lane) * to_affine(local_at(skeleton_, clip_, joint, first_ + lane));
+            const Affine exact = world(parent, lane) * to_affine(local_at(skeleton_, clip_, joint, frame(lane)));
             set_lane(own.block, lane, exact.position, orientation(exact.basis),
                      std::cbrt(glm::determinant(exact.basis)));
             own.bases.push_back(exact.basis);
@@ -93,7 +124,7 @@ void PoseBlock::compute_in_doubles(int joint) const {
     Pose pose(skeleton_, clip_);
     bool even = true;
     for (int lane = 0; lane < count_; ++lane) {
-        pose.seek(first_ + lane);
+        pose.seek(frame(lane));
         set_lane(own.block, lane, pose.position(joint), pose.rotation(joint), pose.scale(joint));
         own.bases.push_back(pose.world(joint).basis);
         even = even && pose.is_even(joint);

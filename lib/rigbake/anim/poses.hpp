@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "rigbake/anim/clip.hpp"
@@ -12,13 +13,16 @@ namespace rigbake {
 /// Each query takes kNoJoint for the world itself.
 class PoseBlock {
 public:
-    PoseBlock(const Skeleton& skeleton, const Clip& clip);
+    /// With `samples`, which must outlive it, it sees only those frames of the clip, and numbers them from 0.
+    PoseBlock(const Skeleton& skeleton, const Clip& clip, std::span<const int> samples = {});
 
     /// Goes to the frames from `first` on, up to `most`, the block's size or the clip's end. Returns how many they are.
     int load(int first, int most = kBlockFrames);
     [[nodiscard]] const Clip& clip() const { return clip_; }
     [[nodiscard]] int first() const { return first_; }
     [[nodiscard]] int count() const { return count_; }
+    /// The clip's own frame on a lane.
+    [[nodiscard]] int frame(int lane) const { return samples_.empty() ? first_ + lane : samples_[first_ + lane]; }
 
     [[nodiscard]] const JointBlock& operator[](int joint) const { return known(joint).block; }
     /// Whether the joint's axes are at right angles and of one length on all of the frames.
@@ -59,6 +63,7 @@ private:
     void compute_in_doubles(int joint) const;
 
     const Clip& clip_;
+    std::span<const int> samples_;
     int first_ = 0;
     int count_ = 0;
     // By joint, from kNoJoint on.

@@ -5,16 +5,18 @@ namespace {
 
 /// The heading of the line that the hips mostly face along, either way, with a loop's turn taken out.
 double usual_heading(const Problem& problem, const Clip& clip) {
-    constexpr int kLooks = 16;
+    constexpr int kLooks = 17;
     const auto& [left, right] = problem.character.rig.sides;
     if (problem.freedoms.pelvis == kNoJoint) return 0;
-    PoseBlock block(problem.character.skeleton, clip);
+    std::array<int, kLooks> frames{};
+    for (int look = 0; look < kLooks; ++look)
+        frames[look] = problem.frames().first + (problem.frames().length() - 1) * look / (kLooks - 1);
+    PoseBlock block(problem.character.skeleton, clip, frames);
+    block.load(0);
     Vec2 doubled(0);  // Of twice the angle, so that opposite ways add up.
-    for (int look = 0; look <= kLooks; ++look) {
-        const int frame = problem.frames().first + (problem.frames().length() - 1) * look / kLooks;
-        block.load(frame, 1);
-        const Vec3 across = block[left.upper_leg].position(0) - block[right.upper_leg].position(0);
-        const Vec3 ahead = glm::conjugate(problem.heading_at(frame)) * glm::cross(across, kUp);
+    for (int look = 0; look < kLooks; ++look) {
+        const Vec3 across = block[left.upper_leg].position(look) - block[right.upper_leg].position(look);
+        const Vec3 ahead = glm::conjugate(problem.heading_at(frames[look])) * glm::cross(across, kUp);
         doubled += Vec2(2 * ahead.x * ahead.z, ahead.z * ahead.z - ahead.x * ahead.x);
     }
     return arc_tangent(doubled.x, doubled.y) / 2;
