@@ -43,6 +43,7 @@ double share_inside(ShapePose& pose, Part part, double size) {
     const std::size_t count = pose.shape()[part].probes.size();
     std::bitset<kProbes> inside;
     for (const Part solid : kSolids) {
+        if (pose.least_gap(part, solid) > 0) continue;
         const std::optional<ProbeLanes> gaps = pose.probe_gaps(part, solid, 0);
         for (std::size_t i = 0; gaps && i < count; ++i) inside[i] = inside[i] || (*gaps)[i] < -kPressM * size;
     }

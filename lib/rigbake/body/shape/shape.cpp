@@ -197,7 +197,7 @@ Solid fit_solid(const Character& character, const BodySurface& surface, const st
     if (carriers.empty()) carriers.emplace_back(0, part_joints(character.rig, part)[0]);
     for (const auto& [along, joint] : carriers) {
         const Affine from_joint = to_solid * character.rest[joint];
-        solid.carriers.push_back({joint, from_joint, inverse(from_joint), along});
+        solid.carriers.push_back({joint, {from_joint.basis, from_joint.position}, inverse(from_joint), along});
     }
     return solid;
 }

@@ -16,13 +16,15 @@ bool is_rigid(const PartShape& part, const Skeleton& skeleton, const Clip& clip)
                                [&](const SkinPoint& probe) { return std::ranges::all_of(probe.ties, is_fixed); });
 }
 
+NearAffine inverted(const NearAffine& map) {
+    const glm::mat3 basis = glm::inverse(map.basis);
+    return {basis, basis * -map.position};
+}
+
 }  // namespace
 
 ShapePose::ShapePose(const Character& character, PoseBlock& block)
-    : shape_(shape_of(character)), block_(block), joints_(character.skeleton.size()) {
-    for (int p = 0; p < kPartCount; ++p)
-        parts_[p].is_rigid = is_rigid(shape_.parts[p], character.skeleton, block.clip());
-}
+    : skeleton_(character.skeleton), shape_(shape_of(character)), block_(block), joints_(character.skeleton.size()) {}
 
 void ShapePose::seek(int frame) {
     if (frame < block_.first() || frame >= block_.first() + block_.count()) block_.load(frame);
@@ -32,8 +34,17 @@ void ShapePose::seek(int frame) {
     ++stamp_;
 }
 
-NearAffine ShapePose::near_world(int joint) {
-    return {world(joint).basis, world(joint).position - origin_};
+const NearAffine& ShapePose::near_world(int joint) {
+    PosedJoint& posed = joints_[joint];
+    if (std::exchange(posed.near_stamp, stamp_) == stamp_) return posed.near_world;
+    const JointBlock& own = block_[joint];
+    const RotationBlock& turn = own.rotations;
+    posed.near_world.basis =
+        block_.is_even(joint)
+            ? glm::mat3_cast(Quatf(turn.w[lane_], turn.x[lane_], turn.y[lane_], turn.z[lane_])) * own.scale[lane_]
+            : glm::mat3(world(joint).basis);
+    posed.near_world.position = own.position(lane_) - origin_;
+    return posed.near_world;
 }
 
 Vec3 ShapePose::point(const SkinPoint& point) {
@@ -80,16 +91,25 @@ EndGaps ShapePose::lowest(Part part, const Plane& plane, double range) {
 }
 
 const ProbeBlock& ShapePose::probes(int part) {
-    constexpr std::uint64_t kAlways = UINT64_MAX;
     PosedPart& posed = parts_[part];
-    if (posed.probes_stamp >= stamp_) return posed.probes;
+    const std::uint64_t last = std::exchange(posed.probes_stamp, stamp_);
+    if (last == stamp_) return posed.probes;
     const PartShape& own = shape_.parts[part];
-    posed.probes_stamp = posed.is_rigid ? kAlways : stamp_;
-    const Affine to_joint = inverse(world(own.joint));
-    for (std::size_t i = 0; i < kProbes; ++i) {
-        const SkinPoint& probe = own.probes[std::min(i, own.probes.size() - 1)];
-        posed.probes.set(i, to_joint * point(probe));
+    if (posed.rigid_probes) {
+        kernels().place_probes(near_world(own.joint), *posed.rigid_probes, posed.probes);
+        return posed.probes;
     }
+    for (std::size_t i = 0; i < kProbes; ++i) {
+        Vec3f sum(0);
+        for (const SkinPoint::Tie& tie : own.probes[std::min(i, own.probes.size() - 1)].ties) {
+            if (tie.weight == 0) break;
+            sum += near_world(tie.joint) * tie.local * tie.weight;
+        }
+        posed.probes.set(i, sum);
+    }
+    // A joint that is scaled to nothing on this frame does not show where they are in it.
+    if (last == 0 && glm::determinant(near_world(own.joint).basis) != 0 && is_rigid(own, skeleton_, block_.clip()))
+        kernels().place_probes(inverted(near_world(own.joint)), posed.probes, posed.rigid_probes.emplace());
     return posed.probes;
 }
 
@@ -100,9 +120,9 @@ PosedSolid ShapePose::posed_solid(int part) {
         posed.carriers.resize(solid.carriers.size());
         for (std::size_t i = 0; i < solid.carriers.size(); ++i) {
             const SolidCarrier& carrier = solid.carriers[i];
-            const Affine& joint = world(carrier.joint);
-            const Affine map = carrier.to_solid * inverse({joint.basis, joint.position - origin_});
-            posed.carriers[i] = {{map.basis, map.position}, static_cast<float>(carrier.along)};
+            const NearAffine to_joint = inverted(near_world(carrier.joint));
+            posed.carriers[i] = {{carrier.to_solid.basis * to_joint.basis, carrier.to_solid * to_joint.position},
+                                 static_cast<float>(carrier.along)};
         }
     }
     return {posed.carriers.data(), static_cast<int>(posed.carriers.size()), solid.table.data(), solid.half_size,
@@ -111,9 +131,7 @@ PosedSolid ShapePose::posed_solid(int part) {
 
 Vec3 ShapePose::to_solid(Part part, const Vec3& point) {
     const PosedSolid solid = posed_solid(index_of(part));
-    const auto by = [&](int i) {
-        return Vec3(solid.carriers[i].to_solid.basis * Vec3f(point - origin_) + solid.carriers[i].to_solid.position);
-    };
+    const auto by = [&](int i) { return Vec3(solid.carriers[i].to_solid * Vec3f(point - origin_)); };
     // Skinning in reverse: from the hips up, each joint takes the point over as far as it lies in that joint's stretch.
     Vec3 result = by(0);
     for (int i = 1; i < solid.carrier_count; ++i) {
@@ -153,41 +171,41 @@ double ShapePose::least_gap(Part part, Part other) {
 
 /// A hand's solid is its rest pose, which is no fist. Between two hands, the nearest two probes serve.
 EndGaps ShapePose::nearest_hand(int part, int other, double range) {
-    const int joint = shape_.parts[part].joint;
-    const int their_joint = shape_.parts[other].joint;
     const ProbeBlock& theirs = probes(other);
     ProbeLanes squares;
-    kernels().probe_others(probes(part), near_world(joint), theirs, near_world(their_joint), squares);
+    kernels().probe_others(probes(part), theirs, squares);
     const auto* least = std::min_element(squares.data(), squares.data() + kProbes);
     EndGaps ends;
     if (!(*least < range * range)) return ends;
-    const Vec3 own = world(joint) * probes(part).at(least - squares.data());
-    Vec3 shortest(HUGE_VAL);
-    for (std::size_t i = 0; i < kProbes; ++i) {
-        const Vec3 way = own - world(their_joint) * theirs.at(i);
+    const Vec3f own = probes(part).at(least - squares.data());
+    Vec3f shortest = own - theirs.at(0);
+    for (std::size_t i = 1; i < kProbes; ++i) {
+        const Vec3f way = own - theirs.at(i);
         if (glm::dot(way, way) < glm::dot(shortest, shortest)) shortest = way;
     }
-    ends[0] = {glm::length(shortest), own, unit_or(shortest, kUp), joint};
+    ends[0] = {glm::length(shortest), origin_ + Vec3(own), unit_or(shortest, kUp), shape_.parts[part].joint};
     return ends;
 }
 
 std::optional<ProbeLanes> ShapePose::probe_gaps(Part part, Part other, double range) {
-    const int own = index_of(part);
-    const int theirs = index_of(other);
-    // Before the fingers are posed.
-    const double least = least_gap(part, other);
-    if (least > range || least == HUGE_VAL) return std::nullopt;
+    if (shape_[part].probes.empty() || shape_[other].solid.table.empty()) return std::nullopt;
     ProbeLanes gaps;
-    const bool found = kernels().probe_solid(probes(own), near_world(shape_.parts[own].joint), posed_solid(theirs),
-                                             static_cast<float>(range), gaps, in_solid_);
+    const bool found = kernels().probe_solid(probes(index_of(part)), posed_solid(index_of(other)),
+                                             static_cast<float>(range), gaps, hits_);
     return found ? std::optional(gaps) : std::nullopt;
 }
 
 SkinGap ShapePose::probe_gap(Part part, Part other, const ProbeLanes& gaps, std::size_t probe) {
-    const int joint = shape_[part].joint;
-    const Vec3 at = in_solid_.at(probe);
-    const Vec3 normal = from_solid(other, at.y).basis * gap_to(shape_[other].solid, at).normal;
-    return {gaps[probe], world(joint) * probes(index_of(part)).at(probe), unit_or(normal, kUp), joint};
+    const std::vector<PosedSolid::Carrier>& carriers = parts_[index_of(other)].carriers;
+    const float along = hits_.along[probe];
+    // A normal goes back to the world by the transpose.
+    const auto by = [&](std::size_t i) { return Vec3(hits_.normals.at(probe) * carriers[i].to_solid.basis); };
+    std::size_t i = 0;
+    while (i + 1 < carriers.size() && carriers[i + 1].along < along) ++i;
+    Vec3 normal = by(i);
+    if (i + 1 < carriers.size() && along > carriers[i].along)
+        normal = blend(normal, by(i + 1), (along - carriers[i].along) / (carriers[i + 1].along - carriers[i].along));
+    return {gaps[probe], origin_ + Vec3(probes(index_of(part)).at(probe)), unit_or(normal, kUp), shape_[part].joint};
 }
 
 EndGaps ShapePose::nearest(Part part, Part other, double range) {
@@ -195,6 +213,7 @@ EndGaps ShapePose::nearest(Part part, Part other, double range) {
     EndGaps ends;
     if (other.kind == PartKind::hand)
         return ball_gap(index, index_of(other)) < range ? nearest_hand(index, index_of(other), range) : ends;
+    if (range < HUGE_VAL && least_gap(part, other) > range) return ends;
     const std::optional<ProbeLanes> gaps = probe_gaps(part, other, range);
     if (!gaps) return ends;
     const PartShape& own = shape_.parts[index];

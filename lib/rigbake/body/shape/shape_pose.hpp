@@ -38,8 +38,9 @@ public:
     [[nodiscard]] Quat rotation(int joint) const { return renormalised(block_[joint].rotation(lane_)); }
 
     [[nodiscard]] const Affine& world(int joint) {
-        if (joints_[joint].stamp != stamp_) joints_[joint] = {block_.world(joint, lane_), stamp_};
-        return joints_[joint].world;
+        PosedJoint& posed = joints_[joint];
+        if (std::exchange(posed.world_stamp, stamp_) != stamp_) posed.world = block_.world(joint, lane_);
+        return posed.world;
     }
     [[nodiscard]] Vec3 point(const SkinPoint& point);
     /// The middle of a part that exists.
@@ -52,6 +53,7 @@ public:
     /// They are at least this far apart, by the ball round the first: infinitely, if either has no shape for it.
     [[nodiscard]] double least_gap(Part part, Part other);
     /// The distance of each of the part's probes from that solid, or infinity out of range; nothing if none is in it.
+    /// Ask `least_gap` first, which costs far less.
     [[nodiscard]] std::optional<ProbeLanes> probe_gaps(Part part, Part other, double range);
     /// One of those probes, straight after that query.
     [[nodiscard]] SkinGap probe_gap(Part part, Part other, const ProbeLanes& gaps, std::size_t probe);
@@ -63,13 +65,16 @@ public:
 private:
     struct PosedJoint {
         Affine world;
-        std::uint64_t stamp = 0;
+        NearAffine near_world;  ///< The same less `origin_`.
+        std::uint64_t world_stamp = 0;
+        std::uint64_t near_stamp = 0;
     };
     struct PosedPart {
         std::vector<PosedSolid::Carrier> carriers;  ///< From the world less `origin_`.
-        ProbeBlock probes;                          ///< In its joint's space. The spare ones repeat the last.
+        ProbeBlock probes;                          ///< In that space too. The spare ones repeat the last.
+        /// In its joint's space, if no joint that moves them moves against that one.
+        std::optional<ProbeBlock> rigid_probes;
         Vec3 centre{0};
-        bool is_rigid = false;  ///< No joint that moves its probes moves against its own.
         std::uint64_t centre_stamp = 0;
         std::uint64_t solid_stamp = 0;
         std::uint64_t probes_stamp = 0;
@@ -81,18 +86,19 @@ private:
             posed.centre = block_.to_world(shape_.parts[part].joint, shape_.parts[part].centre, lane_);
         return posed.centre;
     }
-    NearAffine near_world(int joint);
+    const NearAffine& near_world(int joint);
     double ball_gap(int part, int other);
     const ProbeBlock& probes(int part);
     PosedSolid posed_solid(int part);
     EndGaps nearest_hand(int part, int other, double range);
 
+    const Skeleton& skeleton_;
     const BodyShape& shape_;
     PoseBlock& block_;
     int frame_ = 0;
     int lane_ = 0;
-    Vec3 origin_{0};       ///< A point of the body, from which floats are exact enough.
-    ProbeBlock in_solid_;  ///< Where `probe_gaps` last found the probes.
+    Vec3 origin_{0};  ///< A point of the body, from which floats are exact enough.
+    ProbeHits hits_;  ///< Those of the last `probe_gaps`.
     std::uint64_t stamp_ = 0;
     std::vector<PosedJoint> joints_;
     std::array<PosedPart, kPartCount> parts_;

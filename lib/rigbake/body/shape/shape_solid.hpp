@@ -12,9 +12,9 @@ namespace rigbake {
 /// A joint that carries a solid, or a stretch of one.
 struct SolidCarrier {
     int joint = kNoJoint;
-    Affine to_solid;    ///< From the joint's space.
-    Affine from_solid;  ///< The reverse.
-    double along = 0;   ///< The height in the solid at which this joint alone carries it.
+    NearAffine to_solid;  ///< From the joint's space.
+    Affine from_solid;    ///< The reverse.
+    double along = 0;     ///< The height in the solid at which this joint alone carries it.
 };
 
 /// A part's volume, as a table of radii round a line: rings along the line, and a dome at each end.

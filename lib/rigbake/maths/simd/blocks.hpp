@@ -102,14 +102,22 @@ using ProbeLanes = std::array<float, kProbes>;
 struct ProbeBlock {
     ProbeLanes x{}, y{}, z{};
 
-    [[nodiscard]] Vec3 at(std::size_t i) const { return {x[i], y[i], z[i]}; }
+    [[nodiscard]] Vec3f at(std::size_t i) const { return {x[i], y[i], z[i]}; }
     void set(std::size_t i, const Vec3f& v) { x[i] = v.x, y[i] = v.y, z[i] = v.z; }
+};
+
+/// Where probes meet a solid, in its space.
+struct ProbeHits {
+    ProbeLanes along{};  ///< Their heights.
+    ProbeBlock normals;  ///< Of its surface, at about unit length.
 };
 
 /// An affine map in floats, between spaces whose origins are near the character.
 struct NearAffine {
     glm::mat3 basis{1};
     Vec3f position{0};
+
+    [[nodiscard]] Vec3f operator*(const Vec3f& point) const { return basis * point + position; }
 };
 
 /// A solid's table has this many rays round its line, in rows: along the line, and over the dome at each end.

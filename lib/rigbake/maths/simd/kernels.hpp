@@ -53,13 +53,14 @@ struct Kernels {
     /// The height of a sole's lowest point over its ankle.
     void (*lowest_sole)(std::span<const SoleRow> sole, const FootBlock& feet, int count, Lanes<float>& out);
 
-    /// Each probe's distance from a solid's surface, negative inside, and where it is in the solid's space. A probe
-    /// that is further than `range` from the solid's box gets infinity. Returns whether any does not.
-    bool (*probe_solid)(const ProbeBlock& probes, const NearAffine& place, const PosedSolid& solid, float range,
-                        ProbeLanes& gaps, ProbeBlock& in_solid);
+    /// `place` times each probe.
+    void (*place_probes)(const NearAffine& place, const ProbeBlock& probes, ProbeBlock& out);
+    /// Each probe's distance from a solid's surface, negative inside. A probe that is further than `range` from the
+    /// solid's box gets infinity, and no hit. Returns whether any does not.
+    bool (*probe_solid)(const ProbeBlock& probes, const PosedSolid& solid, float range, ProbeLanes& gaps,
+                        ProbeHits& hits);
     /// The square of each probe's distance from the nearest of `others`.
-    void (*probe_others)(const ProbeBlock& probes, const NearAffine& place, const ProbeBlock& others,
-                         const NearAffine& others_place, ProbeLanes& squares);
+    void (*probe_others)(const ProbeBlock& probes, const ProbeBlock& others, ProbeLanes& squares);
     /// The first of the points that are furthest along `direction`. The lists' length is a multiple of `kBlockFrames`.
     int (*furthest)(std::span<const float> x, const float* y, const float* z, const Vec3f& direction);
 

@@ -100,7 +100,7 @@ HWY_INLINE Quats read_table(const Vec4f* table, Floats row, Floats column) {
 }
 
 /// As `gap_to` in body/shape/shape_solid.hpp, for the lanes of `wanted`.
-HWY_INLINE Floats surface_gaps(const PosedSolid& solid, const Vectors& points, Mask wanted) {
+HWY_INLINE Floats surface_gaps(const PosedSolid& solid, const Vectors& points, Mask wanted, Vectors& normal) {
     const Floats on_line = clamp(points.y, -solid.half_line, solid.half_line);
     const Vectors ray{points.x, points.y - on_line, points.z};
     Floats row = all(kSolidDomeRows + kSolidLineRows / 2.0F) + on_line * all(kSolidLineRows / 2.0F / solid.half_line);
@@ -112,7 +112,7 @@ HWY_INLINE Floats surface_gaps(const PosedSolid& solid, const Vectors& points, M
         angle_of(ray.x, ray.z) * all(static_cast<float>(kSolidColumns / (2 * kPi))) + all(float{kSolidColumns});
     const Quats cell = read_table(solid.table, hn::IfThenElseZero(wanted, clamp(row, 0, kSolidLastRow)),
                                   hn::IfThenElseZero(wanted, column));
-    const Vectors normal{cell.x, cell.y, cell.z};
+    normal = {cell.x, cell.y, cell.z};
     const Floats length = hn::Sqrt(dot(ray, ray));
     const Floats along_ray = length - cell.w;
     const Floats cosine = dot(normal, ray) / hn::Max(hn::Sqrt(dot(normal, normal)) * length, all(1e-30F));
@@ -120,35 +120,38 @@ HWY_INLINE Floats surface_gaps(const PosedSolid& solid, const Vectors& points, M
     return along_ray * mix(hn::Max(cosine, all(kSolidSteepestSlant)), all(1.0F), far);
 }
 
-inline bool probe_solid(const ProbeBlock& probes, const NearAffine& place, const PosedSolid& solid, float range,
-                        ProbeLanes& gaps, ProbeBlock& in_solid) {
+inline void place_probes(const NearAffine& place, const ProbeBlock& probes, ProbeBlock& out) {
+    for (int i = 0; i < kProbes; i += kWidth) store(place * load_vectors(probes, i), out, i);
+}
+
+inline bool probe_solid(const ProbeBlock& probes, const PosedSolid& solid, float range, ProbeLanes& gaps,
+                        ProbeHits& hits) {
     // Even an endless range leaves out what is not finite.
     const float reach = std::clamp(range, 0.0F, 1e15F);
     bool found = false;
     for (int i = 0; i < kProbes; i += kWidth) {
-        const Vectors at = to_solid(solid, place * load_vectors(probes, i));
+        const Vectors at = to_solid(solid, load_vectors(probes, i));
         const Vectors past = Vectors{hn::Abs(at.x), hn::Abs(at.y), hn::Abs(at.z)} - all(solid.half_size);
         const Vectors outside =
             (past + Vectors{hn::Abs(past.x), hn::Abs(past.y), hn::Abs(past.z)}) * all(0.5F);  // Zero inside the box.
         const Mask near = hn::Le(dot(outside, outside), all(reach * reach));
         store(all(HUGE_VALF), &gaps[i]);
         if (hn::AllFalse(Tag(), near)) continue;
-        store(hn::IfThenElse(near, surface_gaps(solid, at, near), all(HUGE_VALF)), &gaps[i]);
-        store(at, in_solid, i);
+        Vectors normals{};
+        store(hn::IfThenElse(near, surface_gaps(solid, at, near, normals), all(HUGE_VALF)), &gaps[i]);
+        store(at.y, &hits.along[i]);
+        store(normals, hits.normals, i);
         found = true;
     }
     return found;
 }
 
-inline void probe_others(const ProbeBlock& probes, const NearAffine& place, const ProbeBlock& others,
-                         const NearAffine& others_place, ProbeLanes& squares) {
-    ProbeBlock placed;
-    for (int i = 0; i < kProbes; i += kWidth) store(others_place * load_vectors(others, i), placed, i);
+inline void probe_others(const ProbeBlock& probes, const ProbeBlock& others, ProbeLanes& squares) {
     for (int i = 0; i < kProbes; i += kWidth) {
-        const Vectors own = place * load_vectors(probes, i);
+        const Vectors own = load_vectors(probes, i);
         Floats least = all(HUGE_VALF);
         for (int k = 0; k < kProbes; ++k) {
-            const Vectors apart = own - Vectors{all(placed.x[k]), all(placed.y[k]), all(placed.z[k])};
+            const Vectors apart = own - all(others.at(k));
             least = hn::Min(least, dot(apart, apart));
         }
         store(least, &squares[i]);
