@@ -196,22 +196,21 @@ std::vector<bool> stop_at_reach(const HeadRange& range, const TargetPath& path, 
 }
 
 /// Looking up and back, a level face would be upside down on its shoulders. Its roll stops, and later swings across.
-/// `axes_at(i)` is the face's in the world, with `rolls[i]`.
-template <class AxesAt>
-void stop_roll_at_reach(const HeadRange& range, const TargetPath& path, AxesAt axes_at, std::vector<double>& rolls) {
+/// `faces` are its axes in the world.
+void stop_roll_at_reach(const HeadRange& range, const TargetPath& path, std::vector<Quat>& faces) {
     std::vector<double> twists;
     double reach = kHeadReach;
     bool is_beyond = false;
     const JointRange face{kNoJoint, kNoRotation, kForward};
     for (std::size_t i = 0; i < range.chests.size(); ++i) {
-        const Quat turn = glm::conjugate(range.chests[i]) * axes_at(i);
-        twists.push_back(wrap_angle(2 * arc_tangent(turn.z, turn.w)));
+        twists.push_back(swing_twist(face, glm::conjugate(range.chests[i]) * faces[i]).twist);
         is_beyond = is_beyond || std::abs(twists.back()) > kHeadReach;
     }
     if (!is_beyond) return;
     for (const Quat& animated : range.animated) reach = std::max(reach, std::abs(swing_twist(face, animated).twist));
     const std::vector<double> held = clamp_yaws(twists, path.times, {-reach, reach}, 0, path.loops);
-    for (std::size_t i = 0; i < rolls.size(); ++i) rolls[i] += wrap_angle(held[i] - twists[i]);
+    for (std::size_t i = 0; i < faces.size(); ++i)
+        faces[i] = faces[i] * rotation_about(kForward, wrap_angle(held[i] - twists[i]));
 }
 
 /// The nearest rotation in the world that the head has the reach for, on frame `i` of the range.
@@ -282,7 +281,7 @@ void aim_head(const Aim& settings, const Character& character, const TargetPath&
     const int head = start.head;
     const Quat to_face = face_axes(character, head);
     for (int i = 0; i < count; ++i) start.animated[i] = glm::conjugate(path.facings[i]) * start.animated[i] * to_face;
-    std::vector<double> rolls = steady_rolls(start.animated, path.times, path.loops);
+    const std::vector<double> rolls = steady_rolls(start.animated, path.times, path.loops);
     const HeadRange range = read_head_range(character, clip, path.frames, head);
     if (settings.head.neck_share > 0) {
         std::vector<double> shares = start.weights;
@@ -303,11 +302,12 @@ void aim_head(const Aim& settings, const Character& character, const TargetPath&
 
     std::vector<double> weights = start.weights;
     for (double& weight : weights) weight *= settings.head.weight;
-    const auto face_at = [&](std::size_t i) {
-        return path.facings[i] * level_axes(gazes[i], headings[i]) * rotation_about(kForward, rolls[i]);
-    };
-    stop_roll_at_reach(range, path, face_at, rolls);
-    const auto aimed = [&](int i) { return face_at(i) * glm::conjugate(to_face); };
+    std::vector<Quat> faces;
+    faces.reserve(count);
+    for (int i = 0; i < count; ++i)
+        faces.push_back(path.facings[i] * level_axes(gazes[i], headings[i]) * rotation_about(kForward, rolls[i]));
+    stop_roll_at_reach(range, path, faces);
+    const auto aimed = [&](int i) { return faces[i] * glm::conjugate(to_face); };
     std::vector<Quat> turns;  // Needed only for a part of the weight.
     if (std::any_of(weights.begin(), weights.end(), [](double weight) { return weight < 1; })) {
         for (int i = 0; i < count; ++i) {
