@@ -17,10 +17,14 @@ struct TouchRules {
     double held_s = 0.3;          ///< or this long above it,
     double leaning = 3;           ///< where its shoulder must also go this many times as far.
     double rolling_speed = 0.05;  ///< It rolls on to its fingers when its wrist is this much faster than its palm.
-    double grip_speed = 0.06;     ///< Hands that hold one thing part no faster than this,
-    double grip_s = 0.5;          ///< for this long,
-    double grip_travel = 0.15;    ///< while they carry it this far round the chest, or touch.
-    double firm_grip = 0.02;      ///< If they part by no more than this in all, they are held exactly.
+    /// Capture misses how far shoulders rise in a handstand, so a wrist that carries the body may seem this high,
+    double carrying_height = 0.33;
+    double carrying_rival = 0.09;  ///< and this far above the other,
+    double carrying_speed = 1;     ///< and to slide this fast.
+    double grip_speed = 0.06;      ///< Hands that hold one thing part no faster than this,
+    double grip_s = 0.5;           ///< for this long,
+    double grip_travel = 0.15;     ///< while they carry it this far round the chest, or touch.
+    double firm_grip = 0.02;       ///< If they part by no more than this in all, they are held exactly.
 };
 constexpr TouchRules kTouch;
 
@@ -103,19 +107,34 @@ std::vector<Contact> find_planted_hand(BodyReading& reading, int side, const Vec
             holds.push_back({hand, std::nullopt, run, 0, {}, std::vector(run.length(), Touch{.still = true})});
         }
     }
-    // A hand that carries the whole body cannot slide, however a noisy capture has it.
-    if (palm.empty()) return holds;
+    return holds;
+}
+
+/// A body that is upside down and over a hand that hardly moves is carried by it. That hand is on the floor and cannot
+/// slide, however a capture has it. `floor` is a height on the standard body.
+void find_carrying_hand(BodyReading& reading, int side, double floor, bool from_skin) {
+    const std::vector<Vec3>& wrist = reading.wrists.at(side);
+    const std::vector<Vec3>& other = reading.wrists.at(1 - side);
     const std::vector<double>& on_palm = reading.on_palms.at(side);
-    for (const Run& run : find_runs({0, reading.size() - 1}, [&](int i) { return weight(i) > 0; })) {
-        const auto carries = [&](int i) { return reading.upside_down[i] && weight(i) > 0.9F && on_palm[i] > 0.9; };
-        if (find_runs(run, carries).empty()) continue;
+    std::vector<Touch>& track = reading.ground.at(index_of({PartKind::hand, side}));
+    const auto is_over = [&](int i) { return reading.upside_down[i] && on_palm[i] > 0.9; };
+    for (int i = 0; !from_skin && i + 1 < std::ssize(wrist); ++i) {
+        const double highest =
+            std::min(floor + kTouch.carrying_height, other.empty() ? HUGE_VAL : other[i].y + kTouch.carrying_rival);
+        const double speed = glm::length(flattened(wrist[i + 1] - wrist[i])) * reading.rate;
+        if (is_over(i) && wrist[i].y < highest && speed < kTouch.carrying_speed && (track.empty() || !track[i].still))
+            reading.set(track, i, {});
+    }
+    const auto is_firm = [&](int i) { return track[i].weight > 0.9F; };
+    for (const Run& run : find_runs({0, static_cast<int>(std::min(track.size(), wrist.size())) - 1},
+                                    [&](int i) { return track[i].weight > 0; })) {
+        if (find_runs(run, [&](int i) { return is_over(i) && is_firm(i); }).empty()) continue;
         for (int i = run.first; i <= run.last; ++i) {
             if (track[i].still) continue;
-            track[i].still = weight(i) > 0.9F;
-            track[i].palm = static_cast<float>(on_palm[i]) * weight(i);
+            track[i].still = is_firm(i);
+            track[i].palm = static_cast<float>(on_palm[i]) * track[i].weight;
         }
     }
-    return holds;
 }
 
 /// Hands that move as one hold one thing, however far apart they are.
@@ -218,6 +237,7 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
             hold.height_legs = glm::dot(palm - floor.plane.point, floor.plane.normal) / character.leg_length;
             found.list.push_back(std::move(hold));
         }
+        find_carrying_hand(reading, side, floor.plane.point.y / scale, shape_of(character).from_skin);
     }
     for (const Part part : kBodyParts) append_runs(reading.ground.at(index_of(part)), part, std::nullopt, found.list);
     for (Contact& contact : resample_contacts(found, sample_places(samples, clip.frames), 1).list)

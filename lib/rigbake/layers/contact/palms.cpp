@@ -8,7 +8,7 @@ namespace rigbake {
 namespace {
 
 /// A hand opens over twice this long before it lands.
-constexpr double kOpeningS = 0.1;
+constexpr double kOpeningS = 0.15;
 /// A wrist that bears weight is pressed further back than it goes by itself.
 constexpr double kPressedSwing = 100 * kDegree;
 
