@@ -152,16 +152,9 @@ Gait read_gait(const Character& character, const Clip& clip, const Timeline& tim
     return gait;
 }
 
-bool add_stored_footsteps(const Contacts& contacts, double leg_length, Gait& gait) {
-    bool has_more = false;
-    for (FootMotion& foot : gait.feet) {
-        const std::vector<Footfall> stored = stored_footfalls(gait, contacts, foot.part, leg_length);
-        foot.contacts = united(std::move(foot.contacts), stored);
-        has_more = has_more || !std::ranges::equal(foot.contacts, stored, [](const Run& a, const Run& b) {
-                       return a.first == b.first && a.last == b.last;
-                   });
-    }
-    return has_more;
+void add_stored_footsteps(const Contacts& contacts, double leg_length, Gait& gait) {
+    for (FootMotion& foot : gait.feet)
+        foot.contacts = united(std::move(foot.contacts), stored_footfalls(gait, contacts, foot.part, leg_length));
 }
 
 }  // namespace rigbake

@@ -60,7 +60,7 @@ struct Gait {
 [[nodiscard]] Gait read_gait(const Character& character, const Clip& clip, const Timeline& timeline,
                              const GaitHints& hints = {});
 
-/// Adds those footsteps to the ones that were found in the gait. Returns whether it had any that they do not cover.
-bool add_stored_footsteps(const Contacts& contacts, double leg_length, Gait& gait);
+/// Adds those footsteps to the ones that were found in the gait.
+void add_stored_footsteps(const Contacts& contacts, double leg_length, Gait& gait);
 
 }  // namespace rigbake

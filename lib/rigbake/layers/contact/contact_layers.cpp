@@ -23,7 +23,7 @@ constexpr Stiffness kHipsOnNewPath{0.25, 0.7};
 constexpr Stiffness kHipsAsPerformed{0.25, 0.5};
 
 /// A solve goes on until its steps are this many times smaller where a millimetre takes a foot over an edge.
-constexpr double kEdgesSettle = 5;
+constexpr double kEdgesSettle = 8;
 
 bool is_full(const Keyed<double>& weight) {
     return std::ranges::all_of(weight.keys, [](const auto& key) { return key.value == 1; });
@@ -139,22 +139,19 @@ Solved solve_contacts(const ContactLayers& layers, Gait gait, bool carried, bool
 }
 
 /// Planting can bring a foot to rest for longer than it was. So a clip's own footsteps are looked for again in the
-/// result, until they grow no more: that is what makes a second run change nothing.
+/// result, until a solve changes next to nothing: that is what makes a second run change nothing.
 Solved settle_footsteps(const ContactLayers& layers, const GaitHints& hints, Solved solved, LayerContext& context,
                         BakedClip& baked) {
     constexpr int kMostRounds = 4;
-    // Of the last correction, in its tolerances.
-    constexpr double kUnchanged = 0.02;
-    constexpr double kSlight = 0.05;
+    constexpr double kSlight = 0.05;  // Of the last correction, in its tolerances.
     const Character& character = context.character;
     Clip& clip = baked.clip;
-    for (int round = 1; round < kMostRounds && solved.largest > kUnchanged; ++round) {
+    for (int round = 1; round < kMostRounds && solved.largest > kSlight; ++round) {
         clip.contacts.has_footsteps = false;
         Gait gait = read_gait(character, clip, baked.timeline, hints);
         clip.contacts.has_footsteps = true;
         if (!gait.has_contacts()) break;
-        const bool grew = add_stored_footsteps(clip.contacts, character.leg_length, gait);
-        if (!grew && solved.largest < kSlight) break;
+        add_stored_footsteps(clip.contacts, character.leg_length, gait);
         solved = solve_contacts(layers, std::move(gait), false, false, context, baked);
     }
     return solved;
