@@ -6,6 +6,24 @@ namespace {
 /// The correction's acceleration costs this much of what its ease alone would give it. More would ring.
 constexpr double kAccelerationShare = 0.375;
 
+/// What the squares of an unknown, its speed and its acceleration cost.
+struct KeepingWeights {
+    double size = 0;
+    double speed = 0;
+    double acceleration = 0;
+};
+
+std::vector<KeepingWeights> keeping_weights(const Freedoms& freedoms) {
+    std::vector<KeepingWeights> weights;
+    weights.reserve(freedoms.unknowns.size());
+    for (const auto& [tolerance, ease_s] : freedoms.unknowns) {
+        const double size = 1 / (tolerance * tolerance);
+        const double speed = size * ease_s * ease_s;
+        weights.push_back({size, speed, speed * ease_s * ease_s * kAccelerationShare});
+    }
+    return weights;
+}
+
 struct StepMaker {
     const Problem& problem;
     const Correction& correction;
@@ -13,6 +31,7 @@ struct StepMaker {
     StepBuffers& buffers;
     const std::vector<int>& firsts = problem.freedoms.group_starts;
     int group_count = problem.freedoms.group_count();
+    std::vector<KeepingWeights> weights = keeping_weights(problem.freedoms);
 
     [[nodiscard]] int knot_of(int sample) const { return sample == correction.knots ? 0 : sample; }
     [[nodiscard]] bool is_inside(int knot) const { return knot >= scope.knots.first && knot <= scope.knots.last; }
@@ -60,6 +79,7 @@ int lay_out_columns(const StepMaker& maker) {
 std::vector<int> find_last_rows(const StepMaker& maker, int size) {
     std::vector<int> last_rows(size);
     for (int knot = maker.scope.knots.first; knot <= maker.scope.knots.last; ++knot) {
+        if (maker.groups_at(knot) == 0) continue;
         int beside = 0;
         for (const int steps : {-1, 0, 1}) {
             const int other = maker.correction.knot_after(knot, steps);
@@ -78,6 +98,7 @@ std::vector<int> find_last_rows(const StepMaker& maker, int size) {
 /// The cost of the correction itself: its size, its speed and its acceleration.
 void add_keeping(const StepMaker& maker, int knot) {
     constexpr int kOwn = kStencilKnots / 2;
+    if (maker.groups_at(knot) == 0) return;
     const int place = knot - maker.scope.knots.first;
     std::array<int, kStencilKnots> others{};
     for (int i = 0; i < kStencilKnots; ++i) others[i] = std::max(maker.correction.knot_after(knot, i - kOwn), 0);
@@ -85,15 +106,13 @@ void add_keeping(const StepMaker& maker, int knot) {
     for_each_group(maker.groups_at(knot), [&](int group) {
         const Keeping& keeping = maker.scope.keeping[place][group == 0 ? 0 : 1];
         const double damping = maker.scope.damping[place * maker.group_count + group];
+        const int own = maker.start(knot, group);
         std::array<int, kStencilKnots> starts{};
         for (int i = 0; i < kStencilKnots; ++i) starts[i] = keeping.joins(i) ? maker.start(others[i], group) : -1;
         for (int k = 0; k < maker.size_of(group); ++k) {
-            const Stiffness& stiffness = maker.problem.freedoms.unknowns[maker.firsts[group] + k];
+            const auto [size, speed, acceleration] = maker.weights[maker.firsts[group] + k];
             const float* values = maker.correction.values[maker.firsts[group] + k].data();
-            const double size = 1 / (stiffness.tolerance * stiffness.tolerance);
-            const double speed = size * stiffness.ease_s * stiffness.ease_s;
-            const double acceleration = speed * stiffness.ease_s * stiffness.ease_s * kAccelerationShare;
-            const int column = maker.start(knot, group) + k;
+            const int column = own + k;
             double gradient = size * keeping.size * values[knot];
             system.add(column, column, size * (keeping.size + damping));
             for (int i = 0; i < kStencilKnots; ++i) {
@@ -124,12 +143,15 @@ void add_row(const StepMaker& maker, const Rows& rows, const Row& row) {
         end = std::max(end, column + count);
     });
     std::vector<double>& dense = maker.buffers.row;
-    dense.assign(end - first + kBandPadding, 0);
+    if (std::ssize(dense) < end - first + kBandPadding) dense.resize(end - first + kBandPadding, 0);
     maker.for_each_span(rows, row, [&](int column, const float* values, int count) {
         for (int k = 0; k < count; ++k) dense[column - first + k] += values[k];
     });
     maker.buffers.system.add_row(first, {dense.data(), static_cast<std::size_t>(end - first)}, row.residual,
                                  row.weight);
+    maker.for_each_span(rows, row, [&](int column, const float* /*values*/, int count) {
+        std::fill_n(&dense[column - first], count, 0);
+    });
 }
 
 }  // namespace
@@ -141,7 +163,8 @@ std::vector<std::array<Keeping, 2>> keeping_of(const Problem& problem, const Cor
     // Adds the square of a sum over knots that follow each other, from `first` on. It lasts for `seconds`.
     const auto add_square = [&](auto Keeping::*cost, int first, std::initializer_list<double> factors, double seconds) {
         const int count = static_cast<int>(factors.size());
-        const double hips = std::pow(problem.hips_ease[correction.knot_after(first, 1)], 2 * (count - 1));
+        const double ease = problem.hips_ease[correction.knot_after(first, 1)];
+        const double hips = ease * ease * (count > 2 ? ease * ease : 1);
         for (int a = 0; a < count; ++a) {
             const int place = correction.knot_after(first, a) - knots.first;
             for (int b = 0; b < count && place >= 0; ++b) {

@@ -50,7 +50,7 @@ struct StepBuffers {
     BandSystem system;
     std::vector<int> starts;  ///< For each of the scope's knots, then each group: its first column, or -1.
     std::vector<int> ends;    ///< For each knot: its last column.
-    std::vector<double> row;
+    std::vector<double> row;  ///< All zero between its uses.
 };
 
 /// The change that minimises the rows' cost, with that of keeping the correction small and smooth. It is written to
