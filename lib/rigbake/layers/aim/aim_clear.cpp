@@ -14,6 +14,7 @@ namespace rigbake {
 void keep_clear(Aimed aimed, const TargetPath& path, LayerContext& context, BakedClip& baked) {
     // An arm that swings past a thigh may brush it for this long, which is not worth changing the swing for.
     constexpr double kBrushS = 0.3;
+    constexpr double kEaseS = 0.5;  // The pose may change for this long before and after it has to.
     const Character& character = context.character;
     if (!shape_of(character).from_skin) return;
     Clip& clip = baked.clip;
@@ -31,11 +32,16 @@ void keep_clear(Aimed aimed, const TargetPath& path, LayerContext& context, Bake
     problem.terms.push_back(collision_term(problem, {PartKind::trunk, PartKind::head}, earlier));
     problem.terms.push_back(collision_term(problem, {PartKind::thigh}, earlier));
     const std::vector<std::vector<bool>> broken = find_broken_bounds(problem, clip);
-    const auto lasts = [&](const std::vector<bool>& samples, int least) {
-        return std::ranges::any_of(find_runs({0, problem.size() - 1}, [&](int s) { return samples[s]; }),
-                                   [&](const Run& run) { return run.length() >= std::min(least, problem.size() / 2); });
-    };
-    if (!lasts(broken[0], 1) && !lasts(broken[1], 1) && !lasts(broken[2], problem.samples_in(kBrushS))) return;
+    std::vector<double> wanted(problem.size(), 0);
+    for (std::size_t term = 0; term < broken.size(); ++term) {
+        const int least = term + 1 < broken.size() ? 1 : std::min(problem.samples_in(kBrushS), problem.size() / 2);
+        for (const Run& run : find_runs({0, problem.size() - 1}, [&](int s) { return broken[term][s]; })) {
+            if (run.length() >= least) std::fill_n(wanted.begin() + run.first, run.length(), 1);
+        }
+    }
+    if (std::ranges::count(wanted, 1) == 0) return;
+    wanted = running_maximum(wanted, problem.samples_in(kEaseS), problem.cycle_turn.has_value());
+    for (int s = 0; s < problem.size(); ++s) problem.free[s] = wanted[s] > 0 ? problem.free[s] : 0;
 
     problem.terms.push_back(range_term(problem, clip));
     problem.terms.push_back(likeness_term(problem, clip, false));
