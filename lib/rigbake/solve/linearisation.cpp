@@ -17,18 +17,16 @@ Linearisation::Linearisation(const Problem& own_problem, const Clip& own_clip, s
 void Linearisation::start_block(const CorrectionBlock& correction) {
     correction_ = &correction;
     for (DriveBlock& drive : drives_) drive.known = false;
+    for (int lane = 0; lane < count(); ++lane) {
+        SampleState& state = states_[sample(lane)];
+        std::erase_if(state.misses, [&](const auto& miss) { return (miss.first & state.live) != 0; });
+    }
 }
 
 ShapePose& Linearisation::shape(int lane) {
     ShapePose& pose = shape_ ? *shape_ : shape_.emplace(problem.character, block);
     pose.seek(sample(lane));
     return pose;
-}
-
-bool Linearisation::begin(int lane, Groups groups) {
-    if (!is_live(sample(lane), groups) || (problem.cycle_turn && sample(lane) == problem.size() - 1)) return false;
-    std::erase_if(states_[sample(lane)].misses, [&](const auto& miss) { return miss.first == term_; });
-    return true;
 }
 
 bool Linearisation::any_live(Groups groups) const {
@@ -121,12 +119,13 @@ Jacobian Linearisation::bending(int lane, const Drive& drive, double factor) {
 }
 
 void Linearisation::require(const Jacobian& jacobian, double residual, const Firmness& firmness, const Jacobian& next) {
-    if ((jacobian.groups | next.groups) != 0)
-        rows_.list.push_back({{jacobian, next}, residual, firmness.weight(residual)});
+    if ((jacobian.groups | next.groups) == 0) return;
+    const double weight = firmness.weight(residual);
+    rows_.list.push_back({{jacobian, next}, residual, weight, firmness.is_unmet(residual, weight)});
 }
 
 void Linearisation::note_miss(int lane, Cause cause, int joint, double size) {
-    states_[sample(lane)].misses.emplace_back(term_, Miss{cause, joint, size, frame(lane)});
+    states_[sample(lane)].misses.emplace_back(begun_, Miss{cause, joint, size, frame(lane)});
 }
 
 }  // namespace rigbake

@@ -12,17 +12,25 @@ struct Firmness {
     double tolerance = 1;
     double most_force = HUGE_VAL;
     double hopeless = HUGE_VAL;  ///< At this residual that force is halved, and further off it lets go.
+    double negligible = 0;  ///< A residual up to this starts no solve, since the last step on every frame takes it out.
 
     /// For a character `scale` times the size that it was written for, and a wish that has faded to `share`.
     [[nodiscard]] Firmness scaled(double scale, double share = 1) const {
-        return {tolerance * scale / std::sqrt(share), most_force / scale * share, hopeless * scale};
+        return {tolerance * scale / std::sqrt(share), most_force / scale * share, hopeless * scale, negligible * scale};
     }
     [[nodiscard]] double weight(double residual) const {
         return 1 / (tolerance * tolerance +
                     std::abs(residual) / most_force * (1 + (residual / hopeless) * (residual / hopeless)));
     }
     /// For the rows of a vector's components, which let go together by its `length`.
-    [[nodiscard]] Firmness as_if(double length) const { return {1 / std::sqrt(weight(length))}; }
+    [[nodiscard]] Firmness as_if(double length) const {
+        return {.tolerance = 1 / std::sqrt(weight(length)), .negligible = negligible};
+    }
+    /// Whether a residual is worth a solve.
+    [[nodiscard]] bool is_unmet(double residual, double own_weight) const {
+        constexpr double kMet = 0.05;  // In tolerances.
+        return std::abs(residual) > negligible && residual * residual * own_weight > kMet * kMet;
+    }
 };
 
 /// How a quantity changes with the unknowns of one sample.
@@ -40,6 +48,7 @@ struct Row {
     std::array<Jacobian, 2> jacobians;
     double residual = 0;
     double weight = 0;
+    bool is_unmet = false;
     int bound = -1;  ///< For one that need only not be negative: what tells it from the sample's other bounds.
 };
 
@@ -53,8 +62,8 @@ struct SampleState {
     Groups live = 0;  ///< The groups that are still being solved for.
     /// By group: how far all the steps so far have turned it, in radians.
     std::array<float, kMostGroups> turned{};
-    std::vector<int> pushing;                  ///< The bounds that the last step leant on.
-    std::vector<std::pair<int, Miss>> misses;  ///< Each with its term.
+    std::vector<int> pushing;                     ///< The bounds that the last step leant on.
+    std::vector<std::pair<Groups, Miss>> misses;  ///< Each lapses when one of its groups is live again.
 };
 
 /// A block of samples in their corrected poses, as terms see it. A lane is a sample's place in the block.
@@ -83,9 +92,12 @@ public:
     [[nodiscard]] bool is_live(int sample, Groups groups) const {
         return sample >= 0 && sample < problem.size() && (states_[sample].live & groups) != 0;
     }
-    /// Whether the term should give its rows for these groups on a lane. If so, the misses that it noted there lapse.
-    /// The last sample of a loop has none: they are the first's.
-    [[nodiscard]] bool begin(int lane, Groups groups);
+    /// Whether the term should give its rows for these groups on a lane, and note again what they miss. The last
+    /// sample of a loop has none: they are the first's.
+    [[nodiscard]] bool begin(int lane, Groups groups) {
+        begun_ = groups;
+        return is_live(sample(lane), groups) && !(problem.cycle_turn && sample(lane) == problem.size() - 1);
+    }
     /// No joint of the groups has turned by more than the growth of this, in radians, since it was last read.
     [[nodiscard]] float turned(int lane, Groups groups) const {
         float sum = 0;
@@ -120,8 +132,10 @@ public:
         if (room >= -kBroken * firmness.tolerance && std::ranges::count(states_[sample(lane)].pushing, key) == 0)
             return;
         const Jacobian own = jacobian();
-        if (own.groups != 0) rows_.list.push_back({{own, {}}, room, firmness.weight(std::min(room, 0.0)), key});
+        const double weight = firmness.weight(std::min(room, 0.0));
+        if (own.groups != 0) rows_.list.push_back({{own, {}}, room, weight, firmness.is_unmet(room, weight), key});
     }
+    /// Of the groups that were last begun.
     void note_miss(int lane, Cause cause, int joint, double size);
 
 private:
@@ -139,6 +153,7 @@ private:
     Rows& rows_;
     const CorrectionBlock* correction_ = nullptr;
     int term_ = 0;
+    Groups begun_ = 0;
     std::vector<DriveBlock> drives_;
     Lanes<Vec3> pelvis_centres_{};
     std::optional<ShapePose> shape_;

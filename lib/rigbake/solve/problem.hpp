@@ -55,7 +55,7 @@ struct Problem {
     std::vector<Groups> free;       ///< By sample. The other groups stay as they are.
     std::vector<double> hips_ease;  ///< By sample: a factor on the ease of the pelvis's shift.
     std::vector<std::unique_ptr<Term>> terms;
-    double settled = 0.08;  ///< In the unknowns' tolerances: a step after which no other is needed.
+    double settled = 0.12;  ///< In the unknowns' tolerances: a step after which no other is needed.
 
     [[nodiscard]] int size() const { return static_cast<int>(samples.size()); }
     [[nodiscard]] Run frames() const { return {samples.front(), samples.back()}; }
@@ -78,10 +78,10 @@ struct Problem {
 /// Calls `visit(block, lane, frame)` for each sample of a clip in turn.
 template <class Visit>
 void for_each_sample(const Problem& problem, const Clip& clip, Visit visit) {
-    PoseBlock block(problem.character.skeleton, clip);
-    for (const int frame : problem.samples) {
-        if (frame >= block.first() + block.count()) block.load(frame);
-        visit(std::as_const(block), frame - block.first(), frame);
+    PoseBlock block(problem.character.skeleton, clip, problem.samples);
+    for (int first = 0; first < problem.size(); first += kBlockFrames) {
+        const int count = block.load(first);
+        for (int lane = 0; lane < count; ++lane) visit(std::as_const(block), lane, block.frame(lane));
     }
 }
 

@@ -15,17 +15,13 @@ constexpr int kWindowKnots = 160;
 constexpr int kLookAheadKnots = 20;
 /// A correction reaches no further than this from where it is needed; a later step refines a nearer stretch.
 constexpr double kReachS = 0.7;
-constexpr double kRefinedS = 0.25;
+constexpr double kRefinedS = 0.17;
 constexpr int kMostSteps = 24;
-constexpr double kMet = 0.05;  ///< In tolerances: a residual that needs no step.
+constexpr double kCarries = 2;  ///< Times `Problem::settled`: a step of the body after which the arms are solved again.
 constexpr double kLongestStep = 25 * kDegree;
 // A group's damping is multiplied by the first when a step undoes the one before, and by the second otherwise.
 constexpr float kGrow = 4;
 constexpr float kDecay = 0.8F;
-
-bool is_unmet(const Row& row) {
-    return row.residual * row.residual * row.weight > kMet * kMet;
-}
 
 /// Gives each entry the groups of those within `reach`.
 std::vector<Groups> spread(std::vector<Groups> groups, int reach, bool wraps) {
@@ -64,10 +60,11 @@ public:
     Solver(const Problem& problem, const Clip& clip)
         : problem_(problem),
           freedoms_(problem.freedoms),
-          start_(at_samples(clip, problem.samples)),
-          corrected_(start_),
+          corrected_(at_samples(clip, problem.samples)),
           states_(problem.samples.size()),
           at_(problem, corrected_, states_, rows_) {
+        start_.tracks.resize(corrected_.tracks.size());
+        for (const Drive& drive : freedoms_.drives) start_.tracks[drive.joint] = corrected_.tracks[drive.joint];
         correction_.loops = problem.cycle_turn.has_value();
         correction_.knots = problem.size() - (correction_.loops ? 1 : 0);
         correction_.values.assign(freedoms_.size(), std::vector<float>(problem.size(), 0));
@@ -92,7 +89,7 @@ public:
             scope_.knots = {first, std::min(first + kWindowKnots, correction_.knots) - 1};
             linearise(std::vector(scope_.knots.length(), kAllGroups));
             for (const Row& row : rows_.list) {
-                if (row.bound >= 0 && is_unmet(row)) unmet[row.bound >> kSlotBits][row.jacobians[0].sample] = true;
+                if (row.bound >= 0 && row.is_unmet) unmet[row.bound >> kSlotBits][row.jacobians[0].sample] = true;
             }
         }
         return unmet;
@@ -101,7 +98,7 @@ public:
     [[nodiscard]] std::vector<Miss> misses() const {
         std::vector<Miss> worst;
         for (const SampleState& state : states_) {
-            for (const auto& [term, miss] : state.misses) add_miss(worst, miss);
+            for (const auto& [groups, miss] : state.misses) add_miss(worst, miss);
         }
         return worst;
     }
@@ -181,7 +178,7 @@ private:
         std::vector<Groups> unmet(scope_.knots.length(), 0);
         std::vector<Groups> links(unmet.size(), 0);
         for (const Row& row : rows_.list) {
-            if (is_unmet(row)) for_each_knot(row, [&](int place, Groups groups) { unmet[place] |= groups; });
+            if (row.is_unmet) for_each_knot(row, [&](int place, Groups groups) { unmet[place] |= groups; });
             const int from = row.jacobians[0].sample - scope_.knots.first;
             if (row.jacobians[1].sample >= 0 && from >= 0) links[from] |= row.jacobians[0].groups;
         }
@@ -242,6 +239,7 @@ private:
         std::vector<Groups> moved(solved.size(), 0);
         for (int i = 0; i < std::ssize(solved); ++i) {
             const int knot = scope_.knots.first + i;
+            bool carries_arms = false;
             for_each_group(solved[i], [&](int group) {
                 double longest = 0;
                 double onwards = 0;
@@ -258,20 +256,21 @@ private:
                 states_[knot].turned[group] += std::sqrt(turned);
                 // A step that undoes the one before shows that the rows are far from linear there.
                 float& damping = scope_.damping[i * freedoms_.group_count() + group];
-                damping = onwards < -problem_.settled * problem_.settled ? kGrow * damping + 2 : damping * kDecay;
+                damping = onwards < -problem_.settled * problem_.settled / 2 ? kGrow * damping + 2 : damping * kDecay;
                 if (longest > 0) correction_.changed[knot] |= Groups{1} << group;
                 if (longest > problem_.settled) moved[i] |= Groups{1} << group;
+                carries_arms = carries_arms || (longest > kCarries * problem_.settled && (arms >> group & 1U) == 0);
             });
             ever_changed_ |= correction_.changed[knot];
             // The arms go with the rest of the body, and keep out of it.
-            moved[i] = (moved[i] & ~arms) != 0 ? kAllGroups : whole_sets(moved[i], sets);
+            moved[i] = carries_arms ? kAllGroups : whole_sets(moved[i], sets);
         }
         return spread(std::move(moved), refined_, wraps());
     }
 
     const Problem& problem_;
     const Freedoms& freedoms_;
-    const Clip start_;
+    Clip start_;  // Only the tracks that the correction changes.
     Clip corrected_;
     Correction correction_;
     Groups ever_changed_ = 0;

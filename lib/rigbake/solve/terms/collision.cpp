@@ -11,6 +11,7 @@ constexpr Firmness kOutOfBody{4e-3, 400};
 /// Limbs that cross show less than one that is in the trunk, and moving a leg costs more.
 constexpr Firmness kOutOfLimb{4e-3, 20};
 constexpr double kLegsBrushM = 0.015;  ///< As they do in any walk.
+constexpr double kGivesM = 0.01;       ///< Flesh and cloth do, so a part may go this much deeper than it was.
 constexpr double kNearM = 0.005;
 constexpr double kLookAheadM = 0.04;
 /// No joint that turns moves a hand or a foot by more than about this much a radian.
@@ -73,9 +74,9 @@ public:
 
     void add_rows(Linearisation& at) override {
         for (int lane = 0; lane < at.count(); ++lane) {
-            if (collisions_.empty() || !at.begin(lane, kAllGroups)) continue;
             ShapePose* pose = nullptr;
             for (int k = 0; k < std::ssize(collisions_); ++k) {
+                if (!at.begin(lane, collisions_[k].movers)) continue;
                 const float turned = at.turned(lane, collisions_[k].parting);
                 float& clear_until = states_[at.sample(lane) * collisions_.size() + k].clear_until;
                 if (turned <= clear_until) continue;
@@ -106,7 +107,7 @@ private:
             earlier_->pose.seek(s);
             const std::optional<ProbeLanes> before = earlier_->pose.probe_gaps(part, other, 0);
             deepest = (before ? std::min(*std::ranges::min_element(*before), 0.0F) : 0) -
-                      static_cast<float>(kOutOfBody.tolerance * shape_.scale);
+                      static_cast<float>(kGivesM * shape_.scale);
         }
         if (deepest > 0) return least;
         if (!gaps || least > deepest + kNearM * shape_.scale) return least - deepest;

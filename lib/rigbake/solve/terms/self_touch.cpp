@@ -38,9 +38,9 @@ public:
 
     void add_rows(Linearisation& at) override {
         for (int lane = 0; lane < at.count(); ++lane) {
-            if (!at.begin(lane, kAllGroups)) continue;
             for (int k = 0; k < std::ssize(list_); ++k) {
-                if (list_[k].touches[at.sample(lane)].weight > 0) add_touch(at, lane, k);
+                if (list_[k].touches[at.sample(lane)].weight > 0 && at.begin(lane, list_[k].movers))
+                    add_touch(at, lane, k);
             }
         }
     }

@@ -6,8 +6,10 @@ namespace rigbake {
 namespace {
 
 // For a standard leg.
-constexpr Firmness kOnSurface{2e-4, 1e4};
-constexpr Firmness kAboveSurface{3e-4};
+constexpr double kNegligibleM = 2e-4;
+constexpr Firmness kOnSurface{.tolerance = 2e-4, .most_force = 1e4, .negligible = kNegligibleM};
+constexpr Firmness kNotUnderSurface{.tolerance = kOnSurface.tolerance, .negligible = kNegligibleM};
+constexpr Firmness kAboveSurface{.tolerance = 3e-4, .negligible = kNegligibleM};
 /// The front of a sole that is within this of its rear is down too, and is what the foot rises over.
 constexpr double kFlatM = 0.003;
 
@@ -48,9 +50,7 @@ public:
             const std::size_t down = anchor.end;
             // It may be let go of upwards, but never into the ground.
             const double error = room[down] - anchor.above;
-            if (goal.bears)
-                at.require(rising(down), error,
-                           (error > 0 ? kOnSurface : Firmness{kOnSurface.tolerance}).scaled(scale));
+            if (goal.bears) at.require(rising(down), error, (error > 0 ? kOnSurface : kNotUnderSurface).scaled(scale));
             for (std::size_t end = 0; end < room.size(); ++end) {
                 if (goal.bears && end == down) continue;
                 at.bound(lane, static_cast<int>(end), room[end], kAboveSurface.scaled(scale),

@@ -7,8 +7,8 @@ namespace rigbake {
 namespace {
 
 /// Metres a sample. So firm, since a long contact's slips add up.
-constexpr Firmness kFootStill{2e-5, 3e4};
-constexpr Firmness kHandStill{2e-5, 2e3};
+constexpr Firmness kFootStill{.tolerance = 2e-5, .most_force = 3e4, .negligible = 2e-5};
+constexpr Firmness kHandStill{.tolerance = 2e-5, .most_force = 2e3, .negligible = 2e-5};
 
 class StillTerm : public Term {
 public:
