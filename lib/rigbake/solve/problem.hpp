@@ -55,7 +55,7 @@ struct Problem {
     std::vector<Groups> free;       ///< By sample. The other groups stay as they are.
     std::vector<double> hips_ease;  ///< By sample: a factor on the ease of the pelvis's shift.
     std::vector<std::unique_ptr<Term>> terms;
-    double settled = 0.12;  ///< In the unknowns' tolerances: a step after which no other is needed.
+    double settled = 0.08;  ///< In the unknowns' tolerances: a step after which no other is needed.
 
     [[nodiscard]] int size() const { return static_cast<int>(samples.size()); }
     [[nodiscard]] Run frames() const { return {samples.front(), samples.back()}; }

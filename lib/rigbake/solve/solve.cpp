@@ -17,7 +17,7 @@ constexpr int kLookAheadKnots = 20;
 constexpr double kReachS = 0.7;
 constexpr double kRefinedS = 0.17;
 constexpr int kMostSteps = 24;
-constexpr double kCarries = 2;  ///< Times `Problem::settled`: a step of the body after which the arms are solved again.
+constexpr double kCarries = 3;  ///< Times `Problem::settled`: a step of the body after which the arms are solved again.
 constexpr double kLongestStep = 25 * kDegree;
 // A group's damping is multiplied by the first when a step undoes the one before, and by the second otherwise.
 constexpr float kGrow = 4;
@@ -256,7 +256,7 @@ private:
                 states_[knot].turned[group] += std::sqrt(turned);
                 // A step that undoes the one before shows that the rows are far from linear there.
                 float& damping = scope_.damping[i * freedoms_.group_count() + group];
-                damping = onwards < -problem_.settled * problem_.settled / 2 ? kGrow * damping + 2 : damping * kDecay;
+                damping = onwards < -problem_.settled * problem_.settled ? kGrow * damping + 2 : damping * kDecay;
                 if (longest > 0) correction_.changed[knot] |= Groups{1} << group;
                 if (longest > problem_.settled) moved[i] |= Groups{1} << group;
                 carries_arms = carries_arms || (longest > kCarries * problem_.settled && (arms >> group & 1U) == 0);

@@ -23,7 +23,7 @@ constexpr Stiffness kHipsOnNewPath{0.25, 0.7};
 constexpr Stiffness kHipsAsPerformed{0.25, 0.5};
 
 /// A solve goes on until its steps are this many times smaller where a millimetre takes a foot over an edge.
-constexpr double kEdgesSettle = 8;
+constexpr double kEdgesSettle = 5;
 
 bool is_full(const Keyed<double>& weight) {
     return std::ranges::all_of(weight.keys, [](const auto& key) { return key.value == 1; });
