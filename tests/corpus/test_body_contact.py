@@ -37,7 +37,6 @@ LARGE_HEAD = (CORPUS / "mesh2motion/human_kenney.glb", "kenney")
 KNIGHT = (CORPUS / "kaykit/knight.glb", "kaykit")
 # Expected failures, whose figures and causes are in docs/accuracy.md.
 MISSED = {(clip, "kenney", "seat_hover_mm") for clip in ("Tired Hunched", "Fixing_Kneeling")}
-MISSED |= {("Kneeling Tired", "biped", "touch_gap_mm")}
 
 
 def beyond_limits(figures):

@@ -97,5 +97,32 @@ TEST(Kernels, TheSkinsHeightsAndGapsAreThoseOfOneFrameAtATime) {
     }
 }
 
+TEST(Kernels, ASolidsSkinGoesWithTheJointsBesideItByItsWeights) {
+    // A square tube, whose lower end is wholly the first neighbour's and whose upper end is the second's.
+    const std::vector<Vec3> corners{{-1, -4, -1}, {1, -4, -1}, {1, -4, 1}, {-1, -4, 1},
+                                    {-1, 4, -1},  {1, 4, -1},  {1, 4, 1},  {-1, 4, 1}};
+    const std::vector<float> shares{-1, -1, -1, -1, 1, 1, 1, 1};
+    std::vector<std::array<int, 3>> sides;
+    for (int i = 0; i < 4; ++i)
+        sides.insert(sides.end(), {{i, (i + 1) % 4, i + 4}, {(i + 1) % 4, (i + 1) % 4 + 4, i + 4}});
+    Solid solid{.half_size = {1, 4, 1}};
+    fit_radii(solid, corners, sides, shares);
+    const PosedSolid::Carrier carrier;
+    const std::array folds{NearAffine{.position = {-0.4, 0, 0}}, NearAffine{.position = {0.2, 0, 0}}};
+    const PosedSolid posed{
+        &carrier,    1, solid.table.data(), solid.half_size, static_cast<float>(solid.half_line), solid.shares.data(),
+        folds.data()};
+    ProbeBlock probes;
+    for (int i = 0; i < kProbes; ++i) probes.set(i, {1, 2 * (i % 3 - 1), 0});
+    for (const Kernels* set : available_kernels()) {
+        ProbeLanes gaps;
+        ProbeHits hits;
+        ASSERT_TRUE(set->probe_solid(probes, posed, 1, gaps, hits));
+        EXPECT_NEAR(gaps[0], 0.2, 1e-3) << set->name;
+        EXPECT_NEAR(gaps[1], 0, 1e-3) << set->name;
+        EXPECT_NEAR(gaps[2], -0.1, 1e-3) << set->name;
+    }
+}
+
 }  // namespace
 }  // namespace rigbake

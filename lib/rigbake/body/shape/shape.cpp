@@ -160,13 +160,37 @@ std::vector<std::pair<double, int>> trunk_carriers(const Character& character, c
     return carriers;
 }
 
+/// The joints above and below a thigh or a shin, which fold its skin far; none for another part.
+std::vector<int> neighbours_of(const Character& character, Part part) {
+    if (part.kind != PartKind::thigh && part.kind != PartKind::shin) return {};
+    const Side& side = character.rig.sides.at(part.side);
+    if (!side.has_leg()) return {};
+    return part.kind == PartKind::thigh ? std::vector{character.rig.hips, side.lower_leg}
+                                        : std::vector{side.upper_leg, side.foot};
+}
+
+/// As `Solid::shares`, for a point of the part that goes from joint `own` to joint `below`.
+float share_beside(const Skeleton& skeleton, const SkinPoint& point, int own, int below) {
+    float share = 0;
+    for (const SkinPoint::Tie& tie : point.ties) {
+        const auto hangs_from = [&](int joint) {
+            return tie.joint == joint || is_ancestor(skeleton, joint, tie.joint);
+        };
+        if (tie.weight > 0) share += hangs_from(below) ? tie.weight : (hangs_from(own) ? 0 : -tie.weight);
+    }
+    return share;
+}
+
 Solid fit_solid(const Character& character, const BodySurface& surface, const std::vector<int>& vertices, Part part) {
     const Mat3 to_axes = glm::transpose(part_axes(character, part));
     std::vector<std::uint8_t> own(surface.positions.size(), 0);
     for (const int v : vertices) own[v] = 1;
     // A triangle belongs to the part that has two of its corners; the third may lie beyond the part's box.
     std::vector<int> renumbered(own.size(), -1);
+    const int joint = part_joints(character.rig, part)[0];
+    const std::vector<int> neighbours = neighbours_of(character, part);
     std::vector<Vec3> points;
+    std::vector<float> shares;
     std::vector<std::array<int, 3>> triangles;
     for (std::array<int, 3> triangle : surface.triangles) {
         if (own[triangle[0]] + own[triangle[1]] + own[triangle[2]] < 2) continue;
@@ -176,6 +200,8 @@ Solid fit_solid(const Character& character, const BodySurface& surface, const st
             if (renumbered[v] < 0) {
                 renumbered[v] = static_cast<int>(points.size());
                 points.push_back(to_axes * surface.positions[v]);
+                if (!neighbours.empty())
+                    shares.push_back(share_beside(character.skeleton, surface.points[v], joint, neighbours[1]));
             }
             v = renumbered[v];
         }
@@ -191,14 +217,17 @@ Solid fit_solid(const Character& character, const BodySurface& surface, const st
     for (Vec3& point : points) point += to_solid.position;
     Solid solid;
     solid.half_size = glm::max((high - low) / 2.0, Vec3(1e-3 * character.leg_length));
-    fit_radii(solid, points, triangles);
+    fit_radii(solid, points, triangles, shares);
+    const auto carried_by = [&](int carrier, double along) {
+        const Affine from_joint = to_solid * character.rest[carrier];
+        return SolidCarrier{carrier, {from_joint.basis, from_joint.position}, inverse(from_joint), along};
+    };
     std::vector<std::pair<double, int>> carriers;
     if (part.kind == PartKind::trunk) carriers = trunk_carriers(character, surface, vertices, to_solid);
-    if (carriers.empty()) carriers.emplace_back(0, part_joints(character.rig, part)[0]);
-    for (const auto& [along, joint] : carriers) {
-        const Affine from_joint = to_solid * character.rest[joint];
-        solid.carriers.push_back({joint, {from_joint.basis, from_joint.position}, inverse(from_joint), along});
-    }
+    if (carriers.empty()) carriers.emplace_back(0, joint);
+    for (const auto& [along, carrier] : carriers) solid.carriers.push_back(carried_by(carrier, along));
+    for (std::size_t i = 0; i < neighbours.size() && !solid.shares.empty(); ++i)
+        solid.neighbours.push_back(carried_by(neighbours[i], 0));
     return solid;
 }
 

@@ -21,6 +21,10 @@ NearAffine inverted(const NearAffine& map) {
     return {basis, basis * -map.position};
 }
 
+NearAffine composed(const NearAffine& second, const NearAffine& first) {
+    return {second.basis * first.basis, second * first.position};
+}
+
 }  // namespace
 
 ShapePose::ShapePose(const Character& character, PoseBlock& block)
@@ -120,13 +124,29 @@ PosedSolid ShapePose::posed_solid(int part) {
         posed.carriers.resize(solid.carriers.size());
         for (std::size_t i = 0; i < solid.carriers.size(); ++i) {
             const SolidCarrier& carrier = solid.carriers[i];
-            const NearAffine to_joint = inverted(near_world(carrier.joint));
-            posed.carriers[i] = {{carrier.to_solid.basis * to_joint.basis, carrier.to_solid * to_joint.position},
+            posed.carriers[i] = {composed(carrier.to_solid, inverted(near_world(carrier.joint))),
                                  static_cast<float>(carrier.along)};
         }
     }
     return {posed.carriers.data(), static_cast<int>(posed.carriers.size()), solid.table.data(), solid.half_size,
             static_cast<float>(solid.half_line)};
+}
+
+PosedSolid ShapePose::folded_solid(int part) {
+    PosedSolid result = posed_solid(part);
+    const Solid& solid = shape_.parts[part].solid;
+    if (solid.neighbours.empty()) return result;
+    PosedPart& posed = parts_[part];
+    if (std::exchange(posed.folds_stamp, stamp_) != stamp_) {
+        for (std::size_t end = 0; end < posed.folds.size(); ++end) {
+            const SolidCarrier& beside = solid.neighbours[end];
+            posed.folds[end] = composed(composed(posed.carriers[0].to_solid, near_world(beside.joint)),
+                                        {beside.from_solid.basis, beside.from_solid.position});
+        }
+    }
+    result.shares = solid.shares.data();
+    result.folds = posed.folds.data();
+    return result;
 }
 
 Vec3 ShapePose::to_solid(Part part, const Vec3& point) {
@@ -190,7 +210,7 @@ EndGaps ShapePose::nearest_hand(int part, int other, double range) {
 std::optional<ProbeLanes> ShapePose::probe_gaps(Part part, Part other, double range) {
     if (shape_[part].probes.empty() || shape_[other].solid.table.empty()) return std::nullopt;
     ProbeLanes gaps;
-    const bool found = kernels().probe_solid(probes(index_of(part)), posed_solid(index_of(other)),
+    const bool found = kernels().probe_solid(probes(index_of(part)), folded_solid(index_of(other)),
                                              static_cast<float>(range), gaps, hits_);
     return found ? std::optional(gaps) : std::nullopt;
 }

@@ -74,7 +74,9 @@ private:
         ProbeBlock probes;                          ///< In that space too. The spare ones repeat the last.
         /// In its joint's space, if no joint that moves them moves against that one.
         std::optional<ProbeBlock> rigid_probes;
+        std::array<NearAffine, 2> folds;  ///< As in `PosedSolid`.
         Vec3 centre{0};
+        std::uint64_t folds_stamp = 0;
         std::uint64_t centre_stamp = 0;
         std::uint64_t solid_stamp = 0;
         std::uint64_t probes_stamp = 0;
@@ -90,6 +92,7 @@ private:
     double ball_gap(int part, int other);
     const ProbeBlock& probes(int part);
     PosedSolid posed_solid(int part);
+    PosedSolid folded_solid(int part);
     EndGaps nearest_hand(int part, int other, double range);
 
     const Skeleton& skeleton_;

@@ -77,20 +77,22 @@ int floor_of(double place) {
     return whole - static_cast<int>(place < whole);
 }
 
-/// Gives each ray that met nothing the mean of its neighbours, from the rim of a hole inwards, and no more than `most`.
-void close_holes(std::vector<double>& radii, const std::vector<double>& most) {
+/// Gives each ray that met nothing the mean of its neighbours, from the rim of a hole inwards, and a radius of no more
+/// than `most`.
+void close_holes(std::vector<double>& radii, std::vector<float>& shares, const std::vector<double>& most) {
     for (bool changed = true; changed;) {
         changed = false;
         const std::vector<double> before = radii;
         for (int cell = 0; cell < std::ssize(radii); ++cell) {
             if (before[cell] > 0) continue;
             const int row = cell / kSolidColumns;
-            Vec2 sum(0);
+            Vec3 sum(0);
             for (const int near :
                  {cell_at(row - 1, cell), cell_at(row + 1, cell), cell_at(row, cell - 1), cell_at(row, cell + 1)})
-                sum += before[near] > 0 ? Vec2(before[near], 1) : Vec2(0);
+                sum += before[near] > 0 ? Vec3(before[near], 1, shares[near]) : Vec3(0);
             if (sum.y == 0) continue;
             radii[cell] = std::min(sum.x / sum.y, most[cell]);
+            shares[cell] = static_cast<float>(sum.z / sum.y);
             changed = changed || radii[cell] > 0;
         }
     }
@@ -105,7 +107,8 @@ double box_exit(const Solid& solid, const TableRay& ray) {
 
 }  // namespace
 
-void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::array<int, 3>> triangles) {
+void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::array<int, 3>> triangles,
+               std::span<const float> shares) {
     constexpr double kShortestLine = 0.15;  // Of the solid's length: a ball still has rings.
     const Vec3& half = solid.half_size;
     solid.half_line = std::max(half.y - std::min(half.x, half.z), kShortestLine * half.y);
@@ -123,6 +126,7 @@ void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::
 
     // Each triangle is tried only against the rays between its corners' own.
     std::vector<double> radii(rays.size(), 0);
+    solid.shares.assign(rays.size(), 0);
     for (const auto& [a, b, c] : triangles) {
         Vec2 low = places[a];
         Vec2 high = low;
@@ -146,11 +150,20 @@ void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::
             const SeenTriangle triangle = seen_from(rays[cell_at(row, 0)].origin, points[a], points[b], points[c]);
             for (int column = first_column; column <= last_column; ++column) {
                 const int cell = cell_at(row, column);
-                radii[cell] = std::max(radii[cell], hit_distance(triangle, rays[cell].direction));
+                const Vec3& direction = rays[cell].direction;
+                const double distance = hit_distance(triangle, direction);
+                if (distance <= radii[cell]) continue;
+                radii[cell] = distance;
+                if (shares.empty()) continue;
+                const Vec3 slope =
+                    triangle.u * double{shares[b] - shares[a]} + triangle.v * double{shares[c] - shares[a]};
+                solid.shares[cell] =
+                    shares[a] + static_cast<float>(glm::dot(slope, direction) / glm::dot(triangle.whole, direction));
             }
         }
     }
-    close_holes(radii, exits);
+    close_holes(radii, solid.shares, exits);
+    if (std::ranges::all_of(solid.shares, [](float share) { return share == 0; })) solid.shares.clear();
     if (!(radii[0] > 0)) radii = exits;
 
     std::vector<Vec3> surface(kCells);

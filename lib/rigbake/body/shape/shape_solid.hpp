@@ -24,6 +24,10 @@ struct Solid {
     Vec3 half_size{0};
     double half_line = 0;
     std::vector<Vec4f> table;  ///< The surface's normal, then its radius. Empty when there is no solid.
+    /// A limb's skin folds at its joints. These are the joints above and below it, or none,
+    std::vector<SolidCarrier> neighbours;
+    /// and this is, for each cell, the share of the skin that goes with the second, or if negative with the first.
+    std::vector<float> shares;
 };
 
 /// Where a point is from a solid's surface.
@@ -34,8 +38,9 @@ struct SurfaceGap {
 };
 
 /// Fills the table with the outermost of the triangles along each ray. `points` are in the solid's space, and lie
-/// within its `half_size`. Holes, as where a limb joins, are closed smoothly.
-void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::array<int, 3>> triangles);
+/// within its `half_size`. Holes, as where a limb joins, are closed smoothly. `shares` has one for each point, or none.
+void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::array<int, 3>> triangles,
+               std::span<const float> shares = {});
 
 /// All in the solid's space.
 [[nodiscard]] SurfaceGap gap_to(const Solid& solid, const Vec3& point);

@@ -109,7 +109,7 @@ struct ProbeBlock {
 /// Where probes meet a solid, in its space.
 struct ProbeHits {
     ProbeLanes along{};  ///< Their heights.
-    ProbeBlock normals;  ///< Of its surface, at about unit length.
+    ProbeBlock normals;  ///< Of its surface.
 };
 
 /// An affine map in floats, between spaces whose origins are near the character.
@@ -121,7 +121,7 @@ struct NearAffine {
 };
 
 /// A solid's table has this many rays round its line, in rows: along the line, and over the dome at each end.
-constexpr int kSolidColumns = 32;
+constexpr int kSolidColumns = 32;  // A power of two.
 constexpr int kSolidDomeRows = 7;
 constexpr int kSolidLineRows = 14;
 constexpr int kSolidLastRow = 2 * kSolidDomeRows + kSolidLineRows;
@@ -139,6 +139,9 @@ struct PosedSolid {
     const Vec4f* table = nullptr;
     Vec3f half_size{0};
     float half_line = 0;
+    const float* shares = nullptr;  ///< As `Solid::shares`, or null.
+    /// Then two maps within its space: where the joints above and below it have taken the skin that they carry.
+    const NearAffine* folds = nullptr;
 };
 
 /// Kernels read and write this far past a column's last row, where they expect and leave zeros.

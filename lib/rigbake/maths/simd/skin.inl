@@ -99,7 +99,29 @@ HWY_INLINE Quats read_table(const Vec4f* table, Floats row, Floats column) {
     return result;
 }
 
-/// As `gap_to` in body/shape/shape_solid.hpp, for the lanes of `wanted`.
+/// The same for a table of single numbers.
+HWY_INLINE Floats read_table(const float* table, Floats row, Floats column) {
+    const hn::RebindToSigned<Tag> whole;
+    const auto r = hn::ConvertTo(whole, row);
+    const auto c = hn::ConvertTo(whole, column);
+    const auto round = hn::Set(whole, kSolidColumns - 1);
+    const auto in_row = [&](auto index) HWY_ATTR {
+        const auto first = index * hn::Set(whole, kSolidColumns);
+        return mix(hn::GatherIndex(Tag(), table, first + hn::And(c, round)),
+                   hn::GatherIndex(Tag(), table, first + hn::And(c + hn::Set(whole, 1), round)),
+                   column - hn::ConvertTo(Tag(), c));
+    };
+    return mix(in_row(r), in_row(hn::Min(r + hn::Set(whole, 1), hn::Set(whole, kSolidLastRow))),
+               row - hn::ConvertTo(Tag(), r));
+}
+
+/// How far the skin at `surface` has moved along `normal`, where `share` of it goes with a joint beside the solid's.
+HWY_INLINE Floats folded_by(const PosedSolid& solid, const Vectors& surface, const Vectors& normal, Floats share) {
+    const auto moved = [&](int end) HWY_ATTR { return dot(solid.folds[end] * surface - surface, normal); };
+    return hn::Abs(share) * hn::IfThenElse(hn::Lt(share, all(0.0F)), moved(0), moved(1));
+}
+
+/// As `gap_to` in body/shape/shape_solid.hpp, for the lanes of `wanted`, and with the skin's folds.
 HWY_INLINE Floats surface_gaps(const PosedSolid& solid, const Vectors& points, Mask wanted, Vectors& normal) {
     const Floats on_line = clamp(points.y, -solid.half_line, solid.half_line);
     const Vectors ray{points.x, points.y - on_line, points.z};
@@ -110,14 +132,18 @@ HWY_INLINE Floats surface_gaps(const PosedSolid& solid, const Vectors& points, M
     }
     const Floats column =
         angle_of(ray.x, ray.z) * all(static_cast<float>(kSolidColumns / (2 * kPi))) + all(float{kSolidColumns});
-    const Quats cell = read_table(solid.table, hn::IfThenElseZero(wanted, clamp(row, 0, kSolidLastRow)),
-                                  hn::IfThenElseZero(wanted, column));
+    row = hn::IfThenElseZero(wanted, clamp(row, 0, kSolidLastRow));
+    const Quats cell = read_table(solid.table, row, hn::IfThenElseZero(wanted, column));
     normal = {cell.x, cell.y, cell.z};
+    normal = normal * (all(1.0F) / hn::Max(hn::Sqrt(dot(normal, normal)), all(1e-15F)));
     const Floats length = hn::Sqrt(dot(ray, ray));
+    const Vectors outwards = ray * (all(1.0F) / hn::Max(length, all(1e-15F)));
     const Floats along_ray = length - cell.w;
-    const Floats cosine = dot(normal, ray) / hn::Max(hn::Sqrt(dot(normal, normal)) * length, all(1e-30F));
     const Floats far = hn::Min(hn::Abs(along_ray) / hn::Max(cell.w + cell.w, all(1e-30F)), all(1.0F));
-    return along_ray * mix(hn::Max(cosine, all(kSolidSteepestSlant)), all(1.0F), far);
+    const Floats gap = along_ray * mix(hn::Max(dot(normal, outwards), all(kSolidSteepestSlant)), all(1.0F), far);
+    if (solid.shares == nullptr) return gap;
+    const Floats share = read_table(solid.shares, row, hn::IfThenElseZero(wanted, column));
+    return gap - folded_by(solid, points - outwards * along_ray, normal, share) * (all(1.0F) - far);
 }
 
 inline void place_probes(const NearAffine& place, const ProbeBlock& probes, ProbeBlock& out) {
