@@ -101,7 +101,9 @@ private:
         const double range = std::min(deepest, 0.0F) + kLookAheadM * shape_.scale;
         const double apart = pose.least_gap(part, other);
         if (apart > range) return apart - std::min(deepest, 0.0F);
-        const std::optional<ProbeLanes> gaps = pose.probe_gaps(part, other, range);
+        std::optional<ProbeLanes> gaps = pose.probe_gaps(part, other, range);
+        for (int i = 0; gaps && !earlier_ && i < kProbes; ++i)
+            (*gaps)[i] -= static_cast<float>(kBetweenProbesM * shape_.scale);
         const double least = gaps ? std::min<double>(*std::ranges::min_element(*gaps), range) : range;
         if (deepest > 0 && least < 0) {
             earlier_->pose.seek(s);

@@ -72,7 +72,8 @@ private:
             return jacobian;
         };
         const bool hands = other.kind == PartKind::hand;
-        const double widest = std::max(widest_gap(touch) - kHollowM, meant_overlap(touch));
+        const double widest =
+            std::max(widest_gap(touch) - kHollowM, meant_overlap(touch) + (hands ? 0 : kBetweenProbesM));
         const double room = widest * shape_.scale - nearest.distance;
         at.bound(lane, k, room, kGapKept.scaled(shape_.scale, touch.weight),
                  [&] { return apart(nearest.point, nearest.point, -nearest.normal); });

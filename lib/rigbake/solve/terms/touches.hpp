@@ -24,6 +24,8 @@ using TouchTrack = std::vector<Touch>;
 constexpr float kFirmTouch = 0.9F;
 /// On the standard body. Skin that is within this of where it should be still reads as touching.
 constexpr double kUnseenGapM = 0.02;
+/// Likewise. The skin between a part's probes is about this much nearer to a rounded solid than they are.
+constexpr double kBetweenProbesM = 0.003;
 
 /// The character's shape in another clip of the same samples, whose faults a term is not to mend.
 struct EarlierShape {
