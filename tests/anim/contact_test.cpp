@@ -50,6 +50,14 @@ TEST(PoseBlock, AgreesWithOneFrameAtATimeTenKilometresAwayMirroredOrScaledUneven
                       });
         EXPECT_EQ(visited, loaded.frames());
         EXPECT_GT(visited, kBlockFrames);
+
+        const std::array samples{1, 2, 9, loaded.frames() - 1};
+        PoseBlock sampled(skeleton, loaded.clip(), samples);
+        ASSERT_EQ(sampled.load(1), 3);
+        for (int lane = 0; lane < 3; ++lane) {
+            pose.seek(samples.at(lane + 1));
+            EXPECT_LT(glm::distance(sampled[joint].position(lane), pose.position(joint)), 0.002 * kMm);
+        }
     }
 }
 

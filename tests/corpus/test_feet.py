@@ -23,11 +23,9 @@ LEG_JOINTS = [f"{side}_{part}" for side in ("left", "right") for part in ("upper
 # Expected failures, whose figures and causes are in docs/accuracy.md.
 MISSED = {("tall", "stairs -0.17"), ("stocky", "stairs -0.17")}
 MISSED |= {("Sit_Floor_Down", "hips_bob_mm"), ("Running_A", "second_run_mm")}
-MISSED |= {("Unarmed_Melee_Attack_Punch_A", "second_run_mm")}
 RUNS = ("Running_A", "Running_Strafe_Left", "Running_Strafe_Right")
 MISSED |= {(clip, "added_turn_deg") for clip in RUNS}
-MISSED |= {("131_01_start_walk_stop.bvh", rig) for rig in ("unreal-names", "kenney")}
-MISSED |= {("131_02_start_walk_stop_metres.bvh", "unreal-names")}
+MISSED |= {(file, "unreal-names") for file in ("131_01_start_walk_stop.bvh", "131_02_start_walk_stop_metres.bvh")}
 
 
 def turns(clip, role):

@@ -47,6 +47,10 @@ class Performance(Case):
     def test_a_jog_gains_no_limp(self):
         self.assertLessEqual(self.changed(CORPUS / "ozz-pab/jog.fbx", "*", BIPED)["limp_deg"], 2)
 
+    def test_a_sprinters_hips_do_not_follow_a_toe_that_grazes_the_ground(self):
+        plain, baked = (self.onto(LIBRARY[0], "Sprint_Loop", MALE, config) for config in ({"layers": []}, None))
+        self.assertLess(np.ptp((baked.path("hips") - plain.path("hips"))[:, 1]), 0.03)
+
     def test_a_bulky_body_keeps_its_pose_and_opens_its_arms(self):
         fat = self.fat()
         self.assertLess(self.changed(LIBRARY[0], "Pistol_Idle_Loop", fat)["arm_deg"], 45)
@@ -104,9 +108,10 @@ class Performance(Case):
                 with self.subTest(target=target[1], side=side):
                     self.assertGreater(down.sum(), 4)
                     self.assertLess(np.median(wrist[:, 1]), 0.05)
-                    # This capture's hands slide far, and the arms cannot take all of that out.
-                    missed = (target, side) != (MALE, "right")
-                    self.assert_within(1000 * np.median(steps), 1, missed)
+                    self.assert_within(1000 * np.median(steps), 1)
+            # Whenever both feet are up, a palm is down.
+            palms = np.minimum(*(clip.path(f"{side}_hand")[:, 1] for side in measure.SIDES))
+            self.assertLess(palms[skin.lowest("left_foot", "right_foot") > 0.7].max(), 0.06)
 
     def test_two_hands_keep_their_grip(self):
         for target in (MALE, BIPED, STOCKY, self.fat()):

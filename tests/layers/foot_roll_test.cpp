@@ -63,6 +63,21 @@ void change_hips(Loaded& loaded, const std::function<Vec3(const Vec3&, double)>&
     }
 }
 
+TEST(FootRoll, ToesThatACaptureCurlsUnderAFlatFootAreLaidDown) {
+    const Loaded level = sample_clip("tall", "idle");
+    const Loaded curled = sample_clip("tall", "idle", [](Loaded& loaded) {
+        PoseEditor pose(loaded.asset.skeleton, loaded.asset.clips[0]);
+        for (int f = 0; f < loaded.asset.clips[0].frames; ++f) {
+            pose.seek(f);
+            pose.turn(loaded.joint("left_toes"), rotation_about(kLeft, 20 * kDegree));
+            pose.turn(loaded.joint("left_foot"), rotation_about(kLeft, 0.5 * kDegree));
+        }
+    });
+    const Baked baked = bake_layers(curled, kDefault);
+    for (const char* joint : {"left_toes", "hips"})
+        EXPECT_NEAR(baked.position(joint, 10).y, level.position(joint, 10).y, 3 * kMm) << joint;
+}
+
 TEST(FootRoll, AFlatFootedWalkGainsTheConfiguredRollAtAnyRate) {
     double worst_error = 0;
     double worst_dense_error = 0;
