@@ -72,11 +72,12 @@ def peers(folder: Path) -> None:
     target: Command = ["--target", CORPUS / "mesh2motion/human_male.glb"]
     convert: Command = ["assimp", "export", jumps, output]
     pairs: list[tuple[str, Command, Command, float]] = [
+        ("FBX to GLB; `assimp export`", bake(jumps, output, config=None), convert, 12),
         ("Retarget, foot roll and aim; `assimp export`", [*bake(jumps, output), *target], convert, 7),
         ("The same with `body_contact`", [*bake(jumps, output, config=BODY_FEET_AND_AIM), *target], convert, 5),
         ("Foot roll and aim on 76 clips; `gltfpack`", bake(knight, output),
-         ["gltfpack", "-noq", "-kn", "-i", knight, "-o", output], 1.8),
-        ("BVH to GLB; `assimp export`", bake(bvh, output, config=None), ["assimp", "export", bvh, output], 5),
+         ["gltfpack", "-noq", "-kn", "-i", knight, "-o", output], 1.2),
+        ("BVH to GLB; `assimp export`", bake(bvh, output, config=None), ["assimp", "export", bvh, output], 6),
     ]
     for work, own, peer, times_as_fast in pairs:
         ours, other = in_turns(41, own, peer)
@@ -88,7 +89,7 @@ def layers(folder: Path) -> None:
     subprocess.run([BENCH, *(f"--benchmark_{flag}" for flag in flags)], check=True, capture_output=True)
     results = json.loads((folder / "layers.json").read_text())["benchmarks"]
     micros = {result["name"]: 1e6 / max(result["items_per_second"], 1e-9) for result in results}
-    for name, most in (("aim", 0.5), ("foot_roll", 1.5)):
+    for name, most in (("aim", 0.5), ("foot_roll", 1.5), ("solver", None)):
         ours, baseline = micros[f"{name}_median"], micros["forward_kinematics_median"]
         row(f"`{name}`, a frame; forward kinematics", ours, baseline, "µs", most)
 
@@ -99,6 +100,15 @@ def scaling(folder: Path) -> None:
         small, large = in_turns(7, *(bake(file, folder / "out.glb") for file in files))
         row(f"Ten times the {what}: time", large.seconds, small.seconds, "s", 12)
         row(f"Ten times the {what}: memory", large.peak_mb, small.peak_mb, "MB", 12)
+
+
+def threads(folder: Path) -> None:
+    clip = capture(folder / "ten_minutes.fbx", 600 * 30)
+    target = ("--target", str(PROJECT / "samples/stocky.glb"), "--no-cache")
+    one, two = in_turns(
+        7, *(bake(clip, folder / "out.glb", "-j", count, *target, config=BODY_FEET_AND_AIM) for count in "12")
+    )
+    row("One clip of ten minutes on two threads; on one", two.seconds, one.seconds, "s", 1 / 1.6)
 
 
 def hour(folder: Path) -> None:
@@ -128,7 +138,7 @@ def batch(folder: Path) -> None:
 
 
 def main() -> None:
-    groups: list[Callable[[Path], None]] = [peers, layers, scaling, hour, batch]
+    groups: list[Callable[[Path], None]] = [peers, layers, scaling, threads, hour, batch]
     names = [group.__name__ for group in groups]
     if not set(sys.argv[1:]) <= set(names):
         sys.exit(f"error: the groups are {', '.join(names)}")

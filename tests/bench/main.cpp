@@ -6,6 +6,8 @@
 #include "capture.hpp"
 #include "rigbake/base/system.hpp"
 #include "rigbake/layers/contact/contact_layers.hpp"
+#include "rigbake/layers/contact/samples.hpp"
+#include "rigbake/solve/solve.hpp"
 
 namespace rigbake::bench {
 namespace {
@@ -36,8 +38,35 @@ void foot_roll(benchmark::State& state) {
     run_layer(state, ContactLayers{nullptr, &settings});
 }
 
+/// The solver alone: it holds each planted foot of the walk still, and on a floor that is a centimetre lower.
+void solver(benchmark::State& state) {
+    const Character& character = short_capture().character;
+    const Clip& walk = short_capture().asset.clips[0];
+    const FootRoll settings;
+    const Gait gait = read_gait(character, walk, read_timeline(character, walk));
+    FootPlan plan{&settings, true, false};
+    plan.clearances = swing_clearances(settings.clearance_m, gait);
+    const Plane lower{kUp * -0.01};
+    plan.placement.ground.plane = lower;
+    for (const FootMotion& foot : gait.feet) {
+        plan.phases.push_back(read_phases(gait, foot));
+        plan.placement.supports.emplace_back(foot.contacts.size(), lower);
+    }
+    while (state.KeepRunning()) {
+        state.PauseTiming();
+        Clip clip = walk;
+        Problem problem = make_problem(character, clip, contact_samples(plan, gait, clip), std::nullopt);
+        std::ranges::fill(problem.free, ~(kTilt | kSpine));
+        benchmark::DoNotOptimize(add_foot_terms(plan, gait, clip, problem));
+        state.ResumeTiming();
+        benchmark::DoNotOptimize(solve(problem, clip));
+    }
+    state.SetItemsProcessed(state.iterations() * walk.frames);
+}
+
 BENCHMARK(aim);
 BENCHMARK(foot_roll);
+BENCHMARK(solver);
 
 void write_capture(const Path& path, int frames, double fps, int clips) {
     Notes notes;
