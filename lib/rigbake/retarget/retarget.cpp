@@ -4,7 +4,7 @@
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/limb.hpp"
 #include "rigbake/body/rest_pose.hpp"
-#include "rigbake/body/roles/quadruped.hpp"
+#include "rigbake/body/roles/stance.hpp"
 #include "rigbake/maths/two_bone.hpp"
 #include "rigbake/retarget/extras.hpp"
 #include "rigbake/retarget/feet.hpp"

@@ -7,6 +7,7 @@
 #include "rigbake/body/roles/digits.hpp"
 #include "rigbake/body/roles/facing.hpp"
 #include "rigbake/body/roles/quadruped.hpp"
+#include "rigbake/body/roles/stance.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,7 +1,7 @@
 #include "rigbake/body/roles/detect_shape.hpp"
 
 #include "rigbake/base/text.hpp"
-#include "rigbake/body/roles/quadruped.hpp"
+#include "rigbake/body/roles/stance.hpp"
 
 namespace rigbake {
 namespace {

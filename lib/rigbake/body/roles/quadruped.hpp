@@ -12,10 +12,4 @@ namespace rigbake {
 [[nodiscard]] std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector<NameReading>& names,
                                                 Notes& notes);
 
-/// Sets the legs of a body that stands on just one pair of limbs, if there is one. Which is the left is arbitrary.
-bool legs_from_stance(const RigEvidence& evidence, const std::vector<NameReading>& names, Rig& rig);
-
-/// How many limbs reach the ground in `pose`, counted in mirrored pairs.
-[[nodiscard]] int count_standing_legs(const Skeleton& skeleton, const std::vector<Affine>& pose);
-
 }  // namespace rigbake
