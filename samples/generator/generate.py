@@ -1,10 +1,11 @@
 #!/usr/bin/python3
-"""Writes tall.glb, stocky.glb and whole_body.glb to a folder: by default, samples/. Needs NumPy."""
+"""Writes tall.glb, stocky.glb, whole_body.glb and smpl_walk.npz to a folder: by default, samples/. Needs NumPy."""
 
 import sys
 from pathlib import Path
 
 import motion
+import smpl
 import whole_body
 from body import build_body
 from figures import STOCKY, TALL
@@ -25,6 +26,7 @@ def main() -> None:
     makers = (whole_body.push_up, whole_body.sleep, whole_body.crossed_arms)
     clips = {clip.__name__: clip(TALL, skeleton, body) for clip in makers}
     (folder / "whole_body.glb").write_bytes(encode(TALL, skeleton, body, motion.rest(TALL, skeleton), clips))
+    smpl.save(folder / "smpl_walk.npz", skeleton, motion.walk(TALL, skeleton))
 
 
 if __name__ == "__main__":

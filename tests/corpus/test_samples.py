@@ -18,6 +18,10 @@ class Samples(Case):
             self.assertEqual(committed.names, fresh.names)
             for index in range(len(fresh.doc["accessors"])):
                 np.testing.assert_allclose(committed.accessor(index), fresh.accessor(index), atol=1e-5)
+        with np.load(SAMPLES / "smpl_walk.npz") as committed, np.load(self.folder / "smpl_walk.npz") as fresh:
+            self.assertEqual(committed.files, fresh.files)
+            for name in fresh.files:
+                np.testing.assert_allclose(committed[name], fresh[name], atol=1e-5)
 
     def test_they_are_valid_and_small(self):
         for file in SAMPLES.rglob("*.glb"):

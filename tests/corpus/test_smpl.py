@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 import numpy as np
-from harness import PROGRAM
+from harness import PROGRAM, PROJECT
 from scipy.spatial.transform import Rotation
 from test_rigs import STOCKY, TALL, Motion, RigCase
 
@@ -50,6 +50,9 @@ class Smpl(RigCase):
             self.assertGreater(cosines.min(), np.cos(np.radians(10)), (top, end))
         self.assertLess(np.abs(baked.skin(4)[:, :, 1].min(axis=1)).max(), 0.01)
         self.assertAlmostEqual(np.ptp(baked.path("pelvis")[:, 2]) / np.ptp(plain.path("pelvis")[:, 2]), 1, delta=0.12)
+
+    def test_the_sample_is_the_walk(self):
+        self.assert_is_the_walk(PROJECT / "samples/smpl_walk.npz")
 
     def test_amass_files_of_each_model(self):
         for joints, save, rate in ((24, np.savez, "mocap_framerate"), (52, np.savez_compressed, "mocap_framerate"),
