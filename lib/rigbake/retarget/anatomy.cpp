@@ -66,7 +66,9 @@ void read_limb(Reader& reader, const Clip& clip, int upper, int lower, int end, 
                 make_limb(character.skeleton, clip, character.rest, upper, lower, end, bend_direction).hinge;
     } else {
         // A modelled bend of a few degrees may point anywhere; a clear one shows the hinge.
-        const Vec3 shown = glm::cross(unit_or(first, kUp), unit_or(second, kUp));
+        Vec3 shown = glm::cross(unit_or(first, kUp), unit_or(second, kUp));
+        // A joint that was put on the wrong side of a straight limb does not make that limb face backwards.
+        if (angle_between(shown, hinge) > 120 * kDegree && angle_between(first, second) <= kLeastStance) shown = -shown;
         hinge = blend(hinge, unit_or(shown, hinge), smooth_step((angle_between(first, second) / kDegree - 12) / 15));
     }
     const Quat upper_axes = axes_along(first, hinge);

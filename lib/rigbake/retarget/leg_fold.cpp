@@ -12,8 +12,8 @@ constexpr double kMostClosed = 160 * kDegree;
 constexpr double kLeastForwardKnee = 2 * kDegree;
 /// A straight wrist gives way where the other folds would have to close further than this.
 constexpr double kWellClosed = 135 * kDegree;
-/// Modellers bend a person's knees by up to about this, to show IK solvers the way.
-constexpr double kLeastStance = 35 * kDegree;
+/// From the thighs to the head, against the vertical.
+constexpr double kLevelTrunk = 50 * kDegree;
 
 double signed_bend(const Vec3& before, const Vec3& after, const Vec3& hinge) {
     return arc_tangent(glm::dot(glm::cross(before, after), hinge),
@@ -136,9 +136,12 @@ bool has_bent_stance(const Character& character) {
         return false;
     const auto at = [&](int Side::*joint) { return character.rest[rig.sides[0].*joint].position; };
     const Vec3 hinge = glm::cross(kUp, character.forward);
+    // A body with a level trunk is no person, so even a slight fold in its leg is meant.
+    const bool is_level = rig.head != kNoJoint && !character.skin->meshes.empty() &&
+                          angle_between(character.rest[rig.head].position - at(&Side::upper_leg), kUp) > kLevelTrunk;
     return is_ancestor(character.skeleton, rig.sides[0].lower_leg, rig.sides[0].foot) &&
            std::abs(signed_bend(at(&Side::lower_leg) - at(&Side::upper_leg), at(&Side::foot) - at(&Side::lower_leg),
-                                hinge)) > kLeastStance;
+                                hinge)) > (is_level ? kLeastRestFold : kLeastStance);
 }
 
 }  // namespace rigbake

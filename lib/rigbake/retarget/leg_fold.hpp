@@ -7,6 +7,9 @@
 
 namespace rigbake {
 
+/// Modellers bend a person's knees by up to about this, to show IK solvers the way.
+constexpr double kLeastStance = 35 * kDegree;
+
 /// A leg of any number of segments that keeps the folds it was built with: an animal's, or a digitigrade or
 /// reverse-kneed one. Bends are about the character's left axis, and positive where the lower bone swings back.
 struct FoldedLeg {
