@@ -1,0 +1,71 @@
+#include "rigbake/retarget/loose_rotations.hpp"
+
+#include "rigbake/anim/pose.hpp"
+#include "rigbake/body/fit_turns.hpp"
+
+namespace rigbake {
+namespace {
+
+/// On most frames of a sound clip, a joint's own left axis is within this of the line that its children show.
+constexpr double kMostOffAxis = 35 * kDegree;
+
+bool has_loose_rotations(const Character& character, const TurnFit& fit, const Clip& clip) {
+    constexpr int kSamples = 32;
+    constexpr std::size_t kFewestSamples = 4;
+    constexpr double kPlainBend = 30 * kDegree;
+    const Rig& rig = character.rig;
+    std::array<std::vector<double>, 3> misses;  // Of the hips, the chest and the knees.
+    Pose pose(character.skeleton, clip);
+    const auto carried = [&](int joint, const Vec3& at_rest) {
+        return pose.rotation(joint) * glm::conjugate(orientation(character.rest[joint].basis)) * at_rest;
+    };
+    const auto miss_across = [&](int joint, const std::array<int, 2>& pair) {
+        return angle_between(carried(joint, fit.rest[pair[0]] - fit.rest[pair[1]]),
+                             pose.position(pair[0]) - pose.position(pair[1]));
+    };
+    for (int frame = 0; frame < clip.frames; frame += clip.frames / kSamples + 1) {
+        pose.seek(frame);
+        misses[0].push_back(miss_across(rig.hips, fit.thighs));
+        if (!rig.spine.empty() && fit.shoulders != fit.thighs)
+            misses[1].push_back(miss_across(rig.spine.back(), fit.shoulders));
+        for (const Side& side : rig.sides) {
+            const Vec3 thigh = pose.position(side.lower_leg) - pose.position(side.upper_leg);
+            const Vec3 shin = pose.position(side.foot) - pose.position(side.lower_leg);
+            if (angle_between(thigh, shin) < kPlainBend) continue;
+            // A knee may be built to bend backwards.
+            const double miss =
+                angle_between(carried(side.upper_leg, fit.bones[side.upper_leg].hinge), glm::cross(thigh, shin));
+            misses[2].push_back(std::min(miss, kPi - miss));
+        }
+    }
+    return std::ranges::any_of(misses, [](const std::vector<double>& angles) {
+        return angles.size() >= kFewestSamples && percentile(angles, 0.5) > kMostOffAxis;
+    });
+}
+
+}  // namespace
+
+bool refit_loose_rotations(const Character& character, Clip& clip) {
+    const Rig& rig = character.rig;
+    const Skeleton& skeleton = character.skeleton;
+    if (!character.skin->meshes.empty() || !character.rest_is_neutral || !rig.has_legs() || rig.quadruped ||
+        rig.hips == kNoJoint || rig.head == kNoJoint)
+        return false;
+    const TurnFit fit = make_turn_fit(skeleton, character.rest, rig, character.forward);
+    if (!has_loose_rotations(character, fit, clip)) return false;
+    PoseEditor pose(skeleton, clip);
+    std::vector<Vec3> at(character.rest.size());
+    for (int frame = 0; frame < clip.frames; ++frame) {
+        pose.seek(frame);
+        for (int j = 0; j < skeleton.size(); ++j) at[j] = pose.position(j);
+        const std::vector<Quat> turns = fit_turns(fit, at);
+        for (int j = 0; j < skeleton.size(); ++j) {
+            if (is_ancestor(skeleton, j, rig.hips)) continue;
+            if (glm::distance(pose.position(j), at[j]) > 1e-6 * character.leg_length) pose.move_to(j, at[j]);
+            pose.orient(j, turns[j] * orientation(character.rest[j].basis));
+        }
+    }
+    return true;
+}
+
+}  // namespace rigbake
