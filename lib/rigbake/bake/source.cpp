@@ -9,6 +9,7 @@
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/roles/names.hpp"
+#include "rigbake/retarget/loose_rotations.hpp"
 
 namespace rigbake {
 namespace {
@@ -178,6 +179,9 @@ void prepare_source(Subject& subject, const Config& config, bool retargets, Note
     if (!retargets && (!character.skin->meshes.empty() || std::ranges::none_of(config.layers, plants))) return;
     std::vector<std::string> lowered;
     for (Clip& clip : subject.asset.clips) {
+        if (retargets && refit_loose_rotations(character, clip))
+            notes.note("the rotations of clip \"{}\" do not fit its joints' places, so they are taken from those",
+                       clip.name);
         if (take_height_from_feet(character, clip)) lowered.push_back(clip.name);
         if (retargets && lift_out_of_floor(character, clip))
             notes.note("clip \"{}\" is under its floor and takes no steps, so it is raised onto it", clip.name);
