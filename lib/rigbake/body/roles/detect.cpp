@@ -6,174 +6,12 @@
 #include "rigbake/body/roles/detect_shape.hpp"
 #include "rigbake/body/roles/digits.hpp"
 #include "rigbake/body/roles/facing.hpp"
+#include "rigbake/body/roles/named_limbs.hpp"
 #include "rigbake/body/roles/quadruped.hpp"
 #include "rigbake/body/roles/stance.hpp"
 
 namespace rigbake {
 namespace {
-
-/// A hand or foot by its place: the first joint that moves skin about a bone's length beyond the elbow or knee, and
-/// does not just divide the bone before it.
-int end_by_place(const Named& named, const std::vector<Affine>& rest, int upper, int lower) {
-    const double bone = glm::distance(rest[upper].position, rest[lower].position);
-    for (int j = lower + 1; j < named.skeleton.size(); ++j) {
-        const NameReading& name = named.names[j];
-        if (named.skeleton[j].is_bone && named.moves_skin(j) && !name.is_helper && !name.suggests("lower_arm") &&
-            !name.suggests("lower_leg") && glm::distance(rest[j].position, rest[lower].position) > 0.6 * bone &&
-            is_ancestor(named.skeleton, lower, j))
-            return j;
-    }
-    return kNoJoint;
-}
-
-/// The joint that marks the end of a shin with no foot, such as a peg's.
-int end_marker(const Named& named, const std::vector<Affine>& rest, int upper, int lower) {
-    const auto from_knee = [&](int j) { return glm::distance(rest[j].position, rest[lower].position); };
-    int farthest = kNoJoint;
-    for (const int child : children_of(named.skeleton, lower)) {
-        if (!named.skeleton[child].has_mesh &&
-            from_knee(child) > (farthest == kNoJoint ? 0.6 * from_knee(upper) : from_knee(farthest)))
-            farthest = child;
-    }
-    return farthest;
-}
-
-/// A leg of three segments has its knee at the first fold, whichever is called the lower leg.
-int first_fold(const Named& named, const std::vector<Affine>& rest, int upper, int lower) {
-    constexpr double kClearFold = 25 * kDegree;
-    for (const int j : joints_between(named.skeleton, upper, lower)) {
-        const Vec3 before = rest[j].position - rest[upper].position;
-        const Vec3 after = rest[lower].position - rest[j].position;
-        if (!named.names[j].is_helper && angle_between(before, after) > kClearFold &&
-            std::min(glm::length(before), glm::length(after)) > 0.3 * std::max(glm::length(before), glm::length(after)))
-            return j;
-    }
-    return lower;
-}
-
-/// Whether `end` is only a later segment of a foot or hand that starts at another of `ends`, such as a heel.
-bool follows_another_end(const Named& named, const std::vector<Affine>& rest, int lower, int end,
-                         const std::vector<int>& ends) {
-    constexpr double kShortSegment = 0.6;  // Of the bone before it.
-    const auto distance = [&](int a, int b) { return glm::distance(rest[a].position, rest[b].position); };
-    return std::ranges::any_of(ends, [&](int other) {
-        return other != kNoJoint && is_ancestor(named.skeleton, other, end) &&
-               is_ancestor(named.skeleton, lower, other) &&
-               distance(other, end) < kShortSegment * distance(lower, other) &&
-               distance(lower, other) < 1.02 * distance(lower, end);
-    });
-}
-
-/// The first of the segments that a bone is divided into, such as "upper_arm" before "upper_arm.001". With `length`,
-/// which the whole bone should have, a twist joint counts too where it makes up the bone's missing half.
-int first_segment(const Named& named, const std::vector<Affine>& rest, int joint, int end, double length = 0) {
-    constexpr double kHalfAtMost = 0.7;
-    for (int above = named.skeleton[joint].parent; above != kNoJoint; above = named.skeleton[joint].parent) {
-        const Vec3 before = rest[joint].position - rest[above].position;
-        const Vec3 after = rest[end].position - rest[joint].position;
-        const bool completes = named.names[above].is_helper && glm::length(after) < kHalfAtMost * length &&
-                               std::abs(glm::length(before) - glm::length(after)) < 0.2 * glm::length(after);
-        if ((named.names[above].ranks != named.names[joint].ranks && !completes) ||
-            named.names[above].side != named.names[joint].side || glm::length(before) == 0 ||
-            angle_between(before, after) > 2 * kDegree)
-            break;
-        joint = above;
-    }
-    return joint;
-}
-
-/// Whether another of `ends` hangs beside this one and carries more, as a hand does beside a helper called "wrist".
-bool is_outweighed(const Named& named, int end, const std::vector<int>& ends) {
-    const auto carried = [&](int joint) {
-        return named.weights.any ? named.weights.below[joint]
-                                 : static_cast<double>(children_of(named.skeleton, joint).size());
-    };
-    return std::ranges::any_of(ends, [&](int other) {
-        return other != kNoJoint && other != end && named.skeleton[other].parent == named.skeleton[end].parent &&
-               carried(other) > carried(end);
-    });
-}
-
-/// Whether two bones are the exact halves of one, which follows another that is named as they are.
-bool are_halves(const Named& named, const std::vector<Affine>& rest, int upper, int lower, int end) {
-    const int above = named.skeleton[upper].parent;
-    const Vec3 first = rest[lower].position - rest[upper].position;
-    return above != kNoJoint && named.names[above].ranks == named.names[upper].ranks &&
-           glm::distance(first, rest[end].position - rest[lower].position) < 0.005 * glm::length(first);
-}
-
-/// The best-named upper, lower and end joints that hang from each other. The end may be missing or hang elsewhere.
-std::array<int, 3> find_limb(const Named& named, const std::vector<Affine>& rest, int side,
-                             const std::array<std::string, 3>& roles) {
-    constexpr int kDetached = 10;
-    constexpr int kMissing = 100;
-    const Skeleton& skeleton = named.skeleton;
-    std::array<int, 3> best{kNoJoint, kNoJoint, kNoJoint};
-    double best_cost = 1e30;
-    std::vector<int> ends = named.candidates(roles[2], side);
-    const std::vector<int> rivals = ends;
-    std::erase_if(ends, [&](int end) {
-        return named.skeleton[end].parent != kNoJoint && named.names[skeleton[end].parent].side == side &&
-               is_outweighed(named, end, rivals);
-    });
-    ends.push_back(kNoJoint);
-    for (const int upper : named.candidates(roles[0], side)) {
-        for (const int lower : named.candidates(roles[1], side)) {
-            if (!is_ancestor(skeleton, upper, lower)) continue;
-            for (const int end : ends) {
-                if (end != kNoJoint &&
-                    (end == lower || is_ancestor(skeleton, end, lower) || are_halves(named, rest, upper, lower, end) ||
-                     follows_another_end(named, rest, lower, end, ends)))
-                    continue;
-                const int end_cost =
-                    end == kNoJoint ? kMissing
-                                    : named.cost(end, roles[2]) + (is_ancestor(skeleton, lower, end) ? 0 : kDetached);
-                // Among equal names, such as a hip and the pelvic bone before it, a limb's bones are the most alike.
-                const double first = glm::distance(rest[upper].position, rest[lower].position);
-                const double second = end == kNoJoint ? first : glm::distance(rest[lower].position, rest[end].position);
-                const double unevenness =
-                    std::round(100 * std::abs(first - second) / std::max(first + second, 1e-12)) / 101;
-                const double cost = named.cost(upper, roles[0]) + named.cost(lower, roles[1]) + end_cost + unevenness;
-                if (cost < best_cost) best = {upper, lower, end};
-                best_cost = std::min(best_cost, cost);
-            }
-        }
-    }
-    if (best[0] == kNoJoint) return best;
-    if (best[2] == kNoJoint || !named.moves_skin(best[2])) {
-        if (const int end = end_by_place(named, rest, best[0], best[1]); end != kNoJoint) best[2] = end;
-    }
-    if (roles[2] == "foot") {
-        if (best[2] == kNoJoint) best[2] = end_marker(named, rest, best[0], best[1]);
-        best[1] = first_fold(named, rest, best[0], best[1]);
-    }
-    if (best[2] != kNoJoint && named.names[best[0]].ranks != named.names[best[1]].ranks)
-        best[1] = first_segment(named, rest, best[1], best[2]);
-    const double lower_bone = best[2] == kNoJoint ? 0 : glm::distance(rest[best[1]].position, rest[best[2]].position);
-    best[0] = first_segment(named, rest, best[0], best[1], lower_bone);
-    return best;
-}
-
-Rig limbs_from_names(const Named& named, const std::vector<Affine>& rest) {
-    Rig rig;
-    for (int s = 0; s < 2; ++s) {
-        Side& side = rig.sides[s];
-        std::tie(side.upper_leg, side.lower_leg, side.foot) =
-            std::tuple_cat(find_limb(named, rest, s, {"upper_leg", "lower_leg", "foot"}));
-        std::tie(side.upper_arm, side.lower_arm, side.hand) =
-            std::tuple_cat(find_limb(named, rest, s, {"upper_arm", "lower_arm", "hand"}));
-    }
-    rig.head = named.best("head", kCentre, [&](int j) {
-        return !rig.has_legs() || common_ancestor(named.skeleton, j, rig.sides[0].upper_leg) != kNoJoint;
-    });
-    // A control called "head" gives way to the bone that moves the skull, which the shape finds.
-    if (rig.head != kNoJoint && !named.moves_skin(rig.head) && rig.has_upper_arms() && rig.has_legs()) {
-        const int chest = common_ancestor(named.skeleton, rig.sides[0].upper_arm, rig.sides[1].upper_arm);
-        if (chest != kNoJoint && named.weights.own[chest] > 0 && !is_ancestor(named.skeleton, chest, rig.head))
-            rig.head = kNoJoint;
-    }
-    return rig;
-}
 
 RoleMap roles_from_vrm(const std::map<std::string, int>& bones) {
     RoleMap roles;
@@ -218,7 +56,11 @@ void complete_side(const RigEvidence& evidence, const Named& named, int head, Si
 }
 
 /// Swaps left and right if the evidence is against them, and says so if that is against the names or a close call.
-void settle_sides(const RigEvidence& evidence, const Named& named, bool by_name, Rig& rig, Notes& notes) {
+void settle_sides(const RigEvidence& evidence, const Named& named, Rig& rig, Notes& notes) {
+    // A name may give its side though it gives no role, as "Bone_L.001" does.
+    const auto named_side = [&](std::size_t s) { return named.names[rig.sides.at(s).upper_leg].side; };
+    if (named_side(0) == 1 && named_side(1) == 0) std::swap(rig.sides[0], rig.sides[1]);
+    const bool by_name = named_side(0) == 0 && named_side(1) == 1;
     const double shown = weigh_facing(evidence, rig) + (by_name ? kSideNamesWeight : 0);
     if (shown < 0) std::swap(rig.sides[0], rig.sides[1]);
     const std::string left = joint_label(named.skeleton, rig.sides[0].upper_leg);
@@ -259,7 +101,7 @@ bool is_ever_mirrored(const RigEvidence& evidence, const Rig& rig) {
 
 /// Fills in what names did not give. Legs are read in two ways, by their proportions and by what stands on the ground,
 /// and the reading that explains more is kept.
-void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& rig) {
+void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& rig, Notes& notes) {
     const auto add_head = [&](Rig& own) {
         if (own.has_legs() && own.head == kNoJoint) own.head = head_from_shape(evidence, named.names, own);
     };
@@ -279,7 +121,18 @@ void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& r
     limbs_from_shape(evidence.skeleton, evidence.rest, named.names, standing);
     add_head(standing);
     if (!is_ever_mirrored(evidence, standing)) return;
-    if (completeness(evidence, named, standing, rig) > completeness(evidence, named, rig, standing)) rig = standing;
+    const int lead = completeness(evidence, named, standing, rig) - completeness(evidence, named, rig, standing);
+    const auto shares_a_leg = [&](const Side& side) {
+        const int knee = standing.sides[0].lower_leg;
+        return side.upper_leg == knee || is_ancestor(named.skeleton, side.upper_leg, knee) ||
+               is_ancestor(named.skeleton, knee, side.upper_leg);
+    };
+    if (lead == 0 && std::ranges::none_of(rig.sides, shares_a_leg)) {
+        notes.warn(R"("{}" is taken for a thigh, but "{}" fits as well; if that is wrong, set the legs in source.rig)",
+                   joint_label(named.skeleton, rig.sides[0].upper_leg),
+                   joint_label(named.skeleton, standing.sides[0].upper_leg));
+    }
+    if (lead > 0) rig = standing;
 }
 
 int find_hips(const Named& named, const std::vector<Affine>& rest, const Rig& rig) {
@@ -342,6 +195,23 @@ int find_root(const Named& named, const std::vector<Affine>& rest, const Rig& ri
     return lowest;
 }
 
+/// Bones keep their lengths in any pose, so a limb whose bones are unlike the other's has been misread.
+void check_pairs_alike(const RigEvidence& evidence, const Rig& rig, Notes& notes) {
+    constexpr double kLeastRatio = 0.6;
+    if (!rig.has_legs()) return;
+    for (const auto& [top, next] :
+         {std::pair{&Side::upper_leg, &Side::lower_leg}, {&Side::upper_arm, &Side::lower_arm}}) {
+        const auto& [left, right] = rig.sides;
+        if (std::min({left.*top, left.*next, right.*top, right.*next}) == kNoJoint) continue;
+        const double a = glm::distance(evidence.rest[left.*top].position, evidence.rest[left.*next].position);
+        const double b = glm::distance(evidence.rest[right.*top].position, evidence.rest[right.*next].position);
+        if (std::min(a, b) >= kLeastRatio * std::max(a, b)) continue;
+        notes.warn(
+            R"("{}" and "{}" are taken for a pair, but differ in length; if that is wrong, set them in source.rig)",
+            joint_label(evidence.skeleton, left.*top), joint_label(evidence.skeleton, right.*top));
+    }
+}
+
 int find_jaw(const Named& named, int head) {
     return named.best("jaw", kCentre, [&](int j) { return is_ancestor(named.skeleton, head, j); });
 }
@@ -350,8 +220,9 @@ int find_jaw(const Named& named, int head) {
 
 Rig find_limbs(const RigEvidence& evidence) {
     const Named named = read_names(evidence);
-    Rig rig = limbs_from_names(named, evidence.rest);
-    if (!rig.has_legs()) complete_from_shape(evidence, named, rig);
+    Notes ignored;
+    Rig rig = limbs_from_names(evidence, named, ignored);
+    if (!rig.has_legs()) complete_from_shape(evidence, named, rig, ignored);
     return rig;
 }
 
@@ -359,18 +230,22 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     const Named named = read_names(evidence);
     RoleMap fixed = given;
     fixed.merge(roles_from_vrm(evidence.vrm_bones));
+    const bool limbs_given = std::ranges::any_of(
+        fixed, [](const auto& role) { return role.first.ends_with("_leg") || role.first.ends_with("_arm"); });
 
     std::optional<Rig> animal =
         evidence.vrm_bones.empty() ? find_quadruped(evidence, named.names, notes) : std::nullopt;
     if (animal && animal->quadruped) {
         animal->jaw = find_jaw(named, animal->head);
+        if (!limbs_given) check_pairs_alike(evidence, *animal, notes);
         set_roles(*animal, fixed);
         if (!fixed.contains("root")) animal->root = find_root(named, evidence.rest, *animal);
         return *animal;
     }
-    Rig rig = limbs_from_names(named, evidence.rest);
+    Notes doubts;
+    Rig rig = limbs_from_names(evidence, named, doubts);
     const bool by_name = rig.has_legs();
-    if (evidence.vrm_bones.empty()) complete_from_shape(evidence, named, rig);
+    if (evidence.vrm_bones.empty()) complete_from_shape(evidence, named, rig, doubts);
     if (rig.has_legs() && !animal && !stands_on_two_legs(evidence.skeleton, evidence.rest, rig)) {
         notes.detail("its body does not stand over its legs, so it is not taken for a humanoid");
         rig.sides = {};
@@ -384,11 +259,13 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     if (rig.has_legs() && !(by_name && sides_given)) {
         for (Side& side : rig.sides) complete_side(evidence, named, rig.head, side);
         Notes ignored;
-        settle_sides(evidence, named, by_name, rig, sides_given ? ignored : notes);
+        settle_sides(evidence, named, rig, sides_given ? ignored : notes);
         if (!by_name && !sides_given)
             notes.note(
                 "its joints' names say too little, so the roles come from its shape; `rigbake inspect` shows them");
     }
+    check_pairs_alike(evidence, rig, doubts);
+    if (rig.has_legs() && !limbs_given) notes.append(doubts);
     // Each step builds on the roles before it, so the fixed ones are set again after each.
     set_roles(rig, fixed);
     for (Side& side : rig.sides) {
