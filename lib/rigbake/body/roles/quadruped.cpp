@@ -1,6 +1,7 @@
 #include "rigbake/body/roles/quadruped.hpp"
 
 #include "rigbake/body/clip_samples.hpp"
+#include "rigbake/body/roles/facing.hpp"
 #include "rigbake/body/roles/stance.hpp"
 
 namespace rigbake {
@@ -75,17 +76,31 @@ double toes_lead(const StandingBody& stance, const LegPair& a, const LegPair& b)
     return lead;
 }
 
-/// Whether `a` is the front pair: by the head or the tail, else by the way that the paws point, else by the tree,
-/// which starts at the hips.
-bool is_in_front(const StandingBody& stance, const LegPair& a, const LegPair& b) {
-    constexpr double kClearLead = 0.02;
-    for (const auto& [role, sign] : {std::pair{"head", 1.0}, {"neck", 1.0}, {"tail", -1.0}}) {
+/// The evidence that `a` is the front pair and `b` the hind one, on the scale of `weigh_facing`. It sums where a named
+/// head, neck and tail are, the way that the paws point, which end rises higher, and where the tree starts.
+double weigh_front(const StandingBody& stance, const LegPair& a, const LegPair& b) {
+    constexpr double kPawsWeight = 2;
+    constexpr double kClearLead = 0.04;  // In leg heights, as is the next.
+    constexpr double kClearRise = 0.3;
+    constexpr double kRiseWeight = 1;
+    constexpr double kTreeWeight = 0.7;
+    const auto towards_a = [&](int joint) {
+        return glm::dot(stance.at(joint) - (a.top + b.top) / 2.0, flattened(a.top - b.top)) > 0 ? 1.0 : -1.0;
+    };
+    double sum = kPawsWeight * std::tanh(toes_lead(stance, a, b) / kClearLead);
+    for (const auto& [role, sign] : {std::pair{"head", 2.0}, {"neck", 1.0}, {"tail", -1.0}}) {
         if (const int joint = first_named(stance, role); joint != kNoJoint)
-            return sign * glm::dot(stance.at(joint) - (a.top + b.top) / 2.0, flattened(a.top - b.top)) > 0;
+            sum += kSideNamesWeight * sign * towards_a(joint);
     }
-    if (const double lead = toes_lead(stance, a, b); std::abs(lead) > kClearLead) return lead > 0;
+    std::array<double, 2> highest{};  // At the end of `a`, and of `b`.
+    for (int j = 0; j < stance.skeleton.size(); ++j) {
+        double& own = highest.at(towards_a(j) > 0 ? 0 : 1);
+        if (stance.skeleton[j].is_bone && stance.moves_skin(j)) own = std::max(own, stance.height(j));
+    }
+    sum += kRiseWeight * std::tanh((highest[0] - highest[1]) / (kClearRise * (a.top.y - stance.ground)));
+    // A tree starts at the hips.
     const int fork = common_ancestor(stance.skeleton, a.fork, b.fork);
-    return fork == kNoJoint || glm::distance(stance.at(fork), a.top) > glm::distance(stance.at(fork), b.top);
+    return fork == kNoJoint ? sum : sum - kTreeWeight * towards_a(fork);
 }
 
 /// A person on all fours has no tail, and kneels, or has thumbs, or has legs of two bones that are much longer than
@@ -165,7 +180,8 @@ std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector
     std::vector<LegPair>& pairs = stance.pairs;
     if (pairs.size() != 2) return std::nullopt;
     if (std::abs(elevation_of(pairs[0].top - pairs[1].top)) > kSteepestTrunk) return std::nullopt;
-    if (is_in_front(stance, pairs[0], pairs[1])) std::swap(pairs[0], pairs[1]);
+    const double first_leads = weigh_front(stance, pairs[0], pairs[1]);
+    if (first_leads > 0) std::swap(pairs[0], pairs[1]);
     const LegPair& hind = pairs[0];
     const LegPair& front = pairs[1];
     const Vec3 trunk = front.top - hind.top;
@@ -212,9 +228,15 @@ std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector
     rig.head = first_named(stance, "head");
     if (rig.head == kNoJoint)
         rig.head = head_on(stance, branch_towards(stance, front.fork, stance.forward + kUp * 0.5, rig));
+    if (!rig.tail.empty() && is_ancestor(skeleton, rig.tail[0], rig.head)) rig.tail.clear();
     if (rig.head != kNoJoint && is_ancestor(skeleton, rig.hips, rig.head))
         rig.neck = joints_between(skeleton, common_ancestor(skeleton, front.fork, rig.head), rig.head);
     rig.quadruped = !is_person_on_all_fours(stance, rig);
+    if (rig.quadruped && std::abs(first_leads) < kCloseEvidence) {
+        notes.warn(
+            R"(little shows which end is its front; if "{}" is not a hind leg, set the legs and arms in source.rig)",
+            joint_label(skeleton, rig.sides[0].upper_leg));
+    }
     return rig;
 }
 

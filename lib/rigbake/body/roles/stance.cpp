@@ -38,8 +38,10 @@ std::optional<LegPair> pair_up(const std::vector<Affine>& pose, int fork, const 
         unlike =
             std::max(unlike, std::abs(glm::distance(at(a[i - 1]), at(a[i])) - glm::distance(at(b[i - 1]), at(b[i]))));
     }
-    const bool alike = unlike < 0.15 * longer && std::abs(at(a[0]).y - at(b[0]).y) < 0.15 * longer &&
-                       glm::length(pair.across) > 0.03 * longer;
+    // The spine and a front leg may be as long as a hind leg, but start farther from the fork.
+    const double offset = std::abs(glm::distance(at(fork), at(a[0])) - glm::distance(at(fork), at(b[0])));
+    const bool alike = offset < 0.4 * longer && unlike < 0.15 * longer &&
+                       std::abs(at(a[0]).y - at(b[0]).y) < 0.15 * longer && glm::length(pair.across) > 0.03 * longer;
     return alike && pair.drop > 0.25 * longer && pair.top.y > pair.tip.y ? std::optional(pair) : std::nullopt;
 }
 
@@ -104,20 +106,34 @@ std::vector<bool> bones_of(const Skeleton& skeleton) {
     return counts;
 }
 
-/// A paw that hangs from a control: the bone outside the body that lies nearest under the end of the leg.
-int detached_paw(const StandingBody& stance, int body, int shin, double leg_height) {
+/// The bone outside the body that lies nearest under the end of a leg, of those that `counts`.
+template <class Counts>
+int bone_under(const StandingBody& stance, int body, int shin, double leg_height, Counts counts) {
+    const Skeleton& skeleton = stance.skeleton;
     int best = kNoJoint;
     double least = 0.4 * leg_height;
-    for (int j = 0; j < stance.skeleton.size(); ++j) {
-        if (!stance.skeleton[j].is_bone || !stance.moves_skin(j) || stance.height(j) > 2 * kPawHeight * leg_height ||
-            is_ancestor(stance.skeleton, body, j) || is_ancestor(stance.skeleton, j, shin) ||
-            is_ancestor(stance.skeleton, best, j))
+    for (int j = 0; j < skeleton.size(); ++j) {
+        if (!skeleton[j].is_bone || !counts(j) || stance.height(j) > 2 * kPawHeight * leg_height ||
+            is_ancestor(skeleton, body, j) || is_ancestor(skeleton, j, shin) || is_ancestor(skeleton, best, j))
             continue;
         const double distance = glm::length(flattened(stance.at(j) - stance.at(shin)));
         if (distance < least) best = j;
         least = std::min(least, distance);
     }
     return best;
+}
+
+/// A paw that hangs from a control. It moves skin, or else the one under `twin`, the other leg's end, does: weights
+/// are often painted unevenly.
+int detached_paw(const StandingBody& stance, int body, int shin, int twin, double leg_height) {
+    const auto skinned = [&](int j) { return stance.moves_skin(j); };
+    const int own = bone_under(stance, body, shin, leg_height, skinned);
+    const int other = bone_under(stance, body, twin, leg_height, skinned);
+    if (other == kNoJoint || (own != kNoJoint && own != other)) return own;
+    const auto from_other = [&](int j) { return glm::length(flattened(stance.at(j) - stance.at(other))); };
+    if (own == other && from_other(shin) <= from_other(twin)) return own;
+    return bone_under(stance, body, shin, leg_height,
+                      [&](int j) { return stance.skeleton[j].parent == stance.skeleton[other].parent && j != other; });
 }
 
 /// Whether the first joint of a path is a shoulder blade or a pelvic bone.
@@ -183,10 +199,11 @@ std::optional<StandingLeg> read_leg(const StandingBody& stance, std::vector<int>
         return std::min(stance.height(path[i]), stance.height(alike && i < twin.size() ? twin[i] : path[i]));
     };
     if (standing_height(path.size() - 1) > kPawHeight * leg_height || !stance.moves_skin(path.back())) {
-        const int paw = detached_paw(stance, body, path.back(), leg_height);
+        const int paw = detached_paw(stance, body, path.back(), twin.back(), leg_height);
         while (paw != kNoJoint && path.size() > 2 && !stance.moves_skin(path.back())) path.pop_back();
         if (paw != kNoJoint) path.push_back(paw);
-    } else if (const int paw = stance.weights.any ? detached_paw(stance, body, path.back(), leg_height) : kNoJoint;
+    } else if (const int paw =
+                   stance.weights.any ? detached_paw(stance, body, path.back(), twin.back(), leg_height) : kNoJoint;
                paw != kNoJoint && stance.weights.own[paw] > stance.weights.own[path.back()] &&
                glm::distance(stance.at(paw), stance.at(path.back())) < 0.02 * leg_height) {
         // The leg's own last bone is only a spur beside the paw.
@@ -202,6 +219,10 @@ std::optional<StandingLeg> read_leg(const StandingBody& stance, std::vector<int>
     while (paw + 1 < path.size() && stance.moves_skin(path[paw + 1]) &&
            (standing_height(paw) > kPawHeight * stance.height(path[top]) ||
             (divides(paw - 1, paw) && stance.height(path[paw]) > kPawHeight / 2 * stance.height(path[top]))))
+        ++paw;
+    // A last bone that starts this high is a shin, and the marker at its end stands for the paw.
+    if (paw + 2 == path.size() && standing_height(paw) > kShinHeight / 2 * stance.height(path[top]) &&
+        standing_height(paw + 1) < kPawHeight * stance.height(path[top]))
         ++paw;
     // The knee is the first joint that is bent.
     std::size_t knee = top + 1;
