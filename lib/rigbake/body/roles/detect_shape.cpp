@@ -2,6 +2,7 @@
 
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/roles/stance.hpp"
+#include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
 namespace {
@@ -189,18 +190,42 @@ int most_skinned(const RigEvidence& evidence, std::vector<int> path) {
     return counts[most] > 0 ? most : kNoJoint;
 }
 
+/// With no arms to show where the neck starts, the head is on the way to the highest bone in the middle of the body.
+int armless_head(const RigEvidence& evidence, const std::vector<NameReading>& names, const Rig& rig) {
+    const Skeleton& skeleton = evidence.skeleton;
+    const SkinWeights weights = weigh_joints(skeleton, evidence.skins);
+    const int fork = common_ancestor(skeleton, rig.sides[0].upper_leg, rig.sides[1].upper_leg);
+    int top = fork;
+    for (int j = fork + 1; j < skeleton.size() && fork != kNoJoint; ++j) {
+        if (weights.own[j] > 0 && names[j].side == kCentre && !names[j].suggests("tail") &&
+            evidence.rest[j].position.y >
+                std::max(evidence.rest[top].position.y, evidence.rest[rig.sides[0].upper_leg].position.y) &&
+            is_ancestor(skeleton, fork, j))
+            top = j;
+    }
+    if (top == fork) return kNoJoint;
+    std::vector<int> path = joints_between(skeleton, fork, top);
+    path.push_back(top);
+    // The first half of the way is the back.
+    path.erase(path.begin(), path.begin() + std::ssize(path) / 2);
+    return most_skinned(evidence, path);
+}
+
 }  // namespace
 
 int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>& names, const Rig& rig) {
     const Skeleton& skeleton = evidence.skeleton;
+    if (!rig.has_upper_arms()) return armless_head(evidence, names, rig);
     const Tree tree = make_tree(skeleton, evidence.rest);
     const int chest = common_ancestor(skeleton, rig.sides[0].upper_arm, rig.sides[1].upper_arm);
     if (chest == kNoJoint) return kNoJoint;
     const Vec3 hips = (tree.at(rig.sides[0].upper_leg) + tree.at(rig.sides[1].upper_leg)) / 2.0;
     const Vec3 shoulders = (tree.at(rig.sides[0].upper_arm) + tree.at(rig.sides[1].upper_arm)) / 2.0;
     const Vec3 up = unit_or(shoulders - hips, kUp);
+    const SkinWeights weights = weigh_joints(skeleton, evidence.skins);
     std::vector<int> best;
     for (const int child : tree.children[chest]) {
+        if (weights.any && weights.below[child] == 0 && names[child].is_helper) continue;
         const auto is_arm = [&](const Side& side) {
             return child == side.upper_arm || is_ancestor(skeleton, child, side.upper_arm);
         };
