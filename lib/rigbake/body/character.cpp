@@ -9,6 +9,7 @@
 #include "rigbake/body/roles/detect.hpp"
 #include "rigbake/body/roles/detect_shape.hpp"
 #include "rigbake/body/roles/several.hpp"
+#include "rigbake/body/roles/stance.hpp"
 #include "rigbake/body/shape/level_sole.hpp"
 #include "rigbake/body/standing.hpp"
 
@@ -176,7 +177,8 @@ void try_mean_pose(Character& character, const Hints& hints, Notes& notes) {
 /// The nodes may hold a pose that hides the kind of body: a dog that sits, a person who crawls. If the skin was bound
 /// in a standing one, the roles are read from that.
 void try_bind_pose(Character& character, const Hints& hints, Notes& notes) {
-    if (character.rig.has_legs() && (!character.rig.quadruped || is_neutral(character.rest, character.rig))) return;
+    const bool was_biped = character.rig.has_legs() && !character.rig.quadruped;
+    if (character.rig.has_legs() && is_neutral(character.rest, character.rig)) return;
     const std::optional<std::vector<Affine>> bind = bind_pose(character.skeleton, *character.skin);
     if (!bind) return;
     // A bind pose is in its mesh's space, where up is +Y or +Z.
@@ -184,9 +186,11 @@ void try_bind_pose(Character& character, const Hints& hints, Notes& notes) {
         Character bound = character;
         for (std::size_t j = 0; j < bind->size(); ++j)
             bound.rest[j] = Affine{glm::mat3_cast(turn), Vec3(0)} * (*bind)[j];
+        if (was_biped && count_standing_legs(bound.skeleton, bound.rest) != 4) continue;
         Notes bound_notes;
         find_roles(bound, hints, bound_notes);
         if (!bound.rig.has_legs() || !is_neutral(bound.rest, bound.rig)) continue;
+        if (was_biped && !bound.rig.quadruped) return;
         character.rig = bound.rig;
         notes = std::move(bound_notes);
         return;
