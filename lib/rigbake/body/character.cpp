@@ -290,6 +290,7 @@ Character characterise(const CharacterSource& source, Notes& notes) {
     if (parents.empty() && character.rig.has_legs() && character.rig.hips != kNoJoint)
         parents = attach_strays(character);
     attach_limb_ends(character, parents);
+    attach_loose_toes(character, parents);
     // A joint that carries part of the body, and so goes with it, is no root.
     if (int& root = character.rig.root; root != kNoJoint && !parents.empty() && !hints.given.contains("root")) {
         int above = character.rig.hips;

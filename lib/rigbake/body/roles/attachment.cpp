@@ -263,6 +263,30 @@ void attach_limb_ends(const Character& character, std::vector<int>& parents) {
     }
 }
 
+void attach_loose_toes(const Character& character, std::vector<int>& parents) {
+    constexpr double kAlongside = 45 * kDegree;
+    const Skeleton& skeleton = character.skeleton;
+    const auto at = [&](int joint) { return character.rest[joint].position; };
+    const auto bone = [&](int joint) {
+        const std::vector<int> children = children_of(skeleton, joint);
+        return children.size() == 1 ? at(children[0]) - at(joint) : Vec3(0);
+    };
+    for (const Side& side : character.rig.sides) {
+        if (!side.has_leg() || !is_ancestor(skeleton, side.lower_leg, side.foot) || bone(side.foot) == Vec3(0))
+            continue;
+        const double shin = glm::distance(at(side.lower_leg), at(side.foot));
+        for (const int toe : children_of(skeleton, skeleton[side.foot].parent)) {
+            const double apart = glm::distance(at(toe), at(side.foot));
+            // A control or a twist joint lies on the foot, and not beside it.
+            if (apart < 0.05 * shin || apart > 0.5 * shin || !skeleton[toe].is_bone || bone(toe) == Vec3(0) ||
+                angle_between(bone(toe), bone(side.foot)) > kAlongside || read_joint_name(skeleton[toe].name).is_helper)
+                continue;
+            if (parents.empty()) parents = parents_in(skeleton);
+            parents[toe] = side.foot;
+        }
+    }
+}
+
 std::vector<int> attach_strays(const Character& character) {
     const Skeleton& skeleton = character.skeleton;
     const SkinWeights weights = weigh_joints(skeleton, *character.skin);

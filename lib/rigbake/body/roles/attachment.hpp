@@ -24,6 +24,9 @@ constexpr double kStrayShare = 0.02;
 /// file's own, and stays so if none is detached.
 void attach_limb_ends(const Character& character, std::vector<int>& parents);
 
+/// Where several toes hang side by side from a shin, one has the role of the foot. This hangs the others from it.
+void attach_loose_toes(const Character& character, std::vector<int>& parents);
+
 /// For each joint, whether it goes where the body goes.
 [[nodiscard]] std::vector<bool> carried_by_body(const Character& character);
 
