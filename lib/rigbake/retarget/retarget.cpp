@@ -187,13 +187,25 @@ void transfer_motion(const TransferSettings& settings, const Transfer& transfer,
     put_props_in_hands(transfer, clip, others, result);
 }
 
-/// On the same skeleton every joint simply goes where its namesake is.
-void copy_motion(const TransferSettings& settings, const Character& source, const Clip& clip, const Character& target,
-                 Clip& result) {
+/// On the same skeleton every joint simply goes where its namesake is. A clip that steps on a much lower floor is
+/// raised.
+void copy_motion(const TransferSettings& settings, const Transfer& transfer, const Clip& clip, Clip& result) {
+    constexpr double kKneeDeepLegs = 0.4;  // Less may be meant, as when a body rises out of the ground.
+    const Character& source = transfer.source;
+    const Character& target = transfer.target;
     std::vector<int> partner = find_partners_by_name(source, target, true);
     for (const auto& [from, to] : settings.map) partner[resolve_joint(target, to)] = resolve_joint(source, from);
     Pose from(source.skeleton, clip);
     PoseEditor to(target.skeleton, result);
+    const double rise = transfer.target_ground - transfer.source_ground;
+    std::vector<double> rises(partner.size(), 0);
+    const std::vector<bool> carried = carried_by_body(target);
+    from.seek(0);
+    for (int j = 0; j < target.skeleton.size() && rise > kKneeDeepLegs * target.leg_length; ++j) {
+        // A root or a control may be on either floor.
+        const double below = partner[j] == kNoJoint ? 0 : target.rest[j].position.y - from.position(partner[j]).y;
+        if (carried[j] || std::abs(below - rise) < std::abs(below)) rises[j] = rise;
+    }
     for (int f = 0; f < clip.frames; ++f) {
         from.seek(f);
         to.seek(f);
@@ -204,8 +216,8 @@ void copy_motion(const TransferSettings& settings, const Character& source, cons
                 to.set_local_scale(j, scaled_like(target.skeleton[j].rest.scale, source.skeleton[other].rest.scale,
                                                   from.local(other).scale));
             }
-            if (glm::distance(to.position(j), from.position(other)) > 1e-6 * target.leg_length)
-                to.move_to(j, from.position(other));
+            const Vec3 place = from.position(other) + kUp * rises[j];
+            if (glm::distance(to.position(j), place) > 1e-6 * target.leg_length) to.move_to(j, place);
             to.orient(j, from.rotation(other));
         }
     }
@@ -284,7 +296,7 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
 
     Clip result = make_clip(clip.name, clip.duration, clip.fps, target.skeleton.size());
     if (is_same_skeleton(source, target)) {
-        copy_motion(settings, source, clip, target, result);
+        copy_motion(settings, transfer, clip, result);
     } else if (target.rig.quadruped) {
         result.tracks = standing.tracks;
         transfer.turn = yaw_rotation(heading_of(target.forward) - heading_of(source.forward));
