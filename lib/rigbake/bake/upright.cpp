@@ -62,7 +62,7 @@ std::vector<LegSample> sample_legs(const Asset& asset, const Rig& rig, const std
 Vec3 levelled(const Vec3& axis, const std::vector<LegSample>& samples, const LegSample& mean) {
     constexpr double kLeastTilt = 7 * kDegree;
     constexpr double kLeastSlope = 0.02;
-    constexpr double kSteepestSlope = 0.2;  // More is stairs.
+    constexpr double kSteepestSlope = 0.2;  // More may be stairs.
     constexpr double kLeastSpreadLegs = 0.3;
     const Vec3 shown = unit_or(unit_or(mean.up, axis) + unit_or(mean.sole, axis), axis);
     const double tilt = angle_between(shown, axis);
@@ -76,7 +76,10 @@ Vec3 levelled(const Vec3& axis, const std::vector<LegSample>& samples, const Leg
     }
     if (spread <= static_cast<double>(samples.size()) * std::pow(kLeastSpreadLegs * glm::length(mean.up), 2)) return up;
     const double slope = glm::length(rise) / spread;
-    return slope < kSteepestSlope && (slope > kLeastSlope || up != axis) ? glm::normalize(up - rise / spread) : up;
+    const Vec3 normal = glm::normalize(up - rise / spread);
+    // On stairs the legs stay upright, and under a tilted camera they lean with the floor.
+    const bool is_stairs = slope > kSteepestSlope && angle_between(mean.up, normal) > angle_between(mean.up, up);
+    return !is_stairs && (slope > kLeastSlope || up != axis) ? normal : up;
 }
 
 void turn_scene(Asset& asset, const Quat& of_clips, const Quat& of_rest) {
@@ -131,7 +134,9 @@ bool stand_upright(Asset& asset, Notes& notes, const Rig* known) {
 
     const Quat turn = up == -kUp ? rotation_about(kLeft, kPi) : shortest_arc(up, kUp);
     const Quat level = up == -kUp ? shortest_arc(turn * levelled(up, samples, mean), kUp) : kNoRotation;
-    turn_scene(asset, level * turn, stands(at_rest) ? turn : kNoRotation);
+    const bool rest_is_tilted =
+        angle_between(level * turn * at_rest.up, kUp) < angle_between(turn * at_rest.up, kUp) / 2;
+    turn_scene(asset, level * turn, stands(at_rest) ? (rest_is_tilted ? level * turn : turn) : kNoRotation);
     notes.note(
         "as read, its legs show that it does not stand along +Y, so it is turned upright; source.up overrides that");
     return true;
