@@ -1,6 +1,7 @@
 #include "rigbake/body/character.hpp"
 
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/bone_ends.hpp"
 #include "rigbake/body/clip_samples.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/mean_pose.hpp"
@@ -8,6 +9,7 @@
 #include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/body/roles/detect.hpp"
 #include "rigbake/body/roles/detect_shape.hpp"
+#include "rigbake/body/roles/names.hpp"
 #include "rigbake/body/roles/several.hpp"
 #include "rigbake/body/roles/stance.hpp"
 #include "rigbake/body/shape/level_sole.hpp"
@@ -197,6 +199,66 @@ void try_bind_pose(Character& character, const Hints& hints, Notes& notes) {
     }
 }
 
+/// The character with these joints added, and its roles found again.
+Character with_ends(Character character, const std::vector<Joint>& ends, const Hints& hints, std::vector<Clip> clips,
+                    Notes& notes) {
+    RoleMap given = hints.given;
+    for (const Joint& end : ends) {
+        const int added = append_joint(character, end);
+        for (const std::string side : kSideNames) {
+            const auto shin = given.find(side + "_lower_leg");
+            if (shin != given.end() && shin->second == std::vector{end.parent}) given[side + "_foot"] = {added};
+        }
+    }
+    std::erase_if(given, [](const auto& role) { return role.first.ends_with("_foot") && role.second.empty(); });
+    for (Clip& clip : clips) clip.tracks.resize(character.rest.size());
+    find_roles(character, {clips, hints.vrm_bones, given, hints.others}, notes);
+    return character;
+}
+
+/// A leg may have no foot joint. The body is read again with a marker at the end of each last bone, and those that
+/// turn out to be ankles are kept, if there were no legs without them, or none that came as near to the ground.
+void try_bone_ends(Character& character, const Hints& hints, Notes& notes) {
+    constexpr double kClearlyLower = 0.25;  // Of the leg's height.
+    const Rig& rig = character.rig;
+    const auto is_known = [&](std::size_t s) {
+        const auto given = hints.given.find(std::string(kSideNames.at(s)) + "_foot");
+        return rig.sides.at(s).has_leg() &&
+               (given != hints.given.end() || !hints.vrm_bones.empty() ||
+                read_joint_name(character.skeleton[rig.sides.at(s).foot].name).suggests("foot"));
+    };
+    if (is_known(0) && is_known(1)) return;
+    const std::vector<Joint> ends = find_bone_ends(character);
+    if (ends.empty()) return;
+    Notes ignored;
+    const Character marked = with_ends(character, ends, hints, {}, ignored);
+    if (!marked.rig.has_legs()) return;
+    // Bones that start together are a pelvis, which leaves each leg only one.
+    const auto& [left, right] = marked.rig.sides;
+    const auto from_thigh = [&](int joint) {
+        return glm::distance(marked.rest[joint].position, marked.rest[marked.rig.sides[0].upper_leg].position);
+    };
+    if (from_thigh(right.upper_leg) < 0.1 * from_thigh(left.lower_leg)) return;
+    if (rig.has_legs()) {
+        const double ankles = middle_of(marked.rest, marked.rig, &Side::foot).y;
+        const double height = middle_of(marked.rest, marked.rig, &Side::upper_leg).y - ankles;
+        if (middle_of(character.rest, rig, &Side::foot).y - ankles < kClearlyLower * std::abs(height)) return;
+    }
+    const int count = character.skeleton.size();
+    std::vector<Joint> ankles;
+    for (const Side& side : marked.rig.sides) {
+        for (const int joint : {side.foot, marked.rig.quadruped ? side.hand : kNoJoint}) {
+            if (joint >= count) ankles.push_back(marked.skeleton[joint]);
+        }
+    }
+    if (ankles.empty()) return;
+    Notes own_notes;
+    Character footed = with_ends(character, ankles, hints, hints.clips, own_notes);
+    if (!footed.rig.has_legs()) return;
+    character = std::move(footed);
+    notes = std::move(own_notes);
+}
+
 /// Finds the roles on the skinned bones as they touch each other, if that makes a body where the file's tree does not.
 /// Returns the anatomical parents then.
 std::vector<int> try_assembled(Character& character, const Hints& hints, Notes& notes) {
@@ -221,13 +283,20 @@ std::vector<int> try_assembled(Character& character, const Hints& hints, Notes& 
 }
 
 /// How high the lower ankle is when the file's clips have it down. `file_joints` is as for `measure`.
-std::optional<double> ankles_in_clips(const CharacterSource& source, const Rig& rig,
+std::optional<double> ankles_in_clips(const CharacterSource& source, const Character& character,
                                       const std::vector<int>& file_joints) {
     constexpr int kSamples = 32;
+    const Rig& rig = character.rig;
     if (source.clips.empty() || !rig.has_legs()) return std::nullopt;
     std::vector<double> heights;
     sample_clips(source.skeleton, source.clips, kSamples, [&](Pose& pose) {
-        const auto height = [&](int j) { return pose.position(file_joints.empty() ? j : file_joints[j]).y; };
+        const auto height = [&](int j) {
+            const int own = file_joints.empty() ? j : file_joints[j];
+            const Joint& joint = character.skeleton[j];
+            return (own < source.skeleton.size() ? pose.position(own)
+                                                 : pose.to_world(file_joints[joint.parent], joint.rest.translation))
+                .y;
+        };
         heights.push_back(std::min(height(rig.sides[0].foot), height(rig.sides[1].foot)));
     });
     return percentile(std::move(heights), 0.25);
@@ -241,7 +310,7 @@ void measure(const CharacterSource& source, const std::vector<int>& file_joints,
     character.rest_is_neutral = source.rest_pose != nullptr || is_neutral(character.rest, rig) ||
                                 (rig.quadruped && character.rest_source == "mean pose");
     if (const auto stood = character.rest_is_neutral ? std::nullopt : standing_bind_pose(character)) {
-        character.rest = put_on_floor(character, *stood, ankles_in_clips(source, rig, file_joints));
+        character.rest = put_on_floor(character, *stood, ankles_in_clips(source, character, file_joints));
         character.rest_source = "bind pose";
         character.rest_is_neutral = true;
     }
@@ -259,6 +328,17 @@ void measure(const CharacterSource& source, const std::vector<int>& file_joints,
                 ? foot_from_mesh(character.skeleton, character.rest, *character.skin, rig.sides[s], character.forward)
                 : foot_from_posed_mesh(character, rig.sides[s]);
     }
+}
+
+/// The roles that the first `count` joints play.
+Rig without_joints_from(Rig rig, int count) {
+    RoleMap roles;
+    for (Role& role : roles_of(rig)) {
+        std::erase_if(role.joints, [&](int joint) { return joint >= count; });
+        roles[role.name] = role.joints;
+    }
+    set_roles(rig, roles);
+    return rig;
 }
 
 }  // namespace
@@ -284,6 +364,7 @@ Character characterise(const CharacterSource& source, Notes& notes) {
     find_roles(character, hints, role_notes);
     if (source.rest_pose == nullptr) try_mean_pose(character, hints, role_notes);
     if (source.rest_pose == nullptr) try_bind_pose(character, hints, role_notes);
+    try_bone_ends(character, hints, role_notes);
     std::vector<int> parents =
         is_whole_body(character) ? std::vector<int>() : try_assembled(character, hints, role_notes);
     notes.append(role_notes);
@@ -297,12 +378,21 @@ Character characterise(const CharacterSource& source, Notes& notes) {
         while (above != kNoJoint && above != root) above = parents[above];
         root = above;
     }
-    if (parents.empty()) {
+    const int count = source.skeleton.size();
+    if (character.skeleton.size() > count) {
+        notes.note(R"("{}" has no foot joint, so its leg ends where its skin does)",
+                   joint_label(source.skeleton, character.skeleton[count].parent));
+    }
+    if (parents.empty() && character.skeleton.size() == count) {
         check_limbs(source, character);
         measure(source, {}, character);
         return character;
     }
-    notes.detail("some skinned bones do not hang from the part that they are attached to; they are moved with it");
+    if (parents.empty()) {
+        parents = anatomical_parents(character);
+    } else {
+        notes.detail("some skinned bones do not hang from the part that they are attached to; they are moved with it");
+    }
     std::vector<int> order;
     Character body = with_parents(character, parents, order);
     check_limbs(source, body);
@@ -310,11 +400,12 @@ Character characterise(const CharacterSource& source, Notes& notes) {
     // The file's view has the same measures, in its own order.
     const std::vector<int> index = inverse_order(order);
     Character in_file = body;
-    in_file.skeleton = character.skeleton;
-    in_file.rig = character.rig;
+    in_file.skeleton = source.skeleton;
+    in_file.rig = without_joints_from(character.rig, count);
     in_file.skin = character.skin;
     in_file.body_shape = {};
     for (std::size_t j = 0; j < index.size(); ++j) in_file.rest[j] = body.rest[index[j]];
+    in_file.rest.resize(count);
     in_file.file_hierarchy = std::make_shared<const FileHierarchy>(FileHierarchy{std::move(body), std::move(order)});
     return in_file;
 }

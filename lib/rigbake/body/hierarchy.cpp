@@ -1,6 +1,7 @@
 #include "rigbake/body/hierarchy.hpp"
 
 #include "rigbake/anim/pose.hpp"
+#include "rigbake/body/bone_ends.hpp"
 
 namespace rigbake {
 namespace {
@@ -11,14 +12,14 @@ void drop_if_at_rest(Channel<T>& channel, IsAtRest is_at_rest) {
     if (std::all_of(channel.values.begin(), channel.values.end(), is_at_rest)) channel.values.clear();
 }
 
-/// `order` has, for each joint of `to`, its index in `from`.
+/// `order` has, for each joint of `to`, its index in `from`, which may lack some.
 Clip convert_clip(const Skeleton& from, Clip clip, const Skeleton& to, const std::vector<int>& order) {
     const auto parent_in_from = [&](int j) { return to[j].parent == kNoJoint ? kNoJoint : order[to[j].parent]; };
     std::vector<int> rehung;
     for (int j = 0; j < to.size(); ++j) {
-        if (parent_in_from(j) != from[order[j]].parent) rehung.push_back(j);
+        if (order[j] < from.size() && parent_in_from(j) != from[order[j]].parent) rehung.push_back(j);
     }
-    std::vector<Track> tracks(order.size());
+    std::vector<Track> tracks(to.joints.size());
     Pose pose(from, clip);
     for (int frame = 0; frame < clip.frames; ++frame) {
         pose.seek(frame);
@@ -31,7 +32,7 @@ Clip convert_clip(const Skeleton& from, Clip clip, const Skeleton& to, const std
     }
     for (int j = 0; j < to.size(); ++j) {
         if (tracks[j].empty()) {
-            tracks[j] = std::move(clip.tracks[order[j]]);
+            if (order[j] < from.size()) tracks[j] = std::move(clip.tracks[order[j]]);
             continue;
         }
         const Transform& rest = to[j].rest;
@@ -86,8 +87,21 @@ Character with_parents(const Character& character, const std::vector<int>& paren
 }
 
 void set_anatomy(Character& character, const std::vector<int>& parents) {
+    Character whole = character;
+    for (std::size_t j = whole.rest.size(); j < parents.size(); ++j) {
+        const Character& before = anatomical(character);
+        const std::vector<int> index = inverse_order(character.file_hierarchy->file_joints);
+        const int old = index[index.size() - (parents.size() - j)];
+        Joint ankle = before.skeleton[old];
+        ankle.parent = parents[j];
+        const int added = append_joint(whole, std::move(ankle));
+        for (std::size_t s = 0; s < whole.rig.sides.size(); ++s) {
+            if (before.rig.sides[s].foot == old) whole.rig.sides[s].foot = added;
+            if (before.rig.sides[s].hand == old) whole.rig.sides[s].hand = added;
+        }
+    }
     FileHierarchy hierarchy;
-    hierarchy.anatomical = with_parents(character, parents, hierarchy.file_joints);
+    hierarchy.anatomical = with_parents(whole, parents, hierarchy.file_joints);
     character.file_hierarchy = std::make_shared<const FileHierarchy>(std::move(hierarchy));
 }
 

@@ -6,11 +6,13 @@ namespace rigbake {
 
 // Layers and solvers take it that a shin hangs from its thigh, and that all of the skin hangs from the hips. A file
 // need not: its bones may hang from controls or from the root. Such a character is edited on a second skeleton, with
-// the same joints under their anatomical parents, and its clips are converted on the way in and out.
+// the same joints under their anatomical parents, and its clips are converted on the way in and out. That
+// skeleton also has an ankle at the end of each shin that has no foot joint in the file.
 
 struct FileHierarchy {
     Character anatomical;
-    std::vector<int> file_joints;  ///< For each joint of `anatomical`, its index in the file.
+    /// For each joint of `anatomical`, its index in the file. Added ankles count on from the file's last joint.
+    std::vector<int> file_joints;
 };
 
 /// The character that layers and retargeting work on: `character` itself, unless its hierarchy is not its anatomy.
@@ -24,7 +26,7 @@ struct FileHierarchy {
 [[nodiscard]] Character with_parents(const Character& character, const std::vector<int>& parents,
                                      std::vector<int>& order);
 
-/// Sets `file_hierarchy` to the character under `parents`.
+/// Sets `file_hierarchy` to the character under `parents`. It keeps the ankles that were added.
 void set_anatomy(Character& character, const std::vector<int>& parents);
 
 /// Each joint's anatomical parent, by the file's indices.

@@ -2,6 +2,7 @@
 
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/body_joint.hpp"
+#include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/limb.hpp"
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/stance.hpp"
@@ -248,16 +249,18 @@ void check_kinds(const Character& source, const Character& target) {
     const std::string from = describe_body(source);
     const std::string onto = describe_body(target);
     if (from.empty() || onto.empty() || (from == onto && source.rig.has_legs())) return;
+    const std::string other = &source == &target ? "" : fmt::format("{} is {}, and ", source.file, from);
     throw UsageError(
-        fmt::format("retargeting: {} is {}, and {} is {}; motion is carried between two humanoids or two four-legged "
-                    "animals. If one is "
-                    "misread, `rigbake init` writes its roles to correct",
-                    source.file, from, target.file, onto));
+        fmt::format("retargeting: {}{} is {}; motion is carried between two humanoids or two four-legged animals. If "
+                    "one is misread, `rigbake init` writes its roles to correct",
+                    other, target.file, onto));
 }
 
 }  // namespace
 
-void check_transfer(const TransferSettings& settings, const Character& source, const Character& target) {
+void check_transfer(const TransferSettings& settings, const Character& from, const Character& onto) {
+    const Character& source = anatomical(from);
+    const Character& target = anatomical(onto);
     check_kinds(source, target);
     bool moves_hands = settings.hands > 0;
     for (const ClipAdjustment& adjustment : settings.per_clip) {

@@ -28,7 +28,7 @@ struct TransferSettings {
 };
 
 /// Throws a UsageError unless both are humanoids and have the joints that the settings name.
-void check_transfer(const TransferSettings& settings, const Character& source, const Character& target);
+void check_transfer(const TransferSettings& settings, const Character& from, const Character& onto);
 
 /// The clip on the target's skeleton, with the source's contacts. Its feet are not yet planted: `foot_roll` does that.
 [[nodiscard]] Clip retarget(const TransferSettings& settings, const Character& source, const Clip& clip,

@@ -87,7 +87,16 @@ double weigh_facing(const RigEvidence& evidence, const Rig& rig) {
         const Vec3 ahead = rest.ahead_of_leg(side);
         double front = 0;
         double back = 0;
-        for (const Vec3& point : skin_under(skeleton, evidence.skins, pose, side.foot)) {
+        std::vector<Vec3> foot = skin_under(skeleton, evidence.skins, pose, side.foot);
+        if (foot.empty()) {
+            // A shin may carry the boot itself.
+            const Vec3 shin = rest.at(side.foot) - rest.at(side.lower_leg);
+            foot = skin_under(skeleton, evidence.skins, pose, side.lower_leg);
+            std::erase_if(foot, [&](const Vec3& point) {
+                return glm::dot(point - rest.at(side.lower_leg), shin) < 0.75 * glm::dot(shin, shin);
+            });
+        }
+        for (const Vec3& point : foot) {
             const double lead = glm::dot(point - rest.at(side.foot), ahead);
             front = std::max(front, lead);
             back = std::min(back, lead);
