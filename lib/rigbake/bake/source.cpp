@@ -50,6 +50,7 @@ void rescale(Asset& asset, double factor) {
 /// Turns a file that declares its axes, and stands along another.
 void stand_for_retargeting(Subject& subject, const SourceSettings& settings, Notes& notes) {
     const Character& character = subject.character;
+    if (anatomical(character).rig.has_legs() && !character.rig.has_legs()) return;  // It has no feet to go by.
     const bool rest_stands =
         character.rig.has_legs() && character.rest_is_neutral && character.rest_source == "node pose";
     if (has_no_axes(subject.asset.format) || settings.read.up || (rest_stands && character.rig.quadruped) ||

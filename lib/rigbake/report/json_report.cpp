@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/hierarchy.hpp"
 
 namespace rigbake {
 namespace {
@@ -45,22 +46,22 @@ std::string inspection_json(const Inspection& inspection) {
         joints.push_back({{"name", joint_label(skeleton, j)},
                           {"parent", skeleton[j].parent == kNoJoint ? Json() : Json(skeleton[j].parent)}});
     }
-    return json_text(
-               {{"version", kReportVersion},
-                {"file", path_text(inspection.file)},
-                {"format", format_name(inspection.format)},
-                {"humanoid", character.rig.has_legs() && !character.rig.quadruped},
-                {"body", !character.rig.has_legs() ? "other" : (character.rig.quadruped ? "quadruped" : "humanoid")},
-                {"characters", character.characters_in_file},
-                {"height_m", rounded(character.height)},
-                {"leg_length_m", rounded(character.leg_length)},
-                {"forward", vector_json(character.forward)},
-                {"rest_pose", character.rest_source},
-                {"rest_pose_is_neutral", character.rest_is_neutral},
-                {"rig", rig},
-                {"clips", clips_json(inspection.clips)},
-                {"joints", joints}},
-               2) +
+    const bool has_legs = anatomical(character).rig.has_legs();
+    return json_text({{"version", kReportVersion},
+                      {"file", path_text(inspection.file)},
+                      {"format", format_name(inspection.format)},
+                      {"humanoid", has_legs && !character.rig.quadruped},
+                      {"body", !has_legs ? "other" : (character.rig.quadruped ? "quadruped" : "humanoid")},
+                      {"characters", character.characters_in_file},
+                      {"height_m", rounded(character.height)},
+                      {"leg_length_m", rounded(character.leg_length)},
+                      {"forward", vector_json(character.forward)},
+                      {"rest_pose", character.rest_source},
+                      {"rest_pose_is_neutral", character.rest_is_neutral},
+                      {"rig", rig},
+                      {"clips", clips_json(inspection.clips)},
+                      {"joints", joints}},
+                     2) +
            '\n';
 }
 

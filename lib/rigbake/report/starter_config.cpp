@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "rigbake/base/json.hpp"
+#include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/roles/detect_shape.hpp"
 
 namespace rigbake {
@@ -20,7 +21,7 @@ std::string rig_lines(const Character& character) {
         text +=
             "    // That pose is a frame of motion. For an exact head and back, name a file in a neutral pose:\n    // "
             "\"rest_pose\": \"character.fbx\",\n";
-    if (!character.rig.has_legs()) {
+    if (!anatomical(character).rig.has_legs()) {
         text += "    // No legs were found. Fill in the roles below.\n";
         for (const std::string& chain : describe_limb_chains(character.skeleton, character.rest))
             text += fmt::format("    // A limb could be {}\n", json_string(chain));
@@ -47,7 +48,7 @@ std::string starter_config(const Character& source, const Character* target, con
     if (target != nullptr)
         text += fmt::format("  \"retarget\": {{\n    \"target\": {},\n{}  }},\n", json_string(target_path),
                             rig_lines(*target));
-    const bool has_legs = (target != nullptr ? *target : source).rig.has_legs();
+    const bool has_legs = anatomical(target != nullptr ? *target : source).rig.has_legs();
     return text + fmt::format(R"(  // Applied in order.
   "layers": [
     {0}{{ "type": "body_contact" }},

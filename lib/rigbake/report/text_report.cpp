@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/hierarchy.hpp"
 
 namespace rigbake {
 namespace {
@@ -54,7 +55,7 @@ std::string inspection_text(const Inspection& inspection, bool detailed) {
     const Character& character = inspection.character;
     std::string text = fmt::format("{}: {}, {} nodes\n", path_text(inspection.file), format_name(inspection.format),
                                    character.skeleton.size());
-    if (character.rig.has_legs()) {
+    if (anatomical(character).rig.has_legs()) {
         text += fmt::format("{}, {:.2f} m tall with legs of {:.2f} m, facing {:.0f} degrees from +Z in its {}{}\n",
                             character.rig.quadruped ? "Quadruped" : "Humanoid", character.height, character.leg_length,
                             std::round(heading_of(character.forward) / kDegree) + 0.0, character.rest_source,
