@@ -311,6 +311,7 @@ void measure(const CharacterSource& source, const std::vector<int>& file_joints,
                                 (rig.quadruped && character.rest_source == "mean pose");
     if (const auto stood = character.rest_is_neutral ? std::nullopt : standing_bind_pose(character)) {
         character.rest = put_on_floor(character, *stood, ankles_in_clips(source, character, file_joints));
+        keep_props_where_shown(character);
         character.rest_source = "bind pose";
         character.rest_is_neutral = true;
     }

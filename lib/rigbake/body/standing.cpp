@@ -1,6 +1,7 @@
 #include "rigbake/body/standing.hpp"
 
 #include "rigbake/body/rest_pose.hpp"
+#include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
@@ -115,6 +116,25 @@ std::vector<Affine> put_on_floor(const Character& character, std::vector<Affine>
         }
     }
     return bind;
+}
+
+void keep_props_where_shown(Character& character) {
+    constexpr double kFarLegs = 0.25;
+    const Skeleton& skeleton = character.skeleton;
+    const Rig& rig = character.rig;
+    if (!rig.has_legs()) return;
+    std::vector<Affine>& rest = character.rest;
+    const double leg = glm::distance(rest[rig.sides[0].upper_leg].position, rest[rig.sides[0].foot].position);
+    const std::vector<bool> in_body = body_joints(character);
+    std::vector<Affine> moves(rest.size());
+    for (int j = 0; j < skeleton.size(); ++j) {
+        const int parent = skeleton[j].parent;
+        if (in_body[j] || !is_ancestor(skeleton, rig.hips, j)) continue;
+        const Affine shown = rest[parent] * to_affine(skeleton[j].rest);
+        const bool is_far = in_body[parent] && glm::distance(shown.position, rest[j].position) > kFarLegs * leg;
+        moves[j] = is_far ? shown * inverse(rest[j]) : moves[parent];
+        rest[j] = moves[j] * rest[j];
+    }
 }
 
 }  // namespace rigbake

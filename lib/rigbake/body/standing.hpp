@@ -24,4 +24,8 @@ struct SkinSpan {
 [[nodiscard]] std::vector<Affine> put_on_floor(const Character& character, std::vector<Affine> bind,
                                                std::optional<double> clip_ankles);
 
+/// A prop is often bound far from the body, and only the node pose puts it in the hand. This moves each such joint of a
+/// reference pose that was a bind pose to where the node pose has it on its parent.
+void keep_props_where_shown(Character& character);
+
 }  // namespace rigbake

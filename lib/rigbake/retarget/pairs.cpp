@@ -4,7 +4,6 @@
 
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/rest_pose.hpp"
-#include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/body/skin_weights.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
 #include "rigbake/retarget/like_names.hpp"
@@ -112,17 +111,6 @@ bool skins_fit_alike(const Character& source, const Character& target, const std
 }
 
 }  // namespace
-
-std::vector<bool> body_joints(const Character& character) {
-    std::vector<bool> in_body(character.skeleton.joints.size());
-    for (const Role& role : roles_of(character.rig)) {
-        for (int joint : role.joints) {
-            for (; joint != kNoJoint && !in_body[joint]; joint = character.skeleton[joint].parent)
-                in_body[joint] = true;
-        }
-    }
-    return in_body;
-}
 
 std::vector<RolePair> pair_trunks(const Character& source, const Character& target) {
     const int rump = back_of(source).front();

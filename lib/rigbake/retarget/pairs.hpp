@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/retarget/retarget.hpp"
 
 namespace rigbake {
@@ -22,9 +23,6 @@ struct RolePair {
 /// target's file has none, nor has a mesh that stands by itself. With `loosely`, names may differ in case, separators
 /// and prefix.
 [[nodiscard]] std::vector<int> find_partners_by_name(const Character& source, const Character& target, bool loosely);
-
-/// For each joint, whether it has a role or carries one that has.
-[[nodiscard]] std::vector<bool> body_joints(const Character& character);
 
 struct OtherPair {
     int source = kNoJoint;

@@ -179,6 +179,17 @@ std::vector<bool> carried_by_body(const Character& character) {
     return carried;
 }
 
+std::vector<bool> body_joints(const Character& character) {
+    std::vector<bool> in_body(character.skeleton.joints.size());
+    for (const Role& role : roles_of(character.rig)) {
+        for (int joint : role.joints) {
+            for (; joint != kNoJoint && !in_body[joint]; joint = character.skeleton[joint].parent)
+                in_body[joint] = true;
+        }
+    }
+    return in_body;
+}
+
 bool is_whole_body(const Character& character) {
     const Skeleton& skeleton = character.skeleton;
     const Rig& rig = character.rig;

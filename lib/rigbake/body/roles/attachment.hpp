@@ -30,4 +30,7 @@ void attach_loose_toes(const Character& character, std::vector<int>& parents);
 /// For each joint, whether it goes where the body goes.
 [[nodiscard]] std::vector<bool> carried_by_body(const Character& character);
 
+/// For each joint, whether it has a role or carries one that has.
+[[nodiscard]] std::vector<bool> body_joints(const Character& character);
+
 }  // namespace rigbake
