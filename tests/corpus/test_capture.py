@@ -1,14 +1,16 @@
 """Capture from video and from noisy sensors: its floor, its up axis, its contacts and its heading."""
 
 import re
+import subprocess
 import unittest
 
 import numpy as np
-from harness import PROJECT, RIGS, measure
+from creatures import write_glb
+from harness import PROGRAM, PROJECT, RIGS, measure
 from scipy.spatial.transform import Rotation
 from test_odd_builds import person
 from test_rigs import STOCKY, TALL, Motion
-from test_wild import REPORTED, WILD, WildCase, add_keys, turns
+from test_wild import REPORTED, WILD, WildCase, add_keys, pitched, read_glb, turns
 
 
 def soles(motion, step=1):
@@ -51,6 +53,20 @@ class Floors(WildCase):
     def test_a_run_under_its_floor_gives_the_same_poses(self):
         sunk, plain = self.onto(REPORTED / "sunk_run.glb", STOCKY), self.onto(TALL, STOCKY, "run")
         self.assertLess(np.abs(sunk.world - plain.world)[:, :, :3, 3].max(), 0.002)
+
+    def test_a_run_under_its_floor_is_raised_on_its_own_skeleton_too(self):
+        sunk, plain = self.onto(REPORTED / "sunk_run.glb", TALL), self.onto(TALL, TALL, "run")
+        self.assertLess(np.abs(sunk.skin(2) - plain.skin(2)).max(), 0.01)
+
+    def test_a_whole_scene_in_the_axes_of_a_tilted_camera_walks_on_the_level(self):
+        document, binary = read_glb(TALL)
+        camera = {"children": document["scenes"][0]["nodes"], "translation": [0, -1, 4], **pitched(160)}
+        document["scenes"][0]["nodes"] = [len(document["nodes"])]
+        document.update(nodes=document["nodes"] + [camera], animations=document["animations"][:1])
+        write_glb(self.folder / "camera.glb", document, binary)
+        walk, plain = self.onto(self.folder / "camera.glb", STOCKY), self.onto(TALL, STOCKY, "walk")
+        self.assertLess(np.abs(soles(walk, 4)).max(), 0.01)
+        self.assertLess(np.abs(lean_deg(walk) - lean_deg(plain)).max(), 3)
 
     def test_a_swimmer_under_the_floor_keeps_its_pose_and_is_not_stood_up(self):
         swimmer = self.built(person())
@@ -114,6 +130,29 @@ class Feet(WildCase):
             walk.turn(f"{side}ToeBase", before=raised)
         baked = self.onto(walk.write(self.folder / "raised.bvh"), STOCKY)
         self.assertLess(np.degrees((turns(baked, "foot_l") * turns(plain, "foot_l").inv()).magnitude()).mean(), 3)
+
+
+class Rotations(WildCase):
+    def test_rotations_that_only_put_the_joints_in_their_places_are_refitted(self):
+        bvh = Bvh(self)
+        plain = self.onto(bvh.write(self.folder / "plain.bvh"), STOCKY)
+        self.assertNotIn("do not fit", self.baked_notes(self.folder / "plain.bvh"))
+        # Each bone is twisted about itself, and its child is twisted back.
+        for side, degrees in (("Left", 80), ("Right", -60)):
+            for bone, child, axis in (("UpLeg", "Leg", "y"), ("Leg", "Foot", "y"), ("Arm", "ForeArm", "x")):
+                twist = Rotation.from_euler(axis, degrees, degrees=True)
+                bvh.turn(side + bone, after=twist)
+                bvh.turn(side + child, before=twist.inv())
+        loose = self.onto(bvh.write(self.folder / "loose.bvh"), STOCKY)
+        self.assertIn("do not fit", self.baked_notes(self.folder / "loose.bvh"))
+        for bone in ("pelvis", "spine_03", "thigh_l", "calf_r"):
+            self.assertLess(np.degrees((turns(plain, bone) * turns(loose, bone).inv()).magnitude()).max(), 20, bone)
+        # An arm that is nearly straight does not show its twist, but its hand is where it was.
+        self.assertLess(np.linalg.norm(plain.path("hand_l") - loose.path("hand_l"), axis=1).max(), 0.03)
+
+    def baked_notes(self, source):
+        command = [PROGRAM, "bake", source, "--target", STOCKY, "-o", self.folder / "noted.glb", "--no-cache"]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
 
 class Headings(WildCase):

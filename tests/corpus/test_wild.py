@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 import numpy as np
-from creatures import Creature, write_glb
+from creatures import Creature, pony, write_glb
 from harness import PROGRAM, SHARED
 from naming_schemes import ANKLE, ARM, BALL, CHEST, CROWN, HEAD, HIP, HIPS, KNEE, NECK, ORIGIN, PALM, TIP, WRIST
 from scipy.spatial.transform import Rotation
@@ -14,6 +14,7 @@ from test_odd_builds import person
 from test_rigs import HORSE, STOCKY, TALL, Motion, RigCase
 
 WILD, REPORTED, FILES = (SHARED / "cases" / name for name in ("wild", "reported", "files"))
+DOG_LEG = ((0.55, 0), (0.3, 0.04), (0.05, 0), (0.02, 0.08))
 
 
 def read_glb(path):
@@ -56,6 +57,10 @@ def legless():
         .chain("", "~Root,Hips,Chest,Neck,Head", ORIGIN, HIPS, CHEST, NECK, HEAD, CROWN)
         .chain("Chest", "@Shoulder,@Arm,@ForeArm,@Hand", *ARM)
     )
+
+
+def pitched(degrees):
+    return {"rotation": list(Rotation.from_euler("x", degrees, degrees=True).as_quat())}
 
 
 def turns(motion, name):
@@ -194,6 +199,128 @@ class BuiltRigs(WildCase):
         root = self.onto(TALL, self.built(odd), "walk", {"layers": [{"type": "root_motion"}]}).path("Root")
         self.assertLess(np.abs(root[:, 1]).max(), 0.001)
         self.assertGreater(root[-1, 2], 1.5)
+
+
+class Readings(WildCase):
+    def nameless(self, creature):
+        """The roles, by their true names, that are found when the file has none; and that file."""
+        path = rename(self.built(creature), self.folder / "nameless.glb", lambda i, _: f"n{i}")
+        names = list(creature.bones) + ["Armature"]
+        return {role: names[int(n[1:])] for role, n in self.roles(path).items() if isinstance(n, str)}, path
+
+    def test_a_limb_is_the_best_of_its_readings(self):
+        pelvis = (0.03, 1, 0)
+        for names, points, leg in (
+            ("@Hip,@Leg,@Knee,@Ankle", (pelvis, HIP, KNEE, ANKLE, TIP), ["Leg", "Knee", "Ankle"]),
+            ("@Leg0,@Leg1,@Leg2,@Leg3", (pelvis, HIP, KNEE, ANKLE, TIP), ["Leg1", "Leg2", "Leg3"]),
+            ("@Leg1,@Leg2,@Leg3", (HIP, KNEE, ANKLE, TIP), ["Leg1", "Leg2", "Leg3"]),
+            ("~@Hip,@Leg,@Shin,@Foot", ((0, 1, 0.5), HIP, KNEE, ANKLE, TIP), ["Leg", "Shin", "Foot"]),
+        ):
+            with self.subTest(names):
+                built = self.built(legless().chain("Hips", names, *points))
+                roles = self.roles(built)
+                self.assertEqual([roles[f"left_{part}"][4:] for part in ("upper_leg", "lower_leg", "foot")], leg)
+                self.assertEqual(self.said(built), "")
+
+    def test_two_readings_that_are_close_are_both_named(self):
+        second = [np.array(point) - [0, 0.25, 0] for point in ARM[1:]]
+        four_arms = person().chain("Spine", "@Arm2,@ForeArm2,@Hand2", *second)
+        self.assertIn('"LeftArm" is taken for left_upper_arm, but "LeftArm2" fits', self.said(self.built(four_arms)))
+
+    def test_legs_that_were_read_unalike_are_warned_of(self):
+        odd = person()
+        odd.bones["LeftLeg"] = ("LeftUpLeg", np.array([0.1, 0.72, 0.01]), np.array(ANKLE))
+        self.assertIn('"LeftUpLeg" and "RightUpLeg" are taken for a pair', self.said(self.built(odd)))
+
+    def test_a_knee_behind_the_line_of_its_leg_does_not_turn_the_leg_round(self):
+        low = legless().chain("Hips", "@UpLeg,@Leg,@Foot", HIP, (0.1, 0.3, -0.09), ANKLE, TIP)
+        walk = self.onto(TALL, self.built(low), "walk")
+        for bone in ("LeftUpLeg", "RightLeg"):
+            self.assertGreater(turns(walk, bone).apply([1, 0, 0])[:, 0].min(), 0.9)
+
+    def test_legs_with_no_foot_joint_walk_and_the_file_gains_no_joint(self):
+        stumps = legless().chain("Hips", "@UpLeg,@Leg", HIP, KNEE, (0.1, 0, 0))
+        roles, nameless = self.nameless(stumps)
+        self.assertEqual((roles["left_lower_leg"], roles.get("left_foot")), ("LeftLeg", None))
+        for target in (nameless, self.built(stumps)):
+            walk = self.assert_walks_on_the_floor(target)
+            self.assertEqual(len(walk.scene.nodes), len(stumps.bones) + 2)
+        self.assertIn('"LeftLeg" has no foot joint', self.said(target))
+        self.assertEqual(json.loads(self.run_program("inspect", target, "--json"))["body"], "humanoid")
+
+    def test_legs_with_no_foot_joint_are_a_source_too_and_take_layers(self):
+        stumps = Creature(("Left", "Right")).chain("", "Hips,Chest,Head", HIPS, CHEST, HEAD, CROWN)
+        stumps.chain("Chest", "@Arm,@ForeArm", *ARM[1:4]).chain("Hips", "@UpLeg,@Leg", HIP, KNEE, (0.1, 0, 0))
+        rooted = {"layers": [{"type": "foot_roll"}, {"type": "root_motion"}]}
+        source = self.bake(TALL, rooted, "--clip", "walk", "--target", self.built(stumps))
+        source = source.rename(self.folder / "stumps.glb")
+        self.assertGreater(Motion(source).path("root")[-1, 2], 1.5)
+        self.run_program("check", source)
+        for walk in (self.onto(source, STOCKY), Motion(self.bake(source, {"layers": [{"type": "foot_roll"}]}))):
+            self.assertLess(np.abs(walk.skin(4)[:, :, 1].min(axis=1)).max(), 0.02)
+
+    def test_long_arms_are_not_the_legs_of_a_body_with_no_foot_joints(self):
+        ape = (
+            Creature()
+            .chain("", "a,b,c", (0, 0.7, 0), CHEST, HEAD, (0, 1.7, 0.2))
+            .chain("b", "d@,e@,f@", (0.3, 1.4, 0), (0.4, 1, -0.1), (0.4, 0.6, 0.1), (0.4, 0.5, 0.1))
+            .chain("a", "g@,h@", (0.12, 0.7, 0), (0.12, 0.4, 0.04), (0.12, 0, 0))
+        )
+        roles = self.nameless(ape)[0]
+        self.assertEqual((roles["left_upper_leg"], roles["left_upper_arm"], roles["head"]), ("gL", "dL", "c"))
+
+    def test_an_animal_with_no_paw_joints_walks_head_first(self):
+        goat = (
+            Creature()
+            .chain("", "a,b,c,d", (0, 0.8, -0.5), (0, 0.82, 0.3), (0, 0.85, 0.5), (0, 1.1, 0.7), (0, 1.05, 0.95))
+            .chain("b", "e@,f@,g@", (0.15, 0.75, 0.4), (0.15, 0.5, 0.33), (0.15, 0.28, 0.4), (0.15, 0, 0.4))
+            .chain("a", "h@,i@,j@", (0.15, 0.75, -0.5), (0.15, 0.52, -0.4), (0.15, 0.3, -0.6), (0.15, 0, -0.52))
+        )
+        roles, nameless = self.nameless(goat)
+        self.assertEqual((roles["left_upper_leg"], roles["left_upper_arm"]), ("hL", "eL"))
+        self.assertLess(np.abs(self.onto(HORSE, nameless, "Walk").skin(3)[:, :, 1].min(axis=1)).max(), 0.015)
+
+    def test_a_paw_with_no_weights_is_found_as_its_twin_is(self):
+        lame = pony()
+        for name in ("IKBackLeg.R", "FFB.R"):
+            lame.bones[name] = (*lame.bones[name][:2], None)
+        roles = self.nameless(lame)[0]
+        self.assertEqual((roles["right_upper_leg"], roles["right_foot"]), ("BackLeg.R", "IKBackLeg.R"))
+
+    def test_toes_that_hang_side_by_side_from_the_shin_go_together(self):
+        bird = legless().chain("Hips", "@UpLeg,@Leg", HIP, KNEE, ANKLE)
+        for toe, x in (("a", 0.1), ("b", 0.05), ("c", 0.15)):
+            bird.chain("@Leg", f"@{toe.upper()}1,@{toe.upper()}2", (x, 0.08, 0), (x, 0.03, 0.12), (x, 0.02, 0.2))
+        walk = self.assert_walks_on_the_floor(self.built(bird))
+        self.assertLess(np.ptp(in_axes_of(walk, "LeftA1", "LeftC1"), axis=0).max(), 0.001)
+
+    def test_a_body_with_no_arms_has_a_head(self):
+        armless = Creature().chain("", "a,b,c,d", HIPS, CHEST, NECK, HEAD, CROWN)
+        self.assertEqual(self.nameless(armless.chain("a", "e@,f@,g@", HIP, KNEE, ANKLE, TIP))[0]["head"], "d")
+
+    def posed(self, creature, **changes):
+        document, binary = read_glb(self.built(creature))
+        for node in document["nodes"]:
+            node.update(changes.get(node["name"], {}))
+        write_glb(self.folder / "posed.glb", document, binary)
+        return self.folder / "posed.glb"
+
+    def test_an_animal_that_sits_up_is_read_as_it_was_bound(self):
+        dog = (
+            Creature(("Left", "Right"))
+            .chain("", "Hips,Chest,Neck,Head", (0, 0.6, -0.4), (0, 0.6, 0), (0, 0.65, 0.4), (0, 0.8, 0.5), (0, 0.8, 0.7))
+            .chain("Hips", "Tail", (0, 0.6, -0.45), (0, 0.5, -0.7))
+            .chain("Chest", "@Arm,@ForeArm,@Hand", *((0.1, y, 0.3 + z) for y, z in DOG_LEG))
+            .chain("Hips", "@UpLeg,@Leg,@Foot", *((0.1, y, -0.4 + z) for y, z in DOG_LEG))
+        )
+        sitting = self.posed(dog, Chest=pitched(-80), LeftUpLeg=pitched(-25), LeftArm=pitched(20))
+        self.assertEqual(json.loads(self.run_program("inspect", sitting, "--json"))["body"], "quadruped")
+
+    def test_a_prop_that_was_bound_far_away_is_held_as_the_nodes_show_it(self):
+        armed = person().chain("Root", "Wand", (2, 0.5, 1), (2, 0.5, 1.5))
+        target = self.posed(armed, Wand={"translation": PALM}, RightArm=pitched(40), RightUpLeg=pitched(20))
+        walk = self.onto(TALL, target, "walk")
+        self.assertLess(np.linalg.norm(walk.path("Wand") - walk.path("LeftHand"), axis=1).max(), 0.07)
 
 
 class OtherJoints(WildCase):
