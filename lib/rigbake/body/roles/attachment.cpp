@@ -289,7 +289,7 @@ void attach_loose_toes(const Character& character, std::vector<int>& parents) {
         for (const int toe : children_of(skeleton, skeleton[side.foot].parent)) {
             const double apart = glm::distance(at(toe), at(side.foot));
             // A control or a twist joint lies on the foot, and not beside it.
-            if (apart < 0.05 * shin || apart > 0.5 * shin || !skeleton[toe].is_bone || bone(toe) == Vec3(0) ||
+            if (apart <= 0.05 * shin || apart > 0.5 * shin || !skeleton[toe].is_bone || bone(toe) == Vec3(0) ||
                 angle_between(bone(toe), bone(side.foot)) > kAlongside || read_joint_name(skeleton[toe].name).is_helper)
                 continue;
             if (parents.empty()) parents = parents_in(skeleton);
