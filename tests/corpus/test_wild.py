@@ -298,6 +298,23 @@ class Readings(WildCase):
         armless = Creature().chain("", "a,b,c,d", HIPS, CHEST, NECK, HEAD, CROWN)
         self.assertEqual(self.nameless(armless.chain("a", "e@,f@,g@", HIP, KNEE, ANKLE, TIP))[0]["head"], "d")
 
+    def test_long_ears_are_not_arms(self):
+        hare = person().chain("Head", "@A,@B,@C", (0.06, 1.8, 0), (0.15, 2.2, 0), (0.25, 2.6, 0), (0.3, 2.7, 0))
+        roles = self.nameless(hare)[0]
+        self.assertEqual((roles["left_upper_arm"], roles["head"]), ("LeftArm", "Head"))
+
+    def test_a_face_shows_the_front_of_a_body_whose_legs_do_not(self):
+        for ahead in (1, -1):
+            plain = (
+                Creature()
+                .chain("", "a,b,c", HIPS, CHEST, HEAD, (0, 1.7, 0.25 * ahead))
+                .chain("b", "d@,e@,f@", (0.2, 1.4, 0), (0.5, 1.4, 0), (0.8, 1.4, 0), (0.9, 1.4, 0))
+                .chain("a", "g@,h@,i@", HIP, (0.1, 0.5, 0), ANKLE, (0.1, 0, 0))
+            )
+            roles, nameless = self.nameless(plain)
+            self.assertEqual(roles["left_upper_leg"], "gL" if ahead > 0 else "gR")
+            self.assertNotIn("warning", self.said(nameless))
+
     def posed(self, creature, **changes):
         document, binary = read_glb(self.built(creature))
         for node in document["nodes"]:
@@ -308,7 +325,8 @@ class Readings(WildCase):
     def test_an_animal_that_sits_up_is_read_as_it_was_bound(self):
         dog = (
             Creature(("Left", "Right"))
-            .chain("", "Hips,Chest,Neck,Head", (0, 0.6, -0.4), (0, 0.6, 0), (0, 0.65, 0.4), (0, 0.8, 0.5), (0, 0.8, 0.7))
+            .chain("", "Hips,Chest,Neck,Head", (0, 0.6, -0.4), (0, 0.6, 0),
+                   (0, 0.65, 0.4), (0, 0.8, 0.5), (0, 0.8, 0.7))
             .chain("Hips", "Tail", (0, 0.6, -0.45), (0, 0.5, -0.7))
             .chain("Chest", "@Arm,@ForeArm,@Hand", *((0.1, y, 0.3 + z) for y, z in DOG_LEG))
             .chain("Hips", "@UpLeg,@Leg,@Foot", *((0.1, y, -0.4 + z) for y, z in DOG_LEG))

@@ -137,6 +137,21 @@ bool looks_like_legs(const Tree& tree, const std::vector<NameReading>& names, co
     });
 }
 
+/// Arms are modelled level or hanging. Ears, horns and wings rise, and may be longer. From 0 to 1.
+double arm_likeness(const Tree& tree, const Pair& legs, const Pair& arms) {
+    constexpr double kLeastRise = 10 * kDegree;
+    constexpr double kClearRise = 35 * kDegree;
+    constexpr double kRisingShare = 0.25;
+    const auto first_bone = [&](const Pair& pair, std::size_t side) {
+        return tree.at(pair.chains.at(side).joints[1]) - tree.at(pair.chains.at(side).joints[0]);
+    };
+    const Vec3 down = first_bone(legs, 0) + first_bone(legs, 1);
+    // A pose may raise one arm.
+    const double rise =
+        std::min(angle_between(first_bone(arms, 0), down), angle_between(first_bone(arms, 1), down)) - kPi / 2;
+    return blend(1.0, kRisingShare, smooth_step((rise - kLeastRise) / (kClearRise - kLeastRise)));
+}
+
 /// For each joint, the number of vertices that follow it more than any other.
 std::vector<int> count_vertices(const Skeleton& skeleton, const Model& skins) {
     std::vector<int> counts(skeleton.joints.size(), 0);
@@ -225,7 +240,7 @@ int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>&
     const SkinWeights weights = weigh_joints(skeleton, evidence.skins);
     std::vector<int> best;
     for (const int child : tree.children[chest]) {
-        if (weights.any && weights.below[child] == 0 && names[child].is_helper) continue;
+        if (weights.any && weights.below[child] == 0) continue;
         const auto is_arm = [&](const Side& side) {
             return child == side.upper_arm || is_ancestor(skeleton, child, side.upper_arm);
         };
@@ -287,8 +302,8 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
                 continue;
             }
             // Control chains hang far from the joint that they fork from; real legs start beside it.
-            const double score =
-                low.chains[0].score + high.chains[0].score - 0.5 * tree.distance(trunk, low.chains[0].joints[0]);
+            const double score = low.chains[0].score + high.chains[0].score * arm_likeness(tree, low, high) -
+                                 0.5 * tree.distance(trunk, low.chains[0].joints[0]);
             if (score <= best) continue;
             best = score;
             legs = &low;

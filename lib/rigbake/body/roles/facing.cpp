@@ -18,6 +18,7 @@ struct Cue {
 constexpr Cue kToesCue{2, 0.1};
 constexpr Cue kFootSkinCue{2, 0.05};
 constexpr Cue kFaceCue{2, 0.05};
+constexpr Cue kHeadSkinCue{1.2, 0.1};  // A face has more vertices than the back of a head.
 constexpr Cue kLeanCue{1.5, 0.6};
 // Knees may be built to bend backwards, and a rigger may put one anywhere in a straight leg.
 constexpr Cue kRestKneeCue{0.8, 0.04};
@@ -107,6 +108,11 @@ double weigh_facing(const RigEvidence& evidence, const Rig& rig) {
         const Vec3 ahead = rest.ahead(rest.middle(&Side::upper_leg) - rest.middle(&Side::foot));
         if (std::min(rig.sides[0].eye, rig.sides[1].eye) != kNoJoint)
             sum += kFaceCue.of(glm::dot(rest.middle(&Side::eye) - rest.at(rig.head), ahead));
+        std::vector<double> leads;
+        for (const Vec3& point : skin_under(skeleton, evidence.skins, pose, rig.head))
+            leads.push_back(glm::dot(point - rest.at(rig.head), ahead));
+        // The quartiles leave out a ponytail or an aerial.
+        if (!leads.empty()) sum += kHeadSkinCue.of((percentile(leads, 0.25) + percentile(leads, 0.75)) / 2);
         sum += kLeanCue.of(glm::dot(rest.at(rig.head) - rest.middle(&Side::upper_leg), ahead));
     }
 
