@@ -135,6 +135,8 @@ class Feet(WildCase):
 class Rotations(WildCase):
     def test_rotations_that_only_put_the_joints_in_their_places_are_refitted(self):
         bvh = Bvh(self)
+        # As in CMU's skeleton, the collar bones start on the spine, so their places do not show how it is turned.
+        bvh.head = re.sub(r"(Shoulder\s+{\s+OFFSET) \S+ (\S+) \S+", r"\1 0 \2 0", bvh.head)
         plain = self.onto(bvh.write(self.folder / "plain.bvh"), STOCKY)
         self.assertNotIn("do not fit", self.baked_notes(self.folder / "plain.bvh"))
         # Each bone is twisted about itself, and its child is twisted back.
@@ -143,6 +145,14 @@ class Rotations(WildCase):
                 twist = Rotation.from_euler(axis, degrees, degrees=True)
                 bvh.turn(side + bone, after=twist)
                 bvh.turn(side + child, before=twist.inv())
+        knees = self.onto(bvh.write(self.folder / "knees.bvh"), STOCKY)
+        for bone, limit in (("thigh_l", 20), ("calf_r", 20), ("head", 0.5)):
+            self.assertLess(np.degrees((turns(plain, bone) * turns(knees, bone).inv()).magnitude()).max(), limit, bone)
+        # The chest turns one way, and all that hangs from it turns back to where it was.
+        twist = Rotation.from_euler("y", 70, degrees=True)
+        bvh.turn("Spine2", after=twist)
+        for child in ("Neck", "LeftShoulder", "RightShoulder"):
+            bvh.turn(child, before=twist.inv())
         loose = self.onto(bvh.write(self.folder / "loose.bvh"), STOCKY)
         self.assertIn("do not fit", self.baked_notes(self.folder / "loose.bvh"))
         for bone in ("pelvis", "spine_03", "thigh_l", "calf_r"):

@@ -9,7 +9,9 @@ namespace {
 /// On most frames of a sound clip, a joint's own left axis is within this of the line that its children show.
 constexpr double kMostOffAxis = 35 * kDegree;
 
-bool has_loose_rotations(const Character& character, const TurnFit& fit, const Clip& clip) {
+enum class Loose { nothing, legs, body };
+
+Loose find_loose_rotations(const Character& character, const TurnFit& fit, const Clip& clip) {
     constexpr int kSamples = 32;
     constexpr std::size_t kFewestSamples = 4;
     constexpr double kPlainBend = 30 * kDegree;
@@ -38,9 +40,11 @@ bool has_loose_rotations(const Character& character, const TurnFit& fit, const C
             misses[2].push_back(std::min(miss, kPi - miss));
         }
     }
-    return std::ranges::any_of(misses, [](const std::vector<double>& angles) {
+    const auto is_off = [](const std::vector<double>& angles) {
         return angles.size() >= kFewestSamples && percentile(angles, 0.5) > kMostOffAxis;
-    });
+    };
+    if (is_off(misses[0]) || is_off(misses[1])) return Loose::body;
+    return is_off(misses[2]) ? Loose::legs : Loose::nothing;
 }
 
 }  // namespace
@@ -52,17 +56,26 @@ bool refit_loose_rotations(const Character& character, Clip& clip) {
         rig.hips == kNoJoint || rig.head == kNoJoint)
         return false;
     const TurnFit fit = make_turn_fit(skeleton, character.rest, rig, character.forward);
-    if (!has_loose_rotations(character, fit, clip)) return false;
+    const Loose loose = find_loose_rotations(character, fit, clip);
+    if (loose == Loose::nothing) return false;
+    const auto is_refitted = [&](int joint) {
+        const auto has_it = [&](const Side& side) { return joint == side.upper_leg || joint == side.lower_leg; };
+        return loose == Loose::body || std::ranges::any_of(rig.sides, has_it);
+    };
     PoseEditor pose(skeleton, clip);
     std::vector<Vec3> at(character.rest.size());
+    std::vector<Quat> own(at.size());
     for (int frame = 0; frame < clip.frames; ++frame) {
         pose.seek(frame);
-        for (int j = 0; j < skeleton.size(); ++j) at[j] = pose.position(j);
+        for (int j = 0; j < skeleton.size(); ++j) {
+            at[j] = pose.position(j);
+            own[j] = pose.rotation(j);
+        }
         const std::vector<Quat> turns = fit_turns(fit, at);
         for (int j = 0; j < skeleton.size(); ++j) {
             if (is_ancestor(skeleton, j, rig.hips)) continue;
             if (glm::distance(pose.position(j), at[j]) > 1e-6 * character.leg_length) pose.move_to(j, at[j]);
-            pose.orient(j, turns[j] * orientation(character.rest[j].basis));
+            pose.orient(j, is_refitted(j) ? turns[j] * orientation(character.rest[j].basis) : own[j]);
         }
     }
     return true;
