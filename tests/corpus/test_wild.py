@@ -280,6 +280,15 @@ class Readings(WildCase):
         self.assertEqual((roles["left_upper_leg"], roles["left_upper_arm"]), ("hL", "eL"))
         self.assertLess(np.abs(self.onto(HORSE, nameless, "Walk").skin(3)[:, :, 1].min(axis=1)).max(), 0.015)
 
+    def test_the_halves_of_a_trunk_are_no_pair_of_legs(self):
+        newt = Creature().chain("", "a", (0, 0.24, 0), (0, 0.3, 0))
+        newt.chain("a", "b,t", *((0, 0.25, -z) for z in (0.2, 0.4, 0.6)))
+        newt.chain("a", "c,Head", *((0, 0.24, z) for z in (0.2, 0.4, 0.6)))
+        for girdle, names, z in (("b", "d@,e@,f@", -0.2), ("c", "g@,h@,i@", 0.2)):
+            newt.chain(girdle, names, (0.16, 0.24, z), (0.3, 0.24, z), (0.3, 0.02, z), (0.36, 0.02, z + 0.03))
+        roles = self.roles(self.built(newt))
+        self.assertEqual((roles["left_upper_leg"], roles["left_upper_arm"]), ("dL", "gL"))
+
     def test_a_paw_with_no_weights_is_found_as_its_twin_is(self):
         lame = pony()
         for name in ("IKBackLeg.R", "FFB.R"):

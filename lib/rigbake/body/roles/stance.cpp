@@ -69,6 +69,15 @@ std::vector<LegPair> standing_pairs(const Skeleton& skeleton, const std::vector<
             }
         }
     }
+    // The two halves of a trunk are alike too, but each leads down through a leg that has a pair of its own.
+    const std::vector<LegPair> all = pairs;
+    std::erase_if(pairs, [&](const LegPair& pair) {
+        return std::ranges::all_of(pair.paths, [&](const std::vector<int>& path) {
+            return std::ranges::any_of(all, [&](const LegPair& legs) {
+                return legs.drop > kShinHeight * pair.drop && std::ranges::find(path, legs.fork) != path.end();
+            });
+        });
+    });
     for (const LegPair& pair : pairs) ground = std::min(ground, pair.tip.y);
     // Four like legs on one joint pair up across the body, where they are nearer than along it.
     std::ranges::stable_sort(pairs, {}, [](const LegPair& pair) { return 0.1 * glm::length(pair.across) - pair.drop; });
