@@ -343,6 +343,18 @@ class Readings(WildCase):
         sitting = self.posed(dog, Chest=pitched(-80), LeftUpLeg=pitched(-25), LeftArm=pitched(20))
         self.assertEqual(json.loads(self.run_program("inspect", sitting, "--json"))["body"], "quadruped")
 
+    def test_bones_that_share_a_props_skin_go_together(self):
+        archer = person().chain("Root", "Bow", PALM, (0.8, 1.42, 0.5))
+        document, binary = read_glb(self.built(archer.chain("Root", "String", (0.8, 1.42, 0.5), (0.8, 1.42, 1))))
+        # The last vertex of the string is shared with the bow.
+        binary, last = bytearray(binary), len(archer.bones) - 1
+        joints, weights = (view["byteOffset"] + view["byteLength"] for view in document["bufferViews"][1:3])
+        binary[joints - 8:joints] = struct.pack("<4H", last, last - 1, 0, 0)
+        binary[weights - 16:weights] = struct.pack("<4f", 0.7, 0.3, 0, 0)
+        write_glb(self.folder / "archer.glb", document, bytes(binary))
+        walk = self.onto(TALL, self.folder / "archer.glb", "walk")
+        self.assertLess(np.ptp(in_axes_of(walk, "Bow", "String"), axis=0).max(), 0.001)
+
     def test_a_prop_that_was_bound_far_away_is_held_as_the_nodes_show_it(self):
         armed = person().chain("Root", "Wand", (2, 0.5, 1), (2, 0.5, 1.5))
         target = self.posed(armed, Wand={"translation": PALM}, RightArm=pitched(40), RightUpLeg=pitched(20))

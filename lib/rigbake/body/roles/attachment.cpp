@@ -1,5 +1,7 @@
 #include "rigbake/body/roles/attachment.hpp"
 
+#include <set>
+
 #include "rigbake/body/roles/names.hpp"
 #include "rigbake/body/skin_weights.hpp"
 
@@ -164,6 +166,38 @@ bool stays_root(const Character& character, const SkinWeights& weights, int join
     if (joint != root && !is_ancestor(character.skeleton, joint, root)) return false;
     return weights.own[joint] < kStrayShare * weights.below[joint] ||
            read_joint_name(character.skeleton[joint].name).suggests("root");
+}
+
+/// A prop of several bones, such as a bow, may touch the body with only one of them. The bones that share skin with
+/// one of `attached` go with it.
+void attach_rest_of_props(const Character& character, const SkinWeights& weights, std::vector<int> attached,
+                          std::vector<int>& parents) {
+    const Skeleton& skeleton = character.skeleton;
+    std::set<std::pair<int, int>> joins;
+    for (const Mesh& mesh : character.skin->meshes) {
+        for (std::size_t v = 0; v < mesh.influences.size() && !attached.empty(); ++v) {
+            const std::vector<Influence>& own = mesh.influences[v];
+            if (own.size() < 2) continue;
+            joins.emplace(mesh.bones[own[0].bone].joint, mesh.bones[own[1].bone].joint);
+            joins.emplace(mesh.bones[own[1].bone].joint, mesh.bones[own[0].bone].joint);
+        }
+    }
+    const auto hangs_from = [&](int top, int joint) {
+        while (joint != kNoJoint && joint != top) joint = parents[joint];
+        return joint == top;
+    };
+    const std::vector<bool> carried = carried_by_body(character);
+    for (std::size_t i = 0; i < attached.size(); ++i) {
+        for (const std::pair<int, int>& join : joins) {
+            const int loose = join.second;
+            if (!hangs_from(attached[i], join.first) || carried[loose] || stays_root(character, weights, loose) ||
+                is_ancestor(skeleton, loose, character.rig.hips) || hangs_from(loose, join.first) ||
+                std::ranges::any_of(attached, [&](int top) { return hangs_from(top, loose); }))
+                continue;
+            parents[loose] = join.first;
+            attached.push_back(loose);
+        }
+    }
 }
 
 }  // namespace
@@ -340,6 +374,7 @@ std::vector<int> attach_strays(const Character& character) {
         }
         parents[stray.joint] = above_hips ? character.rig.hips : nearest->joint;
     }
+    attach_rest_of_props(character, weights, attached, parents);
     return parents == parents_in(skeleton) ? std::vector<int>() : parents;
 }
 
