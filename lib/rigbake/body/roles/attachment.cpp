@@ -1,5 +1,7 @@
 #include "rigbake/body/roles/attachment.hpp"
 
+#include <set>
+
 #include "rigbake/body/roles/names.hpp"
 #include "rigbake/body/skin_weights.hpp"
 
@@ -166,6 +168,38 @@ bool stays_root(const Character& character, const SkinWeights& weights, int join
            read_joint_name(character.skeleton[joint].name).suggests("root");
 }
 
+/// A prop of several bones, such as a bow, may touch the body with only one of them. The bones that share skin with
+/// one of `attached` go with it.
+void attach_rest_of_props(const Character& character, const SkinWeights& weights, std::vector<int> attached,
+                          std::vector<int>& parents) {
+    const Skeleton& skeleton = character.skeleton;
+    std::set<std::pair<int, int>> joins;
+    for (const Mesh& mesh : character.skin->meshes) {
+        for (std::size_t v = 0; v < mesh.influences.size() && !attached.empty(); ++v) {
+            const std::vector<Influence>& own = mesh.influences[v];
+            if (own.size() < 2) continue;
+            joins.emplace(mesh.bones[own[0].bone].joint, mesh.bones[own[1].bone].joint);
+            joins.emplace(mesh.bones[own[1].bone].joint, mesh.bones[own[0].bone].joint);
+        }
+    }
+    const auto hangs_from = [&](int top, int joint) {
+        while (joint != kNoJoint && joint != top) joint = parents[joint];
+        return joint == top;
+    };
+    const std::vector<bool> carried = carried_by_body(character);
+    for (std::size_t i = 0; i < attached.size(); ++i) {
+        for (const std::pair<int, int>& join : joins) {
+            const int loose = join.second;
+            if (!hangs_from(attached[i], join.first) || carried[loose] || stays_root(character, weights, loose) ||
+                is_ancestor(skeleton, loose, character.rig.hips) || hangs_from(loose, join.first) ||
+                std::ranges::any_of(attached, [&](int top) { return hangs_from(top, loose); }))
+                continue;
+            parents[loose] = join.first;
+            attached.push_back(loose);
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<bool> carried_by_body(const Character& character) {
@@ -177,6 +211,17 @@ std::vector<bool> carried_by_body(const Character& character) {
     for (int j = 0; j < skeleton.size(); ++j)
         carried[j] = carried[j] || (skeleton[j].parent != kNoJoint && carried[skeleton[j].parent]);
     return carried;
+}
+
+std::vector<bool> body_joints(const Character& character) {
+    std::vector<bool> in_body(character.skeleton.joints.size());
+    for (const Role& role : roles_of(character.rig)) {
+        for (int joint : role.joints) {
+            for (; joint != kNoJoint && !in_body[joint]; joint = character.skeleton[joint].parent)
+                in_body[joint] = true;
+        }
+    }
+    return in_body;
 }
 
 bool is_whole_body(const Character& character) {
@@ -263,6 +308,30 @@ void attach_limb_ends(const Character& character, std::vector<int>& parents) {
     }
 }
 
+void attach_loose_toes(const Character& character, std::vector<int>& parents) {
+    constexpr double kAlongside = 45 * kDegree;
+    const Skeleton& skeleton = character.skeleton;
+    const auto at = [&](int joint) { return character.rest[joint].position; };
+    const auto bone = [&](int joint) {
+        const std::vector<int> children = children_of(skeleton, joint);
+        return children.size() == 1 ? at(children[0]) - at(joint) : Vec3(0);
+    };
+    for (const Side& side : character.rig.sides) {
+        if (!side.has_leg() || !is_ancestor(skeleton, side.lower_leg, side.foot) || bone(side.foot) == Vec3(0))
+            continue;
+        const double shin = glm::distance(at(side.lower_leg), at(side.foot));
+        for (const int toe : children_of(skeleton, skeleton[side.foot].parent)) {
+            const double apart = glm::distance(at(toe), at(side.foot));
+            // A control or a twist joint lies on the foot, and not beside it.
+            if (apart <= 0.05 * shin || apart > 0.5 * shin || !skeleton[toe].is_bone || bone(toe) == Vec3(0) ||
+                angle_between(bone(toe), bone(side.foot)) > kAlongside || read_joint_name(skeleton[toe].name).is_helper)
+                continue;
+            if (parents.empty()) parents = parents_in(skeleton);
+            parents[toe] = side.foot;
+        }
+    }
+}
+
 std::vector<int> attach_strays(const Character& character) {
     const Skeleton& skeleton = character.skeleton;
     const SkinWeights weights = weigh_joints(skeleton, *character.skin);
@@ -305,6 +374,7 @@ std::vector<int> attach_strays(const Character& character) {
         }
         parents[stray.joint] = above_hips ? character.rig.hips : nearest->joint;
     }
+    attach_rest_of_props(character, weights, attached, parents);
     return parents == parents_in(skeleton) ? std::vector<int>() : parents;
 }
 

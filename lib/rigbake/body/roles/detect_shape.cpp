@@ -1,7 +1,8 @@
 #include "rigbake/body/roles/detect_shape.hpp"
 
 #include "rigbake/base/text.hpp"
-#include "rigbake/body/roles/quadruped.hpp"
+#include "rigbake/body/roles/stance.hpp"
+#include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
 namespace {
@@ -136,6 +137,21 @@ bool looks_like_legs(const Tree& tree, const std::vector<NameReading>& names, co
     });
 }
 
+/// Arms are modelled level or hanging. Ears, horns and wings rise, and may be longer. From 0 to 1.
+double arm_likeness(const Tree& tree, const Pair& legs, const Pair& arms) {
+    constexpr double kLeastRise = 10 * kDegree;
+    constexpr double kClearRise = 35 * kDegree;
+    constexpr double kRisingShare = 0.25;
+    const auto first_bone = [&](const Pair& pair, std::size_t side) {
+        return tree.at(pair.chains.at(side).joints[1]) - tree.at(pair.chains.at(side).joints[0]);
+    };
+    const Vec3 down = first_bone(legs, 0) + first_bone(legs, 1);
+    // A pose may raise one arm.
+    const double rise =
+        std::min(angle_between(first_bone(arms, 0), down), angle_between(first_bone(arms, 1), down)) - kPi / 2;
+    return blend(1.0, kRisingShare, smooth_step((rise - kLeastRise) / (kClearRise - kLeastRise)));
+}
+
 /// For each joint, the number of vertices that follow it more than any other.
 std::vector<int> count_vertices(const Skeleton& skeleton, const Model& skins) {
     std::vector<int> counts(skeleton.joints.size(), 0);
@@ -189,18 +205,42 @@ int most_skinned(const RigEvidence& evidence, std::vector<int> path) {
     return counts[most] > 0 ? most : kNoJoint;
 }
 
+/// With no arms to show where the neck starts, the head is on the way to the highest bone in the middle of the body.
+int armless_head(const RigEvidence& evidence, const std::vector<NameReading>& names, const Rig& rig) {
+    const Skeleton& skeleton = evidence.skeleton;
+    const SkinWeights weights = weigh_joints(skeleton, evidence.skins);
+    const int fork = common_ancestor(skeleton, rig.sides[0].upper_leg, rig.sides[1].upper_leg);
+    int top = fork;
+    for (int j = fork + 1; j < skeleton.size() && fork != kNoJoint; ++j) {
+        if (weights.own[j] > 0 && names[j].side == kCentre && !names[j].suggests("tail") &&
+            evidence.rest[j].position.y >
+                std::max(evidence.rest[top].position.y, evidence.rest[rig.sides[0].upper_leg].position.y) &&
+            is_ancestor(skeleton, fork, j))
+            top = j;
+    }
+    if (top == fork) return kNoJoint;
+    std::vector<int> path = joints_between(skeleton, fork, top);
+    path.push_back(top);
+    // The first half of the way is the back.
+    path.erase(path.begin(), path.begin() + std::ssize(path) / 2);
+    return most_skinned(evidence, path);
+}
+
 }  // namespace
 
 int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>& names, const Rig& rig) {
     const Skeleton& skeleton = evidence.skeleton;
+    if (!rig.has_upper_arms()) return armless_head(evidence, names, rig);
     const Tree tree = make_tree(skeleton, evidence.rest);
     const int chest = common_ancestor(skeleton, rig.sides[0].upper_arm, rig.sides[1].upper_arm);
     if (chest == kNoJoint) return kNoJoint;
     const Vec3 hips = (tree.at(rig.sides[0].upper_leg) + tree.at(rig.sides[1].upper_leg)) / 2.0;
     const Vec3 shoulders = (tree.at(rig.sides[0].upper_arm) + tree.at(rig.sides[1].upper_arm)) / 2.0;
     const Vec3 up = unit_or(shoulders - hips, kUp);
+    const SkinWeights weights = weigh_joints(skeleton, evidence.skins);
     std::vector<int> best;
     for (const int child : tree.children[chest]) {
+        if (weights.any && weights.below[child] == 0) continue;
         const auto is_arm = [&](const Side& side) {
             return child == side.upper_arm || is_ancestor(skeleton, child, side.upper_arm);
         };
@@ -262,8 +302,8 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
                 continue;
             }
             // Control chains hang far from the joint that they fork from; real legs start beside it.
-            const double score =
-                low.chains[0].score + high.chains[0].score - 0.5 * tree.distance(trunk, low.chains[0].joints[0]);
+            const double score = low.chains[0].score + high.chains[0].score * arm_likeness(tree, low, high) -
+                                 0.5 * tree.distance(trunk, low.chains[0].joints[0]);
             if (score <= best) continue;
             best = score;
             legs = &low;
