@@ -51,8 +51,7 @@ std::vector<Vec3> node_path(const AimTarget& target, const JointRef& node, Layer
     const ResolvedClip source = names_other_clip(target)
                                     ? resolve_clip(target.node_clip, context)
                                     : ResolvedClip{context.character.skeleton, clip, context.character.file};
-    const int joint = target.node_clip.file ? resolve_node(source.skeleton, source.file, node)
-                                            : resolve_joint(context.character, node);
+    const int joint = resolve_node_in(target.node_clip, node, context).joint;
     std::vector<Vec3> points;
     for (int f = frames.first; f <= frames.last; ++f) {
         Vec3 point(0);
