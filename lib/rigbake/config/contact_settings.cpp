@@ -23,7 +23,13 @@ NodeRef read_node(const Field& field) {
     NodeRef node;
     assign(read_joint(field["node"].required("the name of the node to follow")), node.node);
     node.clip = {field["file"].existing_file(), field["clip"].text().value_or(""), field.place()};
+    return node;
+}
+
+NodeRef read_node_point(const Field& field) {
+    NodeRef node = read_node(field);
     assign(read_vector(field["offset"]), node.offset);
+    node.on_palm = field["point"].choice({"palm"}).has_value();
     return node;
 }
 
@@ -33,7 +39,7 @@ bool is_node(const Field& field) {
 
 std::optional<PivotRef> read_pivot(const Field& field) {
     if (field.is_text()) return PivotRef{Vec3(0), read_joint(field), std::nullopt};
-    if (is_node(field)) return PivotRef{Vec3(0), std::nullopt, read_node(field)};
+    if (is_node(field)) return PivotRef{Vec3(0), std::nullopt, read_node_point(field)};
     const std::optional<Vec3> point = read_vector(field);
     return point ? std::optional(PivotRef{*point, std::nullopt, std::nullopt}) : std::nullopt;
 }
@@ -72,14 +78,22 @@ void read_settings(const Field& field, Effector& settings) {
         field["limb"].error("give at least two joints: the limb's upper one, then its lower ones");
     settings.space = read_point_space(field);
     if (is_node(field["position"])) {
-        settings.followed = read_node(field["position"]);
+        settings.followed = read_node_point(field["position"]);
     } else {
         settings.position = read_keyed<Vec3>(field["position"], read_vector);
     }
     assign(read_keyed<Vec3>(field["offset"], read_vector), settings.offset);
     settings.pivot = read_keyed<PivotRef>(field["pivot"], read_pivot);
     assign(read_keyed<Vec3>(field["rotation"], read_rotation), settings.rotation);
-    assign(read_keyed<Vec3>(field["orientation"], read_rotation), settings.rotation);
+    if (const Field orientation = field["orientation"]; is_node(orientation)) {
+        settings.aligned = read_node(orientation);
+        if (orientation["axis"].present() || orientation["degrees"].present())
+            settings.rotation = Keyed(read_rotation(orientation).value_or(Vec3(0)));
+    } else {
+        assign(read_keyed<Vec3>(orientation, read_rotation), settings.rotation);
+    }
+    if (field["point"].choice({"wrist", "palm", "fingertips", "heel", "ball", "toe"}))
+        settings.point = read_joint(field["point"]);
     settings.rotation_is_absolute = field.has("orientation");
     settings.gives_rotation = field.has("orientation") || field.has("rotation");
     settings.pole = read_keyed<Vec3>(field["pole"], read_vector);

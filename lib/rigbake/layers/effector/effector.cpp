@@ -64,6 +64,7 @@ struct Driven {
     std::vector<Goal> animated;
     bool hold_toes = false;
     bool has_effector = false;
+    std::vector<Vec3> points;  ///< As `apply_to_goals` gives them.
 };
 
 Driven& find_or_add(std::vector<Driven>& driven, const Character& character, const Clip& clip, const Chain& chain) {
@@ -137,6 +138,35 @@ void add_terms(const Driven& driven, const Clip& clip, Problem& problem) {
     problem.terms.push_back(attitude_term(problem, clip, end, kLeft, attitude));
 }
 
+/// A hand that goes with its forearm, or is at the end of its range, takes its palm somewhere else than its goal's
+/// rotation would. So the wrist's goal is moved until the two agree, and the hand is then held as it is turned there.
+void aim_points(const Character& character, const Clip& clip, Driven& driven) {
+    constexpr int kRounds = 5;
+    constexpr double kSettledM = 1e-4;
+    const Run frames{0, clip.frames - 1};
+    const int end = driven.limb.limb.end;
+    std::vector<Goal>& goals = driven.limb.goals;
+    std::vector<Quat> rotations(clip.frames);
+    std::ranges::transform(goals, rotations.begin(), &Goal::rotation);
+    double moved = HUGE_VAL;
+    for (int round = 0; round < kRounds && moved > kSettledM * character.scale(); ++round) {
+        Clip trial = clip;
+        reach_goals(character, trial, frames, driven.limb);
+        moved = 0;
+        for_each_pose(character.skeleton, trial, frames, [&](const PoseBlock& block, int lane, int f) {
+            const Quat reached = renormalised(block[end].rotation(lane));
+            const Vec3 move = std::exchange(rotations[f], reached) * driven.points[f] - reached * driven.points[f];
+            goals[f].position += move;
+            moved = std::max(moved, glm::length(move));
+        });
+    }
+    for (int f = 0; f < clip.frames; ++f) {
+        if (driven.points[f] == Vec3(0)) continue;
+        goals[f].rotation = rotations[f];
+        goals[f].carried = 0;
+    }
+}
+
 /// The limbs reach in closed form. The solve then keeps their joints in range, and moves the body for those that pull.
 void solve_limbs(std::vector<Driven>& driven, const std::optional<Affine>& cycle, const Character& character,
                  Clip& clip) {
@@ -169,7 +199,10 @@ void solve_limbs(std::vector<Driven>& driven, const std::optional<Affine>& cycle
     for (int s = 0; s < problem.size(); ++s)
         problem.free[s] = pulls_at(problem.samples[s]) ? limbs | kPelvis | kSpine : limbs;
     problem.terms.push_back(range_term(problem, clip, obeyed));
-    for (const Driven& limb : driven) reach_goals(character, clip, frames, limb.limb);
+    for (Driven& limb : driven) {
+        if (!limb.points.empty()) aim_points(character, clip, limb);
+        reach_goals(character, clip, frames, limb.limb);
+    }
     for (const Driven& limb : driven) add_terms(limb, clip, problem);
     solve(problem, clip);
 }
@@ -180,9 +213,9 @@ bool Effector::reads_other_clips() const {
     const auto in_own_file = [](const std::optional<NodeRef>& node) {
         return node && !node->clip.file && !node->clip.name.empty();
     };
-    return in_own_file(followed) || (pivot && std::any_of(pivot->keys.begin(), pivot->keys.end(), [&](const auto& key) {
-                                         return in_own_file(key.value.node);
-                                     }));
+    return in_own_file(followed) || in_own_file(aligned) ||
+           (pivot && std::any_of(pivot->keys.begin(), pivot->keys.end(),
+                                 [&](const auto& key) { return in_own_file(key.value.node); }));
 }
 
 void check_layer(const Effector& settings, const std::string& /*place*/, LayerContext& context) {
@@ -196,7 +229,7 @@ void apply_layer(const std::vector<const Effector*>& effectors, LayerContext& co
     for (const Effector* effector : effectors) {
         Driven& limb = find_or_add(driven, character, clip, chain_for(*effector, character));
         limb.hold_toes = limb.hold_toes || effector->hold_toes;
-        apply_to_goals(*effector, context, baked, limb.chain, limb.limb.goals);
+        apply_to_goals(*effector, context, baked, limb.chain, limb.limb.goals, limb.points);
         limb.limb.obeyed = limb.limb.obeyed || effector->gives_rotation;
         limb.has_effector = true;
     }

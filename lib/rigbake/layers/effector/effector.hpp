@@ -8,8 +8,9 @@ namespace rigbake {
 /// A point that goes with a node, such as a prop's handle.
 struct NodeRef {
     JointRef node;
-    ClipRef clip;    ///< By default the one being baked.
-    Vec3 offset{0};  ///< Metres along the node's own axes.
+    ClipRef clip;          ///< By default the one being baked.
+    Vec3 offset{0};        ///< Metres along the node's own axes.
+    bool on_palm = false;  ///< The node is a hand, and the point is the middle of its palm's skin.
 };
 
 /// A point, a node to follow, or a name: a joint, or a pivot of the foot or hand.
@@ -30,10 +31,12 @@ struct Effector {
     std::optional<Keyed<Vec3>> position;
     std::optional<NodeRef> followed;  ///< In place of the position.
     Keyed<Vec3> offset{Vec3(0)};      ///< Added to the position.
+    std::optional<JointRef> point;    ///< The pivot of the foot or hand that goes to the position, if not the joint.
     std::optional<Keyed<PivotRef>> pivot;
     Keyed<Vec3> rotation{Vec3(0)};
     bool rotation_is_absolute = false;  ///< It was given as `orientation`, from the rest pose.
-    bool gives_rotation = false;        ///< Either way. Otherwise the end stays within its range.
+    std::optional<NodeRef> aligned;     ///< With this, it is in this node's axes, and turns the end's own from them.
+    bool gives_rotation = false;        ///< In any of these ways. Otherwise the end stays within its range.
     std::optional<Keyed<Vec3>> pole;    ///< The point that the knee or elbow turns towards.
     Keyed<double> reach_translation{1};
     Keyed<double> reach_rotation{1};

@@ -2,6 +2,8 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/hierarchy.hpp"
+#include "rigbake/layers/effector/end_axes.hpp"
 #include "rigbake/maths/pivot.hpp"
 
 namespace rigbake {
@@ -25,44 +27,62 @@ std::optional<Pivot> named_pivot(const std::vector<std::string>& names, const st
     return found != names.end() ? std::optional(static_cast<Pivot>(found - names.begin())) : std::nullopt;
 }
 
-/// Where a followed point is on each frame of `clip`. Another clip holds its last pose once it ends.
-std::vector<Vec3> followed_path(const NodeRef& reference, LayerContext& context, const Clip& clip) {
+/// A followed node in the world on each frame of `clip`. Another clip holds its last pose once it ends.
+std::vector<Affine> followed_motion(const NodeRef& reference, int joint, LayerContext& context, const Clip& clip) {
     const Character& character = context.character;
     const ResolvedClip source = reference.clip.file || !reference.clip.name.empty()
                                     ? resolve_clip(reference.clip, context)
                                     : ResolvedClip{character.skeleton, clip, character.file};
-    const int joint = reference.clip.file ? resolve_node(source.skeleton, source.file, reference.node)
-                                          : resolve_joint(character, reference.node);
-    std::vector<Vec3> points;
-    for (int f = 0; f < clip.frames; ++f) {
-        Affine world;
-        for (int j = joint; j != kNoJoint; j = source.skeleton[j].parent)
-            world = to_affine(local_at_time(source.skeleton, source.clip, j, clip.time(f))) * world;
-        points.push_back(world.position + orientation(world.basis) * reference.offset);
+    std::vector<Affine> worlds(clip.frames);
+    for (int f = 0; f < clip.frames; ++f) worlds[f] = world_at_time(source.skeleton, source.clip, joint, clip.time(f));
+    return worlds;
+}
+
+/// The middle of a followed hand's palm, in that joint's space.
+Vec3 followed_palm(const NodeRef& reference, int joint, LayerContext& context) {
+    const Character& owner = reference.clip.file ? context.load(*reference.clip.file).character() : context.character;
+    for (const int side : {0, 1}) {
+        const Side& own = owner.rig.sides.at(side);
+        if (own.has_arm() && own.hand == joint) return palm_point(anatomical(owner), side);
     }
+    throw UsageError(fmt::format(R"({}: "{}" is no hand, so it has no palm; remove "point", or name a hand)",
+                                 reference.node.place, reference.node.name));
+}
+
+std::vector<Vec3> followed_path(const NodeRef& reference, LayerContext& context, const Clip& clip) {
+    const int joint = resolve_node_in(reference.clip, reference.node, context).joint;
+    const Vec3 point = reference.on_palm ? followed_palm(reference, joint, context) : Vec3(0);
+    std::vector<Vec3> points;
+    for (const Affine& world : followed_motion(reference, joint, context, clip))
+        points.push_back(world * point + orientation(world.basis) * reference.offset);
     return points;
+}
+
+/// A joint that is named by its role has axes that mean the same on every rig. Any other node has its own.
+std::vector<Quat> followed_axes(const NodeRef& reference, LayerContext& context, const Clip& clip) {
+    const ResolvedNode node = resolve_node_in(reference.clip, reference.node, context);
+    const Quat own = node.character != nullptr ? end_axes(*node.character, node.joint) : kNoRotation;
+    std::vector<Quat> axes;
+    for (const Affine& world : followed_motion(reference, node.joint, context, clip))
+        axes.push_back(orientation(world.basis) * own);
+    return axes;
 }
 
 /// A hand's pivot as it is animated: the wrist, half way to the knuckles, or the end of the longest finger.
 std::vector<Vec3> hand_pivot_path(const Character& character, const Clip& clip, const Chain& arm, Pivot pivot) {
     // An adult's hand against the forearm, and a finger's last bone against the one before it.
-    constexpr double kKnucklesAhead = 0.38;
     constexpr double kFingertipsAhead = 0.72;
     constexpr double kLastPhalanx = 0.85;
     const auto rest = [&](int joint) { return character.rest[joint].position; };
     const int hand = arm.joints.back();
-    const auto& fingers = character.rig.sides.at(arm.end.side).fingers;
-    constexpr std::array<std::size_t, 3> kLongestFirst{2, 1, 3};
-    const auto* const longest =
-        std::find_if(kLongestFirst.begin(), kLongestFirst.end(), [&](std::size_t i) { return fingers[i].size() > 1; });
+    const std::vector<int> finger = longest_finger(character.rig.sides.at(arm.end.side));
     int carrier = hand;
     Vec3 point = rest(hand);
-    if (pivot != Pivot::heel && longest == kLongestFirst.end()) {
-        point += (rest(hand) - rest(arm.middle)) * (pivot == Pivot::ball ? kKnucklesAhead / 2 : kFingertipsAhead);
-    } else if (pivot == Pivot::ball) {
-        point = blend(rest(hand), rest(fingers[*longest].front()), 0.5);
+    if (pivot == Pivot::ball) {
+        point = blend(rest(hand), knuckle_point(character, arm.end.side), 0.5);
+    } else if (pivot == Pivot::tip && finger.empty()) {
+        point += (rest(hand) - rest(arm.middle)) * kFingertipsAhead;
     } else if (pivot == Pivot::tip) {
-        const std::vector<int>& finger = fingers[*longest];
         carrier = finger.back();
         point = rest(carrier) + (rest(carrier) - rest(finger[finger.size() - 2])) * kLastPhalanx;
     }
@@ -99,6 +119,22 @@ PivotPath pivot_path(const PivotRef& reference, LayerContext& context, const Cli
             joint == limb.joints.back() || is_ancestor(character.skeleton, limb.joints.back(), joint)};
 }
 
+/// From the limb's end to its `point` on each frame: metres in that joint's axes.
+std::vector<Vec3> point_offsets(const JointRef& point, LayerContext& context, const Clip& clip, const Chain& limb) {
+    const int end = limb.joints.back();
+    const bool on_palm = point.name == "palm";
+    const Vec3 palm = on_palm ? palm_point(context.character, limb.end.side) : Vec3(0);
+    std::vector<Vec3> offsets = on_palm ? std::vector<Vec3>(clip.frames)
+                                        : pivot_path({Vec3(0), point, std::nullopt}, context, clip, limb).points;
+    Pose pose(context.character.skeleton, clip);
+    for (int f = 0; f < clip.frames; ++f) {
+        pose.seek(f);
+        offsets[f] = glm::conjugate(pose.rotation(end)) *
+                     ((on_palm ? pose.to_world(end, palm) : offsets[f]) - pose.position(end));
+    }
+    return offsets;
+}
+
 /// What an effector's pivots are found from.
 struct PivotSource {
     const Keyed<PivotRef>& keys;
@@ -129,8 +165,14 @@ void check_references(const Effector& effector, LayerContext& context, const Cha
     const Character& character = context.character;
     const Clip still = make_clip("", 0, 1, character.skeleton.size());
     if (effector.followed) static_cast<void>(followed_path(*effector.followed, context, still));
-    if (!effector.pivot) return;
+    if (effector.aligned) static_cast<void>(followed_axes(*effector.aligned, context, still));
     const std::vector<std::string> own = pivot_names(limb);
+    if (effector.point && !named_pivot(own, effector.point->name)) {
+        throw UsageError(
+            fmt::format(R"({}: "{}" has no {}; {})", effector.point->place, effector.joint.name, effector.point->name,
+                        own.empty() ? "only a foot or a hand has points" : "give one of " + quoted_list(own)));
+    }
+    if (!effector.pivot) return;
     for (const auto& key : effector.pivot->keys) {
         if (key.value.node) static_cast<void>(followed_path(*key.value.node, context, still));
         const std::optional<JointRef>& name = key.value.name;
@@ -151,7 +193,7 @@ void check_references(const Effector& effector, LayerContext& context, const Cha
 }
 
 void apply_to_goals(const Effector& effector, LayerContext& context, const BakedClip& baked, const Chain& limb,
-                    std::vector<Goal>& goals) {
+                    std::vector<Goal>& goals, std::vector<Vec3>& points) {
     const Character& character = context.character;
     const int joint = limb.joints.back();
     const Clip& clip = baked.clip;
@@ -163,6 +205,13 @@ void apply_to_goals(const Effector& effector, LayerContext& context, const Baked
     const PivotSource pivots = make_pivot_source(effector.pivot ? *effector.pivot : no_pivot, context, clip, limb);
     const std::vector<Vec3> followed =
         effector.followed ? followed_path(*effector.followed, context, clip) : std::vector<Vec3>();
+    const std::vector<Quat> aligned =
+        effector.aligned ? followed_axes(*effector.aligned, context, clip) : std::vector<Quat>();
+    const Quat from_own_axes = glm::conjugate(end_axes(character, joint));
+    const std::vector<Vec3> offsets =
+        effector.point ? point_offsets(*effector.point, context, clip, limb) : std::vector<Vec3>(clip.frames, Vec3(0));
+    if (effector.point) points.resize(clip.frames, Vec3(0));
+    const bool is_placed = effector.position || effector.followed;
     // In the character's frame, zero is the rest orientation turned to face where the character does.
     const Quat rest =
         yaw_rotation(in_world ? 0 : -heading_of(character.forward)) * orientation(character.rest[joint].basis);
@@ -179,13 +228,18 @@ void apply_to_goals(const Effector& effector, LayerContext& context, const Baked
         Vec3 position = effector.position ? space.to_world(value_at(*effector.position, time) * unit) : goal.position;
         if (effector.followed) position = followed[f];
         position += facing * value_at(effector.offset, time) * unit;
+        const Vec3 to_point = goal.rotation * offsets[f];
+        if (is_placed) position -= to_point;
         const auto rotation_at = [&](double seconds) {
+            if (effector.aligned)
+                return aligned[f] * from_axis_angle(value_at(effector.rotation, seconds)) * from_own_axes *
+                       glm::conjugate(goal.rotation);
             const Quat given = facing * from_axis_angle(value_at(effector.rotation, seconds));
             return given *
                    (effector.rotation_is_absolute ? rest * glm::conjugate(goal.rotation) : glm::conjugate(facing));
         };
         const auto pivot_at = [&](std::size_t key, double seconds) {
-            if (!effector.pivot) return position;
+            if (!effector.pivot) return position + to_point;
             const PivotPath& path = pivots.paths[key];
             if (path.points.empty()) {
                 return space.to_world(
@@ -208,6 +262,7 @@ void apply_to_goals(const Effector& effector, LayerContext& context, const Baked
         const double weight = value_at(effector.weight, time);
         const double reach = weight * value_at(effector.reach_translation, time);
         goal.position = blend(goal.position, wanted, reach);
+        if (!points.empty() && (is_placed || effector.point)) points[f] = blend(points[f], offsets[f], reach);
         const double turns = value_at(effector.reach_rotation, time);
         goal.rotation = blend(goal.rotation, rotation * goal.rotation, weight * turns);
         // A hand that does not reach for a rotation goes with its forearm. A foot stays as level as it was.
