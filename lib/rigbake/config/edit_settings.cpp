@@ -74,8 +74,9 @@ void read_settings(const Field& field, Retime& settings) {
                               }),
            settings.speed);
     settings.duration = field["duration"].number({0.001, 1e6});
-    if (!field.has("speed") && !field.has("duration"))
-        field.error("give a \"speed\", such as 1.5, or a \"duration\" in seconds");
+    assign(field["reverse"].flag(), settings.reverse);
+    if (!field.has("speed") && !field.has("duration") && !field.has("reverse"))
+        field.error(R"(give a "speed", such as 1.5, a "duration" in seconds, or "reverse")");
 }
 
 void read_settings(const Field& field, PoseLayer& settings) {
@@ -103,6 +104,7 @@ void read_settings(const Field& field, RootMotion& settings) {
 
 void read_settings(const Field& field, Loop& settings) {
     assign(field["blend_s"].number({0.05, 60}), settings.blend_s);
+    if (const auto side = field["start_on"].choice({"left", "right"})) settings.start_on = static_cast<int>(*side);
     if (const Field find = field["find"]; find.present()) {
         constexpr Range kLength{0.05, 600};
         constexpr Range kStride{0.5, 2};  // From a sprint's to a slow walk's.

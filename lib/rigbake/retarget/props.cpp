@@ -126,7 +126,7 @@ std::vector<HeldProp> find_held_props(const Character& character, const Clip& cl
         if (in_body[j] || clip.tracks[j].translation.values.size() < 2) continue;
         for (const Side& side : character.rig.sides) {
             if (is_ancestor(character.skeleton, side.hand, j)) continue;
-            HeldProp prop{j, side.hand, {}, read_hold(character, clip, j, side.hand)};
+            HeldProp prop{j, side.hand, {}, read_hold(character, clip, j, side.hand), clip.fps};
             if (prop.weights.empty()) continue;
             bool is_fixed = true;
             for (int f = 0; f < clip.frames; ++f) {
@@ -148,19 +148,23 @@ void keep_props_in_hands(const Character& character, const std::vector<HeldProp>
     for (const HeldProp& prop : props) {
         const bool is_fixed = prop.weights.size() == 1;
         if (!is_fixed && std::ssize(prop.weights) != clip.frames) continue;
+        // A reversed clip, or a cycle with a new start, has the same frames in another order.
+        const auto key_of = [&](int f) {
+            if (is_fixed || clip.source_time.values.empty()) return is_fixed ? 0 : f;
+            return std::clamp(static_cast<int>(std::lround(clip.source_time.at(f) * prop.fps)), 0, clip.frames - 1);
+        };
         std::vector<Affine> wanted;
         std::vector<double> gaps;
         for (int f = 0; f < clip.frames; ++f) {
             pose.seek(f);
-            wanted.push_back(pose.world(prop.hand) * prop.in_hand[is_fixed ? 0 : f]);
-            if (prop.weights[is_fixed ? 0 : f] > 0.5)
+            wanted.push_back(pose.world(prop.hand) * prop.in_hand[key_of(f)]);
+            if (prop.weights[key_of(f)] > 0.5)
                 gaps.push_back(glm::distance(wanted.back().position, pose.position(prop.joint)));
         }
         if (percentile(std::move(gaps), 0.5) > kInHandLegs * character.leg_length) continue;
         for (int f = 0; f < clip.frames; ++f) {
             pose.seek(f);
-            blend_to(pose, prop.joint, wanted[f].position, orientation(wanted[f].basis),
-                     prop.weights[is_fixed ? 0 : f]);
+            blend_to(pose, prop.joint, wanted[f].position, orientation(wanted[f].basis), prop.weights[key_of(f)]);
         }
     }
 }

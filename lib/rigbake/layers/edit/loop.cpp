@@ -3,13 +3,11 @@
 #include "rigbake/analyse/best_cycle.hpp"
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/body_joint.hpp"
-#include "rigbake/layers/edit/move_body.hpp"
+#include "rigbake/layers/edit/change.hpp"
+#include "rigbake/layers/edit/cycle.hpp"
 
 namespace rigbake {
 namespace {
-
-/// A clip that ends turned by less than this was meant to go straight.
-constexpr double kMeantTurn = 20 * kDegree;
 
 struct Seam {
     int first = 0;
@@ -18,19 +16,6 @@ struct Seam {
     int speed_reach = 2;   ///< and the velocity.
     double last_step = 1;  ///< In frames.
 };
-
-Vec3 change_between(const Vec3& from, const Vec3& to) {
-    return to - from;
-}
-Vec3 change_between(const Quat& from, const Quat& to) {
-    return to_axis_angle(to * glm::conjugate(from));
-}
-Vec3 changed_by(const Vec3& value, const Vec3& change) {
-    return value + change;
-}
-Quat changed_by(const Quat& value, const Vec3& change) {
-    return from_axis_angle(change) * value;
-}
 
 /// Each end goes half way. `next_start` is the first value a cycle later, and `turn` is that cycle's turn.
 template <class T>
@@ -84,33 +69,6 @@ void close_curve(Channel<float>& curve, const Seam& seam) {
         curve.values[f] = std::clamp(wide.values[f].x, range.first, range.second);
 }
 
-/// The joints whose own tracks hold the travel: the body or a root above it, and any foot or control beside them.
-std::vector<int> find_travellers(const Skeleton& skeleton, const Clip& clip, int body, const std::vector<int>& bodies,
-                                 Pose& start, Pose& end) {
-    const auto own_travel = [&](int j) {
-        return flattened(start.world(skeleton[j].parent).basis *
-                         (end.local(j).translation - start.local(j).translation));
-    };
-    int carrier = body;
-    for (int j = body; j != kNoJoint; j = skeleton[j].parent) {
-        if (glm::length(own_travel(j)) > glm::length(own_travel(carrier)) ||
-            (j != body && angle_between(start.local(j).rotation, end.local(j).rotation) > kMeantTurn))
-            carrier = j;
-    }
-    std::vector<int> travellers{carrier};
-    for (int j = 0; j < skeleton.size(); ++j) {
-        const auto is_related = [&](int other) {
-            return other == j || is_ancestor(skeleton, other, j) || is_ancestor(skeleton, j, other);
-        };
-        if (clip.tracks[j].translation.values.size() < 2 ||
-            std::any_of(travellers.begin(), travellers.end(), is_related) ||
-            std::any_of(bodies.begin(), bodies.end(), is_related))
-            continue;
-        if (glm::distance(own_travel(j), own_travel(carrier)) < glm::length(own_travel(j))) travellers.push_back(j);
-    }
-    return travellers;
-}
-
 /// Closes the seam of one body's travellers in the world, where their travel can be kept. `before` is the open clip.
 void close_travel(const Character& character, const Clip& before, const Seam& seam, int body,
                   const std::vector<int>& bodies, Clip& clip) {
@@ -119,9 +77,9 @@ void close_travel(const Character& character, const Clip& before, const Seam& se
     Pose end(skeleton, before);
     start.seek(seam.first);
     end.seek(seam.last);
-    const std::vector<int> travellers = find_travellers(skeleton, before, body, bodies, start, end);
+    const std::vector<int> travellers = find_travellers(skeleton, before, {seam.first, seam.last}, body, bodies);
     const Quat turned = end.rotation(travellers[0]) * glm::conjugate(start.rotation(travellers[0]));
-    const double yaw = wrap_angle(2 * arc_tangent(turned.y, turned.w));
+    const double yaw = yaw_of(turned);
     const Quat turn = yaw_rotation(std::abs(yaw) > kMeantTurn ? yaw : 0);
     Vec3 travel = end.position(travellers[0]) - turn * start.position(travellers[0]);
     // Stairs and ladders climb; a smaller change of height is the seam's fault.
@@ -170,22 +128,17 @@ void cut_best_cycle(Range seconds, LayerContext& context, BakedClip& baked) {
     baked.timeline = {};
 }
 
-}  // namespace
-
-void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked) {
-    const Character& character = context.character;
+void close_loop(double blend_s, const Character& character, BakedClip& baked) {
     Clip& clip = baked.clip;
-    if (settings.find) cut_best_cycle(*settings.find, context, baked);
     Seam seam{baked.timeline.first, clip.frames - 1};
     if (seam.last - seam.first < 2) return;
     const int half = (seam.last - seam.first) / 2;
-    seam.reach = std::clamp(static_cast<int>(std::lround(settings.blend_s * clip.fps)), 1, half);
+    seam.reach = std::clamp(static_cast<int>(std::lround(blend_s * clip.fps)), 1, half);
     seam.speed_reach = std::clamp(static_cast<int>(std::lround(0.15 * clip.fps)), 2, std::max(half, 2));
     seam.last_step = (clip.time(seam.last) - clip.time(seam.last - 1)) * clip.fps;
 
     const Clip before = clip;
-    std::vector<int> bodies = other_bodies(character);
-    if (const int body = moving_body(character, clip); body != kNoJoint) bodies.push_back(body);
+    const std::vector<int> bodies = bodies_of(character, clip);
     for (Track& track : clip.tracks) {
         close_channel<Vec3>(track.translation, seam);
         close_channel<Quat>(track.rotation, seam);
@@ -196,6 +149,54 @@ void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked) 
     }
     for (const int body : bodies) close_travel(character, before, seam, body, bodies, clip);
     reread_motion(character, baked);
+}
+
+/// Cycles blend only if each is one stride, so one that was to be found is cut down to that, if it may be so short.
+void start_on_landing(const Loop& settings, int side, LayerContext& context, BakedClip& baked) {
+    constexpr double kUneven = 0.2;  // The share by which one stride may differ from their mean.
+    const Character& character = context.character;
+    Clip& clip = baked.clip;
+    if (baked.timeline.first > 0) {
+        context.notes.note("clip \"{}\": start_on drops its calibration frame", clip.name);
+        clip = slice(clip, 1, clip.frames - 1);
+        reread_motion(character, baked);
+    }
+    std::vector<int> landings = find_landings(character, baked, side);
+    const double stride = clip.duration / std::max<double>(1, static_cast<double>(landings.size()));
+    if (landings.size() > 1 && settings.find && stride >= settings.find->low) {
+        cut_best_cycle({std::max(stride * (1 - kUneven), settings.find->low), stride * (1 + kUneven)}, context, baked);
+        close_loop(settings.blend_s, character, baked);
+        landings = find_landings(character, baked, side);
+    }
+    if (landings.empty()) {
+        context.notes.warn(
+            R"(clip "{}": its {} foot never lands, so it starts as it did; choose the gaits with "clips")", clip.name,
+            kSideNames.at(side));
+        return;
+    }
+    if (landings.size() > 1) {
+        context.notes.note(R"(clip "{}" holds {} strides, and blends only with clips that do too; "find" cuts out one)",
+                           clip.name, landings.size());
+    }
+    if (landings[0] == 0) return;
+    clip = start_cycle_at(character, clip, landings[0]);
+    reread_motion(character, baked);
+}
+
+}  // namespace
+
+void check_layer(const Loop& settings, const std::string& place, LayerContext& context) {
+    if (!settings.start_on) return;
+    require_roles(context.character,
+                  {"left_upper_leg", "left_lower_leg", "left_foot", "right_upper_leg", "right_lower_leg", "right_foot"},
+                  place + "/start_on");
+}
+
+void apply_layer(const Loop& settings, LayerContext& context, BakedClip& baked) {
+    const Clip& clip = baked.clip;
+    if (settings.find) cut_best_cycle(*settings.find, context, baked);
+    close_loop(settings.blend_s, context.character, baked);
+    if (settings.start_on) start_on_landing(settings, *settings.start_on, context, baked);
     const double turn = std::abs(heading_of(baked.timeline.cycle.value_or(Affine()).basis * kForward));
     if (settings.find && turn > kMeantTurn) {
         context.notes.warn(

@@ -1,7 +1,10 @@
 #include "rigbake/layers/edit/move_body.hpp"
 
+#include "rigbake/analyse/root_path.hpp"
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/body_joint.hpp"
+#include "rigbake/layers/edit/root_motion.hpp"
 
 namespace rigbake {
 namespace {
@@ -91,6 +94,47 @@ void move_body(const Character& character, Clip& clip, std::vector<int> parts,
             pose.restore(follower, pose.world(root) * from_rest * character.rest[follower]);
         for (std::size_t i = 0; i < parts.size(); ++i) pose.restore(parts[i], worlds[i]);
     }
+}
+
+std::vector<int> find_carriers(const Character& character, const std::vector<const Clip*>& clips, Cast cast) {
+    const Skeleton& skeleton = character.skeleton;
+    const std::vector<int> others = other_bodies(character);
+    const int body = body_joint(character);
+    std::vector<int> carriers;
+    std::vector<bool> is_carried(skeleton.joints.size());
+    for (int j = 0; j < skeleton.size(); ++j) {
+        is_carried[j] = skeleton[j].parent != kNoJoint && is_carried[skeleton[j].parent];
+        const auto is_anothers = [&](int other) {
+            return is_or_carries(skeleton, j, other) || is_ancestor(skeleton, other, j);
+        };
+        if (is_carried[j] || (cast == Cast::one_character && std::ranges::any_of(others, is_anothers))) continue;
+        is_carried[j] = j == body || (j == character.rig.root && skeleton[j].is_bone) ||
+                        std::ranges::count(others, j) > 0 ||
+                        std::ranges::any_of(clips, [&](const Clip* clip) { return clip->tracks[j].varies(); });
+        if (is_carried[j]) carriers.push_back(j);
+    }
+    return carriers;
+}
+
+void move_joints(const Skeleton& skeleton, Clip& clip, const std::vector<int>& joints,
+                 const std::function<Affine(int)>& motion) {
+    PoseEditor pose(skeleton, clip);
+    for (int f = 0; f < clip.frames; ++f) {
+        pose.seek(f);
+        const Affine own = motion(f);
+        for (const int joint : joints) pose.restore(joint, own * pose.world(joint));
+    }
+}
+
+std::vector<Stance> read_path(const Character& character, const BakedClip& baked, int body) {
+    const RootPath path = find_root_path(character, baked.clip, baked.timeline, body, RootMotion().smoothing_s, false);
+    const double ahead = path.start.heading + heading_of(character.forward);
+    std::vector<Stance> stances(baked.clip.frames, {path.start.origin, ahead});
+    for (int f = baked.timeline.first; f < baked.clip.frames && path.moves; ++f) {
+        stances[f] = {flattened(path.stances[f].origin),
+                      ahead + path.stances[f].heading - path.stances[baked.timeline.first].heading};
+    }
+    return stances;
 }
 
 }  // namespace rigbake

@@ -20,4 +20,17 @@ void check_other_characters(const char* layer, const std::string& place, LayerCo
 void move_body(const Character& character, Clip& clip, std::vector<int> parts,
                const std::function<Affine(int, const Affine&)>& root_at, const std::function<Affine(int)>& change);
 
+enum class Cast { everyone, one_character };
+
+/// The fewest joints that take with them all that moves in any of `clips`. Props that stand still are not among them.
+[[nodiscard]] std::vector<int> find_carriers(const Character& character, const std::vector<const Clip*>& clips,
+                                             Cast cast);
+
+/// Moves each of `joints` in the world by `motion(frame)`. None may hang from another.
+void move_joints(const Skeleton& skeleton, Clip& clip, const std::vector<int>& joints,
+                 const std::function<Affine(int)>& motion);
+
+/// Where the character stands on each frame, at height zero, and which way it faces, without the sway of `body`.
+[[nodiscard]] std::vector<Stance> read_path(const Character& character, const BakedClip& baked, int body);
+
 }  // namespace rigbake
