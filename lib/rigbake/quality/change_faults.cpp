@@ -77,8 +77,11 @@ std::vector<ChangeLook> take_looks(const MeasuredClip& measured) {
         }
     }
     if (!asked.closes_loop) return looks;
-    const BodyLines start = looks.front().source;
-    const BodyLines end = lines_at(source, measured.clip.source_time.values.back(), asked.mirrors);
+    // A cycle may start anywhere between the two ends that were joined.
+    const std::vector<float>& times = measured.clip.source_time.values;
+    const auto [earliest, latest] = std::minmax_element(times.begin() + looks.front().frame, times.end());
+    const BodyLines start = lines_at(source, *earliest, asked.mirrors);
+    const BodyLines end = lines_at(source, *latest, asked.mirrors);
     const Quatf turn = heading_change(start, end, std::bitset<kLineCount>().set());
     for (int line = 0; line < kLineCount; ++line) {
         const auto gap = static_cast<float>(degrees_between(turn * start[line], end[line]));
