@@ -12,7 +12,7 @@ const Motion& MotionFiles::operator()(const Path& path) {
     Asset asset = read_asset(path, options, ignored_);
     File& file = files_[path];
     file.asset = std::move(asset);
-    Motion& motion = file.motion = {path_text(path), file.asset.skeleton, file.asset.clips, {}, {}};
+    Motion& motion = file.motion = {path_text(path), file.asset.skeleton, file.asset.clips, {}, {}, &file.asset};
     // A file with no clips stands for its node pose, so that a prop or a marker can be a target.
     if (motion.clips.empty()) motion.clips.push_back(make_clip("", 0, 30, motion.skeleton.size()));
     motion.character = [this, &file]() -> const Character& {

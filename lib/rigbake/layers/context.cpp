@@ -8,6 +8,12 @@ void reread_motion(const Character& character, BakedClip& baked) {
     if (baked.footsteps) baked.footsteps = list_footsteps(character, baked.clip);
 }
 
+void count_own_time(Clip& clip) {
+    std::vector<float>& times = clip.source_time.values;
+    times.resize(clip.frames);
+    for (int f = 0; f < clip.frames; ++f) times[f] = static_cast<float>(clip.time(f));
+}
+
 void report_miss(const MissedGoal& miss, std::string_view mend, LayerContext& /*context*/, BakedClip& baked) {
     MissedGoal& kept = baked.misses.emplace_back(miss);
     kept.mend = mend;

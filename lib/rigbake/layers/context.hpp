@@ -34,7 +34,18 @@ struct MissedGoal {
     std::string limit;                  ///< Names the limit of `check` that it is past, if there is one.
 };
 
+struct Asset;
+struct ClipRef;
 struct Layer;
+struct SpringRig;
+
+/// A clip as it was read.
+struct ClipOrigin {
+    std::optional<Path> file;  ///< Otherwise the input.
+    int clip = 0;
+
+    bool operator==(const ClipOrigin&) const = default;
+};
 
 /// A clip on its way through the layers, with what they found.
 struct BakedClip {
@@ -45,11 +56,15 @@ struct BakedClip {
     int source_clip = -1;  ///< The input's clip that it was made from.
     std::vector<MissedGoal> misses;
     std::vector<const Layer*> layers;  ///< Those that it has been through, in order.
+    std::vector<ClipOrigin> origins;   ///< What a sequence, which has no one source clip, was made from.
 };
 
 /// Brings the timeline and the list of footsteps up to date, after a layer has changed the clip's timing, side or
 /// travel.
 void reread_motion(const Character& character, BakedClip& baked);
+
+/// Makes the clip its own source, so that its moments can be found again after later layers.
+void count_own_time(Clip& clip);
 
 /// Another file's skeleton and clips.
 struct Motion {
@@ -59,6 +74,7 @@ struct Motion {
     // Worked out when first asked for.
     std::function<const Character&()> character;
     std::function<std::shared_ptr<const Terrain>()> terrain;
+    const Asset* asset = nullptr;  ///< All that was read, for the bake to retarget from or onto.
 };
 
 /// What a layer may use besides the clip that it changes.
@@ -70,6 +86,9 @@ struct LayerContext {
     std::vector<BakedClip> added;  ///< Clips that a layer has made; they join the others after it.
     /// The file that the clips are from, which a refusal of one names. After retargeting it is not the character's.
     std::string input = character.file;
+    /// A clip that is not being baked, of the input or of another file, on this character.
+    std::function<BakedClip(const ClipRef&, Notes&)> borrow;
+    const SpringRig* springs = nullptr;  ///< Those that the character's file declares, if any.
 };
 
 /// Keeps a missed goal, which the bake reports once later layers have had their turn. `mend` says what the user can do.

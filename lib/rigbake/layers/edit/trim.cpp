@@ -39,6 +39,7 @@ BakedClip cut_range(const TrimRange& range, TimeSpan span, LayerContext& context
     if (part.clip.name != clip.name) part.clip.origin = -1;
     if (whole.footsteps) part.footsteps.emplace();
     part.source_clip = whole.source_clip;
+    part.origins = whole.origins;
     part.misses = whole.misses;
     part.layers = whole.layers;
     reread_motion(context.character, part);
