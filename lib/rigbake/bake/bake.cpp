@@ -42,7 +42,7 @@ Contribution bake_input(BakeRun& run, Subject& source, FileResult& result) {
     MotionFiles motions(config.source.read);
     BakedInput baked = run_pipeline(run, source, std::ref(motions), &run.spare_threads, result.notes);
     result.notes.append(motions.notes());
-    if (takes.empty() && !config.layers.empty() && !source.gained_root && !config.output.engine)
+    if (takes.empty() && baked.clips.empty() && !config.layers.empty() && !source.gained_root && !config.output.engine)
         result.notes.warn("it has no clips, so there is nothing to bake");
     result.clip_count = baked.clips.size();
     result.clips = std::move(baked.summaries);

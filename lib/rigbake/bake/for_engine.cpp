@@ -99,9 +99,9 @@ void name_for_engine(const Config& config, const Path& input, const std::vector<
     for (BakedClip& baked : clips) {
         std::string& name = baked.clip.name;
         // A layer's new clip, such as "Take 001_mirrored", keeps what the layer added.
-        const std::string& take = baked.source_clip >= 0 ? takes[baked.source_clip] : takes.at(0);
+        const std::string take = takes.empty() ? "" : takes[std::max(baked.source_clip, 0)];
         if (const std::size_t at = name.find(take);
-            at != std::string::npos && (!take.empty() || takes.size() == 1 || name.empty()))
+            baked.origins.empty() && at != std::string::npos && (!take.empty() || takes.size() == 1 || name.empty()))
             name.replace(at, take.size(), plain_clip_name({file_field(config, input), take, "", takes.size() == 1}));
         name = engine_safe_name(output.engine, name);
     }
@@ -115,7 +115,7 @@ std::vector<bool> loops_to_mark(const OutputSettings& output, const std::vector<
     const bool has_marks = std::any_of(takes.begin(), takes.end(), is_loop_name);
     for (std::size_t i = 0; i < clips.size(); ++i) {
         const BakedClip& baked = clips[i];
-        const bool was_marked = is_loop_name(takes.at(std::max(baked.source_clip, 0)));
+        const bool was_marked = baked.origins.empty() && is_loop_name(takes.at(std::max(baked.source_clip, 0)));
         loops[i] = is_loop_name(baked.clip.name) ||
                    (was_marked ? baked.timeline.cycle.has_value() : !has_marks && is_meant_to_loop(baked));
     }
