@@ -22,5 +22,9 @@ void read_settings(const Field& field, Smooth& settings);
 void read_settings(const Field& field, Trim& settings);
 void read_settings(const Field& field, Warp& settings);
 void read_settings(const Field& field, Effector& settings);
+void read_settings(const Field& field, Sequence& settings);
+void read_settings(const Field& field, PlaceLayer& settings);
+void read_settings(const Field& field, Attach& settings);
+void read_settings(const Field& field, SpringLayer& settings);
 
 }  // namespace rigbake

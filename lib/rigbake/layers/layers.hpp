@@ -1,13 +1,16 @@
 #pragma once
 
+#include <span>
 #include <variant>
 
 #include "rigbake/base/parallel.hpp"
 #include "rigbake/layers/aim/aim.hpp"
 #include "rigbake/layers/aim/aim_offsets.hpp"
 #include "rigbake/layers/contact/contact_layers.hpp"
+#include "rigbake/layers/edit/attach.hpp"
 #include "rigbake/layers/edit/loop.hpp"
 #include "rigbake/layers/edit/mirror.hpp"
+#include "rigbake/layers/edit/place.hpp"
 #include "rigbake/layers/edit/pose.hpp"
 #include "rigbake/layers/edit/retime.hpp"
 #include "rigbake/layers/edit/root_motion.hpp"
@@ -15,13 +18,16 @@
 #include "rigbake/layers/edit/trim.hpp"
 #include "rigbake/layers/edit/warp.hpp"
 #include "rigbake/layers/effector/effector.hpp"
+#include "rigbake/layers/secondary/spring_layer.hpp"
+#include "rigbake/layers/sequence/sequence.hpp"
 
 namespace rigbake {
 
 /// Every kind of layer. Each has a `kType`, and overloads of `check_layer` and `apply_layer`.
-/// It may also have the members `kAddsClips`, `reads_other_clips()` and `wanted_root()`.
+/// A sequence is made once a file, and not for each clip. A kind may also have the members `kAddsClips`,
+/// `reads_other_clips()` and `wanted_root()`.
 using LayerSettings = std::variant<Effector, BodyContactLayer, FootRoll, Aim, AimOffsets, RootMotion, Mirror, Loop,
-                                   Trim, Retime, Smooth, PoseLayer, Warp>;
+                                   Trim, Retime, Smooth, PoseLayer, Warp, Sequence, PlaceLayer, Attach, SpringLayer>;
 
 struct Layer {
     LayerSettings settings;
@@ -45,7 +51,7 @@ void check_layers(const std::vector<Layer>& layers, const Path& file, const std:
 [[nodiscard]] std::optional<std::string> wanted_root(const Layer& layer);
 
 /// Returns, for each layer, whether any clip matched it.
-std::vector<bool> apply_layers(const std::vector<Layer>& layers, const Path& file, std::vector<BakedClip>& clips,
+std::vector<bool> apply_layers(std::span<const Layer> layers, const Path& file, std::vector<BakedClip>& clips,
                                LayerContext& context, SpareThreads* spare);
 
 }  // namespace rigbake
