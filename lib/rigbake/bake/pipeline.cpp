@@ -2,10 +2,13 @@
 
 #include "rigbake/analyse/body_contacts.hpp"
 #include "rigbake/bake/asked.hpp"
+#include "rigbake/bake/clip_library.hpp"
+#include "rigbake/bake/declared_springs.hpp"
 #include "rigbake/bake/for_engine.hpp"
 #include "rigbake/bake/judge.hpp"
 #include "rigbake/bake/misses.hpp"
 #include "rigbake/bake/retarget_clips.hpp"
+#include "rigbake/bake/retarget_partner.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/shape/shape.hpp"
@@ -37,7 +40,7 @@ std::vector<BakedClip> select_clips(Subject& source, const Pipeline& pipeline, S
     constexpr std::size_t kMostPosesCopied = 1'000'000;
     Asset& asset = source.asset;
     const bool is_needed_later = pipeline.measures || std::ranges::any_of(pipeline.config.layers, reads_other_clips) ||
-                                 std::ranges::any_of(pipeline.config.layers, may_cut);
+                                 std::ranges::any_of(pipeline.config.layers, may_cut) || has_partner(pipeline, source);
     std::vector<BakedClip> selected;
     for (int i = 0; i < std::ssize(asset.clips); ++i) {
         Clip& clip = asset.clips[i];
@@ -90,11 +93,7 @@ std::vector<Performance> start_clips(const Pipeline& pipeline, const Subject& so
                        notes);
         read_performances(anatomical(pipeline.target->character), true);
     }
-    for (BakedClip& baked : clips) {
-        std::vector<float>& times = baked.clip.source_time.values;
-        times.resize(baked.clip.frames);
-        for (int f = 0; f < baked.clip.frames; ++f) times[f] = static_cast<float>(baked.clip.time(f));
-    }
+    for (BakedClip& baked : clips) count_own_time(baked.clip);
     return performances;
 }
 
@@ -112,8 +111,10 @@ void note_trim_rates(const std::vector<Layer>& layers, const Path& file, const s
 }
 
 /// Returns, for each layer, whether any clip matched it.
-std::vector<bool> run_layers(const std::vector<Layer>& layers, const Path& file, std::vector<BakedClip>& clips,
+std::vector<bool> run_layers(const Pipeline& pipeline, const Subject& source, std::vector<BakedClip>& clips,
                              LayerContext& context, SpareThreads* spare) {
+    const std::vector<Layer>& layers = pipeline.config.layers;
+    const Path& file = source.asset.path;
     check_layers(layers, file, clips, context);
     for (BakedClip& baked : clips) {
         baked.timeline = read_timeline(context.character, baked.clip);
@@ -121,7 +122,11 @@ std::vector<bool> run_layers(const std::vector<Layer>& layers, const Path& file,
             context.notes.note("clip \"{}\" opens with a calibration frame, which is kept; source.skip_frames drops it",
                                baked.clip.name);
     }
-    return apply_layers(layers, file, clips, context, spare);
+    std::vector<bool> used;
+    if (has_partner(pipeline, source)) used = retarget_partner(pipeline, source, clips, context, spare);
+    const std::vector<bool> rest = apply_layers(std::span(layers).subspan(used.size()), file, clips, context, spare);
+    used.insert(used.end(), rest.begin(), rest.end());
+    return used;
 }
 
 void finish_clip(const Pipeline& pipeline, const Character& character, const Path& file, BakedClip& baked) {
@@ -249,11 +254,16 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
         }
     }
     if (config.source.read.fps) note_trim_rates(config.layers, file, clips, load, notes);
-    LayerContext context{body, pipeline.target || rehangs ? retargeted : source.asset.clips, load, notes, {}};
+    LayerContext context{body,           pipeline.target || rehangs ? retargeted : source.asset.clips, load, notes, {},
+                         path_text(file)};
+    ClipLibrary library(pipeline, source, load);
+    context.borrow = [&](const ClipRef& reference, Notes& said) { return library.borrow(reference, said); };
+    const SpringRig springs = read_declared_springs(subject, config.layers);
+    context.springs = &springs;
     std::map<int, std::vector<HeldProp>> held;  // By source clip.
     for (std::size_t i = 0; pipeline.target && i < clips.size(); ++i)
         held[clips[i].source_clip] = find_held_props(body, clips[i].clip);
-    made.layers_used = run_layers(config.layers, file, clips, context, spare);
+    made.layers_used = run_layers(pipeline, source, clips, context, spare);
     for (BakedClip& baked : clips) keep_props_in_hands(body, held[baked.source_clip], baked.clip);
 
     parallel_for(spare, clips.size(), [&](std::size_t i) { finish_clip(pipeline, body, file, clips[i]); });
@@ -270,6 +280,11 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
                           pipeline.measures,
                           !pipeline.measures};
         judge_bakes(pipeline, judge, performances, spare, made);
+        for (std::size_t i = 0; i < clips.size(); ++i) {
+            ClipSummary& summary = made.summaries[i];
+            if (!clips[i].origins.empty() && summary.after && (pipeline.measures || !summary.after->findings.empty()))
+                summary.before = library.judge(clips[i].origins);
+        }
         judge_sources(pipeline, source, judge, judged, spare, made);
     }
     parallel_for(spare, rehangs ? clips.size() : 0, [&](std::size_t i) {

@@ -78,6 +78,10 @@ void read_retarget(const Field& field, RetargetSettings& retarget) {
     for (const Field& item : field["per_clip"].items()) transfer.per_clip.push_back(read_adjustment(item));
     assign(field["keep_clips"].flag(), retarget.keep_clips);
     assign(field["merge"].flag(), retarget.merge);
+    if (const Field partner = field["partner"]; partner.present()) {
+        retarget.partner = {read_joint(partner["source"]), partner["target"].existing_file(),
+                            read_joint(partner["character"]), partner.place()};
+    }
 }
 
 void read_source(const Field& field, SourceSettings& source) {

@@ -19,12 +19,21 @@ struct SourceSettings {
     std::optional<double> height_m;
 };
 
+/// A second character of the source, who is retargeted with the first.
+struct PartnerSettings {
+    std::optional<JointRef> source;     ///< Any joint of it in the input. By default it is the next character.
+    std::optional<Path> target;         ///< By default the first's.
+    std::optional<JointRef> character;  ///< Any joint of it there.
+    std::string place;
+};
+
 struct RetargetSettings {
     std::optional<Path> target;
     SourceSettings character;  ///< Only its character, rig and rest pose are set.
     TransferSettings transfer;
     bool keep_clips = false;  ///< The target's own.
     bool merge = false;       ///< Every input's clips go into one file.
+    std::optional<PartnerSettings> partner;
 };
 
 /// Each reads its section's keys over what the settings already hold.
