@@ -8,6 +8,7 @@ namespace rigbake {
 struct FootPath {
     std::vector<Vec3> balls;
     std::vector<Quat> rotations;
+    std::vector<double> lifts;  ///< The metres of each height that a step at a join has added.
 };
 
 /// One stretch as it is played, before it is blended. It starts on the last frame of the one before.

@@ -3,7 +3,6 @@
 #include <span>
 
 #include "rigbake/layers/edit/change.hpp"
-#include "rigbake/maths/keyed.hpp"
 
 namespace rigbake {
 
@@ -12,12 +11,15 @@ namespace rigbake {
 
 struct Inertia {
     Vec3 gap{0};
-    Vec3 drift{0};  ///< The gap's growth in a frame.
+    Vec3 drift{0};                     ///< The gap's growth in a frame.
+    double most_overshoot = HUGE_VAL;  ///< The drift dies sooner if it would carry the offset further than this.
 
     /// What is left `frame` frames into a blend of `frames`.
     [[nodiscard]] Vec3 after(int frame, int frames) const {
-        if (frame >= frames) return Vec3(0);
-        return hermite(gap, drift * static_cast<double>(frames), Vec3(0), Vec3(0), std::max(frame, 0) / (1.0 * frames));
+        constexpr double kPeakShare = 4.0 / 27;  // Of the way that it would drift in all that time.
+        const double drifts = std::min<double>(frames, most_overshoot / (kPeakShare * glm::length(drift)));
+        const double left = std::max(1 - frame / drifts, 0.0);
+        return gap * (1 - smooth_step(1.0 * frame / frames)) + drift * (std::max(frame, 0) * left * left);
     }
 };
 
@@ -33,7 +35,9 @@ template <class T>
     if (last > 1) usual = glm::distance(arriving, change_between(before[last - 2], before[last - 1]));
     if (after.size() > 2)
         usual = std::max(usual, glm::distance(change_between(after[0], after[1]), change_between(after[1], after[2])));
-    return {gap, unit_or(drift, Vec3(0)) * std::max(glm::length(drift) - usual, 0.0)};
+    // A sprinter's knee would otherwise swing on past its range.
+    constexpr double kMostOvershoot = std::is_same_v<T, Quat> ? 15 * kDegree : HUGE_VAL;
+    return {gap, unit_or(drift, Vec3(0)) * std::max(glm::length(drift) - usual, 0.0), kMostOvershoot};
 }
 
 }  // namespace rigbake

@@ -32,6 +32,15 @@ std::vector<Stretch> make_stretches(std::vector<Take>& takes, double fps, LayerC
     return stretches;
 }
 
+/// A gait that ends the sequence ends in its own last pose, from which its loop can go on.
+int last_frame_of(const Stretch& stretch, int entry) {
+    const int asked = entry + stretch.steps;
+    const double stride = stretch.take->stride_s * stretch.clip.fps;
+    if (stride == 0) return asked;
+    return std::clamp(static_cast<int>(std::lround(std::round(asked / stride) * stride)), entry + 1,
+                      stretch.clip.frames - 1);
+}
+
 void play_in_turn(std::vector<Stretch> stretches, double blend_s, LayerContext& context, BakedClip& sequence) {
     const Character& character = context.character;
     std::vector<const Clip*> clips;
@@ -44,7 +53,7 @@ void play_in_turn(std::vector<Stretch> stretches, double blend_s, LayerContext& 
     int entry = 0;
     for (std::size_t s = 0; s < stretches.size(); ++s) {
         const Stretch& stretch = stretches[s];
-        Match match{entry + stretch.steps};
+        Match match{last_frame_of(stretch, entry)};
         if (s + 1 < stretches.size()) {
             Stretch& next = stretches[s + 1];
             match = find_match(character, stretch, entry, next, blend_s);

@@ -2,6 +2,7 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/body_joint.hpp"
+#include "rigbake/body/limb.hpp"
 #include "rigbake/layers/sequence/inertia.hpp"
 
 namespace rigbake {
@@ -21,12 +22,14 @@ void splice_channel(Channel<Stored>& channel, const Channel<Stored>& next, const
     const auto value = [&](const Channel<Stored>& own, int frame) { return own.values.empty() ? rest : own.at(frame); };
     const bool varies = channel.values.size() > 1;
     if (!varies && next.values.size() < 2 && value(channel, 0) == value(next, 0)) return;
-    channel.stepped = (varies ? channel.stepped : next.stepped) && (next.values.size() < 2 || next.stepped);
+    // Exporters also mark a channel that holds one value as stepped.
+    const bool switches = next.values.size() > 1 ? next.stepped : varies && channel.stepped;
+    channel.stepped = switches && (!varies || channel.stepped);
     channel.values.resize(at.frames, value(channel, 0));
     const std::vector<T> before(channel.values.end() - std::min(kEdgeFrames, at.frames), channel.values.end());
     std::vector<T> after;
     for (int f = 0; f < std::min(kEdgeFrames, at.next_frames); ++f) after.emplace_back(value(next, f));
-    const Inertia inertia = channel.stepped || next.stepped ? Inertia() : inertia_between<T>(before, after);
+    const Inertia inertia = switches ? Inertia() : inertia_between<T>(before, after);
     for (int f = 1; f < at.next_frames; ++f) {
         channel.values.push_back(f < at.blend_frames
                                      ? Stored(changed_by(T(value(next, f)), inertia.after(f, at.blend_frames)))
@@ -36,6 +39,10 @@ void splice_channel(Channel<Stored>& channel, const Channel<Stored>& next, const
 
 /// A weight is faded, since its momentum could take it outside its range.
 void splice_component(Channel<float>& channel, const Channel<float>& next, const Splicing& at) {
+    const bool varies = channel.values.size() > 1;
+    if (!varies && next.values == channel.values) return;
+    channel.stepped =
+        (varies || next.values.size() > 1) && (!varies || channel.stepped) && (next.values.size() < 2 || next.stepped);
     channel.values.resize(at.frames, float{channel.values[0]});
     const double last = channel.values.back();
     for (int f = 1; f < at.next_frames; ++f) {
@@ -102,6 +109,36 @@ std::pair<std::vector<Vec3>, std::vector<Quat>> body_path(const Skeleton& skelet
     return path;
 }
 
+/// An offset that suited a straight knee folds it too far once the new motion has bent it, and the reverse. So during a
+/// blend each knee and elbow stays between straight and a tight bend, or as far as either motion takes it.
+void keep_hinges_in_range(const Character& character, const Clip& next, Run blended, Clip& clip) {
+    constexpr double kTightBend = 140 * kDegree;
+    for (const Chain& chain : chains_of(character)) {
+        if (chain.middle == kNoJoint || character.rig.quadruped) continue;
+        const Limb limb = limb_of(character, next, chain);
+        if (!limb.folds.empty()) continue;
+        const Vec3 hinge = unit_or(limb.hinge, kLeft);
+        const auto bend_in = [&](Pose& own, int frame) {
+            own.seek(frame);
+            const Vec3 axis = own.rotation(limb.upper) * hinge;
+            const Vec3 upper = reject(own.position(limb.lower) - own.position(limb.upper), axis);
+            const Vec3 lower = own.position(limb.end) - own.position(limb.lower);
+            const double bend = arc_tangent(glm::dot(glm::cross(upper, lower), axis), glm::dot(upper, lower));
+            return bend < -kPi / 2 ? bend + 2 * kPi : bend;
+        };
+        Pose played(character.skeleton, next);
+        PoseEditor pose(character.skeleton, clip);
+        const double before = bend_in(pose, blended.first);
+        for (int f = blended.first + 1; f <= blended.last; ++f) {
+            const auto [least, most] = std::minmax({0.0, kTightBend, before, bend_in(played, f - blended.first)});
+            const double bend = bend_in(pose, f);
+            if (bend < least || bend > most)
+                pose.turn(limb.lower,
+                          rotation_about(pose.rotation(limb.upper) * hinge, std::clamp(bend, least, most) - bend));
+        }
+    }
+}
+
 }  // namespace
 
 void splice(const Character& character, const Clip& next, int blend_frames, Clip& clip) {
@@ -119,6 +156,7 @@ void splice(const Character& character, const Clip& next, int blend_frames, Clip
     splice_contacts(next.contacts, join, character.leg_length, clip.contacts);
     clip.frames += next.frames - 1;
     clip.duration = (clip.frames - 1) / clip.fps;
+    keep_hinges_in_range(character, next, {join, join + std::min(blend_frames, next.frames) - 1}, clip);
 
     // Two parts may share the body's place differently between it and what it hangs from, so it is blended in the
     // world.

@@ -33,6 +33,21 @@ bool keeps_going(const Character& character, const BakedClip& baked, int body) {
            std::min(speed(0, edge), speed(last - edge, last)) > kLeastShare * usual;
 }
 
+/// Closes a loop whose ends only nearly meet. One that was keyed to meet is left exactly as it is.
+void close_if_rough(LayerContext& context, BakedClip& baked) {
+    constexpr double kMeets = 0.5 * kDegree;
+    const Character& character = context.character;
+    const int body = moving_body(character, baked.clip);
+    bool meets = baked.timeline.cycle.has_value();
+    // The body, and what is above it, may turn with the loop.
+    for (int j = 0; j < character.skeleton.size() && meets; ++j) {
+        const std::vector<Quatf>& keys = baked.clip.tracks[j].rotation.values;
+        meets = keys.empty() || angle_between(Quat(keys.front()), Quat(keys.back())) < kMeets ||
+                (body != kNoJoint && (j == body || is_ancestor(character.skeleton, j, body)));
+    }
+    if (!meets) apply_layer(Loop(), context, baked);
+}
+
 }  // namespace
 
 Take read_take(const SequencePart& part, const std::vector<BakedClip>& clips, LayerContext& context) {
@@ -54,7 +69,7 @@ Take read_take(const SequencePart& part, const std::vector<BakedClip>& clips, La
             fmt::format(R"({}: clip "{}" is a single pose, and takes no time; lay it on with a pose layer)", part.place,
                         baked.clip.name));
     }
-    if (part.repeat > 1 && baked.timeline.rough_cycle) apply_layer(Loop(), context, baked);
+    if (part.repeat > 1 && baked.timeline.rough_cycle) close_if_rough(context, baked);
     return take;
 }
 
@@ -81,7 +96,7 @@ void prepare_for_joins(LayerContext& context, Take& take) {
             take.part->place, baked.clip.name));
     }
     if (baked.timeline.rough_cycle && keeps_going(character, baked, body)) {
-        apply_layer(Loop(), context, baked);
+        close_if_rough(context, baked);
         const auto strides = std::max<std::size_t>(find_landings(character, baked, 0).size(), 1);
         take.stride_s = take.loops() ? baked.clip.duration / static_cast<double>(strides) : 0;
     }
