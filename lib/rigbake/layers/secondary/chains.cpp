@@ -43,21 +43,20 @@ Vec3 find_tail(const Character& character, int joint, const std::vector<int>& ch
     return pivot + direction * length;
 }
 
-/// The vertices that stand furthest from the bone in each of a few directions. Returns the skin's least thickness.
-double fit_rim(const Character& character, const std::vector<Vec3>& skin, SpringLink& link) {
+/// The vertices that stand furthest from the bone in each of a few directions.
+void fit_rim(const Character& character, const std::vector<Vec3>& skin, SpringLink& link) {
     constexpr int kDirections = 8;
     const Affine& rest = character.rest[link.joint];
     const Vec3 axis = unit_or(rest.basis * link.tail, kUp);
-    double thinnest = skin.empty() ? 0 : HUGE_VAL;
+    link.thickness = skin.empty() ? 0 : HUGE_VAL;
     for (int i = 0; i < kDirections && !skin.empty(); ++i) {
         const Vec3 out = rotation_about(axis, 2 * kPi * i / kDirections) * any_perpendicular(axis);
         const Vec3 furthest = *std::ranges::max_element(skin, {}, [&](const Vec3& p) { return glm::dot(p, out); });
         const Vec3 offset = reject(furthest - rest.position, axis);
         link.rim.push_back(glm::conjugate(orientation(rest.basis)) * offset);
         link.width = std::max(link.width, glm::length(offset));
-        thinnest = std::min(thinnest, std::max(glm::dot(offset, out), 0.0));
+        link.thickness = std::min(link.thickness, std::max(glm::dot(offset, out), 0.0));
     }
-    return thinnest;
 }
 
 LinkProbe probe_at_rest(ShapePose& rest, const Vec3& point, double along, double thickness) {
@@ -68,6 +67,29 @@ LinkProbe probe_at_rest(ShapePose& rest, const Vec3& point, double along, double
         probe.least_gaps[k] = std::min(thickness, gap_to(solid, rest.to_solid(kSpringObstacles[k], point)).distance);
     }
     return probe;
+}
+
+/// Makes a link a panel if it hangs round the trunk, and its skin is wide and flat. Its edges are then probed too.
+void fit_panel(const Character& character, ShapePose& rest, SpringLink& link) {
+    constexpr double kLeastFlatness = 1.5;
+    const Rig& rig = character.rig;
+    if (rig.hips == kNoJoint || rig.quadruped ||
+        (rig.head != kNoJoint && is_ancestor(character.skeleton, rig.head, link.joint)))
+        return;
+    const Affine& own = character.rest[link.joint];
+    const Quat rotation = orientation(own.basis);
+    const Vec3 axis = glm::normalize(own.basis * link.tail);
+    const Vec3 out = unit_or(reject(flattened(own * link.tail - character.rest[rig.hips].position), axis), Vec3(0));
+    const Vec3 outwards = glm::conjugate(rotation) * out;
+    const Vec3 across = glm::conjugate(rotation) * glm::cross(axis, out);
+    const auto span = [&](const Vec3& way) { return rim_depth(link, way) + rim_depth(link, -way); };
+    if (!(span(across) > kLeastFlatness * span(outwards))) return;
+    link.outwards = outwards;
+    for (const Vec3& way : {across, -across}) {
+        const Vec3 edge = *std::ranges::max_element(link.rim, {}, [&](const Vec3& p) { return glm::dot(p, way); });
+        link.probes.push_back(probe_at_rest(rest, own * link.tail + rotation * edge, 1, link.thickness));
+        link.probes.back().aside = edge;
+    }
 }
 
 /// Sets each link's reach, and returns by link how far its chain goes from where it starts.
@@ -171,14 +193,15 @@ SpringChains find_chains(const SpringLayer& settings, const Character& character
         const double length = glm::distance(tail, own.position);
         if (!(length > kChain.shortest_bone * leg)) continue;
         link.tail = inverse(own) * tail;
-        const double thickness = fit_rim(character, skin[j], link);
+        fit_rim(character, skin[j], link);
         if (link.declared == nullptr) {
-            const LinkProbe middle = probe_at_rest(rest, blend(own.position, tail, 0.5), 0.5, thickness);
+            const LinkProbe middle = probe_at_rest(rest, blend(own.position, tail, 0.5), 0.5, link.thickness);
             const bool is_buried =
                 settings.joints.empty() && std::ranges::min(middle.least_gaps) < -kChain.buried * leg;
             if (link.parent < 0 && (is_buried || candidates.children[j].size() > 1)) continue;
             if (length > kChain.long_bone * leg) link.probes.push_back(middle);
-            link.probes.push_back(probe_at_rest(rest, tail, 1, thickness));
+            link.probes.push_back(probe_at_rest(rest, tail, 1, link.thickness));
+            fit_panel(character, rest, link);
         }
         link.anchor = link.parent < 0 ? above : chains.links[link.parent].anchor;
         link.anchor_down =

@@ -21,6 +21,7 @@ constexpr std::array<Part, 10> kSpringObstacles{{{PartKind::forearm, 0},
 /// A point of a bone that is kept out of the body.
 struct LinkProbe {
     double along = 1;  ///< Its share of the bone.
+    Vec3 aside{0};     ///< To an edge of a sheet. Metres, in the joint's axes.
     /// By obstacle, metres: the thickness of the bone's skin, or the gap that it was modelled with if that is less.
     std::array<double, kSpringObstacles.size()> least_gaps{};
 };
@@ -34,8 +35,11 @@ struct SpringLink {
     Vec3 anchor_down{0};    ///< Where gravity pulled when it was modelled, in the anchor's axes.
     double reach = 1;       ///< In bones: it swings as a pendulum of this length, which stands for all that it carries.
     std::vector<Vec3> rim;  ///< From the bone to the outline of its skin. Metres, in the joint's axes.
-    double width = 0;       ///< The longest of those.
+    double width = 0;       ///< The longest of those,
+    double thickness = 0;   ///< and the least that it stands out in any direction.
     double sunk = 0;        ///< Metres by which it was modelled into the ground.
+    /// Set for a panel of a skirt or a cape: its normal, away from the body, in the joint's axes.
+    std::optional<Vec3> outwards;
     std::vector<LinkProbe> probes;
     const SpringBone* declared = nullptr;
 };

@@ -69,6 +69,18 @@ bool has_word(const std::vector<std::string>& words, std::span<const char* const
     });
 }
 
+/// Whether a rigid mesh has its origin at its top, so that it can swing about that as one piece.
+bool hangs_from_origin(const Character& character, int joint) {
+    constexpr double kMostAbove = 0.15;  // Of its drop.
+    double above = 0;
+    double below = 0;
+    for (const Vec3& point : skin_under(character.skeleton, *character.skin, character.rest, joint)) {
+        above = std::max(above, point.y - character.rest[joint].position.y);
+        below = std::max(below, character.rest[joint].position.y - point.y);
+    }
+    return above < kMostAbove * below;
+}
+
 /// What hangs from each joint, itself included.
 struct Branch {
     int skinned_depth = 0;     ///< The most bones with skin that it has in a row.
@@ -126,8 +138,10 @@ std::vector<bool> find_loose_joints(const Character& character, const SkinWeight
         if (parent == kNoJoint || !is_worn[j]) continue;
         needs_name[j] = needs_name[parent] || is_limb_end(j);
         is_loose[j] = is_loose[parent];
-        if (in_body[j] || is_loose[j] || !skeleton[j].is_bone || (weights.any && weights.below[j] == 0)) continue;
+        if (in_body[j] || is_loose[j]) continue;
         const std::vector<std::string> words = words_of(skeleton[j].name);
+        if (!skeleton[j].is_bone) is_loose[j] = has_word(words, kLooseWords) && hangs_from_origin(character, j);
+        if (!skeleton[j].is_bone || (weights.any && weights.below[j] == 0)) continue;
         needs_name[j] = needs_name[j] || has_word(words, kRigidWords);
         const bool looks_loose = !needs_name[j] && shape_of(character).from_skin && !branches[j].shapes_body &&
                                  branches[j].skinned_depth > 1 && !read_joint_name(skeleton[j].name).is_helper;

@@ -19,7 +19,14 @@ SpringStage::SpringStage(const Character& character, const Clip& clip, const Spr
       worlds_(worlds),
       meets_body_(std::ranges::any_of(chains.links, [](const SpringLink& link) { return !link.probes.empty(); })),
       block_(character.skeleton, clip),
-      frames_{{{{}, ShapePose(character, block_)}, {{}, ShapePose(character, block_)}}} {}
+      frames_{{{{}, ShapePose(character, block_)}, {{}, ShapePose(character, block_)}}} {
+    constexpr double kBendAllowance = 1.2;
+    for (std::size_t k = 0; k < kSpringObstacles.size(); ++k) {
+        const Solid& solid = shape_of(character)[kSpringObstacles[k]].solid;
+        for (const Vec4f& cell : solid.table) girths_[k] = std::max<double>(girths_[k], cell.w);
+        if (solid.carriers.size() > 1) girths_[k] *= kBendAllowance;
+    }
+}
 
 void SpringStage::read(Frame& frame, int number) {
     const int lane = number - block_.first();
@@ -51,8 +58,13 @@ void SpringStage::read(Frame& frame, int number) {
     if (!meets_body_) return;
     frame.shape.seek(number);
     for (std::size_t k = 0; k < kSpringObstacles.size(); ++k) {
-        if (frame.shape.shape()[kSpringObstacles[k]].exists())
-            props.centres[k] = world * frame.shape.centre(kSpringObstacles[k]);
+        if (girths_[k] == 0) continue;
+        const double half = frame.shape.shape()[kSpringObstacles[k]].solid.half_line;
+        const auto end = [&](double along) {
+            return world * (frame.shape.from_solid(kSpringObstacles[k], along) * (kUp * along));
+        };
+        const Vec3 start = end(-half);
+        props.shafts[k] = {start, end(half) - start};
     }
 }
 
@@ -91,16 +103,25 @@ void SpringStage::seek(double time) {
         now_.colliders[i].start = blend(now_.colliders[i].start, other.colliders[i].start, share_);
         now_.colliders[i].end = blend(now_.colliders[i].end, other.colliders[i].end, share_);
     }
-    for (std::size_t k = 0; k < now_.centres.size(); ++k)
-        now_.centres[k] = blend(now_.centres[k], other.centres[k], share_);
+    for (std::size_t k = 0; k < now_.shafts.size() && meets_body_; ++k) {
+        Shaft& shaft = now_.shafts[k];
+        shaft = {blend(shaft.start, other.shafts[k].start, share_), blend(shaft.way, other.shafts[k].way, share_)};
+    }
+}
+
+bool SpringStage::is_near(std::size_t obstacle, const Vec3& point, double range) const {
+    if (girths_[obstacle] == 0) return false;
+    const Shaft& shaft = now_.shafts[obstacle];
+    Vec3 out = point - shaft.start;
+    out -= shaft.way * std::clamp(glm::dot(out, shaft.way) / glm::dot(shaft.way, shaft.way), 0.0, 1.0);
+    const double reach = girths_[obstacle] + std::max(range, 0.0);
+    return glm::dot(out, out) < reach * reach;
 }
 
 std::optional<SurfaceGap> SpringStage::body_gap(std::size_t obstacle, const Vec3& point, double range) {
+    if (!is_near(obstacle, point, range)) return std::nullopt;
     const Part part = kSpringObstacles[obstacle];
     const PartShape& shape = nearer_->shape.shape()[part];
-    const Vec3 way = point - now_.centres[obstacle];
-    const double reach = shape.radius + std::max(range, 0.0);
-    if (glm::dot(way, way) > reach * reach || shape.solid.table.empty()) return std::nullopt;
     Vec3 local = nearer_->shape.to_solid(part, nearer_->to_clip * point);
     if (share_ > 0) local = blend(local, further_->shape.to_solid(part, further_->to_clip * point), share_);
     if (glm::length(glm::max(glm::abs(local) - shape.solid.half_size, Vec3(0))) > std::max(range, 0.0))

@@ -27,15 +27,22 @@ public:
 
     [[nodiscard]] const std::vector<LinkPose>& links() const { return now_.links; }
     [[nodiscard]] const std::vector<SpringCollider>& colliders() const { return now_.colliders; }
-    /// From one of `kSpringObstacles`, if it may be nearer than `range`.
+    /// Whether one of `kSpringObstacles` may be nearer than `range`. It is quick.
+    [[nodiscard]] bool is_near(std::size_t obstacle, const Vec3& point, double range) const;
+    /// From one of them, if it may be nearer than `range`.
     [[nodiscard]] std::optional<SurfaceGap> body_gap(std::size_t obstacle, const Vec3& point, double range);
     [[nodiscard]] Plane ground_at(const Vec3& point) const;
 
 private:
+    /// The line of an obstacle's solid, which all of it is near.
+    struct Shaft {
+        Vec3 start{0};
+        Vec3 way{0};
+    };
     struct Props {
         std::vector<LinkPose> links;
         std::vector<SpringCollider> colliders;
-        std::array<Vec3, kSpringObstacles.size()> centres{};
+        std::array<Shaft, kSpringObstacles.size()> shafts{};
     };
     struct Frame {
         Props props;
@@ -53,6 +60,7 @@ private:
     const Ground& ground_;
     const std::vector<Affine>& worlds_;
     bool meets_body_;
+    std::array<double, kSpringObstacles.size()> girths_{};  ///< How near to its shaft; zero for a part with no solid.
     PoseBlock block_;
     std::array<Frame, 2> frames_;  ///< An even one and an odd one.
     Frame* nearer_ = nullptr;

@@ -13,9 +13,12 @@ struct SwingRules {
     double limp = 0.12;
     double stiff = 3;
     double damping = 0.5;
-    double air_drag = 1.5;             ///< The share of its velocity that it loses to the air in a second.
-    double least_bend_cosine = -0.25;  ///< Against its parent. Further round, its twist would be anybody's guess.
-    double steepest_escape = 0.5;      ///< The sine at which it leaves a surface that its own joint is too near to.
+    double air_drag = 1.5;           ///< The share of its velocity that it loses to the air in a second.
+    double top_bend_cosine = -0.25;  ///< Against its anchor. Further round, its twist would be anybody's guess.
+    double bend_cosine = 0.5;        ///< Against the link before it, so that a chain curves and does not kink.
+    double step_cosine = 0.94;       ///< Against itself a step ago, so that a link that is pinched does not flip.
+    double friction = 1;             ///< On the ground.
+    double steepest_escape = 0.5;    ///< The sine at which it leaves a surface that its own joint is too near to.
 };
 constexpr SwingRules kSwingRules;
 
@@ -102,29 +105,53 @@ Vec3 outside_colliders(const Pendulum& own, const SpringStage& stage, Vec3 direc
     return direction;
 }
 
+Quat rotation_of(const Pendulum& own, const Vec3& direction) {
+    return shortest_arc(own.carried, direction) * own.above * own.pose.rotation;
+}
+
+/// A strand slides off what it meets. A panel is sewn to those beside it, so it can only be lifted; and the hands are
+/// outside it.
 Vec3 outside_body(const Pendulum& own, SpringStage& stage, Vec3 direction) {
-    for (const LinkProbe& probe : own.link.probes) {
-        const double lever = own.length * probe.along;
-        for (std::size_t k = 0; k < kSpringObstacles.size(); ++k) {
-            if (const auto gap = stage.body_gap(k, own.pivot + direction * lever, probe.least_gaps[k]))
-                direction = lifted(direction, lever, gap->normal, probe.least_gaps[k] - gap->distance);
+    const std::optional<Vec3>& outwards = own.link.outwards;
+    Quat rotation = outwards ? rotation_of(own, direction) : kNoRotation;
+    for (std::size_t k = 0; k < kSpringObstacles.size(); ++k) {
+        if (outwards && kSpringObstacles[k].kind == PartKind::forearm) continue;
+        // Its probes are on its outer half.
+        if (!stage.is_near(k, own.pivot + direction * own.length,
+                           std::max(own.length / 2, own.link.width) + own.link.thickness))
+            continue;
+        for (const LinkProbe& probe : own.link.probes) {
+            const double lever = own.length * probe.along;
+            const Vec3 aside = probe.aside != Vec3(0) ? rotation * probe.aside : Vec3(0);
+            const std::optional<SurfaceGap> gap =
+                stage.body_gap(k, own.pivot + direction * lever + aside, probe.least_gaps[k]);
+            if (!gap) continue;
+            direction = lifted(direction, lever, outwards ? rotation * *outwards : gap->normal,
+                               probe.least_gaps[k] - gap->distance);
+            if (outwards) rotation = rotation_of(own, direction);
         }
     }
     return direction;
 }
 
-Vec3 above_ground(const Pendulum& own, const SpringStage& stage, Vec3 direction) {
+/// `bob` is where it was a step ago, which friction holds it to.
+Vec3 above_ground(const Pendulum& own, const SpringStage& stage, const Vec3& bob, const Vec3& given) {
+    Vec3 direction = given;
     const Plane ground = stage.ground_at(own.pivot + direction * own.length);
     // Its outline comes lower as it is laid flatter, so it is lifted twice.
     for (int pass = 0; pass < 2; ++pass) {
         const double height =
             glm::dot(own.pivot + direction * own.length - ground.point, ground.normal) + own.link.sunk;
         if (height >= own.link.width) break;
-        const Quat rotation = shortest_arc(own.carried, direction) * own.above * own.pose.rotation;
-        const double depth = rim_depth(own.link, glm::conjugate(rotation) * -ground.normal) - height;
+        const double depth = rim_depth(own.link, glm::conjugate(rotation_of(own, direction)) * -ground.normal) - height;
         direction = lifted(direction, own.length, ground.normal, depth);
     }
-    return direction;
+    if (direction == given) return direction;
+    const Vec3 slip = reject(direction - (bob - own.pivot) / own.reach, ground.normal);
+    const double held = std::min(glm::length(slip), kSwingRules.friction * glm::dot(direction - given, ground.normal));
+    const double rise = glm::dot(direction, ground.normal);
+    const Vec3 aside = reject(direction - unit_or(slip, Vec3(0)) * held, ground.normal);
+    return ground.normal * rise + unit_or(aside, any_perpendicular(ground.normal)) * std::sqrt(1 - rise * rise);
 }
 
 }  // namespace
@@ -166,12 +193,13 @@ double step_swings(const SpringLayer& settings, const SpringChains& chains, doub
         const Vec3 move = as_declared ? declared_move(settings, own, seconds, swing)
                                       : free_move(settings, own, scale, seconds, swing);
         const Vec3 free = unit_or(swing.bob + move - own.pivot, own.carried);
-        Vec3 direction = as_declared ? free : tilted_to(free, own.carried, kSwingRules.least_bend_cosine);
-        if (settings.collide) {
+        const double bend = link.parent < 0 ? kSwingRules.top_bend_cosine : kSwingRules.bend_cosine;
+        Vec3 direction = as_declared ? free : tilted_to(free, own.carried, bend);
+        if (settings.collide)
             direction = link.declared != nullptr ? outside_colliders(own, stage, direction)
                                                  : outside_body(own, stage, direction);
-            direction = above_ground(own, stage, direction);
-        }
+        if (!as_declared) direction = tilted_to(direction, unit_or(was, direction), kSwingRules.step_cosine);
+        if (settings.collide) direction = above_ground(own, stage, swing.bob, direction);
         const Vec3 bob = own.pivot + direction * own.reach;
         swing.move = bob - swing.bob;
         if (!as_declared && direction != free) {
