@@ -1,5 +1,6 @@
 #include "rigbake/layers/edit/cycle.hpp"
 
+#include "rigbake/analyse/footfalls.hpp"
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/layers/edit/change.hpp"
@@ -62,6 +63,19 @@ Affine share_of_lap(const Affine& lap, double share) {
     const Vec3 half = flattened(lap.position) / 2.0;
     const Vec3 centre = half + glm::cross(kUp, half) / std::tan(yaw / 2);
     return level_motion(yaw * share, centre, centre + kUp * (lap.position.y * share));
+}
+
+/// A heel that is keyed to strike may skid before it comes to rest. It has landed from when it is on the ground and
+/// goes back under the body, as it does in the contact.
+int touchdown(const Gait& gait, const FootMotion& foot, const Footfall& contact, int earliest) {
+    const auto from_hip = [&](int i) { return flattened(foot.poses[i].ankle - foot.poses[i].hip); };
+    const auto height = [&](int i) { return lowest_height(foot.shape, foot.poses[i]); };
+    const Vec3 back = from_hip(contact.last) - from_hip(contact.first);
+    const double ground = height(contact.first) + FootfallRules().touching * gait.scale;
+    int first = contact.first;
+    while (first > earliest && height(first - 1) < ground && glm::dot(from_hip(first) - from_hip(first - 1), back) > 0)
+        --first;
+    return first;
 }
 
 }  // namespace
@@ -154,8 +168,9 @@ std::vector<int> find_landings(const Character& character, const BakedClip& bake
     std::vector<Run> swings;
     int longest = 0;
     for (std::size_t k = 1; k < contacts.size(); ++k) {
-        if (contacts[k].first < gait.own.first || contacts[k].first >= gait.own.last) continue;
-        swings.push_back({contacts[k - 1].last, contacts[k].first});
+        const int lands = touchdown(gait, gait.feet[side], contacts[k], contacts[k - 1].last + 1);
+        if (lands < gait.own.first || lands >= gait.own.last) continue;
+        swings.push_back({contacts[k - 1].last, lands});
         longest = std::max(longest, swings.back().length());
     }
     std::vector<int> frames;
