@@ -14,9 +14,8 @@ Subject other_character(const Subject& subject, const std::optional<JointRef>& n
                         Notes& notes) {
     const Character& first = subject.character;
     if (first.characters_in_file.empty()) {
-        throw UsageError(fmt::format(
-            "{}: {} has only one character, so there is no partner in it{}", place, first.file,
-            first.config_section == "source" ? "; remove this key" : R"(; name the partner's own "target")"));
+        throw UsageError(
+            fmt::format(R"({}: {} has only one character; name the partner's own "target")", place, first.file));
     }
     SourceSettings settings;
     settings.character = named.value_or(JointRef{first.characters_in_file[1], place});
@@ -61,6 +60,16 @@ void add_partner_tracks(const Character& first, const Character& partner, Clip t
     clip = to_anatomy(first, std::move(clip));
 }
 
+/// Records that the clip's arms have reached for a partner, as they would with an effector: they are meant to change.
+void mark_reaching(const std::vector<PartnerTouch>& touches, int own, const Rig& rig, BakedClip& baked) {
+    static const std::array<Layer, 2> reaches{Layer{Effector{{"left_hand", ""}}}, Layer{Effector{{"right_hand", ""}}}};
+    for (const PartnerTouch& touch : touches) {
+        const Part part = touch.toucher == own ? touch.hand : touch.on;
+        if (part.kind == PartKind::hand && rig.sides.at(part.side).has_arm())
+            baked.layers.push_back(&reaches.at(part.side));
+    }
+}
+
 bool meets_contacts(const Layer& layer) {
     return std::holds_alternative<BodyContactLayer>(layer.settings) || std::holds_alternative<FootRoll>(layer.settings);
 }
@@ -89,6 +98,10 @@ std::vector<bool> retarget_partner(const Pipeline& pipeline, const Subject& sour
     const Subject& target = pipeline.target.value();
     const Path& file = source.asset.path;
     const PartnerSettings settings = config.retarget.partner.value_or(PartnerSettings{.place = "retargeting"});
+    if (source.character.characters_in_file.empty()) {
+        context.notes.warn("it has only one character, so {} has no partner to retarget", settings.place);
+        return {};
+    }
     const bool shares_file = !settings.target || *settings.target == target.asset.path;
     const Subject from = other_character(source, settings.source, settings.place, context.notes);
     const Subject onto = shares_file ? other_character(target, settings.character, settings.place, context.notes)
@@ -137,7 +150,10 @@ std::vector<bool> retarget_partner(const Pipeline& pipeline, const Subject& sour
     LayerContext their_context{body, context.source_clips, context.load, context.notes, {}};
     apply_layers(opening, file, theirs, their_context, spare);
     for_each_pair([&](std::size_t i, const std::array<Partner, 2>& pair) {
-        if (keeps_touches(config.layers, clips[i].clip, file)) keep_touches(pair, touches[i], own);
+        if (keeps_touches(config.layers, clips[i].clip, file)) {
+            keep_touches(pair, touches[i], own);
+            mark_reaching(touches[i], own, context.character.rig, clips[i]);
+        }
         if (!shares_file) return;
         clips[i].misses.insert(clips[i].misses.end(), theirs[i].misses.begin(), theirs[i].misses.end());
         add_partner_tracks(target.character, onto.character, std::move(theirs[i].clip), clips[i].clip);

@@ -1,7 +1,9 @@
 #include "rigbake/layers/partner/partner_touches.hpp"
 
 #include "rigbake/analyse/body_reading.hpp"
+#include "rigbake/base/range.hpp"
 #include "rigbake/layers/effector/end_axes.hpp"
+#include "rigbake/layers/partner/skin_distance.hpp"
 
 namespace rigbake {
 namespace {
@@ -100,10 +102,41 @@ PartGap gap_of(const std::vector<Vec3>& points, PosedActor& own, PosedActor& par
                                      : gap_to_body(points, partner, 3 * own.pose.shape()[hand].radius);
 }
 
-PartnerPlace read_place(const PartnerTouch& touch, PosedActor& own, PosedActor& partner) {
+/// `move`, with what more it takes to bring the hand's gap within `gaps`. Nothing if its partner is nowhere near.
+std::optional<Vec3> move_to_gap(PosedActor& own, PosedActor& partner, Part hand, Part on, Range gaps, Vec3 move) {
+    constexpr int kApproaches = 4;
+    const double near_enough = 5e-4 * own.pose.shape().scale;
+    std::vector<Vec3> points = own.hand_skin(hand);
+    Vec3 step = move;
+    for (int i = 0; i < kApproaches; ++i) {
+        for (Vec3& point : points) point += step;
+        const PartGap gap = gap_of(points, own, partner, hand, on);
+        if (gap.distance == HUGE_VAL) return std::nullopt;
+        step = gap.normal * (std::clamp(gap.distance, gaps.low, gaps.high) - gap.distance);
+        move += step;
+        if (glm::length(step) < near_enough) break;
+    }
+    return move;
+}
+
+/// A solid bridges hollows, as beside a neck, and misses bulges, as of a shoulder whose arm is down. This is how far
+/// under it the skin is, half way through a touch of the body.
+double hollow_under(const PartnerTouch& touch, PosedActor& own, PosedActor& partner) {
+    constexpr double kDeepestM = 0.05;
+    if (touch.on.kind == PartKind::hand || !partner.pose.shape().from_skin) return 0;
+    for (PosedActor* actor : {&own, &partner}) actor->pose.seek((touch.frames.first + touch.frames.last) / 2);
+    const std::optional<Vec3> move = move_to_gap(own, partner, touch.hand, touch.on, {0, 0}, Vec3(0));
+    if (!move) return 0;
+    std::vector<Vec3> points = own.hand_skin(touch.hand);
+    for (Vec3& point : points) point += *move;
+    return distance_to_skin(partner.character, partner.pose, points, kDeepestM * partner.pose.shape().scale);
+}
+
+PartnerPlace read_place(const PartnerTouch& touch, double hollow, PosedActor& own, PosedActor& partner) {
     const double scale = mean_scale(own, partner);
     PartnerPlace result;
-    const double gap = gap_of(own.hand_skin(touch.hand), own, partner, touch.hand, touch.on).distance / scale;
+    const double gap =
+        (gap_of(own.hand_skin(touch.hand), own, partner, touch.hand, touch.on).distance + hollow) / scale;
     result.gap = std::clamp(gap - doubt_between(own, partner), 0.0, kNearness.body.none);
     if (touch.on.kind == PartKind::hand) {
         result.place = (own.palm(touch.hand) - partner.palm(touch.on)) / hands_radius(own, partner, touch);
@@ -180,21 +213,22 @@ std::vector<PartnerTouch> find_partner_touches(const std::array<Actor, 2>& actor
         for (const int side : {0, 1}) add_touches(toucher, {PartKind::hand, side}, {PartKind::trunk});
     }
     for (PartnerTouch& touch : touches) {
+        const double hollow = hollow_under(touch, posed.at(touch.toucher), posed.at(1 - touch.toucher));
         for (int f = touch.frames.first; f <= touch.frames.last; ++f) {
             for (PosedActor& actor : posed) actor.pose.seek(f);
-            touch.places.push_back(read_place(touch, posed.at(touch.toucher), posed.at(1 - touch.toucher)));
+            touch.places.push_back(read_place(touch, hollow, posed.at(touch.toucher), posed.at(1 - touch.toucher)));
         }
     }
     return touches;
 }
 
 std::vector<TouchError> measure_touch(const PartnerTouch& touch, const std::array<Actor, 2>& actors) {
-    constexpr int kApproaches = 4;
     PosedActor own(actors.at(touch.toucher));
     PosedActor partner(actors.at(1 - touch.toucher));
     if (!own.has(touch.hand) || !partner.has(touch.on)) return {};
     const double scale = mean_scale(own, partner);
     const bool clasps = touch.on.kind == PartKind::hand;
+    const double hollow = hollow_under(touch, own, partner);
     std::vector<TouchError> errors;
     for (int f = touch.frames.first; f <= touch.frames.last; ++f) {
         const PartnerPlace& wanted = touch.places[f - touch.frames.first];
@@ -208,25 +242,27 @@ std::vector<TouchError> measure_touch(const PartnerTouch& touch, const std::arra
                 point_at_place(partner.pose.shape()[touch.on].solid, wanted.place, wanted.standoff * scale);
             goal = partner.pose.from_solid(touch.on, local.y) * local;
         }
+        const Vec3 to_place = goal - own.palm(touch.hand);
         // Fingers interlock, so two hands are only ever drawn together.
-        const auto excess_at = [&](const Vec3& move) {
-            std::vector<Vec3> points = own.hand_skin(touch.hand);
-            for (Vec3& point : points) point += move;
-            PartGap gap = gap_of(points, own, partner, touch.hand, touch.on);
-            gap.distance = gap.distance == HUGE_VAL ? glm::distance(goal, own.palm(touch.hand) + move)
-                                                    : gap.distance - wanted.gap * scale;
-            if (clasps) gap.distance = std::max(gap.distance, 0.0);
-            return gap;
-        };
-        TouchError& error =
-            errors.emplace_back(TouchError{goal - own.palm(touch.hand), std::abs(excess_at(Vec3(0)).distance)});
-        for (int i = 0; i < kApproaches; ++i) {
-            const PartGap excess = excess_at(error.move);
-            if (excess.distance == 0) break;
-            error.move -= excess.normal * excess.distance;
-        }
+        const double gap = wanted.gap * scale - hollow;
+        const Range gaps{clasps ? -HUGE_VAL : gap, gap};
+        errors.push_back({move_to_gap(own, partner, touch.hand, touch.on, gaps, to_place).value_or(to_place),
+                          move_to_gap(own, partner, touch.hand, touch.on, gaps, Vec3(0)).value_or(to_place)});
     }
     return errors;
+}
+
+std::vector<Vec3> measure_way_out(const Actor& own, Part hand, const Actor& partner, Run frames) {
+    PosedActor first(own);
+    PosedActor second(partner);
+    std::vector<Vec3> moves(frames.length(), Vec3(0));
+    for (int f = frames.first; f <= frames.last && first.has(hand); ++f) {
+        first.pose.seek(f);
+        second.pose.seek(f);
+        moves[f - frames.first] =
+            move_to_gap(first, second, hand, {PartKind::trunk}, {0, HUGE_VAL}, Vec3(0)).value_or(Vec3(0));
+    }
+    return moves;
 }
 
 }  // namespace rigbake

@@ -30,12 +30,16 @@ struct PartnerTouch {
 /// The two clips have the same frames.
 [[nodiscard]] std::vector<PartnerTouch> find_partner_touches(const std::array<Actor, 2>& actors);
 
+/// The moves that a hand needs against its partner. World, metres.
 struct TouchError {
-    Vec3 move{0};     ///< That the hand needs against its partner. World, metres.
-    double miss = 0;  ///< How much wider the gap is, or how much deeper the hand, than it should be.
+    Vec3 move{0};     ///< To its place.
+    Vec3 closing{0};  ///< To the right gap, from where it is.
 };
 
 /// One for each frame of the touch; none if either character lacks its part.
 [[nodiscard]] std::vector<TouchError> measure_touch(const PartnerTouch& touch, const std::array<Actor, 2>& actors);
+
+/// For each of `frames`, the move that takes a hand out of its partner's body. Mostly it is none.
+[[nodiscard]] std::vector<Vec3> measure_way_out(const Actor& own, Part hand, const Actor& partner, Run frames);
 
 }  // namespace rigbake

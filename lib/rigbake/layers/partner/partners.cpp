@@ -73,87 +73,162 @@ double room_between(const std::array<Actor, 2>& actors, int frame, const Vec3& f
     return room;
 }
 
+/// A reach starts this long before a touch, and ends this long after it.
+constexpr double kReachS = 0.6;
+
 /// One turn of the two at reaching for each other.
 struct Round {
     std::array<double, 2> shares;  ///< Of the way between two hands, by partner. One with none stays as it is.
+    bool to_place = false;         ///< Otherwise a hand on a body only closes its gap, wherever it has got to.
     bool pulls = false;
 };
 // They meet half way. Each then makes up what the other's arm could not, and only after that do they lean.
-constexpr std::array<Round, 6> kRounds{
-    {{{0.5, 0.5}}, {{1, 0}}, {{0, 1}}, {{0.5, 0.5}, true}, {{1, 0}, true}, {{0, 1}, true}}};
+constexpr Round kMeeting{{0.5, 0.5}, true};
+constexpr std::array<Round, 7> kRounds{{kMeeting,
+                                        {{1, 0}},
+                                        {{0, 1}},
+                                        {{0.5, 0.5}},
+                                        {{0.5, 0.5}, false, true},
+                                        {{1, 0}, false, true},
+                                        {{0, 1}, false, true}}};
 
-/// What a hand is moved by on each frame: `moves` where it touches, dying away on both sides of that.
-Effector reach_of(int side, const std::vector<std::optional<Vec3>>& moves, bool pulls, const BakedClip& baked) {
-    constexpr double kFadeS = 0.6;
+/// What is asked of each hand, by partner, side and frame: a move or a turn, as an axis times an angle.
+using HandChanges = std::array<std::array<std::vector<std::optional<Vec3>>, 2>, 2>;
+
+/// An effector's keys for the changes that are given, dying away on both sides of them. `shares` says how far.
+Keyed<Vec3> fade_changes(const std::vector<std::optional<Vec3>>& changes, const BakedClip& baked,
+                         Keyed<double>& shares) {
     const Clip& clip = baked.clip;
     // A loop is laid out three times over, so that a reach goes on across its seam.
     const int period = baked.timeline.cycle ? clip.frames - 1 : 0;
     const int count = clip.frames + 2 * period;
-    const auto move_at = [&](int i) { return moves[period > 0 ? i % period : i]; };
-    std::vector<Vec3> offsets(count);
-    std::vector<double> away(count, HUGE_VAL);  // Frames from a touch.
+    const auto change_at = [&](int i) { return changes[period > 0 ? i % period : i]; };
+    std::vector<Vec3> values(count);
+    std::vector<double> away(count, HUGE_VAL);  // Frames from one that is given.
     for (int i = 0; i < count; ++i) {
-        offsets[i] = move_at(i).value_or(Vec3(0));
-        if (move_at(i) || i > 0) away[i] = move_at(i) ? 0 : away[i - 1] + 1;
+        values[i] = change_at(i).value_or(Vec3(0));
+        if (change_at(i) || i > 0) away[i] = change_at(i) ? 0 : away[i - 1] + 1;
     }
     for (int i = count - 1; i-- > 0;) away[i] = std::min(away[i], away[i + 1] + 1);
-    interpolate_gaps(offsets, [&](int i) { return away[i] == 0; });
-    Effector effector;
-    effector.joint.name = fmt::format("{}_hand", kSideNames.at(side));
-    effector.offset.keys.clear();
-    effector.pull.keys.clear();
+    interpolate_gaps(values, [&](int i) { return away[i] == 0; });
+    Keyed<Vec3> keyed;
+    keyed.keys.clear();
+    shares.keys.clear();
     for (int f = 0; f < clip.frames; ++f) {
-        const double share = 1 - smooth_step(away[f + period] / (kFadeS * clip.fps));
-        effector.offset.keys.push_back({clip.time(f), offsets[f + period] * share});
-        effector.pull.keys.push_back({clip.time(f), pulls ? share : 0});
+        shares.keys.push_back({clip.time(f), 1 - smooth_step(away[f + period] / (kReachS * clip.fps))});
+        keyed.keys.push_back({clip.time(f), values[f + period] * shares.keys.back().value});
     }
-    return effector;
+    return keyed;
 }
 
-/// The nearest points of two skins change from frame to frame, which a hand should not show.
-std::vector<Vec3> steady_moves(const std::vector<TouchError>& errors, double fps) {
-    constexpr double kHalfWidthS = 0.04;
-    std::vector<Vec3> moves(errors.size());
-    for (int axis = 0; axis < 3; ++axis) {
-        std::vector<double> values(errors.size());
-        for (std::size_t i = 0; i < errors.size(); ++i) values[i] = errors[i].move[axis];
-        if (values.size() > 2) values = smooth_keeping_slope(values, kHalfWidthS * fps);
-        for (std::size_t i = 0; i < errors.size(); ++i) moves[i][axis] = values[i];
+/// Gives each hand that is asked for more than `least` an effector, which `set(effector, keys, shares)` completes.
+template <class Set>
+void change_hands(const std::array<Partner, 2>& partners, const HandChanges& changes, double least, Set set) {
+    const auto matters = [&](const std::optional<Vec3>& change) { return change && glm::length(*change) > least; };
+    for (std::size_t p = 0; p < partners.size(); ++p) {
+        std::array<Effector, 2> effectors;
+        std::vector<const Effector*> used;
+        for (std::size_t side = 0; side < effectors.size(); ++side) {
+            if (std::ranges::none_of(changes[p][side], matters)) continue;
+            Keyed<double> shares;
+            const Keyed<Vec3> keys = fade_changes(changes[p][side], partners[p].baked, shares);
+            effectors[side].joint.name = fmt::format("{}_hand", kSideNames[side]);
+            set(effectors[side], keys, shares);
+            used.push_back(&effectors[side]);
+        }
+        if (!used.empty()) apply_quietly(used, partners[p]);
     }
-    return moves;
+}
+
+/// Asks it on the frames from `first` on. The nearest points of two skins change from frame to frame, which a hand
+/// should not show, so `values` are smoothed.
+void ask_of_hand(std::vector<Vec3> values, int first, const Clip& clip, std::vector<std::optional<Vec3>>& changes) {
+    constexpr double kHalfWidthS = 0.04;
+    for (int axis = 0; axis < 3 && values.size() > 2; ++axis) {
+        std::vector<double> along(values.size());
+        for (std::size_t i = 0; i < values.size(); ++i) along[i] = values[i][axis];
+        along = smooth_keeping_slope(along, kHalfWidthS * clip.fps);
+        for (std::size_t i = 0; i < values.size(); ++i) values[i][axis] = along[i];
+    }
+    changes.resize(clip.frames);
+    std::ranges::copy(values, changes.begin() + first);
+}
+
+double met_within(const std::array<Partner, 2>& partners) {
+    constexpr double kMetM = 0.004;
+    return kMetM * shape_of(partners[0].context.character).scale;
 }
 
 void play_round(const Round& round, const std::array<Partner, 2>& partners, const std::vector<PartnerTouch>& touches) {
-    constexpr double kMetM = 0.004;
-    const Clip& clip = partners[0].baked.clip;
-    const double met = kMetM * shape_of(partners[0].context.character).scale;
-    std::array<std::array<std::vector<std::optional<Vec3>>, 2>, 2> moves;  // By partner, side and frame.
-    std::array<std::array<bool, 2>, 2> is_needed{};
+    HandChanges moves;
     for (const PartnerTouch& touch : touches) {
-        const std::vector<Vec3> wanted = steady_moves(measure_touch(touch, actors_of(partners)), clip.fps);
+        const std::vector<TouchError> errors = measure_touch(touch, actors_of(partners));
+        const bool clasps = touch.on.kind == PartKind::hand;
         const auto ask = [&](int partner, Part hand, double share) {
-            std::vector<std::optional<Vec3>>& own = moves.at(partner).at(hand.side);
-            own.resize(clip.frames);
-            for (std::size_t i = 0; i < wanted.size() && share != 0; ++i) {
-                own[touch.frames.first + i] = wanted[i] * share;
-                is_needed.at(partner).at(hand.side) |= glm::length(wanted[i]) > met;
-            }
+            std::vector<Vec3> values;
+            for (const TouchError& error : errors)
+                values.push_back((clasps || round.to_place ? error.move : error.closing) * share);
+            if (share != 0)
+                ask_of_hand(values, touch.frames.first, partners[0].baked.clip, moves.at(partner).at(hand.side));
         };
         const double share = round.shares.at(touch.toucher);
-        const bool clasps = touch.on.kind == PartKind::hand;
         ask(touch.toucher, touch.hand, clasps ? share : std::ceil(share));
         if (clasps) ask(1 - touch.toucher, touch.on, -round.shares.at(1 - touch.toucher));
     }
-    for (std::size_t p = 0; p < partners.size(); ++p) {
-        std::array<Effector, 2> effectors;
-        std::vector<const Effector*> reaching;
-        for (const int side : {0, 1}) {
-            if (!is_needed[p].at(side)) continue;
-            effectors.at(side) = reach_of(side, moves[p].at(side), round.pulls, partners[p].baked);
-            reaching.push_back(&effectors.at(side));
-        }
-        if (!reaching.empty()) apply_quietly(reaching, partners[p]);
+    change_hands(partners, moves, met_within(partners),
+                 [&](Effector& effector, const Keyed<Vec3>& keys, const Keyed<double>& shares) {
+                     effector.offset = keys;
+                     if (round.pulls) effector.pull = shares;
+                 });
+}
+
+/// A tall and a short character shake hands on a slope. So two hands tilt as the line between their shoulders has.
+void tilt_clasps(const std::array<Partner, 2>& partners, std::vector<PartnerTouch>& touches) {
+    const Clip& clip = partners[0].baked.clip;
+    HandChanges turns;
+    for (PartnerTouch& touch : touches) {
+        if (touch.on.kind != PartKind::hand || measure_touch(touch, actors_of(partners)).empty()) continue;
+        const auto line = [&](const std::array<Actor, 2>& actors) {
+            std::array<Vec3, 2> shoulders;
+            for (const int p : {0, 1}) {
+                Pose pose(actors.at(p).character.skeleton, actors.at(p).clip);
+                pose.seek((touch.frames.first + touch.frames.last) / 2);
+                shoulders.at(p) =
+                    pose.position(actors.at(p).character.rig.sides.at((p == 0 ? touch.hand : touch.on).side).upper_arm);
+            }
+            return shoulders[1] - shoulders[0];
+        };
+        const Vec3 now = line(actors_of(partners));
+        const Vec3 tilt = unit_or(glm::cross(now, kUp), Vec3(0)) *
+                          (elevation_of(now) - elevation_of(line({partners[0].source, partners[1].source})));
+        for (PartnerPlace& place : touch.places) place.place = from_axis_angle(tilt) * place.place;
+        const std::vector<Vec3> values(touch.frames.length(), tilt);
+        ask_of_hand(values, touch.frames.first, clip, turns[0].at(touch.hand.side));
+        ask_of_hand(values, touch.frames.first, clip, turns[1].at(touch.on.side));
     }
+    change_hands(
+        partners, turns, kDegree,
+        [](Effector& effector, const Keyed<Vec3>& keys, const Keyed<double>& /*shares*/) { effector.rotation = keys; });
+}
+
+/// On its way to a touch and back, a hand goes round a partner who is stouter than the source's.
+void clear_approaches(const std::array<Partner, 2>& partners, const std::vector<PartnerTouch>& touches) {
+    const Clip& clip = partners[0].baked.clip;
+    const std::array<Actor, 2> actors = actors_of(partners);
+    const int reach = static_cast<int>(kReachS * clip.fps);
+    HandChanges moves;
+    for (const PartnerTouch& touch : touches) {
+        const Run frames{std::max(touch.frames.first - reach, 0), std::min(touch.frames.last + reach, clip.frames - 1)};
+        const auto ask = [&](int p, Part hand) {
+            ask_of_hand(measure_way_out(actors.at(p), hand, actors.at(1 - p), frames), frames.first, clip,
+                        moves.at(p).at(hand.side));
+        };
+        ask(touch.toucher, touch.hand);
+        if (touch.on.kind == PartKind::hand) ask(1 - touch.toucher, touch.on);
+    }
+    change_hands(
+        partners, moves, met_within(partners),
+        [](Effector& effector, const Keyed<Vec3>& keys, const Keyed<double>& /*shares*/) { effector.offset = keys; });
 }
 
 }  // namespace
@@ -191,9 +266,14 @@ void stand_together(const std::array<Partner, 2>& partners, const std::vector<Pa
     move_partner(partners[1], {Mat3(1), -shift / 2.0});
 }
 
-void keep_touches(const std::array<Partner, 2>& partners, const std::vector<PartnerTouch>& touches, int reporter) {
+void keep_touches(const std::array<Partner, 2>& partners, std::vector<PartnerTouch> touches, int reporter) {
     constexpr double kVisibleM = 0.015;
-    for (const Round& round : kRounds) play_round(round, partners, touches);
+    play_round(kMeeting, partners, touches);
+    tilt_clasps(partners, touches);
+    for (const Round& round : kRounds) {
+        play_round(round, partners, touches);
+        if (round.shares[0] == round.shares[1] && !round.pulls) clear_approaches(partners, touches);
+    }
     const Partner& told = partners.at(reporter);
     for (const PartnerTouch& touch : touches) {
         const Character& toucher = partners.at(touch.toucher).context.character;
@@ -204,12 +284,14 @@ void keep_touches(const std::array<Partner, 2>& partners, const std::vector<Part
                 told.baked.clip.name, part_name(touch.hand), part_name(touch.on));
             continue;
         }
-        const auto worst = std::ranges::max_element(errors, {}, &TouchError::miss);
-        if (worst->miss <= kVisibleM * shape_of(toucher).scale) continue;
+        const auto worst =
+            std::ranges::max_element(errors, {}, [](const TouchError& e) { return glm::length(e.closing); });
+        const double miss = glm::length(worst->closing);
+        if (miss <= kVisibleM * shape_of(toucher).scale) continue;
         const int frame = touch.frames.first + static_cast<int>(worst - errors.begin());
         report_miss(
-            {"partner", joint_label(toucher.skeleton, toucher.rig.sides.at(touch.hand.side).hand), worst->miss * 1000,
-             "mm", told.baked.clip.time(frame), Cause::out_of_reach},
+            {"partner", joint_label(toucher.skeleton, toucher.rig.sides.at(touch.hand.side).hand), miss * 1000, "mm",
+             told.baked.clip.time(frame), Cause::out_of_reach},
             fmt::format("it cannot reach the other's {}; an effector can give it another place", part_name(touch.on)),
             told.context, told.baked);
     }

@@ -19,6 +19,6 @@ void stand_together(const std::array<Partner, 2>& partners, const std::vector<Pa
 
 /// Takes each hand to its place on the other, with the trunk if the arm is too short. What is left is a missed goal of
 /// the partner `reporter`.
-void keep_touches(const std::array<Partner, 2>& partners, const std::vector<PartnerTouch>& touches, int reporter);
+void keep_touches(const std::array<Partner, 2>& partners, std::vector<PartnerTouch> touches, int reporter);
 
 }  // namespace rigbake
