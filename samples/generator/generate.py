@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Writes tall.glb, stocky.glb and whole_body.glb to a folder: by default, samples/. Needs NumPy."""
+"""Writes the sample characters to a folder: by default, samples/. Needs NumPy."""
 
 import sys
 from pathlib import Path
@@ -8,7 +8,9 @@ import motion
 import whole_body
 from body import build_body
 from figures import STOCKY, TALL
-from glb import encode
+from glb import Buffer, describe, encode, pack
+from partners import add_partner
+from ponytail import add_cup, add_ponytail
 from skeleton import build_skeleton
 
 
@@ -25,6 +27,18 @@ def main() -> None:
     makers = (whole_body.push_up, whole_body.sleep, whole_body.crossed_arms)
     clips = {clip.__name__: clip(TALL, skeleton, body) for clip in makers}
     (folder / "whole_body.glb").write_bytes(encode(TALL, skeleton, body, motion.rest(TALL, skeleton), clips))
+
+    buffer = Buffer()
+    document = describe(buffer, TALL, skeleton, body, motion.rest(TALL, skeleton), {})
+    add_partner(buffer, document, TALL, skeleton)
+    (folder / "partners.glb").write_bytes(pack(buffer, document))
+
+    add_ponytail(TALL, skeleton, body)
+    clips = {clip.__name__: clip(TALL, skeleton) for clip in (motion.walk, motion.run, motion.idle)}
+    buffer = Buffer()
+    document = describe(buffer, TALL, skeleton, body, motion.rest(TALL, skeleton), clips)
+    add_cup(buffer, document)
+    (folder / "ponytail.glb").write_bytes(pack(buffer, document))
 
 
 if __name__ == "__main__":

@@ -101,8 +101,10 @@ def inverse_binds(skeleton: Skeleton, rest: Pose) -> list[Array]:
     return matrices
 
 
-def encode(f: Figure, skeleton: Skeleton, body: Body, rest: Pose, clips: dict[str, list[Pose]]) -> bytes:
-    buffer, keys = Buffer(), list(skeleton)
+def describe(
+    buffer: Buffer, f: Figure, skeleton: Skeleton, body: Body, rest: Pose, clips: dict[str, list[Pose]]
+) -> Json:
+    keys = list(skeleton)
     nodes: list[Json] = []
     for joint, (translation, rotation) in zip(skeleton.values(), local_transforms(skeleton, rest)):
         if joint.parent:
@@ -115,7 +117,7 @@ def encode(f: Figure, skeleton: Skeleton, body: Body, rest: Pose, clips: dict[st
             }
         )
     primitives = [primitive(buffer, skeleton, rest, surface, i) for i, surface in enumerate(body.values())]
-    document = {
+    return {
         "asset": {"version": "2.0", "generator": "rigbake samples"},
         "scene": 0,
         "scenes": [{"nodes": [0, len(nodes)]}],
@@ -136,13 +138,19 @@ def encode(f: Figure, skeleton: Skeleton, body: Body, rest: Pose, clips: dict[st
             {"joints": list(range(len(nodes))), "inverseBindMatrices": buffer.add(inverse_binds(skeleton, rest))}
         ],
         "animations": [animation(buffer, skeleton, name, poses) for name, poses in clips.items()],
-        "accessors": buffer.accessors,
-        "bufferViews": buffer.views,
-        "buffers": [{"byteLength": len(buffer.data)}],
     }
-    text = json.dumps(document, separators=(",", ":")).encode()
+
+
+def pack(buffer: Buffer, document: Json) -> bytes:
+    stored = {"accessors": buffer.accessors, "bufferViews": buffer.views, "buffers": [{"byteLength": len(buffer.data)}]}
+    text = json.dumps(document | stored, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     chunks = (
         struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(buffer.data), b"BIN") + buffer.data
     )
     return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
+def encode(f: Figure, skeleton: Skeleton, body: Body, rest: Pose, clips: dict[str, list[Pose]]) -> bytes:
+    buffer = Buffer()
+    return pack(buffer, describe(buffer, f, skeleton, body, rest, clips))

@@ -13,7 +13,7 @@ SAMPLES = PROJECT / "samples"
 class Samples(Case):
     def test_they_match_the_generator(self):
         subprocess.run([sys.executable, "-B", SAMPLES / "generator/generate.py", self.folder], check=True)
-        for name in ("tall.glb", "stocky.glb"):
+        for name in ("tall.glb", "stocky.glb", "ponytail.glb", "partners.glb"):
             committed, fresh = Scene(SAMPLES / name), Scene(self.folder / name)
             self.assertEqual(committed.names, fresh.names)
             for index in range(len(fresh.doc["accessors"])):
