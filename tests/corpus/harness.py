@@ -7,6 +7,7 @@ import csv
 import importlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -61,6 +62,19 @@ def whole_clip(scene, name, rig=None):
     """At every one of the clip's own frames."""
     fps = scene.key_rate(name) or 30
     return measure.Clip(scene, scene.world(name, scene.times(name, fps)), rig or {}, fps)
+
+
+def recipe(heading):
+    """The shell blocks of one section of the manual's recipes."""
+    section = (PROJECT / "docs/recipes.md").read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return "".join(re.findall(r"```sh\n(.*?)```", section, re.DOTALL))
+
+
+def run_script(script, folder):
+    path = {**os.environ, "PATH": f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"}
+    result = subprocess.run(["bash", "-euc", script], cwd=folder, env=path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stderr
 
 
 class Case(unittest.TestCase):

@@ -1,7 +1,6 @@
 """The manual's recipes on real files, judged by each engine's rules and in other programs' loaders."""
 
 import json
-import os
 import re
 import shutil
 import struct
@@ -12,7 +11,7 @@ import zlib
 from pathlib import Path
 
 import numpy
-from harness import CORPUS, PROGRAM, PROJECT, TOOLS, Scene, validator_errors
+from harness import CORPUS, PROJECT, TOOLS, Scene, recipe, run_script, validator_errors
 
 FBX_TICKS = 46186158000
 LIBRARY = {
@@ -83,13 +82,12 @@ class Recipes(unittest.TestCase):
         for name, file in LIBRARY.items():
             shutil.copyfile(CORPUS / file, cls.folder / "mixamo" / name)
         shutil.copyfile(CORPUS / "mesh2motion/human_male.glb", cls.folder / "hero.glb")
-        script = "".join(re.findall(r"```sh\n(.*?)```", (PROJECT / "docs/recipes.md").read_text(), re.DOTALL))
+        headings = ("A Mixamo library onto your character", "Cleaning up capture", "Clips for an engine")
+        script = "".join(recipe(heading) for heading in headings)
         # The lines that put samples in place give way to real files. Pages have tests of their own.
         script = re.sub(r"^.*cp samples/.*\n| --preview", "", script, flags=re.MULTILINE)
         script = script.replace("mixamo/tall.glb", "mixamo/walk.fbx").replace("take.glb", "mixamo/07_01_walk.fbx")
-        path = {**os.environ, "PATH": f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"}
-        result = subprocess.run(["bash", "-euc", script], cwd=cls.folder, env=path, capture_output=True, text=True)
-        assert result.returncode == 0, result.stderr
+        run_script(script, cls.folder)
 
     def names(self, folder):
         return sorted(file.name for file in (self.out / folder).glob("[!.]*"))
