@@ -66,10 +66,13 @@ void follow_source(const Partner& partner, const std::vector<int>& frames, doubl
     move_partner(partner, {glm::mat3_cast(yaw), wanted - yaw * now});
 }
 
-/// From one's hips to the other's, less half of the depth of each trunk.
+/// From one's hips to the other's, less half of the depth of each trunk, or of a head that is deeper.
 double room_between(const std::array<Actor, 2>& actors, int frame, const Vec3& first_moved) {
     double room = glm::distance(hips_at(actors[0], frame)[0] + first_moved, hips_at(actors[1], frame)[0]);
-    for (const Actor& actor : actors) room -= shape_of(actor.character)[{PartKind::trunk}].solid.half_size.z;
+    for (const Actor& actor : actors) {
+        const BodyShape& shape = shape_of(actor.character);
+        room -= std::max(shape[{PartKind::trunk}].solid.half_size.z, shape[{PartKind::head}].solid.half_size.z);
+    }
     return room;
 }
 
