@@ -93,6 +93,17 @@ def layers(folder: Path) -> None:
         row(f"`{name}`, a frame; forward kinematics", ours, baseline, "µs", most)
 
 
+def springs(folder: Path) -> None:
+    contacts = [{"type": "body_contact"}, {"type": "foot_roll"}]
+    commands: list[Command] = []
+    for name, own in (("swung", [*contacts, {"type": "spring"}]), ("rigid", contacts)):
+        (folder / f"{name}.json").write_text(json.dumps({"layers": own}))
+        command = bake(PROJECT / "samples/stocky.glb", folder / "out.glb", config=folder / f"{name}.json")
+        commands.append([*command, "--target", PROJECT / "samples/ponytail.glb"])
+    swung, rigid = in_turns(41, *commands)
+    row("A retarget with `spring`; without it", 1000 * swung.seconds, 1000 * rigid.seconds, "ms", 4 / 3)
+
+
 def scaling(folder: Path) -> None:
     for what, sizes in (("frames", ((3000, 1), (30000, 1))), ("clips", ((300, 10), (300, 100)))):
         files = [capture(folder / f"{frames}_{clips}.glb", frames, clips=clips) for frames, clips in sizes]
@@ -128,7 +139,7 @@ def batch(folder: Path) -> None:
 
 
 def main() -> None:
-    groups: list[Callable[[Path], None]] = [peers, layers, scaling, hour, batch]
+    groups: list[Callable[[Path], None]] = [peers, layers, springs, scaling, hour, batch]
     names = [group.__name__ for group in groups]
     if not set(sys.argv[1:]) <= set(names):
         sys.exit(f"error: the groups are {', '.join(names)}")
