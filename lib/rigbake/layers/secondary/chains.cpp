@@ -196,8 +196,8 @@ SpringChains find_chains(const SpringLayer& settings, const Character& character
         fit_rim(character, skin[j], link);
         if (link.declared == nullptr) {
             const LinkProbe middle = probe_at_rest(rest, blend(own.position, tail, 0.5), 0.5, link.thickness);
-            const bool is_buried =
-                settings.joints.empty() && std::ranges::min(middle.least_gaps) < -kChain.buried * leg;
+            const bool is_buried = settings.joints.empty() && skeleton[j].is_bone &&
+                                   std::ranges::min(middle.least_gaps) < -kChain.buried * leg;
             if (link.parent < 0 && (is_buried || candidates.children[j].size() > 1)) continue;
             if (length > kChain.long_bone * leg) link.probes.push_back(middle);
             link.probes.push_back(probe_at_rest(rest, tail, 1, link.thickness));
