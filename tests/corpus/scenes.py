@@ -34,7 +34,8 @@ class Model:
         self.world.append(above.copy())
         self.world[-1][:3, 3] = position
         self.doc["nodes"].append({"name": name, "translation": (np.linalg.inv(above) @ [*position, 1])[:3].tolist()})
-        siblings = self.doc["scenes"][0]["nodes"] if parent is None else self.doc["nodes"][parent].setdefault("children", [])
+        holder, key = (self.doc["scenes"][0], "nodes") if parent is None else (self.doc["nodes"][parent], "children")
+        siblings = holder.setdefault(key, [])
         siblings.append(len(self.world) - 1)
         return siblings[-1]
 

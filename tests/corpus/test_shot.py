@@ -44,8 +44,10 @@ class Partners(Case):
     def test_two_characters_in_one_target_need_no_config(self):
         model = Model(SAMPLES / "partners.glb")
         model.doc["nodes"][model.index("Bob")]["scale"] = [0.72] * 3
-        scene = Scene(self.bake(SAMPLES / "partners.glb", None, "--target", model.write(self.folder / "two.glb"), "--strict"))
-        self.assert_they_touch(*[(scene, f"{name}:RightHand", f"{name}:RightForeArm", f"{name}:Hips") for name in ("Ann", "Bob")])
+        target = model.write(self.folder / "two.glb")
+        scene = Scene(self.bake(SAMPLES / "partners.glb", None, "--target", target, "--strict"))
+        joints = ("RightHand", "RightForeArm", "Hips")
+        self.assert_they_touch(*[(scene, *(f"{name}:{joint}" for joint in joints)) for name in ("Ann", "Bob")])
 
 
 class Shot(Case):

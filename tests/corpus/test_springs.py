@@ -3,6 +3,7 @@
 import json
 import subprocess
 import unittest
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,8 @@ def dressed_man(path):
     """With long hair and a skirt of eight panels, whose names say nothing."""
     model = Model(CORPUS / "mesh2motion/human_male.glb")
     head, hips = model.position("head"), model.position("pelvis")
-    hair = [head + [0, up, back] for up, back in ((0.12, -0.13), (0, -0.19), (-0.15, -0.22), (-0.3, -0.23), (-0.5, -0.23))]
+    path_behind = ((0.12, -0.13), (0, -0.19), (-0.15, -0.22), (-0.3, -0.23), (-0.5, -0.23))
+    hair = [head + [0, up, back] for up, back in path_behind]
     model.add_strand("a", "head", hair, 0.02)
     for i in range(8):
         out = np.array([np.sin(i * np.pi / 4), 0, 0.85 * np.cos(i * np.pi / 4)])
@@ -30,12 +32,13 @@ def dressed_man(path):
     return model.write(path)
 
 
-def spring_bones_1(model, centre):
+def spring_bones_1(model, centre=False):
     joint = {"hitRadius": 0.02, "stiffness": 0.7, "gravityPower": 0.15, "gravityDir": [0, -1, 0], "dragForce": 0.25}
     plane = {"specVersion": "1.0", "shape": {"plane": {"offset": [0.05, 0, 0], "normal": [-1, 0, 0]}}}
+    capsule = {"offset": [0, -0.1, 0], "tail": [0, 0.15, 0], "radius": 0.15}
     colliders = [
         {"node": model.index("Head"), "shape": {"sphere": {"offset": [0, 0.07, 0.01], "radius": 0.12}}},
-        {"node": model.index("Spine2"), "shape": {"capsule": {"offset": [0, -0.1, 0], "tail": [0, 0.15, 0], "radius": 0.15}}},
+        {"node": model.index("Spine2"), "shape": {"capsule": capsule}},
         {
             "node": model.index("Spine2"),
             "shape": {"sphere": {"radius": 0}},
@@ -44,8 +47,8 @@ def spring_bones_1(model, centre):
     ]
     spring = {"joints": [joint | {"node": model.index(name)} for name in STRAND], "colliderGroups": [0]}
     spring |= {"center": model.index("Hips")} if centre else {}
-    groups = [{"colliders": [0, 1, 2]}]
-    return {"VRMC_springBone": {"specVersion": "1.0", "colliders": colliders, "colliderGroups": groups, "springs": [spring]}}
+    extension = {"specVersion": "1.0", "colliders": colliders, "colliderGroups": [{"colliders": [0, 1, 2]}]}
+    return {"VRMC_springBone": extension | {"springs": [spring]}}
 
 
 def spring_bones_0(model):
@@ -57,7 +60,8 @@ def spring_bones_0(model):
 
 class Springs(Case):
     def test_hair_hangs_in_a_bow_and_lies_on_the_floor_in_a_death(self):
-        for target, top, tip in ((PONYTAIL, "Ponytail1", "Ponytail5"), (dressed_man(self.folder / "m.glb"), "a1", "a4")):
+        man = dressed_man(self.folder / "man.glb")
+        for target, top, tip in ((PONYTAIL, "Ponytail1", "Ponytail5"), (man, "a1", "a4")):
             with self.subTest(target=target.name):
                 scene = Scene(self.bake(LIBRARY, SWUNG, "--target", target, "--clip", "Death01"))
                 hair, world = Skin(scene, [top]), poses(scene, 0, 24)
@@ -103,12 +107,13 @@ class Springs(Case):
         np.testing.assert_allclose(poses(scene, "Walk", 24)[:, tip], poses(Scene(horse), "Walk", 24)[:, tip], atol=1e-4)
 
     def test_a_vrms_own_spring_bones_swing_as_in_three_vrm(self):
-        moving = self.bake(ADDON, {"output": {"fps": 30}}, "--target", PONYTAIL, "--clip", "Dance Reach Hip")
+        moving = self.bake(ADDON, {"layers": []}, "--fps", "60", "--target", PONYTAIL, "--clip", "Dance Reach Hip")
         (clip,) = Scene(moving).clips
         # Cut, so that it is no loop, and starts from rest as three-vrm does.
         layers = [{"type": "retime", "speed": {"keys": [{"time": 0, "value": 0.05}, {"time": 0.1, "value": 1}]}}]
         moving = self.bake(moving, {"layers": [*layers, {"type": "trim", "end": 2}]})
-        for name, make in (("1.0", lambda m: spring_bones_1(m, False)), ("centre", lambda m: spring_bones_1(m, True)), ("0.x", spring_bones_0)):
+        versions = {"1.0": spring_bones_1, "centre": partial(spring_bones_1, centre=True), "0.x": spring_bones_0}
+        for name, make in versions.items():
             with self.subTest(name):
                 model = Model(moving)
                 for animation in model.doc["animations"]:
@@ -118,9 +123,10 @@ class Springs(Case):
                 model.doc["extensionsUsed"] = list(model.doc["extensions"])
                 vrm = model.write(self.folder / "vrm.glb")
                 command = ["node", Path(__file__).with_name("swing_in_three.mjs"), TOOLS, vrm, clip, STRAND[-1]]
-                theirs = np.array(json.loads(subprocess.run(command, check=True, capture_output=True).stdout))[::2]
+                theirs = np.array(json.loads(subprocess.run(command, check=True, capture_output=True).stdout))
                 scene = Scene(self.bake(vrm, {"layers": [{"type": "spring"}]}))
-                ours, rigid = (poses(s, clip)[: len(theirs), s.names.index(STRAND[-1]), :3, 3] for s in (scene, Scene(vrm)))
+                tip = scene.names.index(STRAND[-1])
+                ours, rigid = (poses(own, clip, 60)[: len(theirs), tip, :3, 3] for own in (scene, Scene(vrm)))
                 self.assertGreater(np.linalg.norm(theirs - rigid, axis=1).max(), 0.05)
                 self.assert_within(1000 * np.linalg.norm(ours - theirs, axis=1).max(), 5)
 
