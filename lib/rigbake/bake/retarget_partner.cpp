@@ -146,7 +146,7 @@ std::vector<bool> retarget_partner(const Pipeline& pipeline, const Subject& sour
     });
     const std::span<const Layer> opening(config.layers.begin(),
                                          std::ranges::find_if_not(config.layers, meets_contacts));
-    const std::vector<bool> used = apply_layers(opening, file, clips, context, spare);
+    std::vector<bool> used = apply_layers(opening, file, clips, context, spare);
     LayerContext their_context{body, context.source_clips, context.load, context.notes, {}};
     apply_layers(opening, file, theirs, their_context, spare);
     for_each_pair([&](std::size_t i, const std::array<Partner, 2>& pair) {

@@ -141,7 +141,7 @@ void add_terms(const Driven& driven, const Clip& clip, Problem& problem) {
 /// A hand that goes with its forearm, or is at the end of its range, takes its palm somewhere else than its goal's
 /// rotation would. So the wrist's goal is moved until the two agree, and the hand is then held as it is turned there.
 void aim_points(const Character& character, const Clip& clip, Driven& driven) {
-    constexpr int kRounds = 5;
+    constexpr int kMostRounds = 5;
     constexpr double kSettledM = 1e-4;
     const Run frames{0, clip.frames - 1};
     const int end = driven.limb.limb.end;
@@ -149,7 +149,7 @@ void aim_points(const Character& character, const Clip& clip, Driven& driven) {
     std::vector<Quat> rotations(clip.frames);
     std::ranges::transform(goals, rotations.begin(), &Goal::rotation);
     double moved = HUGE_VAL;
-    for (int round = 0; round < kRounds && moved > kSettledM * character.scale(); ++round) {
+    for (int round = 0; round < kMostRounds && moved > kSettledM * character.scale(); ++round) {
         Clip trial = clip;
         reach_goals(character, trial, frames, driven.limb);
         moved = 0;
