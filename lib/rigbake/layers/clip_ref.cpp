@@ -11,13 +11,14 @@ int find_clip(const ClipRef& reference, const std::vector<Clip>& clips, const st
             return static_cast<int>(names.size());
         names.push_back(clip.name);
     }
+    if (clips.empty())
+        throw UsageError(fmt::format("{}: {} has no clips; name a file that has", reference.place, file));
     if (reference.name.empty())
         throw UsageError(fmt::format("{}: {} has {} clips; name one of {}", reference.place, file, clips.size(),
                                      quoted_list(names, 8)));
     const std::string suggestion = did_you_mean(reference.name, names);
-    throw UsageError(
-        fmt::format("{}: no clip \"{}\" in {}{}", reference.place, reference.name, file,
-                    !suggestion.empty() || names.empty() ? suggestion : "; it has " + quoted_list(names, 8)));
+    throw UsageError(fmt::format("{}: no clip \"{}\" in {}{}", reference.place, reference.name, file,
+                                 !suggestion.empty() ? suggestion : "; it has " + quoted_list(names, 8)));
 }
 
 ResolvedClip resolve_clip(const ClipRef& reference, LayerContext& context) {
