@@ -53,7 +53,7 @@ std::vector<Vec3> hand_pivot_path(const Character& character, const Clip& clip, 
     const int hand = arm.joints.back();
     const auto& fingers = character.rig.sides.at(arm.end.side).fingers;
     constexpr std::array<std::size_t, 3> kLongestFirst{2, 1, 3};
-    const auto* const longest =
+    const auto longest =
         std::find_if(kLongestFirst.begin(), kLongestFirst.end(), [&](std::size_t i) { return fingers[i].size() > 1; });
     int carrier = hand;
     Vec3 point = rest(hand);
