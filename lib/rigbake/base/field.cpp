@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "rigbake/base/memory_files.hpp"
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {
@@ -115,8 +116,9 @@ std::optional<Path> Field::existing_file() const {
     if (is_file(path)) return log_->named_files.emplace_back(path);
     std::vector<std::string> neighbours;
     std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(real_path(path).parent_path(), ignored)) {
-        neighbours.push_back(path_text(entry.path().filename()));
+    if (!memory_of(path)) {
+        for (const auto& entry : std::filesystem::directory_iterator(real_path(path).parent_path(), ignored))
+            neighbours.push_back(path_text(entry.path().filename()));
     }
     std::sort(neighbours.begin(), neighbours.end());
     error(fmt::format("no file \"{}\" (paths are relative to the config){}", path_text(path),

@@ -5,6 +5,7 @@
 
 #include "rigbake/base/error.hpp"
 #include "rigbake/base/limits.hpp"
+#include "rigbake/base/memory_files.hpp"
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {
@@ -49,18 +50,19 @@ Path path_from(const Path& folder, const Path& path) {
 }
 
 bool is_file(const Path& path) {
+    if (const auto memory = memory_of(path)) return memory->find(path) != nullptr;
     std::error_code ignored;
     return fs::is_regular_file(path, ignored);
 }
 
 bool is_folder(const Path& path) {
     std::error_code ignored;
-    return fs::is_directory(path, ignored);
+    return !memory_of(path) && fs::is_directory(path, ignored);
 }
 
 bool is_broken_link(const Path& path) {
     std::error_code ignored;
-    return fs::is_symlink(path, ignored) && !fs::exists(path, ignored);
+    return !memory_of(path) && fs::is_symlink(path, ignored) && !fs::exists(path, ignored);
 }
 
 bool is_same_file(const Path& a, const Path& b) {
@@ -74,6 +76,11 @@ bool is_inside(const Path& path, const Path& folder) {
 }
 
 std::string read_file(const Path& path) {
+    if (const auto memory = memory_of(path)) {
+        const std::string* bytes = memory->find(path);
+        if (bytes == nullptr) fail("{}: no such file was given; check the name", path_text(path));
+        return *bytes;
+    }
     if (is_folder(path)) fail("{}: this is a folder; name a file", path_text(path));
     std::error_code error;
     const std::uintmax_t size = fs::file_size(path, error);
@@ -94,6 +101,7 @@ std::string read_file(const Path& path) {
 }
 
 std::string read_start(const Path& path, std::size_t count) {
+    if (memory_of(path)) return is_file(path) ? read_file(path).substr(0, count) : "";
     std::string bytes(count, '\0');
     bytes.resize(std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes)).gcount());
     return bytes;

@@ -5,6 +5,8 @@
 #include <thread>
 #include <vector>
 
+#include "rigbake/base/memory_files.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -43,7 +45,8 @@ void parallel_for(SpareThreads* spare, std::size_t count, const std::function<vo
     do {
         while (spare != nullptr && next + helpers.size() + 1 < count && borrow_thread(*spare)) {
             try {
-                helpers.emplace_back([&] {
+                helpers.emplace_back([&, places = current_places()] {
+                    const FileScope scope(places);
                     while (work_on_next()) {
                     }
                     ++spare->count;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "rigbake/base/limits.hpp"
+#include "rigbake/base/memory_files.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/assimp/import.hpp"
 #include "rigbake/io/bvh/bvh.hpp"
@@ -17,6 +18,21 @@
 namespace rigbake {
 namespace {
 
+/// For bytes that came with no file name.
+Format format_of_unnamed(std::string_view bytes) {
+    constexpr std::size_t kSniffedBytes = 1024;
+    if (bytes.starts_with("PK")) return Format::npz;
+    const std::string start = lower_case(decode_text_file(bytes.substr(0, kSniffedBytes)));
+    const std::string_view text =
+        std::string_view(start).substr(std::min(start.find_first_not_of(" \t\r\n"), start.size()));
+    if (text.starts_with("hierarchy")) return Format::bvh;
+    if (text.starts_with('{')) return Format::gltf;
+    if (text.starts_with("; fbx") || text.starts_with("fbxheader")) return Format::fbx;
+    fail(
+        "it does not start as FBX, glTF, BVH or NumPy files do; if it is of another format that rigbake reads, give it "
+        "a name with that extension");
+}
+
 /// The contents decide between formats that have a signature, since files get renamed.
 Format detect_format(const Path& path, std::string_view bytes) {
     if (bytes.empty()) fail("the file is empty; export it again");
@@ -25,6 +41,7 @@ Format detect_format(const Path& path, std::string_view bytes) {
     if (bytes.starts_with("Kaydara FBX Binary")) return Format::fbx;
     if (bytes.starts_with(numpy::kArrayMagic)) return Format::npy;
     const std::string extension = extension_of(path);
+    if (extension.empty() && memory_of(path)) return format_of_unnamed(bytes);
     if (extension == ".npy" && bytes.starts_with("PK")) return Format::npz;
     if (extension == ".pkl" || extension == ".pickle" || extension == ".pt") {
         fail(
@@ -184,6 +201,8 @@ Asset decode_asset(std::string bytes, const Path& path, const ReadOptions& optio
     return naming_file(path, [&] {
         Asset asset;
         asset.path = path;
+        asset.memory = memory_of(path);
+        const FileScope scope({asset.memory});
         asset.format = detect_format(path, bytes);
         switch (asset.format) {
             case Format::glb:
@@ -201,6 +220,7 @@ Asset decode_asset(std::string bytes, const Path& path, const ReadOptions& optio
 }
 
 Model read_model(const Asset& asset, ModelParts parts, Notes& notes) {
+    const FileScope scope({asset.memory});
     return naming_file(asset.path, [&] {
         Model model = asset.gltf  ? gltf::read_model(*asset.gltf, parts, notes)
                       : asset.fbx ? fbx::read_model(*asset.fbx, parts, notes)
@@ -219,6 +239,7 @@ Model read_model(const Asset& asset, ModelParts parts, Notes& notes) {
 
 std::vector<OutputFile> encode_asset(const Asset& asset, std::vector<Clip> clips, const Path& path,
                                      const WriteOptions& options, Notes& notes) {
+    const FileScope scope({asset.memory});
     std::vector<OutputFile> files = encode_unsealed(asset, std::move(clips), path, options, notes);
     for (OutputFile& file : files) seal(file);
     return files;

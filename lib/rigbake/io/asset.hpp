@@ -15,6 +15,7 @@
 namespace rigbake {
 
 struct Character;
+class MemoryFiles;
 
 namespace gltf {
 struct Document;
@@ -48,6 +49,7 @@ struct Asset {
 
     std::map<std::string, int> declared_roles;  ///< A VRM humanoid map, by VRM's bone names.
     bool axes_are_guessed = false;              ///< The file does not say which way is up.
+    std::shared_ptr<MemoryFiles> memory;        ///< Has the file and its textures, unless they are on disk.
 
     // Exactly one of these is set.
     std::shared_ptr<const gltf::Document> gltf;
