@@ -2,79 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "rigbake/bake/events.hpp"
-#include "rigbake/bake/for_engine.hpp"
-#include "rigbake/bake/output.hpp"
 #include "rigbake/bake/read_back.hpp"
 #include "rigbake/base/hash.hpp"
 #include "rigbake/base/staged_files.hpp"
-#include "rigbake/base/text.hpp"
 #include "rigbake/io/gltf/side_files.hpp"
 
 namespace rigbake {
 namespace {
-
-/// Reads an input into `source`, and gives its clips as they will be written.
-Contribution bake_input(BakeRun& run, Subject& source, FileResult& result) {
-    const Config& config = run.config;
-    SourceSettings settings = config.source;
-    settings.read.spare_threads = &run.spare_threads;
-    parallel_for(&run.spare_threads, run.target ? 2 : 1, [&](std::size_t task) {
-        if (task == 0) source.asset = read_source(result.job.input, settings, result.notes);
-        if (task == 1) fit_target(run);
-    });
-    result.patterns_used = patterns_used(run.clip_patterns, source.asset.clips);
-    result.error = no_match_error(result.job.input, run.clip_patterns, source.asset.clips);
-    result.unmatched = !result.error.empty();
-    if (result.unmatched) return {};
-    // The target itself gives the model that fits the run's clips. What the config says of sources is not for it.
-    if (run.target && source.asset.clips.empty() && is_same_file(result.job.input, run.target->asset.path) &&
-        !run.make_page)
-        return {{}, &result};
-    // A plain conversion has no use for roles, so uncertainty about them is not worth a warning.
-    Notes ignored;
-    const bool converts = config.layers.empty() && !config.source.height_m && !run.target;
-    source.character = characterise_asset(source.asset, config.source, converts ? ignored : result.notes);
-    result.notes.append({{}, ignored.consulted});
-    std::map<int, double> stale_events = take_stale_events(config, result.job.format, source);
-    std::vector<std::string> takes;
-    for (const Clip& clip : source.asset.clips) takes.push_back(clip.name);
-    MotionFiles motions(config.source.read);
-    BakedInput baked = run_pipeline(run, source, std::ref(motions), &run.spare_threads, result.notes);
-    result.notes.append(motions.notes());
-    if (takes.empty() && !config.layers.empty() && !source.gained_root && !config.output.engine)
-        result.notes.warn("it has no clips, so there is nothing to bake");
-    result.clip_count = baked.clips.size();
-    result.clips = std::move(baked.summaries);
-    result.layers_used = std::move(baked.layers_used);
-    std::vector<bool> loops = loops_to_mark(config.output, takes, baked.clips);
-    return {std::move(baked.clips), &result, std::move(stale_events), std::move(loops)};
-}
-
-/// Turns whatever `work` throws into the failure of `results`.
-template <class Work>
-void catch_failure(const std::vector<FileResult*>& results, Work work) {
-    const auto failed = [&](Failure failure, const std::string& error, bool names_file) {
-        for (FileResult* result : results) {
-            result->failure = failure;
-            result->error = names_file ? error : fmt::format("{}: {}", path_text(result->job.input), error);
-            result->cached = false;
-            result->clips.clear();
-            result->written.clear();
-        }
-    };
-    try {
-        work();
-    } catch (const UsageError& error) {
-        failed(Failure::config, error.what(), true);
-    } catch (const FileError& error) {
-        failed(Failure::file, error.what(), true);
-    } catch (const std::bad_alloc&) {
-        failed(Failure::file, "out of memory; bake fewer clips with --clip, or lower --fps", false);
-    } catch (const std::exception& error) {
-        failed(Failure::file, fmt::format("it could not be baked ({}); the file may be damaged", error.what()), false);
-    }
-}
 
 /// A merge that lacks an input would take the place of a whole one. Returns whether any input failed.
 bool hold_back_if_incomplete(const std::vector<FileResult*>& results) {
@@ -104,10 +38,6 @@ void write_models(const Subject& subject, std::vector<Contribution> contribution
     FileResult& first = *contributions[0].result;
     for (const Contribution& made : contributions) run.guard.protect_consulted(made.result->notes);
     Output output = arrange_output(run, subject, std::move(contributions));
-    // The writer would name the target, whose document it is given.
-    if (output.format == Format::bvh && output.parts[0].clips.size() > 1)
-        fail("{}: BVH holds one clip, and there are {}; choose one with --clip, or set output.split_clips",
-             path_text(first.job.input), output.parts[0].clips.size());
     turn.wait();
     for (const OutputPart& part : output.parts) run.guard.claim(part.path, first.job.input);
     turn.pass();
@@ -129,9 +59,7 @@ void write_models(const Subject& subject, std::vector<Contribution> contribution
         if (!first.cached) delivery.staged.add(std::move(file));
     };
     encode_output(run.config, subject, std::move(output), &run.spare_threads, notes, deliver);
-    // What is written is the target's document, so what it loses is said under the target's name.
-    for (Note& note : notes.list) note.text.insert(0, run.target ? path_text(subject.asset.path) + ": " : "");
-    first.notes.append(notes);
+    add_writer_notes(run, std::move(notes), first);
 }
 
 /// What a page shows of one input, kept until its clips have their last names and verdicts.
@@ -156,17 +84,6 @@ void write_pages(BakeRun& run, const Subject& subject, const std::vector<PageMat
 
 }  // namespace
 
-std::string no_match_error(const Path& file, const std::vector<std::string>& patterns, const std::vector<Clip>& clips) {
-    const std::vector<bool> used = patterns_used(patterns, clips);
-    if (patterns.empty() || std::find(used.begin(), used.end(), true) != used.end()) return "";
-    std::vector<std::string> names;
-    for (const Clip& clip : clips) names.push_back(clip.name);
-    const std::string suggestion = did_you_mean(patterns[0], names);
-    return fmt::format(
-        "{}: no clip matches --clip {}{}", path_text(file), quoted_list(patterns),
-        !suggestion.empty() ? suggestion : (names.empty() ? "; it has none" : "; it has " + quoted_list(names, 8)));
-}
-
 void Turn::wait() const {
     if (before != nullptr) before->passed.wait(false);
 }
@@ -177,6 +94,14 @@ void Turn::pass() {
     passed.notify_all();
 }
 
+std::vector<WrittenFile> write_output(BakeRun& run, const Subject& subject, std::vector<Contribution> contributions) {
+    Turn turn;
+    Delivery delivery;
+    write_models(subject, std::move(contributions), run, turn, delivery);
+    delivery.staged.commit();
+    return std::move(delivery.written);
+}
+
 void bake_output(BakeRun& run, const std::vector<FileResult*>& results, Turn& turn) {
     std::vector<Contribution> contributions(results.size());
     std::vector<PageMaterial> materials(results.size());
@@ -185,7 +110,8 @@ void bake_output(BakeRun& run, const std::vector<FileResult*>& results, Turn& tu
         FileResult& result = *results[i];
         Subject own;
         catch_failure({&result}, [&] {
-            contributions[i] = bake_input(run, run.target ? own : only_source, result);
+            contributions[i] =
+                bake_input(run, run.make_page != nullptr, &run.spare_threads, run.target ? own : only_source, result);
             if (!run.make_page || result.unmatched) return;
             run.guard.claim(result.job.page, result.job.input);
             run.own_files.require_own(result.job.page);

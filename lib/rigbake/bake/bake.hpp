@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rigbake/bake/own_files.hpp"
-#include "rigbake/bake/pipeline.hpp"
+#include "rigbake/bake/steps.hpp"
 #include "rigbake/bake/write_guard.hpp"
 
 namespace rigbake {
@@ -36,13 +36,12 @@ struct Turn {
     void pass();
 };
 
-/// Empty when there are no patterns, or one of them matches a clip.
-[[nodiscard]] std::string no_match_error(const Path& file, const std::vector<std::string>& patterns,
-                                         const std::vector<Clip>& clips);
-
 /// Reads, runs the pipeline and writes the one output of `results`, whose jobs are set: one input, or those that are
 /// merged. A failure is in its result, and leaves the old output as it was. The output of cached results is not written
 /// again.
 void bake_output(BakeRun& run, const std::vector<FileResult*>& results, Turn& turn);
+
+/// Writes the models of clips that were baked earlier, under the same guards. Throws when that is refused or fails.
+std::vector<WrittenFile> write_output(BakeRun& run, const Subject& subject, std::vector<Contribution> contributions);
 
 }  // namespace rigbake

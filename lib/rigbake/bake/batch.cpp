@@ -2,8 +2,8 @@
 
 #include "rigbake/bake/baseline.hpp"
 #include "rigbake/bake/cache_entry.hpp"
-#include "rigbake/bake/for_engine.hpp"
 #include "rigbake/base/hash.hpp"
+#include "rigbake/base/memory_files.hpp"
 #include "rigbake/base/staged_files.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/gltf/side_files.hpp"
@@ -11,44 +11,15 @@
 namespace rigbake {
 namespace {
 
-/// The config with the options laid over it.
-Config settings_for(const BakeOptions& options) {
-    Config config = options.config.empty() ? Config() : load_config(options.config);
-    if (!options.format.empty()) config.output.format = format_of("a." + options.format);
-    if (!options.format.empty() && !is_writable(config.output.format))
-        throw UsageError(fmt::format("\"{}\" is no output format; use glb, gltf, fbx, bvh or vrma", options.format));
-    if (options.fps) {
-        if (!(*options.fps >= kFpsRange.low && *options.fps <= kFpsRange.high)) {
-            throw UsageError(fmt::format("--fps {:g} is out of range; use {:g} to {:g}", *options.fps, kFpsRange.low,
-                                         kFpsRange.high));
-        }
-        config.source.read.fps = options.fps;
-    }
-    if (!options.target.empty()) config.retarget.target = options.target;
-    complete_config(config, format_of(options.output) && !is_folder(options.output));
-    return config;
-}
-
 /// Reads the target, once for the whole run, and protects all that the run reads. Returns the target's notes.
 Notes start_run(const BatchOptions& options, const Plan& plan, BakeRun& run, Batch& batch) {
     const Config& config = run.config;
     Notes notes;
     if (config.retarget.target) {
-        notes.consult(*config.retarget.target);
-        Subject& target = run.target.emplace(load_target(*config.retarget.target, config, notes));
-        add_root_to_name(config.output, config.retarget.character, target, notes);
-        if (target.gained_root && (config.output.split_clips || !config.output.write.meshes)) {
-            notes.note("the clips need a model with that root; to get one, bake {} itself to a file with this config",
-                       path_text(target.asset.path));
-        }
-        check_transfer({}, target.character, target.character);
-        // It was read as any source is, but another section of the config corrects it.
-        for (Note& note : notes.list) {
-            for (const std::string key : {".rig", ".rest_", ".character"})
-                note.text = replace_all(note.text, "source" + key, "retarget" + key);
-        }
+        run.target = std::make_shared<const Subject>(
+            prepare_target(read_target(*config.retarget.target, config, notes), config, notes));
     }
-    batch.shared_sources = config.files;
+    std::ranges::copy_if(config.files, std::back_inserter(batch.shared_sources), std::not_fn(memory_of));
     batch.shared_sources.insert(batch.shared_sources.end(), config.named_files.begin(), config.named_files.end());
     for (const std::string& file : notes.consulted) batch.shared_sources.push_back(path_from_bytes(file));
     for (const Path& file : batch.shared_sources) run.guard.protect(file);
@@ -164,35 +135,16 @@ std::string no_match_anywhere(const BatchOptions& options, const Plan& plan, con
     return error;
 }
 
-/// Whether some input used the layer or pattern at `index` of `used`, or failed and so might have.
-bool is_accounted_for(const std::vector<FileResult>& results, std::vector<bool> FileResult::*used, std::size_t index) {
-    return std::any_of(results.begin(), results.end(), [&](const FileResult& result) {
-        return result.failure != Failure::none || (index < (result.*used).size() && (result.*used)[index]);
-    });
-}
-
-std::vector<std::string> idle_pattern_warnings(const BakeRun& run, const std::vector<FileResult>& results) {
-    std::vector<std::string> warnings;
-    for (std::size_t i = 0; i < run.clip_patterns.size(); ++i) {
-        if (!is_accounted_for(results, &FileResult::patterns_used, i))
-            warnings.push_back(fmt::format("no clip matches --clip \"{}\"", run.clip_patterns[i]));
-    }
-    for (std::size_t i = 0; i < run.config.layers.size(); ++i) {
-        const Layer& layer = run.config.layers[i];
-        if (layer.clips.empty() || is_accounted_for(results, &FileResult::layers_used, i)) continue;
-        warnings.push_back(fmt::format("{}/clips: no clip or file name matches {}, so this layer did nothing",
-                                       layer.place, quoted_list(layer.clips)));
-    }
-    return warnings;
-}
-
 }  // namespace
 
 Batch run_batch(const BatchOptions& options) {
     if (options.prune && !options.use_cache)
         throw UsageError("--prune knows what earlier bakes wrote from the cache; drop --no-cache");
     BakeRun run;
-    run.config = settings_for(options);
+    if (!options.config.empty()) run.config = load_config(options.config);
+    override_config(run.config, options.format, options.fps);
+    if (!options.target.empty()) run.config.retarget.target = options.target;
+    complete_config(run.config, format_of(options.output) && !is_folder(options.output));
     run.clip_patterns = options.clips;
     run.measures = options.measures || options.make_page;
     run.make_page = options.make_page;
@@ -205,7 +157,9 @@ Batch run_batch(const BatchOptions& options) {
     const Baseline baseline = options.baseline.empty() ? Baseline() : read_bake_baseline(options.baseline);
     Batch batch{plan.folder};
     const Notes target_notes = start_run(options, plan, run, batch);
-    const Maker maker{plan.folder, options.config, config.retarget.target.value_or(""), options.clips};
+    // A config with no file is known by its text, so that one such bake does not prune the outputs of another.
+    const Path config_place = memory_of(options.config) ? Path(hash_bytes(config.text)) : options.config;
+    const Maker maker{plan.folder, config_place, config.retarget.target.value_or(""), options.clips};
     const Cache cache = options.use_cache ? open_cache(maker, run, target_notes.consulted) : Cache();
     std::set<Path> folders{cache_folder(plan.folder)};
     for (const Job& job : plan.jobs) {

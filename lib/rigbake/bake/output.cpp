@@ -122,6 +122,10 @@ Output arrange_output(const Pipeline& pipeline, const Subject& subject, std::vec
         part.events.push_back(units ? clip_events(subject.character, clips[i], *units) : ClipEvents());
         part.clips.push_back(std::move(clips[i].clip));
     }
+    // The writer would name the target, whose document it is given.
+    if (output.format == Format::bvh && output.parts[0].clips.size() > 1)
+        fail("{}: BVH holds one clip, and there are {}; choose one with --clip, or set output.split_clips",
+             path_text(job.input), output.parts[0].clips.size());
     return output;
 }
 

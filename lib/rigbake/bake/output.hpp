@@ -24,7 +24,8 @@ struct Output {
     std::vector<OutputPart> parts;
 };
 
-/// Names the clips, and the files that they go in, after the first contribution's job.
+/// Names the clips, and the files that they go in, after the first contribution's job. Throws a FileError when
+/// the format cannot hold them.
 [[nodiscard]] Output arrange_output(const Pipeline& pipeline, const Subject& subject,
                                     std::vector<Contribution> contributions);
 

@@ -204,7 +204,7 @@ void judge_sources(const Pipeline& pipeline, const Subject& source, const Judge&
 
 const TargetFit& fit_target(const Pipeline& pipeline) {
     return pipeline.target_fit.get([&] {
-        const Character& body = anatomical(pipeline.target.value().character);
+        const Character& body = anatomical(pipeline.target->character);
         static_cast<void>(shape_of(body));
         return TargetFit{find_seams(body), find_skin_joins(body)};
     });
@@ -224,7 +224,7 @@ BakedInput run_pipeline(const Pipeline& pipeline, Subject& source, const MotionL
                         Notes& notes) {
     const Config& config = pipeline.config;
     const Path& file = source.asset.path;
-    prepare_source(source, config, pipeline.target.has_value(), notes);
+    prepare_source(source, config, pipeline.target != nullptr, notes);
     if (!pipeline.target) add_root_if_needed(source, config.source, config.layers, notes);
     if (!pipeline.target) add_root_to_name(config.output, config.source, source, notes);
     std::vector<std::string> takes;

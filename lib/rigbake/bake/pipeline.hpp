@@ -19,7 +19,7 @@ struct Pipeline {
     Config config;
     std::vector<std::string> clip_patterns;  ///< None selects every clip.
     bool measures = false;                   ///< Each clip's quality is wanted, before and after.
-    std::optional<Subject> target;
+    std::shared_ptr<const Subject> target;   ///< Many runs may share one, with its fit.
     Lazy<TargetFit> target_fit;
 };
 

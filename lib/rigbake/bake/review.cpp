@@ -2,6 +2,7 @@
 
 #include "rigbake/bake/inputs.hpp"
 #include "rigbake/bake/source.hpp"
+#include "rigbake/base/memory_files.hpp"
 #include "rigbake/base/parallel.hpp"
 #include "rigbake/base/text.hpp"
 
@@ -66,6 +67,7 @@ bool saw_nothing(const std::vector<FileReview>& files) {
 /// Nothing is written, so buffers may come from anywhere.
 std::vector<Clip> read_clips_at(const Asset& asset, double fps) {
     Notes repeated;
+    const FileScope scope({asset.memory});
     return read_asset(asset.path, {.fps = fps, .allow_outside_files = true, .keep_non_finite = true}, repeated).clips;
 }
 
@@ -138,6 +140,8 @@ MotionDifference compare_assets(Asset first, Asset second, const Tolerances& tol
 }
 
 std::vector<FileReview> diff_paths(const Path& golden, const Path& other, const Tolerances& tolerances) {
+    if (!(tolerances.position_mm >= 0 && tolerances.rotation_deg >= 0))
+        throw UsageError("a tolerance is below zero or no number; give 0 or more");
     const bool folders = is_folder(golden) && is_folder(other);
     if (!folders && (is_folder(golden) || is_folder(other))) {
         const Path& odd = is_folder(golden) ? other : golden;

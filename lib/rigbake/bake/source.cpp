@@ -4,6 +4,7 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/bake/body_height.hpp"
+#include "rigbake/bake/for_engine.hpp"
 #include "rigbake/bake/upright.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/body_joint.hpp"
@@ -56,6 +57,16 @@ void stand_for_retargeting(Subject& subject, const SourceSettings& settings, Not
         return;
     Notes repeated;
     subject.character = characterise_asset(subject.asset, settings, repeated);
+}
+
+SourceSettings target_settings(const Config& config) {
+    SourceSettings settings = config.retarget.character;
+    settings.read.allow_outside_files = config.source.read.allow_outside_files;
+    return settings;
+}
+
+bool writes_no_model(const OutputSettings& output) {
+    return output.split_clips || !output.write.meshes;
 }
 
 }  // namespace
@@ -189,10 +200,14 @@ void prepare_source(Subject& subject, const Config& config, bool retargets, Note
     }
 }
 
-Subject load_target(const Path& path, const Config& config, Notes& notes) {
-    SourceSettings settings = config.retarget.character;
-    settings.read.allow_outside_files = config.source.read.allow_outside_files;
-    Subject target{read_source(path, settings, notes), {}};
+Asset read_target(const Path& path, const Config& config, Notes& notes) {
+    notes.consult(path);
+    return read_source(path, target_settings(config), notes);
+}
+
+Subject prepare_target(Asset asset, const Config& config, Notes& notes) {
+    const SourceSettings settings = target_settings(config);
+    Subject target{std::move(asset), {}};
     target.character = characterise_asset(target.asset, settings, notes);
     // Only its rest pose is used.
     if (const Character& found = target.character;
@@ -201,7 +216,37 @@ Subject load_target(const Path& path, const Config& config, Notes& notes) {
     target.character.config_section = "retarget";
     if (target.character.file_hierarchy) set_anatomy(target.character, anatomical_parents(target.character));
     add_root_if_needed(target, settings, config.layers, notes);
+    add_root_to_name(config.output, settings, target, notes);
+    if (target.gained_root && writes_no_model(config.output)) {
+        notes.note("the clips need a model with that root; to get one, bake {} itself to a file with this config",
+                   path_text(target.asset.path));
+    }
+    check_transfer({}, target.character, target.character);
+    // It was read as any source is, but another section of the config corrects it.
+    for (Note& note : notes.list) {
+        for (const std::string key : {".rig", ".rest_", ".character"})
+            note.text = replace_all(note.text, "source" + key, "retarget" + key);
+    }
     return target;
+}
+
+std::string target_key(const Config& config) {
+    const SourceSettings& settings = config.retarget.character;
+    std::string key = writes_no_model(config.output) ? "clips" : "model";
+    const auto add = [&](std::string_view what, const std::string& text) {
+        key += fmt::format(" {} {}:{}", what, text.size(), text);
+    };
+    for (const auto& [role, joints] : settings.rig) {
+        add("role", role);
+        for (const JointRef& joint : joints) add("joint", joint.name);
+    }
+    if (settings.character) add("character", settings.character->name);
+    if (settings.rest_pose) add("rest_pose", path_text(*settings.rest_pose));
+    if (config.output.root_name) add("root_name", *config.output.root_name);
+    for (const Layer& layer : config.layers) {
+        if (const std::optional<std::string> name = wanted_root(layer)) add("root", *name);
+    }
+    return key;
 }
 
 }  // namespace rigbake

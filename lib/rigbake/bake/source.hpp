@@ -30,7 +30,13 @@ void add_root(Subject& subject, std::string name, Notes& notes);
 void add_root_if_needed(Subject& subject, const SourceSettings& settings, const std::vector<Layer>& layers,
                         Notes& notes);
 
-/// Reads the character that clips are retargeted onto.
-[[nodiscard]] Subject load_target(const Path& path, const Config& config, Notes& notes);
+/// Reads the file of the character that clips are retargeted onto.
+[[nodiscard]] Asset read_target(const Path& path, const Config& config, Notes& notes);
+
+/// Makes that character ready for this config's layers and output. Throws a UsageError when it can take no clips.
+[[nodiscard]] Subject prepare_target(Asset asset, const Config& config, Notes& notes);
+
+/// The same for two configs when `prepare_target` gives the same for them, unless a file that they name differs.
+[[nodiscard]] std::string target_key(const Config& config);
 
 }  // namespace rigbake

@@ -97,6 +97,17 @@ void read_config(const Json& root, FieldLog& log, Config& config) {
     report_unknown_keys(log);
 }
 
+void override_config(Config& config, const std::string& format, std::optional<double> fps) {
+    if (!format.empty()) config.output.format = format_of(path_from_bytes("a." + format));
+    if (!format.empty() && !is_writable(config.output.format))
+        throw UsageError(fmt::format("\"{}\" is no output format; use glb, gltf, fbx, bvh or vrma", format));
+    if (!fps) return;
+    if (!(*fps >= kFpsRange.low && *fps <= kFpsRange.high))
+        throw UsageError(
+            fmt::format("--fps {:g} is out of range; use {:g} to {:g}", *fps, kFpsRange.low, kFpsRange.high));
+    config.source.read.fps = fps;
+}
+
 void complete_config(Config& config, bool names_file) {
     apply_engine_defaults(config, names_file);
     if (config.retarget.merge && !config.retarget.target)

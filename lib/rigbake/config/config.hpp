@@ -39,6 +39,9 @@ struct Config {
 /// Reads and checks a config, over those that it extends. Throws a UsageError that lists every problem.
 [[nodiscard]] Config load_config(const Path& path);
 
+/// Lays --format, unless it is empty, and --fps over a config. Throws a UsageError when one is wrong.
+void override_config(Config& config, const std::string& format, std::optional<double> fps);
+
 /// Call once the flags have been laid over it. It adds the default layers for retargeting and the engine's settings,
 /// and throws a UsageError for settings that contradict each other. `names_file`: the output is given as one file.
 void complete_config(Config& config, bool names_file = false);
