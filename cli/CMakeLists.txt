@@ -1,12 +1,18 @@
+# All but `main` is a library, which the packages link into their own commands.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(rigbake ${sources})
-add_executable(rigbake::rigbake ALIAS rigbake)
-target_link_libraries(rigbake PRIVATE rigbake_lib rigbake_internals CLI11::CLI11 spdlog::spdlog_header_only)
-target_compile_definitions(rigbake PRIVATE SPDLOG_EOL="\\n")
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(rigbake_cli STATIC ${sources})
+target_link_libraries(rigbake_cli PRIVATE rigbake_lib rigbake_internals CLI11::CLI11 spdlog::spdlog_header_only)
+target_compile_definitions(rigbake_cli PRIVATE SPDLOG_EOL="\\n")
 if(NOT MSVC)
     # Not -O0: the linker may choose these copies of templates that the library shares.
-    target_compile_options(rigbake PRIVATE -O1)
+    target_compile_options(rigbake_cli PRIVATE -O1)
 endif()
+rigbake_set_options(rigbake_cli)
+
+add_executable(rigbake main.cpp)
+add_executable(rigbake::rigbake ALIAS rigbake)
+target_link_libraries(rigbake PRIVATE rigbake_cli)
 rigbake_set_options(rigbake)
 if(MSVC)
     target_sources(rigbake PRIVATE windows.manifest)

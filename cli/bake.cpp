@@ -22,7 +22,7 @@ void read_shard(const std::string& text, BatchOptions& options) {
 }
 
 BatchOptions batch_options(const Arguments& arguments) {
-    BatchOptions options{{input_paths(arguments), path_from_text(arguments.output), path_from_text(arguments.config),
+    BatchOptions options{{input_paths(arguments), path_from_text(arguments.output), config_path(arguments),
                           path_from_text(arguments.target), arguments.format, arguments.clips, arguments.fps,
                           arguments.threads, arguments.force, !arguments.no_cache, arguments.overwrite}};
     options.dry_run = arguments.dry_run;

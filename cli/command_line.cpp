@@ -1,3 +1,5 @@
+#include "command_line.hpp"
+
 #include <CLI/CLI.hpp>
 
 #include <cstdio>
@@ -5,6 +7,7 @@
 
 #include "commands.hpp"
 #include "log.hpp"
+#include "rigbake/base/memory_files.hpp"
 #include "rigbake/base/system.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/io/assimp/isolate.hpp"
@@ -47,7 +50,7 @@ void add_bake(CLI::App& app, Arguments& arguments) {
         ->required();
     add_text(command, "-o,--output", arguments.output, "OUT", "A .glb, .gltf, .fbx, .bvh or .vrma file, or a folder")
         ->required();
-    add_text(command, "-c,--config", arguments.config, "CONFIG", "A JSON config");
+    add_text(command, "-c,--config", arguments.config, "CONFIG", "A JSON config, or - to read it from standard input");
     add_text(command, "--target", arguments.target, "CHARACTER", "Retarget the clips onto this character");
     add_text(command, "--format", arguments.format, "",
              "The format for a folder of outputs; by default each input's own, or the target's")
@@ -146,6 +149,14 @@ std::vector<std::string> known_words(CLI::App& app) {
     return words;
 }
 
+/// Every file is on disk, but for the config of `-c -`.
+FilePlaces file_places(const Arguments& arguments) {
+    if (arguments.config != "-") return {};
+    const auto piped = std::make_shared<MemoryFiles>();
+    piped->add(kPipedConfig, {std::istreambuf_iterator<char>(std::cin), {}});
+    return {nullptr, {{kPipedConfig, piped}}};
+}
+
 int run_command(const std::vector<std::string>& words) {
     CLI::App app("Retargets FBX and glTF character animation, and bakes foot roll, pivots and aim into it.", "rigbake");
     app.footer(kExamples);
@@ -177,6 +188,7 @@ int run_command(const std::vector<std::string>& words) {
         return kWrongUsage;
     }
     start_log(arguments.verbose, arguments.quiet);
+    const FileScope scope(file_places(arguments));
     handle_signals();
     const std::map<std::string, ExitCode (*)(const Arguments&)> runners{{"bake", run_bake},   {"inspect", run_inspect},
                                                                         {"init", run_init},   {"diff", run_diff},
@@ -187,7 +199,8 @@ int run_command(const std::vector<std::string>& words) {
 constexpr const char* kOutputLost =
     "standard output could not be written, so the result is incomplete; check the disk's space";
 
-/// `words` are the arguments after the program's name.
+}  // namespace
+
 int run(const std::vector<std::string>& words) {
     tune_allocator();
     isolate_assimp(words);
@@ -205,21 +218,4 @@ int run(const std::vector<std::string>& words) {
     }
 }
 
-}  // namespace
 }  // namespace rigbake::cli
-
-#ifdef _WIN32
-// `main` would get its arguments in the user's code page, which cannot spell every name.
-int wmain(int argc, wchar_t** argv) {
-    std::vector<std::string> words;
-    for (int i = 1; i < argc; ++i) {
-        const std::u8string word = rigbake::Path(argv[i]).u8string();
-        words.emplace_back(word.begin(), word.end());
-    }
-    return rigbake::cli::run(words);
-}
-#else
-int main(int argc, char** argv) {
-    return rigbake::cli::run({argv + std::min(argc, 1), argv + argc});
-}
-#endif

@@ -51,8 +51,15 @@ ExitCode run_preview(const Arguments& arguments);
     return paths;
 }
 
+/// What messages call the config of `-c -`.
+constexpr const char* kPipedConfig = "standard input";
+
+[[nodiscard]] inline Path config_path(const Arguments& arguments) {
+    return arguments.config == "-" ? Path(kPipedConfig) : path_from_text(arguments.config);
+}
+
 [[nodiscard]] inline Config config_of(const Arguments& arguments) {
-    return arguments.config.empty() ? Config() : load_config(path_from_text(arguments.config));
+    return arguments.config.empty() ? Config() : load_config(config_path(arguments));
 }
 
 /// A report or a page must not take the place of a model, of a file that one needs, or of a config.

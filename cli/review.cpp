@@ -31,11 +31,9 @@ ExitCode print_review(std::string_view name, const std::vector<FileReview>& file
 
 ExitCode run_diff(const Arguments& arguments) {
     refuse_overwriting(arguments.junit, arguments);
-    const Tolerances& tolerances = arguments.tolerances;
-    if (!(tolerances.position_mm >= 0 && tolerances.rotation_deg >= 0))
-        throw UsageError("a tolerance is below zero or no number; give 0 or more");
     return print_review(
-        "diff", diff_paths(path_from_text(arguments.before), path_from_text(arguments.file), tolerances), arguments);
+        "diff", diff_paths(path_from_text(arguments.before), path_from_text(arguments.file), arguments.tolerances),
+        arguments);
 }
 
 ExitCode run_check(const Arguments& arguments) {

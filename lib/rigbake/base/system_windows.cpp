@@ -63,6 +63,7 @@ HANDLE standard_stream_named(const Path& path) {
 }  // namespace
 
 void prepare_standard_streams() {
+    _setmode(_fileno(stdin), _O_BINARY);
     _setmode(_fileno(stdout), _O_BINARY);
     _setmode(_fileno(stderr), _O_BINARY);
     if (DWORD mode = 0; GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode))
