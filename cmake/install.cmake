@@ -10,6 +10,7 @@ write_basic_package_version_file(rigbake-config-version.cmake COMPATIBILITY AnyN
 install(FILES cmake/rigbake-config.cmake cmake/rigbake_bake.cmake cmake/dependencies.cmake
     ${PROJECT_BINARY_DIR}/rigbake-config-version.cmake DESTINATION ${package_folder})
 install(FILES lib/rigbake/rigbake.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/rigbake)
+install(FILES lib/rigbake/api/api.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/rigbake/api)
 
 rigbake_install_data(${CMAKE_INSTALL_DATADIR}/rigbake)
 

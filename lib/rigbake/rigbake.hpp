@@ -1,6 +1,6 @@
 #pragma once
 
-// The library's whole interface. It needs only the standard library.
+// The library's interface for files and folders. It needs only the standard library. api/api.hpp has that for memory.
 
 #include <filesystem>
 #include <optional>
