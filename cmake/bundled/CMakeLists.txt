@@ -35,7 +35,7 @@ endforeach()
 bundle(fmt::fmt INCLUDE fmtlib/include FILES fmtlib/src/format.cc)
 bundle(meshoptimizer::meshoptimizer INCLUDE meshoptimizer/src
     FILES meshoptimizer/src/*codec.cpp meshoptimizer/src/vertexfilter.cpp)
-bundle(rigbake::deflate INCLUDE libdeflate FILES libdeflate/lib/*.c EXCEPT "/gzip|/crc32")
+bundle(rigbake::deflate INCLUDE libdeflate FILES libdeflate/lib/*.c EXCEPT /gzip)
 bundle(rigbake::pugixml INCLUDE pugixml/src FILES pugixml/src/pugixml.cpp)
 bundle(simdjson::simdjson INCLUDE simdjson/singleheader FILES simdjson/singleheader/simdjson.cpp)
 bundle(zlib::unzip INCLUDE zlib zlib/contrib/minizip FILES zlib/*.c
