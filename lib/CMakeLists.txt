@@ -1,7 +1,15 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS rigbake/*.cpp)
+if(EMSCRIPTEN)
+    list(FILTER sources EXCLUDE REGEX "/io/assimp/|/base/process\\.cpp$")
+else()
+    set(native_libraries rigbake::assimp rigbake::pugixml Threads::Threads)
+endif()
 add_library(rigbake_lib STATIC ${sources})
 add_library(rigbake::lib ALIAS rigbake_lib)
-set_target_properties(rigbake_lib PROPERTIES OUTPUT_NAME rigbake EXPORT_NAME lib POSITION_INDEPENDENT_CODE ON)
+set_target_properties(rigbake_lib PROPERTIES OUTPUT_NAME rigbake EXPORT_NAME lib)
+if(NOT EMSCRIPTEN)
+    set_target_properties(rigbake_lib PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
 target_compile_features(rigbake_lib INTERFACE cxx_std_17)
 target_include_directories(rigbake_lib
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
@@ -15,8 +23,8 @@ target_link_libraries(rigbake_internals INTERFACE fmt::fmt glm::glm nlohmann_jso
 # GLM's operators are a few instructions each, but in a large unit GCC runs out of inlining budget before it gets to them.
 target_compile_definitions(rigbake_lib PRIVATE RIGBAKE_VERSION="${PROJECT_VERSION}" $<$<CONFIG:Release>:GLM_FORCE_INLINE>)
 target_link_libraries(rigbake_lib PRIVATE $<BUILD_INTERFACE:rigbake_internals>
-    fmt::fmt meshoptimizer::meshoptimizer rigbake::assimp rigbake::deflate rigbake::draco rigbake::pugixml
-    rigbake::xxhash simdjson::simdjson Threads::Threads)
+    fmt::fmt meshoptimizer::meshoptimizer ${native_libraries} rigbake::deflate rigbake::draco
+    rigbake::xxhash simdjson::simdjson)
 
 # These are only headers, which some systems keep in a folder of their own.
 find_path(RIGBAKE_hwy_INCLUDE_DIR hwy/highway.h REQUIRED)
@@ -27,6 +35,9 @@ target_include_directories(rigbake_lib SYSTEM PRIVATE
     ${RIGBAKE_hwy_INCLUDE_DIR} ${RIGBAKE_stb_INCLUDE_DIR} ${RIGBAKE_utfcpp_INCLUDE_DIR})
 target_precompile_headers(rigbake_lib PRIVATE
     <fmt/format.h> <glm/gtc/quaternion.hpp> <nlohmann/json.hpp> <filesystem> <map> <optional> <variant>)
+if(EMSCRIPTEN)
+    target_precompile_headers(rigbake_lib PRIVATE rigbake/base/from_chars_wasm.hpp)
+endif()
 rigbake_set_options(rigbake_lib)
 # GCC packs the parts of one vector into SIMD registers through memory, which makes the layers a tenth slower.
 target_compile_options(rigbake_lib PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)

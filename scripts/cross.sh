@@ -9,7 +9,7 @@ MINGW_PACKAGES=(g++-mingw-w64-x86-64-posix)
 BUNDLED_SOURCES=(assimp draco fmtlib libdeflate meshoptimizer pugixml simdjson zlib)
 # Libraries that are only headers, the same for every processor: each package, and its names in /usr/include.
 declare -A BUNDLED_HEADERS=([libcli11-dev]=CLI [libglm-dev]=glm [libhwy-dev]=hwy [libspdlog-dev]=spdlog [libstb-dev]=stb
-    [libutfcpp-dev]='utf8 utf8.h' [libxxhash-dev]=xxhash.h [nlohmann-json3-dev]=nlohmann)
+    [libfast-float-dev]=fast_float [libutfcpp-dev]='utf8 utf8.h' [libxxhash-dev]=xxhash.h [nlohmann-json3-dev]=nlohmann)
 
 # private_apt ARCHITECTURE ARGUMENT...: apt-get on the system's Debian mirror, with its sources and nothing installed.
 private_apt() {

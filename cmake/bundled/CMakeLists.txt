@@ -31,6 +31,10 @@ target_compile_definitions(rigbake::xxhash INTERFACE XXH_INLINE_ALL)
 foreach(name IN ITEMS hwy stb utfcpp)
     set(RIGBAKE_${name}_INCLUDE_DIR ${headers} PARENT_SCOPE)
 endforeach()
+if(EMSCRIPTEN)
+    # Debian's Highway has no doubles for WebAssembly: see scripts/toolchains.sh.
+    set(RIGBAKE_hwy_INCLUDE_DIR ${RIGBAKE_BUNDLE}/highway/include PARENT_SCOPE)
+endif()
 
 bundle(fmt::fmt INCLUDE fmtlib/include FILES fmtlib/src/format.cc)
 bundle(meshoptimizer::meshoptimizer INCLUDE meshoptimizer/src

@@ -12,7 +12,8 @@ constexpr std::size_t kShrink = 32768;  ///< So that a fuzzer's time goes to new
 constexpr std::size_t kShrink = 1;
 #endif
 
-constexpr std::size_t kFileBytes = std::size_t{4} << 30U;
+/// WebAssembly has 4 GiB for everything.
+constexpr std::size_t kFileBytes = std::size_t{sizeof(std::size_t) > 4 ? 4 : 1} << 30U;
 /// Numbers in one accessor or FBX array, once inflated.
 constexpr std::size_t kArrayValues = std::max<std::size_t>((1U << 28U) / kShrink, 65536);
 constexpr std::size_t kUnstoredValues = kArrayValues / 16;  ///< Numbers in an accessor that has no buffer view.

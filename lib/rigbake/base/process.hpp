@@ -21,7 +21,7 @@ using IsolatedWork = std::function<std::string(std::string_view)>;
 /// `run_isolated` gives for `flag`, it answers the request and ends the process.
 void serve_if_isolated(std::span<const std::string> arguments, const char* flag, const IsolatedWork& work);
 
-// The rest is in process_posix.cpp and process_windows.cpp.
+// The rest is in process_posix.cpp and process_windows.cpp. process_wasm.cpp has only `program_path`.
 
 /// The running program's file, where the system tells it.
 [[nodiscard]] std::optional<Path> program_path();

@@ -120,6 +120,9 @@ FolderLock::FolderLock(const Path& folder, Mode mode)
     : descriptor_(open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_CLOEXEC)) {
     const int operation = mode == Mode::shared ? LOCK_SH : (mode == Mode::exclusive ? LOCK_EX : LOCK_EX | LOCK_NB);
     held_ = descriptor_ >= 0 && flock(descriptor_, operation) == 0;
+#ifdef __EMSCRIPTEN__
+    held_ = false;  // Its flock does nothing, and reports success.
+#endif
 }
 
 FolderLock::~FolderLock() {
