@@ -25,6 +25,9 @@ const saving = { timer: 0, last: -Infinity };
 let timing = new Timing(data.clips[0]);
 let placement: BeforePlacement | null = null;
 
+/** Inside the page that bakes it plays at once, and has no address that anyone else could open. */
+const isEmbedded = location.protocol === "blob:";
+
 /** Browsers limit how often an address may change. */
 const SAVE_INTERVAL_MS = 330;
 
@@ -318,7 +321,7 @@ find("forward", HTMLElement).onclick = () => step(1);
 find("reset", HTMLElement).onclick = resetView;
 find("front", HTMLElement).onclick = () => lookFrom(0);
 find("side", HTMLElement).onclick = () => lookFrom(Math.PI / 2);
-find("link", HTMLElement).onclick = copyLink;
+Object.assign(find("link", HTMLElement), { onclick: copyLink, hidden: isEmbedded });
 focus.onchange = () => focusOn(focus.value);
 if (stage)
   find("view", HTMLElement).ondblclick = (event) => focusOn(after.data.joints[stage.jointAt(event, after)]?.name ?? "");
@@ -328,3 +331,4 @@ Object.assign(window, { onkeydown: onKey, onpopstate: followAddress });
 // The view also changes size when a row of controls wraps.
 new ResizeObserver(redraw).observe(find("stage", HTMLElement));
 followAddress();
+if (isEmbedded && !matchMedia("(prefers-reduced-motion)").matches) play(true);

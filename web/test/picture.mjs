@@ -1,4 +1,4 @@
-// Makes docs/images/preview.png: `node web/test/picture.mjs`.
+// Makes preview.png and page.png in docs/images/: `scripts/package web && node web/test/picture.mjs`.
 
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
@@ -16,4 +16,13 @@ await page.locator("#scrub").blur();
 await page.uncheck("#skeleton");
 await settle(page);
 await page.screenshot({ path: join(PROJECT, "docs/images/preview.png") });
+
+await page.setViewportSize({ width: 1440, height: 800 });
+await page.emulateMedia({ reducedMotion: "reduce" });
+await page.goto(pathToFileURL(join(PROJECT, "dist/web/index.html")).href);
+await page.click("#samples");
+await page.waitForSelector("#glb:enabled");
+await page.frameLocator("iframe").locator("#scrub").fill("22");
+await settle(page);
+await page.screenshot({ path: join(PROJECT, "docs/images/page.png") });
 await browser.close();
