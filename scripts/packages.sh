@@ -30,6 +30,14 @@ install_node() {
     command -v npm >/dev/null || install_packages nodejs npm
 }
 
+build_program() {
+    install_build_packages ca-certificates
+    install_node
+    # A build that is there keeps its options.
+    [ -f build/build.ninja ] || cmake --preset default -DRIGBAKE_BUILD_TESTS=OFF --log-level=WARNING
+    cmake --build --preset default --target rigbake
+}
+
 # What the preview's tests and linters need.
 install_web_packages() {
     install_node
