@@ -11,3 +11,7 @@ target_link_libraries(rigbake_baseline PRIVATE rigbake_lib rigbake_internals ben
 target_compile_definitions(rigbake_baseline PRIVATE GLM_FORCE_INLINE)
 rigbake_set_options(rigbake_baseline)
 target_link_libraries(rigbake_bench PRIVATE rigbake_baseline)
+
+add_executable(rigbake_bench_call call.cpp)
+target_link_libraries(rigbake_bench_call PRIVATE rigbake_lib)
+rigbake_set_options(rigbake_bench_call)
