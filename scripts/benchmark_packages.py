@@ -15,13 +15,13 @@ from benchmark import CORPUS, PROGRAM, PROJECT, Command, bake, row, run
 CALL = PROJECT / "build/bin/rigbake_bench_call"
 NPM_PACKAGE = PROJECT / "build-wasm/package"
 TURNS = 5
-# The first calls are left out: in them, WebAssembly is still being compiled.
-WARM_UP, ROUNDS = 8, 15
+# The first calls are left out: during them, V8 is still optimising the WebAssembly on another thread.
+WARM_UP_SHARE = 0.7
 
 
-def calls(*command: str | Path) -> list[float]:
-    output = subprocess.run([*command, str(ROUNDS)], check=True, stdout=subprocess.PIPE).stdout
-    return [float(line) for line in output.split()[WARM_UP:]]
+def calls(rounds: int, *command: str | Path) -> list[float]:
+    output = subprocess.run([*command, str(rounds)], check=True, stdout=subprocess.PIPE).stdout
+    return [float(line) for line in output.split()[int(WARM_UP_SHARE * rounds) :]]
 
 
 def whole_run(command: Command) -> list[float]:
@@ -36,17 +36,17 @@ def compare(work: str, ours: Callable[[], list[float]], other: Callable[[], list
     row(work, own, native, "ms", most)
 
 
-def compare_packages(name: str, source: Path, target: Path, folder: Path) -> None:
+def compare_packages(name: str, source: Path, target: Path, rounds: int, folder: Path) -> None:
     compare(
         f"Python, {name}; the C++ call",
-        lambda: calls(sys.executable, PROJECT / "tests/bench/call.py", source, target),
-        lambda: calls(CALL, "bake", source, target),
+        lambda: calls(rounds, sys.executable, PROJECT / "tests/bench/call.py", source, target),
+        lambda: calls(rounds, CALL, "bake", source, target),
         1.1,
     )
     compare(
         f"WebAssembly, {name}; the C++ call",
-        lambda: calls("node", PROJECT / "bindings/npm/test/call.mjs", NPM_PACKAGE, source, target),
-        lambda: calls(CALL, "encode", source, target),
+        lambda: calls(rounds, "node", PROJECT / "bindings/npm/test/call.mjs", NPM_PACKAGE, source, target),
+        lambda: calls(rounds, CALL, "encode", source, target),
         2.5,
     )
     words: Command = [*bake(source, folder / "out.glb", config=None)[1:], "--target", target]
@@ -66,8 +66,9 @@ def main() -> None:
         (wheel,) = (PROJECT / "dist").glob("rigbake-*.whl")
         zipfile.ZipFile(wheel).extractall(folder)
         os.environ["PYTHONPATH"] = folder
-        for name, clip in (("a walk", "07_01_walk.fbx"), ("a long capture", "01_01_jumps_turn.fbx")):
-            compare_packages(name, CORPUS / "cmu-fbx" / clip, CORPUS / "mesh2motion/human_male.glb", Path(folder))
+        hero = CORPUS / "mesh2motion/human_male.glb"
+        for name, clip, rounds in (("a walk", "07_01_walk.fbx", 80), ("a long capture", "01_01_jumps_turn.fbx", 20)):
+            compare_packages(name, CORPUS / "cmu-fbx" / clip, hero, rounds, Path(folder))
 
 
 if __name__ == "__main__":
