@@ -15,7 +15,7 @@ export type Source = Bytes | Blob | NamedFile;
 /** The config as an object, as its JSON text, or as a file. */
 export type Config = Record<string, unknown> | string | Source;
 
-export type Format = "glb" | "gltf" | "fbx" | "bvh" | "vrma";
+export type Format = "glb" | "gltf" | "fbx" | "bvh" | "vrm" | "vrma";
 
 /** Each line starts with the file that it is about. */
 export interface Messages {

@@ -5,6 +5,7 @@ import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "n
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { TextDecoder } from "node:util";
 import { launch, PROGRAM, PROJECT, settle } from "../../../web/test/browser.mjs";
 import {
   CORPUS,
@@ -78,6 +79,15 @@ test("each format is written, and read again", async () => {
     const { report } = await inspect(bytes, { files: new Map(files.map((file) => [file.name, file.bytes])) });
     assert.deepEqual([report.body, report.clips.length], ["humanoid", 1], format);
   }
+});
+
+test("a VRM character stays one", async () => {
+  const path = join(PROJECT, "tests/fuzz/features.gltf");
+  rigbake("bake", path, "-o", "program.vrm");
+  const { bytes, files } = await bake(read("program.vrm"), { format: "vrm" });
+  assert.equal(files[0].name, "clip.vrm");
+  assert.match(new TextDecoder().decode(bytes), /"VRMC_vrm"/);
+  assert.ok((await diff(read("program.vrm"), bytes)).passed);
 });
 
 test("a bake gives its report, and tracks when asked", async () => {
