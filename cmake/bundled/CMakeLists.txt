@@ -31,11 +31,15 @@ target_compile_definitions(rigbake::xxhash INTERFACE XXH_INLINE_ALL)
 foreach(name IN ITEMS hwy stb utfcpp)
     set(RIGBAKE_${name}_INCLUDE_DIR ${headers} PARENT_SCOPE)
 endforeach()
+if(EMSCRIPTEN)
+    # Debian's Highway has no doubles for WebAssembly: see scripts/toolchains.sh.
+    set(RIGBAKE_hwy_INCLUDE_DIR ${RIGBAKE_BUNDLE}/highway/include PARENT_SCOPE)
+endif()
 
 bundle(fmt::fmt INCLUDE fmtlib/include FILES fmtlib/src/format.cc)
 bundle(meshoptimizer::meshoptimizer INCLUDE meshoptimizer/src
     FILES meshoptimizer/src/*codec.cpp meshoptimizer/src/vertexfilter.cpp)
-bundle(rigbake::deflate INCLUDE libdeflate FILES libdeflate/lib/*.c EXCEPT "/gzip|/crc32")
+bundle(rigbake::deflate INCLUDE libdeflate FILES libdeflate/lib/*.c EXCEPT /gzip)
 bundle(rigbake::pugixml INCLUDE pugixml/src FILES pugixml/src/pugixml.cpp)
 bundle(simdjson::simdjson INCLUDE simdjson/singleheader FILES simdjson/singleheader/simdjson.cpp)
 bundle(zlib::unzip INCLUDE zlib zlib/contrib/minizip FILES zlib/*.c

@@ -95,7 +95,7 @@ bool has_partner(const Pipeline& pipeline, const Subject& source) {
 std::vector<bool> retarget_partner(const Pipeline& pipeline, const Subject& source, std::vector<BakedClip>& clips,
                                    LayerContext& context, SpareThreads* spare) {
     const Config& config = pipeline.config;
-    const Subject& target = pipeline.target.value();
+    const Subject& target = *pipeline.target;
     const Path& file = source.asset.path;
     const PartnerSettings settings = config.retarget.partner.value_or(PartnerSettings{.place = "retargeting"});
     if (source.character.characters_in_file.empty()) {
