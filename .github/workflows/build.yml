@@ -33,6 +33,11 @@ jobs:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - if: matrix.test == '.ci/run'
+        uses: mamba-org/setup-micromamba@v1
+        with:
+          init-shell: none
+          micromamba-binary-path: /usr/local/bin/micromamba
       - run: ${{ matrix.test }}
       - if: matrix.package
         run: scripts/package ${{ matrix.package }}
