@@ -29,7 +29,7 @@ Vec3 palm_point(const Character& character, int side) {
     Vec3 middle = blend(hand.position, knuckle_point(character, side), 0.5);
     const PartShape& shape = shape_of(character)[{PartKind::hand, side}];
     if (shape.solid.table.empty()) return to_hand * middle;
-    const Affine to_solid = shape.solid.carriers[0].to_solid * to_hand;
+    const Affine to_solid = inverse(hand * shape.solid.carriers[0].from_solid);
     const auto is_inside = [&](const Vec3& point) { return gap_to(shape.solid, to_solid * point).distance < 0; };
     // With no fingers to go by, the skin shows the size of a hand better than the forearm does.
     const Vec3 normal = palm_normal(character, side);
