@@ -29,9 +29,7 @@ class Schemes(Built):
                     np.testing.assert_allclose(places, finger(index)[1:4], atol=1e-4, err_msg=name)
                 paths = np.array([walk.path(roles[role]) for role in LANDMARKS])
                 first = paths if first is None else first
-                # Where a hand brushes a thigh, this rig's is drawn to another spot of it.
-                missed = scheme.__name__ == "auto_rig_pro"
-                self.assert_within(1000 * np.linalg.norm(paths - first, axis=2).max(), 20, missed)
+                self.assert_within(1000 * np.linalg.norm(paths - first, axis=2).max(), 20)
                 self.assertEqual(self.report["warnings"], [])
 
 
