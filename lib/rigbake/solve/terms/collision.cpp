@@ -12,6 +12,7 @@ constexpr Firmness kOutOfBody{4e-3, 400};
 constexpr Firmness kOutOfLimb{4e-3, 20};
 constexpr double kLegsBrushM = 0.015;  ///< As they do in any walk.
 constexpr double kGivesM = 0.01;       ///< Flesh and cloth do, so a part may go this much deeper than it was.
+constexpr double kDeepM = 0.02;        ///< A part that is deeper than this may reach past the middle of a limb.
 constexpr double kNearM = 0.005;
 constexpr double kLookAheadM = 0.04;
 /// No joint that turns moves a hand or a foot by more than about this much a radian.
@@ -24,6 +25,7 @@ struct Collision {
     bool of_limbs = false;
     double overlap = 0;  ///< Metres that are always allowed.
     TouchTrack source;
+    TouchTrack of_hand;  ///< Where the source has this arm's hand on the other part.
 };
 
 /// What is known of a pair on one sample.
@@ -39,6 +41,14 @@ double modelled_overlap(const Character& character, const PartPair& pair) {
     ShapePose pose(character, block);
     pose.seek(0);
     return -std::min(nearer(pose.nearest(pair.part, pair.other, 0)).distance, 0.0);
+}
+
+/// The way out of a part through the place where a hand touches it, in the world. An arm that is deep in a thigh is
+/// as near to its far side, and would come out there or stay.
+Vec3 side_of_touch(ShapePose& pose, Part part, const Touch& touch) {
+    const Solid& solid = pose.shape()[part].solid;
+    const Vec3 place = Vec3(touch.place) * solid.half_size;
+    return unit_or(pose.from_solid(part, place.y).basis * gap_to(solid, place).normal, kUp);
 }
 
 class CollisionTerm : public Term {
@@ -67,6 +77,10 @@ public:
             if (contacts == nullptr) continue;
             own.source = touches_at(problem, *contacts,
                                     [&](const Contact& c) { return c.part == pair.part && c.on == pair.other; });
+            if (own.of_limbs) continue;
+            const Part hand{PartKind::hand, part.side};
+            own.of_hand =
+                touches_at(problem, *contacts, [&](const Contact& c) { return c.part == hand && c.on == pair.other; });
         }
         states_.resize(collisions_.size() * problem.samples.size());
         lever_ = kLongestLeverLegs * character.leg_length;
@@ -116,9 +130,13 @@ private:
         Firmness firmness = (own.of_limbs ? kOutOfLimb : kOutOfBody).scaled(shape_.scale);
         firmness.most_force /=
             std::max<double>(std::ranges::count_if(*gaps, [&](float gap) { return gap < deepest; }), 1);
+        const bool has_side =
+            !own.of_hand.empty() && own.of_hand[s].weight >= kFirmTouch && least < deepest - kDeepM * shape_.scale;
+        const Vec3 side = has_side ? side_of_touch(pose, other, own.of_hand[s]) : Vec3(0);
         for (int i = 0; i < std::ssize(shape_[part].probes); ++i) {
             at.bound(lane, kProbes * k + i, (*gaps)[i] - deepest, firmness, [&] {
-                const SkinGap probe = pose.probe_gap(part, other, *gaps, i);
+                SkinGap probe = pose.probe_gap(part, other, *gaps, i);
+                if (glm::dot(probe.normal, side) < 0) probe.normal = side;
                 Jacobian parting = at.moving(lane, probe.joint, probe.point, probe.normal, own.movers);
                 at.add_moving(parting, shape_[other].joint, probe.point, -probe.normal, own.movers);
                 return parting;
