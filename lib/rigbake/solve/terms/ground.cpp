@@ -72,7 +72,7 @@ public:
             const SkinGap& lowest = lowest_[lane];
             if (!begun[lane] || lowest.skin == nullptr) continue;
             // A body that lies comes down as a whole. A foot that only grazes the ground reaches for it.
-            const Groups movers = lies[lane] ? kShift : kAllGroups;
+            const Groups movers = kShift | (lies[lane] ? 0 : problem_.freedoms.limb_groups(ChainKind::leg));
             at.bound(lane, kSlotsForPart * kPartCount, widest_gaps_[at.sample(lane)] * shape_.scale - lowest.distance,
                      kBodyDown.scaled(shape_.scale),
                      [&] { return at.moving(lane, *lowest.skin, -lowest.normal, movers); });
