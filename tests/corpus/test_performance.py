@@ -59,6 +59,15 @@ class Performance(Case):
         self.assertGreater(inside[0], 30)
         self.assertLess(inside[1], 10)
 
+    def test_an_arm_that_is_deep_in_a_thigh_comes_out_where_the_source_has_it(self):
+        vary.vary(BIPED[0], RIGS[BIPED[1]], 47, False, self.folder / "varied.glb")
+        library = CORPUS / "mesh2motion/human_addon_animations.glb"
+        baked = self.onto(library, "Meditate", (self.folder / "varied.glb", BIPED[1]))
+        self.assertLess(body.inside_percent(body.load_body(baked), np.arange(0, 30, 10)), 4)
+
+    def test_a_roll_that_a_cartoon_can_hardly_make_is_solved_to_the_end(self):
+        self.assertLess(self.changed(LIBRARY[0], "Roll", KNIGHT)["trunk_deg"], 25)
+
     def test_a_contact_that_is_given_up_is_reported(self):
         self.onto(LIBRARY[0], "Idle_Loop", KNIGHT)
         wrists = [miss for miss in self.missed() if miss["joint"].startswith("wrist")]
