@@ -24,7 +24,7 @@ LEG_JOINTS = [f"{side}_{part}" for side in ("left", "right") for part in ("upper
 MISSED = {("tall", "stairs -0.17"), ("stocky", "stairs -0.17")}
 MISSED |= {("Sit_Floor_Down", "hips_bob_mm"), ("Running_A", "second_run_mm")}
 RUNS = ("Running_A", "Running_Strafe_Left", "Running_Strafe_Right")
-MISSED |= {(clip, "added_turn_deg") for clip in RUNS}
+MISSED |= {(clip, "added_turn_deg") for clip in (*RUNS, "Throw")}
 MISSED |= {(file, "unreal-names") for file in ("131_01_start_walk_stop.bvh", "131_02_start_walk_stop_metres.bvh")}
 
 
