@@ -11,7 +11,7 @@ thread_local const FilePlaces* innermost_places = nullptr;
 
 void MemoryFiles::add(const Path& path, std::string bytes) {
     const std::lock_guard lock(mutex_);
-    files_.try_emplace(path.lexically_normal(), std::move(bytes));
+    files_.insert({path.lexically_normal(), std::move(bytes)});
 }
 
 const std::string* MemoryFiles::find(const Path& path) {

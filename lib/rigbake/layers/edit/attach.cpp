@@ -39,9 +39,9 @@ void apply_layer(const Attach& settings, LayerContext& context, BakedClip& baked
     const Affine grip = inverse(world(holder, start)) * world(prop, start);
     const Affine put_down = world(holder, end) * grip;
     // A prop's origin need not be at its handle, so only a gap longer than an arm is sure to be a mistake.
-    constexpr double kFarLegs = 0.75;
+    constexpr double kOutOfReachLegs = 0.75;
     const double gap = glm::distance(world(holder, start).position, world(prop, start).position);
-    if (gap > kFarLegs * character.leg_length) {
+    if (gap > kOutOfReachLegs * character.leg_length) {
         context.notes.warn(
             R"(clip "{}": "{}" is {:.2f} m from "{}" when it is picked up at {:g} s; an effector before attach can bring them together)",
             clip.name, settings.node.name, gap, settings.to.name, start);
