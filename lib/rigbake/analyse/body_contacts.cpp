@@ -207,13 +207,13 @@ Floor body_floor(const Character& character, const Clip& clip) {
     return floor;
 }
 
-void find_body_contacts(const Character& character, Clip& clip, const Timeline& timeline) {
+void find_body_contacts(const Character& character, Clip& clip, const Timeline& timeline, SpareThreads* spare) {
     if (clip.contacts.has_body || !shape_of(character)[{PartKind::trunk}].exists()) return;
     find_footsteps(character, clip, timeline);
     const Floor floor = body_floor(character, clip);
     const double scale = shape_of(character).scale;
     const std::vector<int> samples = sample_frames(clip, {timeline.first, clip.frames - 1});
-    BodyReading reading = read_body(character, clip, samples, floor);
+    BodyReading reading = read_body(character, clip, samples, floor, spare);
     reading.loops = timeline.cycle.has_value();
 
     Contacts found;

@@ -1,13 +1,15 @@
 #pragma once
 
 #include "rigbake/analyse/timeline.hpp"
+#include "rigbake/base/parallel.hpp"
 #include "rigbake/body/shape/touches.hpp"
 
 namespace rigbake {
 
 /// Finds what the body rests on and where it touches itself, and stores that in `clip.contacts` with the floor and the
 /// footsteps. It does nothing to a clip that has them, or to a character with no legs.
-void find_body_contacts(const Character& character, Clip& clip, const Timeline& timeline);
+void find_body_contacts(const Character& character, Clip& clip, const Timeline& timeline,
+                        SpareThreads* spare = nullptr);
 
 /// A part that bears on something, as reports list it.
 struct BodyTouch {

@@ -128,6 +128,57 @@ void read_hands(const Character& character, ShapePose& pose, BodyReading& readin
                                      chest_axes(character, pose));
 }
 
+BodyReading read_piece(const Character& character, const Clip& clip, std::span<const int> samples, const Floor& floor) {
+    PoseBlock block(character.skeleton, clip, samples);
+    ShapePose pose(character, block);
+    const BodyShape& shape = pose.shape();
+    const std::array<Falloff, kPartCount> falloffs = ground_falloffs(character, shape);
+    BodyReading reading;
+    for (const int frame : samples) reading.times.push_back(clip.time(frame));
+    for (int i = 0; i < reading.size(); ++i) {
+        pose.seek(i);
+        const Plane plane{floor.plane.point + kUp * (floor.drift.empty() ? 0.0 : floor.drift[samples[i]]),
+                          floor.plane.normal};
+        const double error = shape.from_skin ? 0 : kNearness.guess_error;
+        for (int p = 0; p < kPartCount; ++p) {
+            const Part part = kBodyParts.at(p);
+            const EndGaps ends = pose.lowest(part, plane, (falloffs.at(p).none + error) * shape.scale);
+            const double measured = bearing_end(part, ends).distance / shape.scale;
+            const double gap = shape.from_skin ? measured : std::max(measured - error, 0.0);
+            if (gap >= falloffs.at(p).none) continue;
+            reading.set(reading.ground.at(p), i,
+                        {.weight = static_cast<float>(falloffs.at(p).at(gap)),
+                         .gap = static_cast<float>(gap),
+                         .doubt = static_cast<float>(2 * error)});
+        }
+        read_self(character, pose, i, reading);
+        read_hands(character, pose, reading);
+    }
+    return reading;
+}
+
+void append_piece(BodyReading piece, BodyReading& whole) {
+    const auto append = [](const auto& from, auto& to) { to.insert(to.end(), from.begin(), from.end()); };
+    const auto append_track = [&](std::vector<Touch>& from, std::vector<Touch>& to) {
+        if (from.empty() && to.empty()) return;
+        from.resize(piece.times.size(), Touch{0});
+        to.resize(whole.times.size(), Touch{0});
+        append(from, to);
+    };
+    for (std::size_t p = 0; p < piece.ground.size(); ++p) append_track(piece.ground[p], whole.ground[p]);
+    for (std::size_t k = 0; k < piece.self.size(); ++k) append_track(piece.self[k], whole.self[k]);
+    for (std::size_t s = 0; s < 2; ++s) {
+        append(piece.palms[s], whole.palms[s]);
+        append(piece.wrists[s], whole.wrists[s]);
+        append(piece.shoulders[s], whole.shoulders[s]);
+        append(piece.on_palms[s], whole.on_palms[s]);
+    }
+    append(piece.upside_down, whole.upside_down);
+    append(piece.palm_to_palm, whole.palm_to_palm);
+    append(piece.palms_in_chest, whole.palms_in_chest);
+    append(piece.times, whole.times);
+}
+
 }  // namespace
 
 std::vector<int> sample_frames(const Clip& clip, Run frames) {
@@ -152,34 +203,17 @@ std::vector<double> sample_places(const std::vector<int>& samples, int frames) {
     return places;
 }
 
-BodyReading read_body(const Character& character, const Clip& clip, const std::vector<int>& samples,
-                      const Floor& floor) {
-    PoseBlock block(character.skeleton, clip, samples);
-    ShapePose pose(character, block);
-    const BodyShape& shape = pose.shape();
-    const std::array<Falloff, kPartCount> falloffs = ground_falloffs(character, shape);
+BodyReading read_body(const Character& character, const Clip& clip, const std::vector<int>& samples, const Floor& floor,
+                      SpareThreads* spare) {
+    constexpr std::size_t kPieceSamples = 1024;
+    std::vector<BodyReading> pieces((samples.size() + kPieceSamples - 1) / kPieceSamples);
+    parallel_for(spare, pieces.size(), [&](std::size_t i) {
+        const std::span<const int> rest = std::span(samples).subspan(i * kPieceSamples);
+        pieces[i] = read_piece(character, clip, rest.first(std::min(rest.size(), kPieceSamples)), floor);
+    });
     BodyReading reading;
-    for (const int frame : samples) reading.times.push_back(clip.time(frame));
+    for (BodyReading& piece : pieces) append_piece(std::move(piece), reading);
     if (samples.size() > 1) reading.rate = clip.fps * (reading.size() - 1) / (samples.back() - samples.front());
-    for (int i = 0; i < reading.size(); ++i) {
-        pose.seek(i);
-        const Plane plane{floor.plane.point + kUp * (floor.drift.empty() ? 0.0 : floor.drift[samples[i]]),
-                          floor.plane.normal};
-        const double error = shape.from_skin ? 0 : kNearness.guess_error;
-        for (int p = 0; p < kPartCount; ++p) {
-            const Part part = kBodyParts.at(p);
-            const EndGaps ends = pose.lowest(part, plane, (falloffs.at(p).none + error) * shape.scale);
-            const double measured = bearing_end(part, ends).distance / shape.scale;
-            const double gap = shape.from_skin ? measured : std::max(measured - error, 0.0);
-            if (gap >= falloffs.at(p).none) continue;
-            reading.set(reading.ground.at(p), i,
-                        {.weight = static_cast<float>(falloffs.at(p).at(gap)),
-                         .gap = static_cast<float>(gap),
-                         .doubt = static_cast<float>(2 * error)});
-        }
-        read_self(character, pose, i, reading);
-        read_hands(character, pose, reading);
-    }
     return reading;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rigbake/analyse/timeline.hpp"
+#include "rigbake/base/parallel.hpp"
 #include "rigbake/body/shape/touches.hpp"
 
 namespace rigbake {
@@ -57,6 +58,6 @@ struct BodyReading {
 
 /// How near each part is to the floor and to the others, on the frames in `samples`.
 [[nodiscard]] BodyReading read_body(const Character& character, const Clip& clip, const std::vector<int>& samples,
-                                    const Floor& floor);
+                                    const Floor& floor, SpareThreads* spare);
 
 }  // namespace rigbake

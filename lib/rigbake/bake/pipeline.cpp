@@ -67,7 +67,7 @@ void find_source_contacts(const std::vector<Layer>& layers, const Character& sou
                           SpareThreads* spare) {
     const auto needs_them = [](const Layer& layer) { return std::holds_alternative<BodyContactLayer>(layer.settings); };
     parallel_for(spare, std::any_of(layers.begin(), layers.end(), needs_them) ? clips.size() : 0, [&](std::size_t i) {
-        find_body_contacts(source, clips[i].clip, read_source_timeline(source, clips[i].clip));
+        find_body_contacts(source, clips[i].clip, read_source_timeline(source, clips[i].clip), spare);
     });
 }
 
