@@ -6,6 +6,7 @@
 #include "rigbake/maths/band.hpp"
 #include "rigbake/solve/reach.hpp"
 #include "rigbake/solve/solve.hpp"
+#include "rigbake/solve/stretches.hpp"
 #include "rigbake/solve/terms/position.hpp"
 #include "rigbake/solve/terms/still.hpp"
 
@@ -96,6 +97,40 @@ TEST(Solve, AFootStaysPutOnEveryFrameOfManyWindowsWhileTheHipsSway) {
     for (int f = 0; f < clip.frames; f += 7)
         EXPECT_LT(glm::length(flattened(loaded.position("left_foot", f) - loaded.position("left_foot", 0))), 0.05 * kMm)
             << f;
+}
+
+TEST(Solve, StretchesLeaveNoSeamAndAreTheSameOnAnyThreads) {
+    constexpr int kPeriod = 37;
+    std::vector<Loaded> results;
+    for (const int helpers : {0, 3}) {
+        Loaded& loaded = results.emplace_back(held(3500));
+        Clip& clip = loaded.asset.clips[0];
+        std::vector<EndPosition> goals(clip.frames);
+        for (int f = 0; f < clip.frames; f += kPeriod)
+            goals[f] = {loaded.position("left_hand", 0) + Vec3(0.03, 0.03, 0.05), {1e-4}};
+        Problem problem = make_problem(loaded.character, clip, every_frame(clip), std::nullopt);
+        problem.terms.push_back(position_term(problem, loaded.joint("left_hand"), goals));
+        ASSERT_EQ(cut_into_stretches(problem, {.knots = clip.frames}).size(), 3);
+        SpareThreads spare{helpers};
+        solve(problem, clip, &spare);
+    }
+    EXPECT_EQ(worst_distance(results[0], results[1]), 0);
+    const auto step = [&](int f) {
+        return results[0].position("left_hand", f + 1) - results[0].position("left_hand", f);
+    };
+    for (int f = 3 * kPeriod; f < 3400; ++f) ASSERT_LT(glm::distance(step(f), step(f - kPeriod)), kMm) << f;
+}
+
+TEST(Solve, NoStretchEndsInALongStand) {
+    Loaded loaded = held(3500);
+    const int foot = loaded.joint("left_foot");
+    std::vector<Stay> stays(3500);
+    std::fill_n(stays.begin(), 2000, Stay{foot});
+    Problem problem = make_problem(loaded.character, loaded.clip(), every_frame(loaded.clip()), std::nullopt);
+    problem.terms.push_back(still_term(problem, loaded.clip(), foot, stays));
+    const auto stretches = cut_into_stretches(problem, {.knots = 3500});
+    ASSERT_EQ(stretches.size(), 2);
+    EXPECT_GT(stretches[0].last, 1950);
 }
 
 TEST(Solve, AGoalThatLetsGoDoesNotDragTheBody) {

@@ -5,6 +5,7 @@
 #include "rigbake/analyse/footsteps.hpp"
 #include "rigbake/analyse/heading.hpp"
 #include "rigbake/base/files.hpp"
+#include "rigbake/base/parallel.hpp"
 #include "rigbake/base/range.hpp"
 #include "rigbake/maths/keyed.hpp"
 #include "rigbake/solve/problem.hpp"
@@ -89,6 +90,7 @@ struct LayerContext {
     /// A clip that is not being baked, of the input or of another file, on this character.
     std::function<BakedClip(const ClipRef&, Notes&)> borrow;
     const SpringRig* springs = nullptr;  ///< Those that the character's file declares, if any.
+    SpareThreads* spare_threads = nullptr;
 };
 
 /// Keeps a missed goal, which the bake reports once later layers have had their turn. `mend` says what the user can do.

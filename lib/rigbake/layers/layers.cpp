@@ -146,6 +146,7 @@ std::vector<bool> apply_layers(std::span<const Layer> layers, const Path& file, 
         std::vector<std::vector<BakedClip>> added(clips.size());
         parallel_for(spare, clips.size(), [&](std::size_t i) {
             LayerContext own{context.character, context.source_clips, context.load, notes[i], {}, path_text(file)};
+            own.spare_threads = spare;
             apply_group({first, end}, file, chains, own, clips[i]);
             added[i] = std::move(own.added);
             // A layer that makes new clips leaves its mark on those.

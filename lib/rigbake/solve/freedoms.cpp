@@ -190,6 +190,16 @@ VectorBlock turns_of(const Drive& drive, const CorrectionBlock& correction, int 
     return turns;
 }
 
+void fill_driven_channels(const Skeleton& skeleton, const Freedoms& freedoms, Groups groups, Clip& clip) {
+    for (const Drive& drive : freedoms.drives) {
+        Track& track = clip.tracks[drive.joint];
+        const Transform& rest = skeleton[drive.joint].rest;
+        if ((groups >> drive.group & 1U) != 0) fill_channel(track.rotation, Quatf(rest.rotation), clip.frames);
+        if (drive.joint == freedoms.pelvis && (groups & kPelvis) != 0)
+            fill_channel(track.translation, Vec3f(rest.translation), clip.frames);
+    }
+}
+
 void apply_correction(const Skeleton& skeleton, const Freedoms& freedoms, Groups groups,
                       const CorrectionBlock& correction, const PoseBlock& block, const Clip& from, Clip& to) {
     const int first = block.first();
@@ -204,13 +214,11 @@ void apply_correction(const Skeleton& skeleton, const Freedoms& freedoms, Groups
             before[lane] = local_at(skeleton, from, joint, first + lane);
         const bool turns = (groups >> drive.group & 1U) != 0;
         if (turns) {
-            fill_channel(track.rotation, rest, to.frames);
             kernels().turn_keys(keys_from(from.tracks[joint].rotation, rest, first),
                                 turns_of(drive, correction, block.count()), is_pelvis, block.count(),
                                 &track.rotation.values[first]);
         }
         if (!is_pelvis) continue;
-        fill_channel(track.translation, Vec3f(skeleton[joint].rest.translation), to.frames);
         const int parent = skeleton[joint].parent;
         for (int lane = 0; lane < block.count(); ++lane) {
             const Vec3 shift = correction.headings[lane] *

@@ -88,6 +88,9 @@ struct CorrectionBlock {
 /// A drive's turn, as `Kernels::turn_keys` takes it.
 [[nodiscard]] VectorBlock turns_of(const Drive& drive, const CorrectionBlock& correction, int count);
 
+/// Gives the channels that `groups` change a key on every frame, which `apply_correction` needs of its `to`.
+void fill_driven_channels(const Skeleton& skeleton, const Freedoms& freedoms, Groups groups, Clip& clip);
+
 /// Writes the keys of `from`, corrected, into `to`, which may be the same clip: those of `groups`, on the frames that
 /// `block` has loaded. `block` reads `to`, and must have computed nothing since it was loaded.
 void apply_correction(const Skeleton& skeleton, const Freedoms& freedoms, Groups groups,

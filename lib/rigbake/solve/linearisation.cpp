@@ -12,6 +12,7 @@ Linearisation::Linearisation(const Problem& own_problem, const Clip& own_clip, s
       states_(states),
       rows_(rows),
       drives_(own_problem.freedoms.drives.size()),
+      half_links_(own_problem.terms.size()),
       heights_(own_problem.character, block) {}
 
 void Linearisation::start_block(const CorrectionBlock& correction) {

@@ -57,6 +57,12 @@ struct Rows {
     std::vector<float> values;
 };
 
+/// The first half of rows that join a sample to the next, which may be in another block.
+struct HalfLink {
+    std::array<Jacobian, 3> leaving;
+    Vec3 from{0};
+};
+
 /// What the solver remembers of a sample from one step to the next.
 struct SampleState {
     Groups live = 0;  ///< The groups that are still being solved for.
@@ -87,6 +93,8 @@ public:
     [[nodiscard]] double value(int lane, int unknown) const { return correction_->values[unknown][lane]; }
     [[nodiscard]] ShapePose& shape(int lane);
     [[nodiscard]] ShapeHeights& heights() { return heights_; }
+    /// The term's own.
+    [[nodiscard]] HalfLink& half_link() { return half_links_[term_]; }
 
     /// Whether any of the groups is being solved for at a sample, which need not be in the block.
     [[nodiscard]] bool is_live(int sample, Groups groups) const {
@@ -155,6 +163,7 @@ private:
     int term_ = 0;
     Groups begun_ = 0;
     std::vector<DriveBlock> drives_;
+    std::vector<HalfLink> half_links_;  // By term.
     Lanes<Vec3> pelvis_centres_{};
     std::optional<ShapePose> shape_;
     ShapeHeights heights_;

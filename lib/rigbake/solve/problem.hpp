@@ -35,7 +35,10 @@ public:
     virtual ~Term() = default;
 
     /// Adds its residuals and their Jacobians, on a block of samples as the correction so far has them.
+    /// Threads may call it at once for different samples, so what it remembers is by sample or in `at`.
     virtual void add_rows(Linearisation& at) = 0;
+    /// Whether it holds something still from the first of these samples to the last.
+    [[nodiscard]] virtual bool ties(Run /*samples*/) const { return false; }
     /// The end of a limb that it holds on every frame, and not only at the samples; or kNoJoint.
     [[nodiscard]] virtual int pinned_end() const { return kNoJoint; }
     /// Adds what that end still lacks in the solved clip.

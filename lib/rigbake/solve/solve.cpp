@@ -3,8 +3,9 @@
 
 #include "rigbake/solve/solve.hpp"
 
+#include "rigbake/solve/interpolate.hpp"
 #include "rigbake/solve/project.hpp"
-#include "rigbake/solve/step.hpp"
+#include "rigbake/solve/stretches.hpp"
 
 namespace rigbake {
 namespace {
@@ -56,32 +57,59 @@ std::vector<Groups> independent_sets(const Rows& rows, int group_count) {
     return sets;
 }
 
+/// What the stretches of one solve share. Each touches only its own samples.
+struct Progress {
+    Clip start;  ///< At the samples, and only the tracks that the correction changes.
+    Clip corrected;
+    Correction correction;
+    std::vector<SampleState> states;
+};
+
+Progress start_progress(const Problem& problem, const Clip& clip) {
+    Progress progress{{}, at_samples(clip, problem.samples), {}, std::vector<SampleState>(problem.samples.size())};
+    progress.start.tracks.resize(clip.tracks.size());
+    for (const Drive& drive : problem.freedoms.drives)
+        progress.start.tracks[drive.joint] = progress.corrected.tracks[drive.joint];
+    Groups free = 0;
+    for (const Groups groups : problem.free) free |= groups;
+    fill_driven_channels(problem.character.skeleton, problem.freedoms, free, progress.corrected);
+    Correction& correction = progress.correction;
+    correction.loops = problem.cycle_turn.has_value();
+    correction.knots = problem.size() - (correction.loops ? 1 : 0);
+    correction.values.assign(problem.freedoms.size(), std::vector<float>(problem.size(), 0));
+    correction.changed.assign(correction.knots, 0);
+    return progress;
+}
+
+/// Works on one stretch or seam.
 class Solver {
 public:
-    Solver(const Problem& problem, const Clip& clip)
+    Solver(const Problem& problem, Progress& progress)
         : problem_(problem),
           freedoms_(problem.freedoms),
-          corrected_(at_samples(clip, problem.samples)),
-          states_(problem.samples.size()),
+          start_(progress.start),
+          corrected_(progress.corrected),
+          correction_(progress.correction),
+          reach_(problem.samples_in(kReachS)),
+          refined_(problem.samples_in(kRefinedS)),
+          states_(progress.states),
           at_(problem, corrected_, states_, rows_) {
-        start_.tracks.resize(corrected_.tracks.size());
-        for (const Drive& drive : freedoms_.drives) start_.tracks[drive.joint] = corrected_.tracks[drive.joint];
-        correction_.loops = problem.cycle_turn.has_value();
-        correction_.knots = problem.size() - (correction_.loops ? 1 : 0);
-        correction_.values.assign(freedoms_.size(), std::vector<float>(problem.size(), 0));
-        correction_.changed.assign(correction_.knots, 0);
         block_.values.resize(freedoms_.size());
-        reach_ = problem.samples_in(kReachS);
-        refined_ = problem.samples_in(kRefinedS);
     }
 
-    const Correction& run() {
-        for (int first = 0; first < correction_.knots;) {
-            const bool is_last = correction_.knots - first <= kWindowKnots * 3 / 2;
-            solve_window({first, is_last ? correction_.knots - 1 : first + kWindowKnots - 1});
-            first = is_last ? correction_.knots : first + kWindowKnots - kLookAheadKnots;
+    void solve_stretch(Run stretch) {
+        for (int first = stretch.first; first <= stretch.last;) {
+            const bool is_last = stretch.last - first < kWindowKnots * 3 / 2;
+            const Run window{first, is_last ? stretch.last : first + kWindowKnots - 1};
+            solve_window(window, {stretch.first, window.last},
+                         first == stretch.first ? -1 : first + kLookAheadKnots - 1);
+            first = window.last + 1 - (is_last ? 0 : kLookAheadKnots);
         }
-        return correction_;
+    }
+
+    void solve_seam(Run seam) {
+        for (int knot = seam.first - 1; knot <= seam.last + 1; ++knot) ever_changed_ |= correction_.changed[knot];
+        solve_window(seam, {0, correction_.knots - 1}, (seam.first + seam.last) / 2);
     }
 
     std::vector<std::vector<bool>> unmet_bounds() {
@@ -96,27 +124,27 @@ public:
         return unmet;
     }
 
-    [[nodiscard]] std::vector<Miss> misses() const {
-        std::vector<Miss> worst;
-        for (const SampleState& state : states_) {
-            for (const auto& [groups, miss] : state.misses) add_miss(worst, miss);
-        }
-        return worst;
-    }
-
 private:
-    void solve_window(Run knots) {
+    /// It is solved where a term is unmet, and round `edge`: the knot at which an earlier solve broke off, or -1.
+    void solve_window(Run knots, Run counted, int edge) {
         const auto count = static_cast<std::size_t>(knots.length());
         scope_ = {knots,
+                  counted,
                   {},
                   std::vector<float>(count * freedoms_.group_count(), 0),
-                  keeping_of(problem_, correction_, knots)};
+                  keeping_of(problem_, correction_, knots, counted)};
         last_step_.assign(count * freedoms_.size(), 0);
+        std::vector<Groups> rough(count, 0);
+        for (int knot = std::max(edge - reach_, knots.first); edge >= 0 && knot <= std::min(edge + reach_, knots.last);
+             ++knot)
+            rough[knot - knots.first] = correction_.changed[edge];
         std::vector<Groups> live(count, kAllGroups);
         for (int steps = 0; steps < kMostSteps && std::ranges::any_of(live, std::identity()); ++steps) {
             linearise(live);
             const std::vector<Groups> sets = independent_sets(rows_, freedoms_.group_count());
-            const std::vector<Groups> solved = groups_to_solve(steps == 0 ? unmet_groups(sets) : live);
+            std::vector<Groups> solved = groups_to_solve(steps == 0 ? unmet_groups(sets) : live);
+            for (std::size_t i = 0; steps == 0 && i < count; ++i)
+                solved[i] |= rough[i] & problem_.free[knots.first + i];
             step_.assign(last_step_.size(), 0);
             for (const Groups set : sets) {
                 scope_.groups = solved;
@@ -271,13 +299,13 @@ private:
 
     const Problem& problem_;
     const Freedoms& freedoms_;
-    Clip start_;  // Only the tracks that the correction changes.
-    Clip corrected_;
-    Correction correction_;
+    const Clip& start_;
+    Clip& corrected_;
+    Correction& correction_;
     Groups ever_changed_ = 0;
-    int reach_ = 0;  // In knots.
-    int refined_ = 0;
-    std::vector<SampleState> states_;
+    int reach_;  // In knots.
+    int refined_;
+    std::vector<SampleState>& states_;
     Rows rows_;
     Linearisation at_;
     CorrectionBlock block_;
@@ -287,73 +315,28 @@ private:
     std::vector<float> last_step_;
 };
 
-/// A frame as a sum over four samples: a cubic through them, whose slope at each is that between its neighbours.
-struct Interpolant {
-    std::array<int, 4> samples{};
-    std::array<float, 4> shares{};
-};
-
-Interpolant interpolant_at(const Problem& problem, const Correction& correction, int sample, int frame) {
-    const std::vector<int>& frames = problem.samples;
-    if (frame == frames[sample]) return {{sample, sample, sample, sample}, {0, 1, 0, 0}};
-    const int before = correction.knot_after(sample, -1);
-    const int after = correction.knot_after(sample + 1, 1);
-    const auto length = [&](int from) { return static_cast<double>(frames[from + 1] - frames[from]); };
-    const double own = length(sample);
-    const double u = (frame - frames[sample]) / own;
-    const double leaving = u * (u - 1) * (u - 1) * own / (own + (before < 0 ? 0 : length(before)));
-    const double arriving = u * u * (u - 1) * own / (own + (after < 0 ? 0 : length((sample + 1) % correction.knots)));
-    const double across = u * u * (3 - 2 * u);
-    return {{before < 0 ? sample : before, sample, sample + 1, after < 0 ? sample + 1 : after},
-            {static_cast<float>(-leaving), static_cast<float>(1 - across - arriving),
-             static_cast<float>(across + leaving), static_cast<float>(arriving)}};
-}
-
-void apply_to_frames(const Problem& problem, const Correction& correction, Clip& clip) {
-    const Freedoms& freedoms = problem.freedoms;
-    PoseBlock block(problem.character.skeleton, clip);
-    std::vector<Lanes<float>> values(freedoms.size());
-    CorrectionBlock own;
-    for (const Lanes<float>& lanes : values) own.values.push_back(lanes.data());
-    Lanes<Interpolant> interpolants;
-    const Run frames = problem.frames();
-    for (int first = frames.first, sample = 0; first <= frames.last; first += kBlockFrames) {
-        const int count = block.load(first, frames.last - first + 1);
-        Groups groups = 0;
-        for (int lane = 0; lane < count; ++lane) {
-            if (sample + 1 < problem.size() && problem.samples[sample + 1] == first + lane) ++sample;
-            interpolants[lane] = interpolant_at(problem, correction, sample, first + lane);
-            for (const int near : interpolants[lane].samples) groups |= correction.changed[near % correction.knots];
-            own.headings[lane] = problem.heading_at(first + lane);
-        }
-        if ((groups & kPelvis) != 0) groups |= kShift;
-        for_each_group(groups, [&](int group) {
-            for (int u = freedoms.group_starts[group]; u < freedoms.group_starts[group + 1]; ++u) {
-                const float* known = correction.values[u].data();
-                for (int lane = 0; lane < count; ++lane) {
-                    const auto& [at, shares] = interpolants[lane];
-                    values[u][lane] = known[at[0]] * shares[0] + known[at[1]] * shares[1] + known[at[2]] * shares[2] +
-                                      known[at[3]] * shares[3];
-                }
-            }
-        });
-        apply_correction(problem.character.skeleton, freedoms, groups, own, block, clip, clip);
-    }
-}
-
 }  // namespace
 
 std::vector<std::vector<bool>> find_broken_bounds(const Problem& problem, const Clip& clip) {
-    return Solver(problem, clip).unmet_bounds();
+    Progress progress = start_progress(problem, clip);
+    return Solver(problem, progress).unmet_bounds();
 }
 
-Solved solve(const Problem& problem, Clip& clip) {
+Solved solve(const Problem& problem, Clip& clip, SpareThreads* spare) {
     Solved solved;
     {
-        Solver solver(problem, clip);
-        const Correction& correction = solver.run();
+        Progress progress = start_progress(problem, clip);
+        Correction& correction = progress.correction;
+        const std::vector<Run> stretches = cut_into_stretches(problem, correction);
+        parallel_for(spare, stretches.size(),
+                     [&](std::size_t i) { Solver(problem, progress).solve_stretch(stretches[i]); });
+        parallel_for(spare, stretches.size() - 1, [&](std::size_t i) {
+            Solver(problem, progress).solve_seam(bridge(stretches[i], stretches[i + 1], correction));
+        });
         apply_to_frames(problem, correction, clip);
-        solved.misses = solver.misses();
+        for (const SampleState& state : progress.states) {
+            for (const auto& [groups, miss] : state.misses) add_miss(solved.misses, miss);
+        }
         for (int u = 0; u < problem.freedoms.size(); ++u) {
             for (const float value : correction.values[u])
                 solved.largest = std::max(solved.largest, std::abs(value) / problem.freedoms.unknowns[u].tolerance);

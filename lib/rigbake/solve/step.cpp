@@ -35,7 +35,7 @@ struct StepMaker {
 
     [[nodiscard]] int knot_of(int sample) const { return sample == correction.knots ? 0 : sample; }
     [[nodiscard]] bool is_inside(int knot) const { return knot >= scope.knots.first && knot <= scope.knots.last; }
-    [[nodiscard]] bool counts(int knot) const { return knot >= 0 && knot <= scope.knots.last; }
+    [[nodiscard]] bool counts(int knot) const { return knot >= scope.counted.first && knot <= scope.counted.last; }
     [[nodiscard]] Groups groups_at(int knot) const {
         return is_inside(knot) ? scope.groups[knot - scope.knots.first] : 0;
     }
@@ -156,7 +156,8 @@ void add_row(const StepMaker& maker, const Rows& rows, const Row& row) {
 
 }  // namespace
 
-std::vector<std::array<Keeping, 2>> keeping_of(const Problem& problem, const Correction& correction, Run knots) {
+std::vector<std::array<Keeping, 2>> keeping_of(const Problem& problem, const Correction& correction, Run knots,
+                                               Run counted) {
     std::vector<std::array<Keeping, 2>> keeping(knots.length());
     const auto interval = [&](int knot) { return (problem.samples[knot + 1] - problem.samples[knot]) / problem.fps; };
     const double usual = problem.size() > 1 ? (problem.frames().length() - 1) / problem.fps / (problem.size() - 1) : 1;
@@ -167,25 +168,25 @@ std::vector<std::array<Keeping, 2>> keeping_of(const Problem& problem, const Cor
         const double hips = ease * ease * (count > 2 ? ease * ease : 1);
         for (int a = 0; a < count; ++a) {
             const int place = correction.knot_after(first, a) - knots.first;
-            for (int b = 0; b < count && place >= 0; ++b) {
+            for (int b = 0; b < count && place >= 0 && place < knots.length(); ++b) {
                 const double weight = factors.begin()[a] * factors.begin()[b] * seconds / usual;
                 (keeping[place][0].*cost)[kStencilKnots / 2 + b - a] += weight * hips;
                 (keeping[place][1].*cost)[kStencilKnots / 2 + b - a] += weight;
             }
         }
     };
-    for (int knot = std::max(knots.first - 2, 0); knot <= knots.last; ++knot) {
+    for (int knot = std::max(knots.first - 2, counted.first); knot <= knots.last; ++knot) {
         const int next = correction.knot_after(knot, 1);
-        if (next < 0 || next > knots.last) continue;
+        if (next < 0 || next > counted.last) continue;
         const double first = interval(knot);
         add_square(&Keeping::speed, knot, {-1 / first, 1 / first}, first);
         const int last = correction.knot_after(knot, 2);
-        if (last < 0 || last > knots.last) continue;
+        if (last < 0 || last > counted.last) continue;
         const double second = interval(next);
         const double mean = (first + second) / 2;
         add_square(&Keeping::acceleration, knot,
                    {1 / (first * mean), -(1 / first + 1 / second) / mean, 1 / (second * mean)}, mean);
-        if (next >= knots.first)
+        if (next >= knots.first && next <= knots.last)
             keeping[next - knots.first][0].size = keeping[next - knots.first][1].size = mean / usual;
     }
     return keeping;

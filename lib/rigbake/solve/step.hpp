@@ -32,13 +32,14 @@ struct Keeping {
     [[nodiscard]] bool joins(int other) const { return speed[other] != 0 || acceleration[other] != 0; }
 };
 
-/// For each of `knots`: that of the pelvis's shift, and that of every other unknown. Later knots count for nothing.
+/// For each of `knots`: that of the pelvis's shift, and that of every other unknown. Only `counted` knots count.
 [[nodiscard]] std::vector<std::array<Keeping, 2>> keeping_of(const Problem& problem, const Correction& correction,
-                                                             Run knots);
+                                                             Run knots, Run counted);
 
 /// What one Gauss-Newton step solves for.
 struct StepScope {
-    Run knots;                   ///< Those before are held. Those after are not solved yet, and count for nothing.
+    Run knots;
+    Run counted;  ///< Those and the ones that are held. The rest are not solved yet, and count for nothing.
     std::vector<Groups> groups;  ///< For each of `knots`. Any others are held.
     /// For each of `knots`, then each group: how much dearer than a correction a step is.
     std::vector<float> damping;

@@ -135,7 +135,7 @@ Solved solve_contacts(const ContactLayers& layers, Gait gait, bool carried, bool
         std::ranges::fill(problem.free, problem.freedoms.limb_groups(ChainKind::arm));
     }
     if (layers.body != nullptr) add_body_terms(*layers.body, carried, feet.placement.ground, stepping, clip, problem);
-    return solve(problem, clip);
+    return solve(problem, clip, context.spare_threads);
 }
 
 /// Planting can bring a foot to rest for longer than it was. So a clip's own footsteps are looked for again in the

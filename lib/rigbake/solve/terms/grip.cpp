@@ -29,6 +29,7 @@ public:
 
     void add_rows(Linearisation& at) override {
         const Firmness still = kGripStill.scaled(problem_.character.scale());
+        HalfLink& half = at.half_link();
         const auto is_linked = [&](int s) { return s >= 0 && s < std::ssize(links_) && links_[s]; };
         const auto is_wanted = [&](int s) {
             return !grip_.as_animated && is_linked(s) && (at.is_live(s, movers_) || at.is_live(s + 1, movers_));
@@ -45,13 +46,13 @@ public:
                 at.add_moving(jacobian, grip_.leading, point, -direction, movers_);
                 return jacobian;
             };
-            if (is_wanted(s - 1) && leaving_[0].sample == s - 1) {
-                const Vec3 slip = place - left_from_;
+            if (is_wanted(s - 1) && half.leaving[0].sample == s - 1) {
+                const Vec3 slip = place - half.from;
                 for (int i = 0; i < 3; ++i)
-                    at.require(leaving_[i], slip[i], still.as_if(glm::length(slip)), parting(i, 1));
+                    at.require(half.leaving[i], slip[i], still.as_if(glm::length(slip)), parting(i, 1));
             }
-            for (int i = 0; i < 3 && is_wanted(s); ++i) leaving_[i] = parting(i, -1);
-            left_from_ = place;
+            for (int i = 0; i < 3 && is_wanted(s); ++i) half.leaving[i] = parting(i, -1);
+            half.from = place;
             if (!at.begin(lane, movers_)) continue;
             const Vec3 turned =
                 to_axis_angle(at.block[grip_.hand].rotation(lane) * glm::conjugate(axes * Quat(turns_[s])));
@@ -63,6 +64,11 @@ public:
                     at.require(parting(i, 1), place[i] - animated_[at.frame(lane)][i], {still.tolerance});
             }
         }
+    }
+
+    [[nodiscard]] bool ties(Run samples) const override {
+        return !grip_.as_animated &&
+               std::all_of(links_.begin() + samples.first, links_.begin() + samples.last, std::identity());
     }
 
     [[nodiscard]] int pinned_end() const override { return grip_.hand; }
@@ -102,9 +108,6 @@ private:
     std::vector<Vec3f> animated_;  // By frame.
     std::vector<Quatf> turns_;     // By sample.
     std::vector<bool> links_;      // From each sample to the next.
-    // The half of a link that the sample before gave, which may have been in another block.
-    std::array<Jacobian, 3> leaving_;
-    Vec3 left_from_{0};
 };
 
 }  // namespace

@@ -45,7 +45,7 @@ public:
             begun[lane] = at.begin(lane, kAllGroups);
             levels[lane] = glm::dot(ground_.plane.point + ground_.velocity * at.time(lane), ground_.plane.normal);
         }
-        lowest_.fill({});
+        Lanes<SkinGap> lowest_skin{};
         at.heights().set_plane(ground_.plane.normal, levels);
         for (const PartOnGround& own : parts_) {
             Lanes<float> range;
@@ -63,13 +63,13 @@ public:
                 }
             }
             if (ground_.terrain) {
-                add_on_terrain(at, own, range);
+                add_on_terrain(at, own, range, lowest_skin);
             } else {
-                add_on_plane(at, own, range);
+                add_on_plane(at, own, range, lowest_skin);
             }
         }
         for (int lane = 0; lane < at.count(); ++lane) {
-            const SkinGap& lowest = lowest_[lane];
+            const SkinGap& lowest = lowest_skin[lane];
             if (!begun[lane] || lowest.skin == nullptr) continue;
             // A body that lies comes down as a whole. A foot that only grazes the ground reaches for it.
             const Groups movers = kShift | (lies[lane] ? 0 : problem_.freedoms.limb_groups(ChainKind::leg));
@@ -80,7 +80,7 @@ public:
     }
 
 private:
-    void add_on_plane(Linearisation& at, const PartOnGround& own, const Lanes<float>& range) {
+    void add_on_plane(Linearisation& at, const PartOnGround& own, const Lanes<float>& range, Lanes<SkinGap>& lowest) {
         const std::array ends{at.heights().lowest(own.part, range, 0), at.heights().lowest(own.part, range, 1)};
         for (int lane = 0; lane < at.count(); ++lane) {
             if (ends[0].points[lane] == nullptr && ends[1].points[lane] == nullptr) continue;
@@ -90,14 +90,14 @@ private:
                 if (point != nullptr)
                     gaps[end] = {ends[end].heights[lane], Vec3(0), ground_.plane.normal, point->ties[0].joint, point};
             }
-            add_part(at, lane, own, gaps);
+            add_part(at, lane, own, gaps, lowest[lane]);
         }
     }
 
-    void add_on_terrain(Linearisation& at, const PartOnGround& own, const Lanes<float>& range) {
+    void add_on_terrain(Linearisation& at, const PartOnGround& own, const Lanes<float>& range, Lanes<SkinGap>& lowest) {
         for (int lane = 0; lane < at.count(); ++lane) {
             if (range[lane] == -HUGE_VALF) continue;
-            add_part(at, lane, own, gaps_of(at.shape(lane), own.part, at.time(lane)));
+            add_part(at, lane, own, gaps_of(at.shape(lane), own.part, at.time(lane)), lowest[lane]);
         }
     }
 
@@ -116,7 +116,8 @@ private:
         return ends;
     }
 
-    void add_part(Linearisation& at, int lane, const PartOnGround& own, const EndGaps& ends) {
+    /// `lowest` is that of all the parts so far.
+    void add_part(Linearisation& at, int lane, const PartOnGround& own, const EndGaps& ends, SkinGap& lowest) {
         const int s = at.sample(lane);
         const int slot = kSlotsForPart * index_of(own.part);
         const int joint = shape_[own.part].joint;
@@ -143,7 +144,7 @@ private:
             at.bound(lane, slot + 1 + i, gap.distance - deepest, kAboveGround.scaled(shape_.scale),
                      [&] { return rising(gap, 1); });
         }
-        if (nearer(ends).distance < lowest_[lane].distance) lowest_[lane] = nearer(ends);
+        if (nearer(ends).distance < lowest.distance) lowest = nearer(ends);
         const SkinGap& bearing = bearing_end(own.part, ends);
         if (own.touches.empty() || own.touches[s].weight <= 0 || bearing.joint == kNoJoint) return;
         const Touch& touch = own.touches[s];
@@ -160,7 +161,6 @@ private:
     std::vector<PartOnGround> parts_;
     std::shared_ptr<EarlierShape> earlier_;
     std::vector<double> widest_gaps_;
-    Lanes<SkinGap> lowest_{};  // Of all the skin.
     // By sample, then by part: every point that a step has found in the ground. Lifting only the lowest would rock the
     // part from one to another.
     std::vector<std::vector<const SkinPoint*>> sunk_;

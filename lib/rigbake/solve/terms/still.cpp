@@ -48,26 +48,32 @@ public:
         const Firmness firmness =
             ((movers_ & problem_.freedoms.limb_groups(ChainKind::arm)) != 0 ? kHandStill : kFootStill)
                 .scaled(problem_.character.scale());
+        HalfLink& half = at.half_link();
         constexpr std::array kAxes{0, 2, 1};
         const auto along = [](int axis) { return Mat3(1)[axis]; };
         for (int lane = 0; lane < at.count(); ++lane) {
             const int s = at.sample(lane);
-            if (is_wanted(at, s - 1) && leaving_[0].sample == s - 1) {
+            if (is_wanted(at, s - 1) && half.leaving[0].sample == s - 1) {
                 const Stay& link = links_[s - 1];
                 const Vec3 point = at.block.to_world(link.joint, link.point, lane);
-                const Vec3 slip = point - left_from_ - Vec3(link.allowed);
+                const Vec3 slip = point - half.from - Vec3(link.allowed);
                 for (int i = 0; i < (link.level ? 2 : 3); ++i) {
-                    at.require(leaving_[i], slip[kAxes[i]],
+                    at.require(half.leaving[i], slip[kAxes[i]],
                                firmness.as_if(glm::length(link.level ? flattened(slip) : slip)),
                                at.moving(lane, link.joint, point, along(kAxes[i]), kAllGroups));
                 }
             }
             if (!is_wanted(at, s)) continue;
             const Stay& link = links_[s];
-            left_from_ = at.block.to_world(link.joint, link.point, lane);
+            half.from = at.block.to_world(link.joint, link.point, lane);
             for (int i = 0; i < (link.level ? 2 : 3); ++i)
-                leaving_[i] = at.moving(lane, link.joint, left_from_, -along(kAxes[i]), kAllGroups);
+                half.leaving[i] = at.moving(lane, link.joint, half.from, -along(kAxes[i]), kAllGroups);
         }
+    }
+
+    [[nodiscard]] bool ties(Run samples) const override {
+        return std::all_of(links_.begin() + samples.first, links_.begin() + samples.last,
+                           [](const Stay& link) { return link.joint != kNoJoint; });
     }
 
     [[nodiscard]] int pinned_end() const override { return end_; }
@@ -108,9 +114,6 @@ private:
     Groups movers_;
     std::vector<Stay> stays_;
     std::vector<Stay> links_;  // From each sample to the next.
-    // The half of a link that the sample before gave, which may have been in another block.
-    std::array<Jacobian, 3> leaving_;
-    Vec3 left_from_{0};
 };
 
 }  // namespace
