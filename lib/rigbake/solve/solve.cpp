@@ -17,8 +17,8 @@ constexpr int kLookAheadKnots = 20;
 /// A correction reaches no further than this from where it is needed; a later step refines a nearer stretch.
 constexpr double kReachS = 0.7;
 constexpr double kRefinedS = 0.17;
-constexpr int kMostSteps =
-    64;  ///< Most stretches settle in five. A body that can make few of its contacts needs this many.
+/// Most windows settle in about five. A body that can make few of its contacts needs this many.
+constexpr int kMostSteps = 64;
 constexpr double kCarries = 3;  ///< Times `Problem::settled`: a step of the body after which the arms are solved again.
 constexpr double kLongestStep = 25 * kDegree;
 // A group's damping is multiplied by the first when a step undoes the one before, and by the second otherwise.
