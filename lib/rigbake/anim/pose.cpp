@@ -34,7 +34,7 @@ inline void Pose::compute(int joint) {
     const Slot& parent = slot(skeleton_[joint].parent);
     prefetch_after(clip_.tracks[joint].translation, frame_);
     prefetch_after(clip_.tracks[joint].rotation, frame_);
-    const Transform now = local(joint);
+    const Transform now = local_at(skeleton_, clip_, joint, frame_);
     if (parent.uneven || !is_even_scale(now.scale)) {
         compute_uneven(joint);
         return;

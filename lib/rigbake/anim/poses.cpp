@@ -9,10 +9,14 @@ namespace {
 /// Floats place a joint this far from its parent to within a few micrometres.
 constexpr float kFarthestInFloatsM = 16;
 
-void set_lane(JointBlock& block, int lane, const Vec3& position, const Quatf& rotation, double scale) {
+void set_position(JointBlock& block, int lane, const Vec3& position) {
     block.x[lane] = position.x;
     block.y[lane] = position.y;
     block.z[lane] = position.z;
+}
+
+void set_lane(JointBlock& block, int lane, const Vec3& position, const Quatf& rotation, double scale) {
+    set_position(block, lane, position);
     block.rotations.set(lane, rotation);
     block.scale[lane] = static_cast<float>(scale);
 }
@@ -23,6 +27,16 @@ KeyRun<T> keys_at(const Channel<T>& channel, const T& rest, std::span<const int>
     if (channel.values.size() < 2) return keys_from(channel, rest, 0);
     std::ranges::transform(frames, picked.begin(), [&](int frame) { return channel.values[frame]; });
     return {picked.data(), true};
+}
+
+/// A joint in the world, if neither it nor any above it moves.
+std::optional<Affine> still_world(const Skeleton& skeleton, const Clip& clip, int joint) {
+    Affine world;
+    for (; joint != kNoJoint; joint = skeleton[joint].parent) {
+        if (clip.tracks[joint].varies()) return std::nullopt;
+        world = to_affine(local_at(skeleton, clip, joint, 0)) * world;
+    }
+    return world;
 }
 
 /// A block reads from more tracks at once than a processor follows by itself, so the next one's keys are asked for.
@@ -99,12 +113,20 @@ void PoseBlock::compute(int joint) const {
     };
     const LocalKeys local{keys(track.translation, translation, translations), keys(track.rotation, rotation, rotations),
                           keys(track.scale, scale, scales)};
-    // With no parent, a translation is only copied.
-    const bool copied = skeleton_[joint].parent == kNoJoint && !track.translation.values.empty();
     own.bases.clear();
-    if (!parent.bases.empty() ||
-        !kernels().compose(parent.block, local, count_, copied ? HUGE_VALF : kFarthestInFloatsM, own.block))
-        compute_in_doubles(joint);
+    const auto compose = [&](float farthest) {
+        return parent.bases.empty() && kernels().compose(parent.block, local, count_, farthest, own.block);
+    };
+    if (!compose(kFarthestInFloatsM)) {
+        // Most often it is the hips that travel far, from a parent that stays still. Only their place needs doubles.
+        const std::optional<Affine> above = still_world(skeleton_, clip_, skeleton_[joint].parent);
+        if (above && !track.translation.values.empty() && compose(HUGE_VALF)) {
+            for (int lane = 0; lane < count_; ++lane)
+                set_position(own.block, lane, *above * Vec3(track.translation.at(frame(lane))));
+        } else {
+            compute_in_doubles(joint);
+        }
+    }
     is_known_[joint + 1] = 1;
 }
 
