@@ -6,6 +6,13 @@
 namespace rigbake {
 
 void store_footsteps(const Gait& gait, double leg_length, Clip& clip) {
+    std::vector<std::vector<Phase>> phases;
+    phases.reserve(gait.feet.size());
+    for (const FootMotion& foot : gait.feet) phases.push_back(read_phases(gait, foot));
+    store_footsteps(gait, phases, leg_length, clip);
+}
+
+void store_footsteps(const Gait& gait, const std::vector<std::vector<Phase>>& phases, double leg_length, Clip& clip) {
     Contacts& contacts = clip.contacts;
     std::erase_if(contacts.list, [](const Contact& contact) { return contact.is_footstep(); });
     contacts.has_footsteps = true;
@@ -15,8 +22,8 @@ void store_footsteps(const Gait& gait, double leg_length, Clip& clip) {
         contacts.floor.drift.insert(contacts.floor.drift.end(), gait.drift.begin(), gait.drift.end());
     }
     const int to_frame = gait.first_frame - gait.own.first;
-    for (const FootMotion& foot : gait.feet) {
-        const std::vector<Phase> phases = read_phases(gait, foot);
+    for (std::size_t k = 0; k < gait.feet.size(); ++k) {
+        const FootMotion& foot = gait.feet[k];
         for (const Footfall& footfall : foot.contacts) {
             const Run shown{std::max(footfall.first, gait.own.first), std::min(footfall.last, gait.own.last)};
             if (shown.length() < 1) continue;
@@ -24,7 +31,7 @@ void store_footsteps(const Gait& gait, double leg_length, Clip& clip) {
                                      std::nullopt,
                                      {shown.first + to_frame, shown.last + to_frame},
                                      footfall.height / leg_length,
-                                     {phases.begin() + shown.first, phases.begin() + shown.last + 1},
+                                     {phases[k].begin() + shown.first, phases[k].begin() + shown.last + 1},
                                      {},
                                      footfall.slides_in,
                                      footfall.slides_out});

@@ -8,6 +8,8 @@ namespace rigbake {
 
 /// Replaces the clip's floor and footsteps by the gait's.
 void store_footsteps(const Gait& gait, double leg_length, Clip& clip);
+/// The same, with `read_phases` of each foot.
+void store_footsteps(const Gait& gait, const std::vector<std::vector<Phase>>& phases, double leg_length, Clip& clip);
 
 /// Finds and stores them, unless the clip has them or the character has no legs.
 void find_footsteps(const Character& character, Clip& clip, const Timeline& timeline, const GaitHints& hints = {});

@@ -101,7 +101,7 @@ Solved solve_contacts(const ContactLayers& layers, Gait gait, bool carried, bool
     FootPlan feet{plants ? layers.feet : nullptr, plants || carried, moved};
     if (plants) feet.rolls = roll_feet(*layers.feet, clip.contacts.roll_share, gait);
     for (FootMotion& foot : gait.feet) feet.phases.push_back(read_phases(gait, foot));
-    if (layers.feet != nullptr) store_footsteps(gait, character.leg_length, clip);
+    if (layers.feet != nullptr) store_footsteps(gait, feet.phases, character.leg_length, clip);
     if (!plants) clip.contacts.floor = body_floor(character, clip);
     feet.clearances = swing_clearances(plants ? layers.feet->clearance_m : 0, gait);
     if (on_ground) feet.placement = put_on_ground(layers.ground, feet.clearances, context, gait, clip);
