@@ -1,5 +1,7 @@
 #include "rigbake/solve/step.hpp"
 
+#include <numeric>
+
 namespace rigbake {
 namespace {
 
@@ -32,6 +34,7 @@ struct StepMaker {
     const std::vector<int>& firsts = problem.freedoms.group_starts;
     int group_count = problem.freedoms.group_count();
     std::vector<KeepingWeights> weights = keeping_weights(problem.freedoms);
+    Groups solved = std::accumulate(scope.groups.begin(), scope.groups.end(), Groups{0}, std::bit_or());
 
     [[nodiscard]] int knot_of(int sample) const { return sample == correction.knots ? 0 : sample; }
     [[nodiscard]] bool is_inside(int knot) const { return knot >= scope.knots.first && knot <= scope.knots.last; }
@@ -44,28 +47,23 @@ struct StepMaker {
         return is_inside(knot) ? buffers.starts[(knot - scope.knots.first) * group_count + group] : -1;
     }
     [[nodiscard]] int size_of(int group) const { return firsts[group + 1] - firsts[group]; }
-
-    /// Calls `visit(column, values, count)` for each group of the row that is solved for.
-    template <class Visit>
-    void for_each_span(const Rows& rows, const Row& row, Visit visit) const {
-        for (const Jacobian& jacobian : row.jacobians) {
-            const int knot = knot_of(jacobian.sample);
-            for_each_group(jacobian.groups & groups_at(knot), [&](int group) {
-                visit(start(knot, group), &rows.values[jacobian.offset + firsts[group]], size_of(group));
-            });
-        }
-    }
 };
 
-/// A whole loop is laid out from both ends towards its middle, so that the knots at its seam are neighbours too.
+/// A loop is laid out from a place at which two knots are held, since nothing joins across that. With no such place it
+/// is laid out from both ends towards its middle, so that the knots at its seam are neighbours too.
 int lay_out_columns(const StepMaker& maker) {
+    const std::vector<Groups>& groups = maker.scope.groups;
     const int count = maker.scope.knots.length();
-    const bool folds = maker.correction.loops && count == maker.correction.knots;
+    int cut = 0;
+    while (maker.correction.loops && count == maker.correction.knots && cut < count &&
+           (groups[cut] | groups[(cut + 1) % count]) != 0)
+        ++cut;
+    const bool folds = cut == count;
     maker.buffers.starts.assign(static_cast<std::size_t>(count) * maker.group_count, -1);
     maker.buffers.ends.assign(count, -1);
     int size = 0;
     for (int n = 0; n < count; ++n) {
-        const int i = !folds ? n : (n % 2 == 0 ? n / 2 : count - 1 - n / 2);
+        const int i = !folds ? (cut + n) % count : (n % 2 == 0 ? n / 2 : count - 1 - n / 2);
         for_each_group(maker.scope.groups[i], [&](int group) {
             maker.buffers.starts[i * maker.group_count + group] = size;
             size += maker.size_of(group);
@@ -107,51 +105,71 @@ void add_keeping(const StepMaker& maker, int knot) {
         const Keeping& keeping = maker.scope.keeping[place][group == 0 ? 0 : 1];
         const double damping = maker.scope.damping[place * maker.group_count + group];
         const int own = maker.start(knot, group);
-        std::array<int, kStencilKnots> starts{};
-        for (int i = 0; i < kStencilKnots; ++i) starts[i] = keeping.joins(i) ? maker.start(others[i], group) : -1;
-        for (int k = 0; k < maker.size_of(group); ++k) {
-            const auto [size, speed, acceleration] = maker.weights[maker.firsts[group] + k];
-            const float* values = maker.correction.values[maker.firsts[group] + k].data();
-            const int column = own + k;
-            double gradient = size * keeping.size * values[knot];
-            system.add(column, column, size * (keeping.size + damping));
+        const int count = maker.size_of(group);
+        const KeepingWeights* weights = &maker.weights[maker.firsts[group]];
+        const std::vector<float>* values = &maker.correction.values[maker.firsts[group]];
+        for (int k = 0; k < count; ++k) {
+            double speed = 0;
+            double acceleration = 0;
             for (int i = 0; i < kStencilKnots; ++i) {
-                const double weight = speed * keeping.speed[i] + acceleration * keeping.acceleration[i];
-                gradient += weight * values[others[i]];
-                if (starts[i] >= 0 && starts[i] + k >= column) system.add(starts[i] + k, column, weight);
+                speed += keeping.speed[i] * values[k][others[i]];
+                acceleration += keeping.acceleration[i] * values[k][others[i]];
             }
-            system.add_gradient(column, gradient);
+            system.add_gradient(own + k, weights[k].size * keeping.size * values[k][knot] + weights[k].speed * speed +
+                                             weights[k].acceleration * acceleration);
+            system.add(own + k, own + k, weights[k].size * (keeping.size + damping));
+        }
+        for (int i = 0; i < kStencilKnots; ++i) {
+            const int start = keeping.joins(i) ? maker.start(others[i], group) : -1;
+            for (int k = 0; start >= own && k < count; ++k)
+                system.add(start + k, own + k,
+                           weights[k].speed * keeping.speed[i] + weights[k].acceleration * keeping.acceleration[i]);
         }
     });
 }
 
-bool is_in_scope(const StepMaker& maker, const Row& row) {
-    Groups solved = 0;
+/// A row's values for the unknowns that are solved for, as a run of columns for each group.
+struct Spans {
+    struct Span {
+        int column;
+        int count;
+        const float* values;
+    };
+    std::array<Span, std::size_t{2} * kMostGroups> list;
+    int size = 0;
+    int first = 0;  ///< The first column of any,
+    int end = 0;    ///< and the one after the last.
+};
+
+/// False if there are none, or the row reaches a knot that does not count.
+bool find_spans(const StepMaker& maker, const Rows& rows, const Row& row, Spans& spans) {
+    if (((row.jacobians[0].groups | row.jacobians[1].groups) & maker.solved) == 0) return false;
+    spans.size = spans.end = 0;
+    spans.first = INT32_MAX;
     for (const Jacobian& jacobian : row.jacobians) {
         if (jacobian.sample < 0) continue;
-        if (!maker.counts(maker.knot_of(jacobian.sample))) return false;
-        solved |= jacobian.groups & maker.groups_at(maker.knot_of(jacobian.sample));
+        const int knot = maker.knot_of(jacobian.sample);
+        if (!maker.counts(knot)) return false;
+        for_each_group(jacobian.groups & maker.groups_at(knot), [&](int group) {
+            const int column = maker.start(knot, group);
+            spans.list[spans.size++] = {column, maker.size_of(group),
+                                        &rows.values[jacobian.offset + maker.firsts[group]]};
+            spans.first = std::min(spans.first, column);
+            spans.end = std::max(spans.end, column + maker.size_of(group));
+        });
     }
-    return solved != 0;
+    return spans.size > 0;
 }
 
-void add_row(const StepMaker& maker, const Rows& rows, const Row& row) {
-    int first = INT32_MAX;
-    int end = 0;
-    maker.for_each_span(rows, row, [&](int column, const float* /*values*/, int count) {
-        first = std::min(first, column);
-        end = std::max(end, column + count);
-    });
-    std::vector<double>& dense = maker.buffers.row;
-    if (std::ssize(dense) < end - first + kBandPadding) dense.resize(end - first + kBandPadding, 0);
-    maker.for_each_span(rows, row, [&](int column, const float* values, int count) {
-        for (int k = 0; k < count; ++k) dense[column - first + k] += values[k];
-    });
-    maker.buffers.system.add_row(first, {dense.data(), static_cast<std::size_t>(end - first)}, row.residual,
-                                 row.weight);
-    maker.for_each_span(rows, row, [&](int column, const float* /*values*/, int count) {
-        std::fill_n(&dense[column - first], count, 0);
-    });
+void add_row(const Row& row, const Spans& spans, StepBuffers& buffers) {
+    const int width = spans.end - spans.first;
+    std::vector<double>& dense = buffers.row;
+    if (std::ssize(dense) < width + kBandPadding) dense.resize(width + kBandPadding, 0);
+    for (const auto& [column, count, values] : std::span(spans.list.data(), spans.size)) {
+        for (int k = 0; k < count; ++k) dense[column - spans.first + k] += values[k];
+    }
+    buffers.system.add_row(spans.first, {dense.data(), static_cast<std::size_t>(width)}, row.residual, row.weight);
+    std::fill_n(dense.begin(), width, 0);
 }
 
 }  // namespace
@@ -199,8 +217,9 @@ void find_step(const Problem& problem, const Correction& correction, const Rows&
     if (size == 0) return;
     buffers.system.reset(find_last_rows(maker, size));
     for (int knot = scope.knots.first; knot <= scope.knots.last; ++knot) add_keeping(maker, knot);
+    Spans spans{};
     for (const Row& row : rows.list) {
-        if (is_in_scope(maker, row)) add_row(maker, rows, row);
+        if (find_spans(maker, rows, row, spans)) add_row(row, spans, buffers);
     }
     const std::span<const double> change = buffers.system.solve();
     if (change.empty()) return;
@@ -213,11 +232,11 @@ void find_step(const Problem& problem, const Correction& correction, const Rows&
         });
     }
     for (const Row& row : rows.list) {
-        if (row.bound < 0 || !is_in_scope(maker, row)) continue;
+        if (row.bound < 0 || !find_spans(maker, rows, row, spans)) continue;
         double residual = row.residual;
-        maker.for_each_span(rows, row, [&](int column, const float* values, int count) {
+        for (const auto& [column, count, values] : std::span(spans.list.data(), spans.size)) {
             for (int k = 0; k < count; ++k) residual += values[k] * change[column + k];
-        });
+        }
         std::vector<int>& pushing = states[row.jacobians[0].sample].pushing;
         std::erase(pushing, row.bound);
         if (residual < 0) pushing.push_back(row.bound);
