@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "rigbake/body/shape/shape_gaps.hpp"
 #include "rigbake/body/shape/shape_heights.hpp"
 #include "rigbake/body/shape/shape_pose.hpp"
 #include "support.hpp"
@@ -87,12 +88,19 @@ TEST(Kernels, TheSkinsHeightsAndGapsAreThoseOfOneFrameAtATime) {
     heights.set_plane(plane.normal, {});
     Lanes<float> endless;
     endless.fill(HUGE_VALF);
+    const Part trunk{PartKind::trunk};
+    ShapeGaps gaps(loaded.character, block);
+    gaps.measure({PartKind::hand, 0}, trunk, endless);
     for (int frame = 0; frame < pose.block().count(); frame += 5) {
         pose.seek(frame);
         for (const Part part : kBodyParts)
             EXPECT_NEAR(heights.lowest(part, endless).heights[frame], nearer(pose.lowest(part, plane)).distance, 1e-5);
-        const Part trunk{PartKind::trunk};
-        const SkinGap gap = nearer(pose.nearest({PartKind::hand, 0}, trunk));
+        const SkinGap gap = gaps.nearest(frame);
+        double least = HUGE_VAL;
+        for (const SkinPoint& probe : pose.shape()[{PartKind::hand, 0}].probes)
+            least =
+                std::min(least, gap_to(pose.shape()[trunk].solid, pose.to_solid(trunk, pose.point(probe))).distance);
+        EXPECT_NEAR(gaps.least(frame), least, 1e-4);
         EXPECT_NEAR(gap.distance, gap_to(pose.shape()[trunk].solid, pose.to_solid(trunk, gap.point)).distance, 1e-4);
     }
 }
@@ -107,20 +115,23 @@ TEST(Kernels, ASolidsSkinGoesWithTheJointsBesideItByItsWeights) {
         sides.insert(sides.end(), {{i, (i + 1) % 4, i + 4}, {(i + 1) % 4, (i + 1) % 4 + 4, i + 4}});
     Solid solid{.half_size = {1, 4, 1}};
     fit_radii(solid, corners, sides, shares);
-    const PosedSolid::Carrier carrier;
-    const std::array folds{NearAffine{.position = {-0.4, 0, 0}}, NearAffine{.position = {0.2, 0, 0}}};
-    const PosedSolid posed{
-        &carrier,    1, solid.table.data(), solid.half_size, static_cast<float>(solid.half_line), solid.shares.data(),
-        folds.data()};
-    ProbeBlock probes;
-    for (int i = 0; i < kProbes; ++i) probes.set(i, {1, 2 * (i % 3 - 1), 0});
+    PosedSolid::Carrier carrier;
+    carrier.to_solid.set(0, {});
+    std::array<AffineBlock, 2> folds;
+    folds[0].set(0, {.position = {-0.4, 0, 0}});
+    folds[1].set(0, {.position = {0.2, 0, 0}});
+    const PosedSolid posed{{&carrier, 1},       solid.table.data(),
+                           solid.half_size,     static_cast<float>(solid.half_line),
+                           solid.shares.data(), folds.data()};
+    std::array<VectorBlock, 3> probes;
+    for (int i = 0; i < 3; ++i) probes.at(i).set(0, {1, 2 * (i - 1), 0});
     for (const Kernels* set : available_kernels()) {
-        ProbeLanes gaps;
         ProbeHits hits;
-        ASSERT_TRUE(set->probe_solid(probes, posed, 1, gaps, hits));
-        EXPECT_NEAR(gaps[0], 0.2, 1e-3) << set->name;
-        EXPECT_NEAR(gaps[1], 0, 1e-3) << set->name;
-        EXPECT_NEAR(gaps[2], -0.1, 1e-3) << set->name;
+        set->probe_solid(probes, posed, {1}, 1, hits);
+        EXPECT_NEAR(hits.gaps[0][0], 0.2, 1e-3) << set->name;
+        EXPECT_NEAR(hits.gaps[1][0], 0, 1e-3) << set->name;
+        EXPECT_NEAR(hits.gaps[2][0], -0.1, 1e-3) << set->name;
+        EXPECT_NEAR(hits.least[0], -0.1, 1e-3) << set->name;
     }
 }
 

@@ -1,6 +1,7 @@
 #include "rigbake/analyse/body_reading.hpp"
 
 #include "rigbake/body/hand.hpp"
+#include "rigbake/body/shape/shape_gaps.hpp"
 
 namespace rigbake {
 namespace {
@@ -50,27 +51,51 @@ void set_place(const Character& character, ShapePose& pose, const PartPair& pair
     touch.standoff = static_cast<float>(std::copysign(glm::distance(palm, gap.surface), gap.distance) / shape.scale);
 }
 
-void read_self(const Character& character, ShapePose& pose, int sample, BodyReading& reading) {
+bool may_rest(const Character& character, const PartPair& pair) {
+    return pair.part.kind == PartKind::hand && !character.rig.quadruped;
+}
+
+const Falloff& falloff_on(Part other) {
+    return other.kind == PartKind::hand || other.kind == PartKind::head ? kNearness.head_or_hand : kNearness.body;
+}
+
+/// By pair, on the standard body; infinity where they are too far apart to matter.
+void measure_pairs(const Character& character, ShapeGaps& gaps, std::vector<Lanes<float>>& widths) {
+    const BodyShape& shape = shape_of(character);
+    gaps.start_block();
+    for (std::size_t k = 0; k < widths.size(); ++k) {
+        const PartPair& pair = self_pairs()[k];
+        widths[k].fill(HUGE_VALF);
+        if (!may_rest(character, pair) && !shape.from_skin) continue;
+        const double far = pair.other.kind == PartKind::hand ? kNearness.grip_width : falloff_on(pair.other).none;
+        Lanes<float> range;
+        range.fill(may_rest(character, pair) ? static_cast<float>(far * shape.scale) : 0);
+        gaps.measure(pair.part, pair.other, range);
+        for (int lane = 0; lane < kBlockFrames; ++lane) {
+            if (gaps.least(lane) < range[lane]) widths[k][lane] = gaps.least(lane) / static_cast<float>(shape.scale);
+        }
+    }
+}
+
+void read_self(const Character& character, ShapePose& pose, const std::vector<Lanes<float>>& widths,
+               BodyReading& reading) {
     const BodyShape& shape = pose.shape();
+    const int sample = pose.frame();
     const std::vector<PartPair>& pairs = self_pairs();
     const std::array hanging{hanging_share(character, pose, 0), hanging_share(character, pose, 1)};
     std::array nearest{HUGE_VAL, HUGE_VAL};
     for (std::size_t k = 0; k < pairs.size(); ++k) {
         const auto [part, other] = pairs[k];
-        const bool rests = part.kind == PartKind::hand && !character.rig.quadruped;
-        if (!rests && !shape.from_skin) continue;
-        const bool hands = other.kind == PartKind::hand;
-        const Falloff& falloff = hands || other.kind == PartKind::head ? kNearness.head_or_hand : kNearness.body;
-        const double range = !rests ? 0 : (hands ? kNearness.grip_width : falloff.none);
-        double gap = nearer(pose.nearest(part, other, range * shape.scale)).distance / shape.scale;
+        double gap = widths[k][sample - pose.block().first()];
         if (gap == HUGE_VAL) continue;
         // A guess says where a hand is, but not that it is inside.
         if (!shape.from_skin) gap = std::max(gap, 0.0);
         Touch touch{0, static_cast<float>(gap)};
-        if (rests) {
+        if (may_rest(character, pairs[k])) {
             const bool beside = other.kind == PartKind::thigh || other.kind == PartKind::trunk;
             const double by_chance = shape.from_skin ? kNearness.hanging.at(gap) : 0;
-            touch.weight = static_cast<float>(blend(falloff.at(gap), by_chance, beside ? hanging.at(part.side) : 0));
+            touch.weight =
+                static_cast<float>(blend(falloff_on(other).at(gap), by_chance, beside ? hanging.at(part.side) : 0));
             set_place(character, pose, pairs[k], touch);
             nearest.at(part.side) = std::min(nearest.at(part.side), std::max(gap, 0.0));
         }
@@ -133,10 +158,13 @@ BodyReading read_piece(const Character& character, const Clip& clip, std::span<c
     ShapePose pose(character, block);
     const BodyShape& shape = pose.shape();
     const std::array<Falloff, kPartCount> falloffs = ground_falloffs(character, shape);
+    ShapeGaps gaps(character, block);
+    std::vector<Lanes<float>> widths(self_pairs().size());
     BodyReading reading;
     for (const int frame : samples) reading.times.push_back(clip.time(frame));
     for (int i = 0; i < reading.size(); ++i) {
         pose.seek(i);
+        if (i == block.first()) measure_pairs(character, gaps, widths);
         const Plane plane{floor.plane.point + kUp * (floor.drift.empty() ? 0.0 : floor.drift[samples[i]]),
                           floor.plane.normal};
         const double error = shape.from_skin ? 0 : kNearness.guess_error;
@@ -151,7 +179,7 @@ BodyReading read_piece(const Character& character, const Clip& clip, std::span<c
                          .gap = static_cast<float>(gap),
                          .doubt = static_cast<float>(2 * error)});
         }
-        read_self(character, pose, i, reading);
+        read_self(character, pose, widths, reading);
         read_hands(character, pose, reading);
     }
     return reading;

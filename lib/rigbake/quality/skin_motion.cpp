@@ -3,6 +3,7 @@
 #include <bitset>
 #include <numeric>
 
+#include "rigbake/body/shape/shape_gaps.hpp"
 #include "rigbake/body/shape/shape_heights.hpp"
 #include "rigbake/body/shape/shape_pose.hpp"
 #include "rigbake/body/shape/touches.hpp"
@@ -36,31 +37,48 @@ SkinGap lowest_on_terrain(ShapePose& pose, Part part, const Ground& ground, doub
     return nearer(ends);
 }
 
-/// The share of a hand's or forearm's probes that are inside the trunk, the head or a thigh.
-double share_inside(ShapePose& pose, Part part, double size) {
+/// On each frame of a block, the share of a hand's or forearm's probes that are inside the trunk, the head or a thigh.
+Lanes<double> shares_inside(ShapeGaps& gaps, Part part, int probes, int frames, double size) {
     constexpr std::array<Part, 4> kSolids{
         {{PartKind::trunk}, {PartKind::head}, {PartKind::thigh, 0}, {PartKind::thigh, 1}}};
-    const std::size_t count = pose.shape()[part].probes.size();
-    std::bitset<kProbes> inside;
+    Lanes<std::bitset<kProbes>> inside;
     for (const Part solid : kSolids) {
-        if (pose.least_gap(part, solid) > 0) continue;
-        const std::optional<ProbeLanes> gaps = pose.probe_gaps(part, solid, 0);
-        for (std::size_t i = 0; gaps && i < count; ++i) inside[i] = inside[i] || (*gaps)[i] < -kPressM * size;
+        gaps.measure(part, solid, {});
+        for (int lane = 0; lane < frames; ++lane) {
+            for (int i = 0; gaps.least(lane) < -kPressM * size && i < probes; ++i)
+                inside[lane][i] = inside[lane][i] || gaps.gap(i, lane) < -kPressM * size;
+        }
     }
-    return static_cast<double>(inside.count()) / std::max(static_cast<double>(count), 1.0);
+    Lanes<double> shares{};
+    for (int lane = 0; lane < frames; ++lane)
+        shares[lane] = static_cast<double>(inside[lane].count()) / std::max(probes, 1);
+    return shares;
 }
 
-/// The worst of the forearms and hands, and the percentage of all four that is inside.
-WorstPlace look_inside(ShapePose& pose, double size) {
-    WorstPlace look;
-    double sum = 0;
-    for (const Part part : kBodyParts) {
-        if ((part.kind != PartKind::forearm && part.kind != PartKind::hand) || !pose.shape()[part].exists()) continue;
-        const double share = share_inside(pose, part, size);
-        sum += share;
-        look.consider(share, pose.shape()[part].joint, pose.frame());
+/// For each of the frames: the worst of the forearms and hands, and the percentage of all four that is inside.
+std::vector<WorstPlace> look_inside(const Character& character, const Clip& clip, const std::vector<int>& frames) {
+    PoseBlock block(character.skeleton, clip, frames);
+    ShapeGaps gaps(character, block);
+    std::vector<WorstPlace> looks;
+    for (int first = 0; first < std::ssize(frames); first += kBlockFrames) {
+        const int count = block.load(first);
+        gaps.start_block();
+        Lanes<WorstPlace> worst;
+        Lanes<double> sums{};
+        for (const Part part : kBodyParts) {
+            const PartShape& own = shape_of(character)[part];
+            if ((part.kind != PartKind::forearm && part.kind != PartKind::hand) || !own.exists()) continue;
+            const Lanes<double> shares =
+                shares_inside(gaps, part, static_cast<int>(own.probes.size()), count, body_size(character));
+            for (int lane = 0; lane < count; ++lane) {
+                sums[lane] += shares[lane];
+                worst[lane].consider(shares[lane], own.joint, block.frame(lane));
+            }
+        }
+        for (int lane = 0; lane < count; ++lane)
+            looks.push_back({100 * sums[lane] / 4, worst[lane].joint, block.frame(lane)});
     }
-    return {100 * sum / 4, look.joint, pose.frame()};
+    return looks;
 }
 
 void look_under_ground(ShapePose& pose, const std::vector<LooseSkin>& loose, const Ground& ground,
@@ -190,7 +208,7 @@ SkinMotion read_skin_motion(const Character& character, const SkinSeams& seams, 
     std::vector<WorstPlace> gaps(seams.list.size());
     std::vector<std::size_t> open_seams(parts.tear ? gaps.size() : 0);
     std::iota(open_seams.begin(), open_seams.end(), 0);
-    std::vector<WorstPlace> inside;
+    std::vector<int> looks;
     const int stride = std::max(static_cast<int>(std::lround(clip.fps / kLooksPerSecond)), 1);
     PoseBlock block(character.skeleton, clip);
     ShapePose pose(character, block);
@@ -211,10 +229,10 @@ SkinMotion read_skin_motion(const Character& character, const SkinSeams& seams, 
         if (frame == first)
             std::erase_if(open_seams, [&](std::size_t i) { return is_steady(character, clip, seams.list[i]); });
         if (parts.heights) look_under_ground(pose, seams.loose, ground, character, motion.cloth);
-        if (parts.inside && pose.shape().from_skin && !character.rig.quadruped)
-            inside.push_back(look_inside(pose, reader.size));
+        looks.push_back(frame);
     }
-    motion.inside = lasting_inside(inside);
+    if (parts.inside && pose.shape().from_skin && !character.rig.quadruped)
+        motion.inside = lasting_inside(look_inside(character, clip, looks));
     std::vector<double> widths(gaps.size());
     std::transform(gaps.begin(), gaps.end(), widths.begin(), [](const WorstPlace& gap) { return gap.size; });
     if (const int seam = widest_tear(seams, widths); parts.tear && seam >= 0) motion.tear = gaps[seam];

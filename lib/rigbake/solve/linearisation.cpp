@@ -9,6 +9,7 @@ Linearisation::Linearisation(const Problem& own_problem, const Clip& own_clip, s
     : problem(own_problem),
       clip(own_clip),
       block(own_problem.character.skeleton, own_clip),
+      unknowns_(own_problem.freedoms.size()),
       states_(states),
       rows_(rows),
       drives_(own_problem.freedoms.drives.size()),
@@ -18,7 +19,12 @@ Linearisation::Linearisation(const Problem& own_problem, const Clip& own_clip, s
 void Linearisation::start_block(const CorrectionBlock& correction) {
     correction_ = &correction;
     for (DriveBlock& drive : drives_) drive.known = false;
+    if (gaps_) gaps_->start_block();
+    const Freedoms& freedoms = problem.freedoms;
     for (int lane = 0; lane < count(); ++lane) {
+        origins_[lane] = freedoms.pelvis != kNoJoint
+                             ? block.to_world(freedoms.pelvis, freedoms.pelvis_centre, lane)
+                             : block[freedoms.drives.empty() ? kNoJoint : freedoms.drives[0].joint].position(lane);
         SampleState& state = states_[sample(lane)];
         std::erase_if(state.misses, [&](const auto& miss) { return (miss.first & state.live) != 0; });
     }
@@ -37,9 +43,9 @@ bool Linearisation::any_live(Groups groups) const {
     return false;
 }
 
-const Linearisation::DriveBlock& Linearisation::posed(int index) {
+void Linearisation::pose_drive(int index) {
     DriveBlock& own = drives_[index];
-    if (std::exchange(own.known, true)) return own;
+    own.known = true;
     const Freedoms& freedoms = problem.freedoms;
     const Drive& drive = freedoms.drives[index];
     const bool is_pelvis = drive.joint == freedoms.pelvis;
@@ -48,38 +54,29 @@ const Linearisation::DriveBlock& Linearisation::posed(int index) {
     const VectorBlock turns = turns_of(drive, *correction_, count());
     for (int k = 0; k < drive.count; ++k)
         kernels().turn_rate(axes, turns, is_pelvis, drive.axes[k], count(), own.rates[k]);
-    for (int lane = 0; is_pelvis && lane < count(); ++lane)
-        pelvis_centres_[lane] = block.to_world(drive.joint, freedoms.pelvis_centre, lane);
-    return own;
+    const JointBlock& joint = block[drive.joint];
+    for (int lane = 0; !is_pelvis && lane < count(); ++lane)
+        own.centres.set(lane, joint.position(lane) - origins_[lane]);
 }
 
-Jacobian Linearisation::blank(int lane) {
-    const Jacobian jacobian{sample(lane), 0, static_cast<int>(rows_.values.size())};
-    rows_.values.resize(rows_.values.size() + problem.freedoms.size());
-    return jacobian;
-}
-
-void Linearisation::add_wrench(Jacobian& sum, int joint, const Vec3& point, const Vec3& force, const Vec3& torque,
-                               Groups movers) {
+template <class Moment>
+bool Linearisation::add_moments(Jacobian& sum, int joint, Groups movers, Moment moment) {
     const Freedoms& freedoms = problem.freedoms;
     const int lane = sum.sample - block.first();
     float* values = &rows_.values[sum.offset];
     movers &= problem.free[sum.sample];
+    bool is_carried = false;
     for (int d = freedoms.drive_at[joint]; d >= 0; d = freedoms.drives[d].above) {
         const Drive& drive = freedoms.drives[d];
-        const bool is_pelvis = drive.joint == freedoms.pelvis;
-        if (is_pelvis && (movers & kShift) != 0 && force != Vec3(0)) {
-            sum.groups |= kShift;
-            const Vec3f along = glm::conjugate(correction_->headings[lane]) * force;
-            for (int k = 0; k < kShiftUnknowns; ++k) values[k] += along[k];
-        }
+        is_carried = is_carried || drive.joint == freedoms.pelvis;
         if ((movers >> drive.group & 1U) == 0) continue;
         sum.groups |= Groups{1} << drive.group;
-        const DriveBlock& own = posed(d);
-        const Vec3 centre = is_pelvis ? pelvis_centres_[lane] : block[drive.joint].position(lane);
-        const Vec3f moment = torque + glm::cross(point - centre, force);
-        for (int k = 0; k < drive.count; ++k) values[drive.first + k] += glm::dot(own.rates[k].at(lane), moment);
+        const DriveBlock& own = drives_[d];
+        if (!own.known) pose_drive(d);
+        const Vec3f about = moment(own.centres.at(lane));
+        for (int k = 0; k < drive.count; ++k) values[drive.first + k] += glm::dot(own.rates[k].at(lane), about);
     }
+    return is_carried;
 }
 
 Jacobian Linearisation::moving(int lane, int joint, const Vec3& point, const Vec3& direction, Groups movers) {
@@ -99,7 +96,15 @@ Jacobian Linearisation::moving(int lane, const SkinPoint& point, const Vec3& dir
 }
 
 void Linearisation::add_moving(Jacobian& sum, int joint, const Vec3& point, const Vec3& direction, Groups movers) {
-    add_wrench(sum, joint, point, direction, Vec3(0), movers);
+    const int lane = sum.sample - block.first();
+    const Vec3f place = point - origins_[lane];
+    const Vec3f force = direction;
+    const bool is_carried =
+        add_moments(sum, joint, movers, [&](const Vec3f& centre) { return glm::cross(place - centre, force); });
+    if (!is_carried || (movers & problem.free[sum.sample] & kShift) == 0 || force == Vec3f(0)) return;
+    sum.groups |= kShift;
+    const Vec3f along = glm::conjugate(correction_->headings[lane]) * direction;
+    for (int k = 0; k < kShiftUnknowns; ++k) rows_.values[sum.offset + k] += along[k];
 }
 
 Jacobian Linearisation::turning(int lane, int joint, const Vec3& axis, Groups movers) {
@@ -109,7 +114,7 @@ Jacobian Linearisation::turning(int lane, int joint, const Vec3& axis, Groups mo
 }
 
 void Linearisation::add_turning(Jacobian& sum, int joint, const Vec3& axis, Groups movers) {
-    add_wrench(sum, joint, Vec3(0), Vec3(0), axis, movers);
+    add_moments(sum, joint, movers, [torque = Vec3f(axis)](const Vec3f& /*centre*/) { return torque; });
 }
 
 Jacobian Linearisation::bending(int lane, const Drive& drive, double factor) {

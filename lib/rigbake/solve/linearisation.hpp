@@ -1,7 +1,7 @@
 #pragma once
 
+#include "rigbake/body/shape/shape_gaps.hpp"
 #include "rigbake/body/shape/shape_heights.hpp"
-#include "rigbake/body/shape/shape_pose.hpp"
 #include "rigbake/solve/problem.hpp"
 
 namespace rigbake {
@@ -54,7 +54,13 @@ struct Row {
 
 struct Rows {
     std::vector<Row> list;
-    std::vector<float> values;
+    std::vector<float> values;  ///< Zero from `used` on.
+    int used = 0;
+
+    void clear() {
+        list.clear();
+        std::fill_n(values.begin(), std::exchange(used, 0), 0);
+    }
 };
 
 /// The first half of rows that join a sample to the next, which may be in another block.
@@ -93,6 +99,7 @@ public:
     [[nodiscard]] double value(int lane, int unknown) const { return correction_->values[unknown][lane]; }
     [[nodiscard]] ShapePose& shape(int lane);
     [[nodiscard]] ShapeHeights& heights() { return heights_; }
+    [[nodiscard]] ShapeGaps& gaps() { return gaps_ ? *gaps_ : gaps_.emplace(problem.character, block); }
     /// The term's own.
     [[nodiscard]] HalfLink& half_link() { return half_links_[term_]; }
 
@@ -115,7 +122,11 @@ public:
     [[nodiscard]] bool any_live(Groups groups) const;
 
     /// One of nothing, to add to.
-    [[nodiscard]] Jacobian blank(int lane);
+    [[nodiscard]] Jacobian blank(int lane) {
+        const int offset = std::exchange(rows_.used, rows_.used + unknowns_);
+        if (rows_.used > std::ssize(rows_.values)) rows_.values.resize(2 * static_cast<std::size_t>(rows_.used));
+        return {sample(lane), 0, offset};
+    }
     /// The same as below for a point of the skin, which several joints may share.
     [[nodiscard]] Jacobian moving(int lane, const SkinPoint& point, const Vec3& direction, Groups movers);
     /// Of how far a point that `joint` carries goes along `direction`, in the world. Only `movers` count.
@@ -149,14 +160,17 @@ public:
 private:
     /// A drive in the world: where it turns about, and how fast with each of its unknowns.
     struct DriveBlock {
+        VectorBlock centres;  ///< From `origins_`.
         std::array<VectorBlock, 3> rates;
         bool known = false;
     };
 
-    const DriveBlock& posed(int drive);
-    /// With `force` acting at `point`, and a `torque` besides.
-    void add_wrench(Jacobian& sum, int joint, const Vec3& point, const Vec3& force, const Vec3& torque, Groups movers);
+    void pose_drive(int index);
+    /// Adds each drive's rates times `moment(its centre)`, from a joint up. Returns whether that reached the pelvis.
+    template <class Moment>
+    bool add_moments(Jacobian& sum, int joint, Groups movers, Moment moment);
 
+    int unknowns_;
     std::vector<SampleState>& states_;
     Rows& rows_;
     const CorrectionBlock* correction_ = nullptr;
@@ -164,8 +178,9 @@ private:
     Groups begun_ = 0;
     std::vector<DriveBlock> drives_;
     std::vector<HalfLink> half_links_;  // By term.
-    Lanes<Vec3> pelvis_centres_{};
+    Lanes<Vec3> origins_{};             // A point of the body, from which floats are exact enough.
     std::optional<ShapePose> shape_;
+    std::optional<ShapeGaps> gaps_;
     ShapeHeights heights_;
 };
 

@@ -166,8 +166,7 @@ private:
         states_[last].live = wraps() ? live[0] & problem_.free[0] : 0;
         for (int knot = knots.first; knot <= knots.last; ++knot)
             states_[knot].live = live[knot - knots.first] & problem_.free[knot];
-        rows_.list.clear();
-        rows_.values.clear();
+        rows_.clear();
         for (int s = std::max(knots.first - 1, 0); s <= last;) {
             if (!at_.is_live(s, kAllGroups) && !at_.is_live(s + 1, kAllGroups) && !at_.is_live(s - 1, kAllGroups)) {
                 ++s;

@@ -70,7 +70,9 @@ struct BodyShape {
     bool from_skin = false;  ///< Otherwise it is guessed from the skeleton's proportions.
     double scale = 1;        ///< What a length written for the standard height is multiplied by.
 
-    [[nodiscard]] const PartShape& operator[](Part part) const { return parts.at(index_of(part)); }
+    [[nodiscard]] RIGBAKE_ALWAYS_INLINE const PartShape& operator[](Part part) const {
+        return parts.at(index_of(part));
+    }
 };
 
 /// The points that can be a part's lowest, and its probes, which lie between them.

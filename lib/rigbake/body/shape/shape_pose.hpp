@@ -39,7 +39,7 @@ public:
 
     [[nodiscard]] const Affine& world(int joint) {
         PosedJoint& posed = joints_[joint];
-        if (std::exchange(posed.world_stamp, stamp_) != stamp_) posed.world = block_.world(joint, lane_);
+        if (std::exchange(posed.stamp, stamp_) != stamp_) posed.world = block_.world(joint, lane_);
         return posed.world;
     }
     [[nodiscard]] Vec3 point(const SkinPoint& point);
@@ -48,15 +48,6 @@ public:
 
     /// The part's lowest skin over a plane.
     [[nodiscard]] EndGaps lowest(Part part, const Plane& plane, double range = HUGE_VAL);
-    /// The skin of a hand, a forearm or a shin that is nearest to another part's solid, or deepest in it.
-    [[nodiscard]] EndGaps nearest(Part part, Part other, double range = HUGE_VAL);
-    /// They are at least this far apart, by the ball round the first: infinitely, if either has no shape for it.
-    [[nodiscard]] double least_gap(Part part, Part other);
-    /// The distance of each of the part's probes from that solid, or infinity out of range; nothing if none is in it.
-    /// Ask `least_gap` first, which costs far less.
-    [[nodiscard]] std::optional<ProbeLanes> probe_gaps(Part part, Part other, double range);
-    /// One of those probes, straight after that query.
-    [[nodiscard]] SkinGap probe_gap(Part part, Part other, const ProbeLanes& gaps, std::size_t probe);
 
     /// From the world to the space of a part's solid, and back. The part must have one.
     [[nodiscard]] Vec3 to_solid(Part part, const Vec3& point);
@@ -65,21 +56,13 @@ public:
 private:
     struct PosedJoint {
         Affine world;
-        NearAffine near_world;  ///< The same less `origin_`.
-        std::uint64_t world_stamp = 0;
-        std::uint64_t near_stamp = 0;
+        std::uint64_t stamp = 0;
     };
     struct PosedPart {
-        std::vector<PosedSolid::Carrier> carriers;  ///< From the world less `origin_`.
-        ProbeBlock probes;                          ///< In that space too. The spare ones repeat the last.
-        /// In its joint's space, if no joint that moves them moves against that one.
-        std::optional<ProbeBlock> rigid_probes;
-        std::array<NearAffine, 2> folds;  ///< As in `PosedSolid`.
+        std::vector<Affine> to_solid;  ///< From the world, by each of its solid's carriers.
         Vec3 centre{0};
-        std::uint64_t folds_stamp = 0;
         std::uint64_t centre_stamp = 0;
         std::uint64_t solid_stamp = 0;
-        std::uint64_t probes_stamp = 0;
     };
 
     const Vec3& centre(int part) {
@@ -88,20 +71,11 @@ private:
             posed.centre = block_.to_world(shape_.parts[part].joint, shape_.parts[part].centre, lane_);
         return posed.centre;
     }
-    const NearAffine& near_world(int joint);
-    double ball_gap(int part, int other);
-    const ProbeBlock& probes(int part);
-    PosedSolid posed_solid(int part);
-    PosedSolid folded_solid(int part);
-    EndGaps nearest_hand(int part, int other, double range);
 
-    const Skeleton& skeleton_;
     const BodyShape& shape_;
     PoseBlock& block_;
     int frame_ = 0;
     int lane_ = 0;
-    Vec3 origin_{0};  ///< A point of the body, from which floats are exact enough.
-    ProbeHits hits_;  ///< Those of the last `probe_gaps`.
     std::uint64_t stamp_ = 0;
     std::vector<PosedJoint> joints_;
     std::array<PosedPart, kPartCount> parts_;

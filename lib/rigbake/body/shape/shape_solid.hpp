@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "rigbake/anim/skeleton.hpp"
-#include "rigbake/maths/simd/blocks.hpp"
+#include "rigbake/maths/simd/solids.hpp"
 
 namespace rigbake {
 

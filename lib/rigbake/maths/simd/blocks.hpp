@@ -95,55 +95,6 @@ struct FootBlock {
     Lanes<float> ball_rise{};
 };
 
-/// A part is tested against others at this many points, all at once.
-constexpr int kProbes = 24;
-using ProbeLanes = std::array<float, kProbes>;
-
-struct ProbeBlock {
-    ProbeLanes x{}, y{}, z{};
-
-    [[nodiscard]] Vec3f at(std::size_t i) const { return {x[i], y[i], z[i]}; }
-    void set(std::size_t i, const Vec3f& v) { x[i] = v.x, y[i] = v.y, z[i] = v.z; }
-};
-
-/// Where probes meet a solid, in its space.
-struct ProbeHits {
-    ProbeLanes along{};  ///< Their heights.
-    ProbeBlock normals;  ///< Of its surface.
-};
-
-/// An affine map in floats, between spaces whose origins are near the character.
-struct NearAffine {
-    glm::mat3 basis{1};
-    Vec3f position{0};
-
-    [[nodiscard]] Vec3f operator*(const Vec3f& point) const { return basis * point + position; }
-};
-
-/// A solid's table has this many rays round its line, in rows: along the line, and over the dome at each end.
-constexpr int kSolidColumns = 32;  // A power of two.
-constexpr int kSolidDomeRows = 7;
-constexpr int kSolidLineRows = 14;
-constexpr int kSolidLastRow = 2 * kSolidDomeRows + kSolidLineRows;
-/// The cosine between a ray and the surface's normal is taken to be at least this.
-constexpr float kSolidSteepestSlant = 0.5F;
-
-/// A `Solid` on one frame.
-struct PosedSolid {
-    struct Carrier {
-        NearAffine to_solid;
-        float along = 0;
-    };
-    const Carrier* carriers = nullptr;
-    int carrier_count = 0;
-    const Vec4f* table = nullptr;
-    Vec3f half_size{0};
-    float half_line = 0;
-    const float* shares = nullptr;  ///< As `Solid::shares`, or null.
-    /// Then two maps within its space: where the joints above and below it have taken the skin that they carry.
-    const NearAffine* folds = nullptr;
-};
-
 /// Kernels read and write this far past a column's last row, where they expect and leave zeros.
 constexpr int kBandPadding = 16;
 

@@ -32,6 +32,7 @@
 #include "rigbake/maths/simd/joints.inl"
 #include "rigbake/maths/simd/band.inl"
 #include "rigbake/maths/simd/skin.inl"
+#include "rigbake/maths/simd/solids.inl"
 #include "rigbake/maths/simd/steps.inl"
 // clang-format on
 
@@ -51,7 +52,12 @@ constexpr Kernels kKernels{HWY_TARGET == HWY_AVX2 ? "avx2" : "baseline",
                            heights,
                            lower,
                            lowest_sole,
-                           place_probes,
+                           map_joint,
+                           map_carrier,
+                           map_fold,
+                           place_points,
+                           ball_gaps,
+                           box_gaps,
                            probe_solid,
                            probe_others,
                            furthest,

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "rigbake/maths/simd/blocks.hpp"
+#include "rigbake/maths/simd/solids.hpp"
 
 namespace rigbake {
 
@@ -53,14 +53,27 @@ struct Kernels {
     /// The height of a sole's lowest point over its ankle.
     void (*lowest_sole)(std::span<const SoleRow> sole, const FootBlock& feet, int count, Lanes<float>& out);
 
-    /// `place` times each probe.
-    void (*place_probes)(const NearAffine& place, const ProbeBlock& probes, ProbeBlock& out);
-    /// Each probe's distance from a solid's surface, negative inside. A probe that is further than `range` from the
-    /// solid's box gets infinity, and no hit. Returns whether any does not.
-    bool (*probe_solid)(const ProbeBlock& probes, const PosedSolid& solid, float range, ProbeLanes& gaps,
-                        ProbeHits& hits);
-    /// The square of each probe's distance from the nearest of `others`.
-    void (*probe_others)(const ProbeBlock& probes, const ProbeBlock& others, ProbeLanes& squares);
+    /// The axes of a joint of even scale, and its position from another's.
+    void (*map_joint)(const JointBlock& joint, const JointBlock& origin, int count, AffineBlock& out);
+    /// `to_solid` times the inverse of `joint`.
+    void (*map_carrier)(const NearAffine& to_solid, const AffineBlock& joint, int count, AffineBlock& out);
+    /// The product of the three.
+    void (*map_fold)(const AffineBlock& to_solid, const AffineBlock& joint, const NearAffine& from_solid, int count,
+                     AffineBlock& out);
+    /// `joints` is by joint, and `out` by point.
+    void (*place_points)(std::span<const SkinPoint> points, const AffineBlock* const* joints, int count,
+                         VectorBlock* out);
+    /// Between two balls whose radii add up to `radii`.
+    void (*ball_gaps)(const VectorBlock& a, const VectorBlock& b, float radii, int count, Lanes<float>& gaps);
+    /// Raises each gap to that between a ball and the solid's box.
+    void (*box_gaps)(const VectorBlock& centre, float radius, const PosedSolid& solid, int count, Lanes<float>& gaps);
+    /// Measures the frames on which `hits.least` is under `range`, and leaves it no higher than that. A probe that is
+    /// further than that from the solid's box may get infinity.
+    void (*probe_solid)(std::span<const VectorBlock> probes, const PosedSolid& solid, const Lanes<float>& range,
+                        int count, ProbeHits& hits);
+    /// Likewise, but to the nearest of other probes, and with no heights or normals.
+    void (*probe_others)(std::span<const VectorBlock> probes, std::span<const VectorBlock> others,
+                         const Lanes<float>& range, int count, ProbeHits& hits);
     /// The first of the points that are furthest along `direction`. The lists' length is a multiple of `kBlockFrames`.
     int (*furthest)(std::span<const float> x, const float* y, const float* z, const Vec3f& direction);
 

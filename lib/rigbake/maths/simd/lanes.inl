@@ -124,9 +124,6 @@ HWY_INLINE Floats dot(const Vectors& a, const Vectors& b) {
 HWY_INLINE Vectors cross(const Vectors& a, const Vectors& b) {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
-HWY_INLINE Vectors operator*(const NearAffine& map, const Vectors& v) {
-    return all(map.basis[0]) * v.x + all(map.basis[1]) * v.y + all(map.basis[2]) * v.z + all(map.position);
-}
 
 HWY_INLINE Quats operator*(const Quats& a, const Quats& b) {
     return {a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z, a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,

@@ -38,9 +38,10 @@ struct CollisionState {
 double modelled_overlap(const Character& character, const PartPair& pair) {
     const Clip rest = reference_clip(character);
     PoseBlock block(character.skeleton, rest);
-    ShapePose pose(character, block);
-    pose.seek(0);
-    return -std::min(nearer(pose.nearest(pair.part, pair.other, 0)).distance, 0.0);
+    block.load(0);
+    ShapeGaps gaps(character, block);
+    gaps.measure(pair.part, pair.other, {});
+    return -std::min(gaps.least(0), 0.0F);
 }
 
 /// The way out of a part through the place where a hand touches it, in the world. An arm that is deep in a thigh is
@@ -55,7 +56,11 @@ class CollisionTerm : public Term {
 public:
     CollisionTerm(const Problem& problem, const Contacts* contacts, const std::vector<PartKind>& kinds,
                   std::shared_ptr<EarlierShape> earlier)
-        : shape_(shape_of(problem.character)), earlier_(std::move(earlier)) {
+        : shape_(shape_of(problem.character)),
+          earlier_(std::move(earlier)),
+          samples_(problem.samples.size()),
+          lever_(static_cast<float>(kLongestLeverLegs * problem.character.leg_length)),
+          thickness_(earlier_ ? 0 : static_cast<float>(kBetweenProbesM * shape_.scale)) {
         const Character& character = problem.character;
         for (const PartPair& pair : self_pairs()) {
             const auto [part, other] = pair;
@@ -83,59 +88,90 @@ public:
                 touches_at(problem, *contacts, [&](const Contact& c) { return c.part == hand && c.on == pair.other; });
         }
         states_.resize(collisions_.size() * problem.samples.size());
-        lever_ = kLongestLeverLegs * character.leg_length;
     }
 
     void add_rows(Linearisation& at) override {
-        for (int lane = 0; lane < at.count(); ++lane) {
-            ShapePose* pose = nullptr;
-            for (int k = 0; k < std::ssize(collisions_); ++k) {
-                if (!at.begin(lane, collisions_[k].movers)) continue;
-                const float turned = at.turned(lane, collisions_[k].parting);
-                float& clear_until = states_[at.sample(lane) * collisions_.size() + k].clear_until;
-                if (turned <= clear_until) continue;
-                if (pose == nullptr) pose = &at.shape(lane);
-                const double room = add_pair(at, lane, *pose, k);
-                clear_until = room > 0 ? turned + static_cast<float>(room / lever_) : -1;
+        bool has_earlier = false;
+        for (int k = 0; k < std::ssize(collisions_); ++k) {
+            Lanes<float> range;
+            if (!choose_frames(at, k, range)) continue;
+            const Collision& own = collisions_[k];
+            ShapeGaps& gaps = at.gaps();
+            gaps.measure(own.pair.part, own.pair.other, range);
+            if (earlier_) read_earlier(at, k, range, has_earlier);
+            for (int lane = 0; lane < at.count(); ++lane) {
+                if (range[lane] == -HUGE_VALF) continue;
+                CollisionState& known = state(at.sample(lane), k);
+                const float room = gaps.least(lane) - thickness_ - std::min(known.deepest, 0.0F);
+                const bool presses = known.deepest <= 0 && !(room > kNearM * shape_.scale);
+                if (presses && gaps.least(lane) < range[lane]) add_probes(at, lane, k);
+                known.clear_until = presses || room <= 0 ? -1 : at.turned(lane, own.parting) + room / lever_;
             }
         }
     }
 
 private:
-    /// Returns how much nearer the two can come before they need another look, in metres.
-    double add_pair(Linearisation& at, int lane, ShapePose& pose, int k) {
+    CollisionState& state(int sample, int k) { return states_[k * samples_ + sample]; }
+
+    /// Gives a range to each frame on which the pair may have come too near. Returns whether there is one.
+    bool choose_frames(Linearisation& at, int k, Lanes<float>& range) {
         const Collision& own = collisions_[k];
-        const Part part = own.pair.part;
-        const Part other = own.pair.other;
-        const int s = at.sample(lane);
-        float& deepest = states_[s * collisions_.size() + k].deepest;
-        if (deepest > 0 && !earlier_)
-            deepest = static_cast<float>((own.source.empty() ? 0 : meant_overlap(own.source[s]) * shape_.scale) -
-                                         own.overlap);
-        const double range = std::min(deepest, 0.0F) + kLookAheadM * shape_.scale;
-        const double apart = pose.least_gap(part, other);
-        if (apart > range) return apart - std::min(deepest, 0.0F);
-        std::optional<ProbeLanes> gaps = pose.probe_gaps(part, other, range);
-        for (int i = 0; gaps && !earlier_ && i < kProbes; ++i)
-            (*gaps)[i] -= static_cast<float>(kBetweenProbesM * shape_.scale);
-        const double least = gaps ? std::min<double>(*std::ranges::min_element(*gaps), range) : range;
-        if (deepest > 0 && least < 0) {
-            earlier_->pose.seek(s);
-            const std::optional<ProbeLanes> before = earlier_->pose.probe_gaps(part, other, 0);
-            deepest = (before ? std::min(*std::ranges::min_element(*before), 0.0F) : 0) -
-                      static_cast<float>(kGivesM * shape_.scale);
+        range.fill(-HUGE_VALF);
+        bool any = false;
+        for (int lane = 0; lane < at.count(); ++lane) {
+            const int s = at.sample(lane);
+            CollisionState& known = state(s, k);
+            if (!at.begin(lane, own.movers) || at.turned(lane, own.parting) <= known.clear_until) continue;
+            if (known.deepest > 0 && !earlier_)
+                known.deepest = static_cast<float>(
+                    (own.source.empty() ? 0 : meant_overlap(own.source[s]) * shape_.scale) - own.overlap);
+            range[lane] = std::min(known.deepest, 0.0F) + static_cast<float>(kLookAheadM * shape_.scale);
+            any = true;
         }
-        if (deepest > 0) return least;
-        if (!gaps || least > deepest + kNearM * shape_.scale) return least - deepest;
+        return any;
+    }
+
+    /// Where the pair has just been found to overlap, it may stay as deep as it was.
+    void read_earlier(Linearisation& at, int k, const Lanes<float>& measured, bool& is_loaded) {
+        Lanes<float> range;
+        range.fill(-HUGE_VALF);
+        for (int lane = 0; lane < at.count(); ++lane) {
+            if (measured[lane] > -HUGE_VALF && at.gaps().least(lane) < 0 && state(at.sample(lane), k).deepest > 0)
+                range[lane] = 0;
+        }
+        if (std::ranges::count(range, 0) == 0) return;
+        if (!std::exchange(is_loaded, true)) {
+            earlier_->block.load(at.sample(0), at.count());
+            earlier_->gaps.start_block();
+        }
+        earlier_->gaps.measure(collisions_[k].pair.part, collisions_[k].pair.other, range);
+        for (int lane = 0; lane < at.count(); ++lane) {
+            if (range[lane] == 0)
+                state(at.sample(lane), k).deepest =
+                    std::min(earlier_->gaps.least(lane), 0.0F) - static_cast<float>(kGivesM * shape_.scale);
+        }
+    }
+
+    void add_probes(Linearisation& at, int lane, int k) {
+        const Collision& own = collisions_[k];
+        const Part other = own.pair.other;
+        const PartShape& part = shape_[own.pair.part];
+        const ShapeGaps& gaps = at.gaps();
+        const int s = at.sample(lane);
+        const int count = static_cast<int>(part.probes.size());
+        const float deepest = state(s, k).deepest;
+        const float least = gaps.least(lane) - thickness_;
+        const auto room = [&](int probe) { return gaps.gap(probe, lane) - thickness_ - deepest; };
+        int inside = 0;
+        for (int i = 0; i < count; ++i) inside += room(i) < 0 ? 1 : 0;
         Firmness firmness = (own.of_limbs ? kOutOfLimb : kOutOfBody).scaled(shape_.scale);
-        firmness.most_force /=
-            std::max<double>(std::ranges::count_if(*gaps, [&](float gap) { return gap < deepest; }), 1);
+        firmness.most_force /= std::max(inside, 1);
         const bool has_side =
             !own.of_hand.empty() && own.of_hand[s].weight >= kFirmTouch && least < deepest - kDeepM * shape_.scale;
-        const Vec3 side = has_side ? side_of_touch(pose, other, own.of_hand[s]) : Vec3(0);
-        for (int i = 0; i < std::ssize(shape_[part].probes); ++i) {
-            at.bound(lane, kProbes * k + i, (*gaps)[i] - deepest, firmness, [&] {
-                SkinGap probe = pose.probe_gap(part, other, *gaps, i);
+        const Vec3 side = has_side ? side_of_touch(at.shape(lane), other, own.of_hand[s]) : Vec3(0);
+        for (int i = 0; i < count; ++i) {
+            at.bound(lane, kProbes * k + i, room(i), firmness, [&] {
+                SkinGap probe = gaps.skin(i, lane);
                 if (glm::dot(probe.normal, side) < 0) probe.normal = side;
                 Jacobian parting = at.moving(lane, probe.joint, probe.point, probe.normal, own.movers);
                 at.add_moving(parting, shape_[other].joint, probe.point, -probe.normal, own.movers);
@@ -143,17 +179,17 @@ private:
             });
         }
         const double in_source = own.source.empty() ? 0 : own.source[s].gap * shape_.scale;
-        const double inside = std::min<double>(deepest, in_source) - least;
-        if (!own.of_limbs && inside > kUnseenGapM * shape_.scale)
-            at.note_miss(lane, Cause::in_body, shape_[part].joint, inside);
-        return 0;
+        const double depth = std::min<double>(deepest, in_source) - least;
+        if (!own.of_limbs && depth > kUnseenGapM * shape_.scale) at.note_miss(lane, Cause::in_body, part.joint, depth);
     }
 
     const BodyShape& shape_;
     std::shared_ptr<EarlierShape> earlier_;
     std::vector<Collision> collisions_;
-    double lever_ = 0;
-    std::vector<CollisionState> states_;  // By sample, then by collision.
+    std::size_t samples_;
+    float lever_;
+    float thickness_;                     // Of a probe. An earlier pose was measured without it.
+    std::vector<CollisionState> states_;  // By collision, then by sample.
 };
 
 }  // namespace

@@ -37,10 +37,17 @@ public:
     }
 
     void add_rows(Linearisation& at) override {
-        for (int lane = 0; lane < at.count(); ++lane) {
-            for (int k = 0; k < std::ssize(list_); ++k) {
+        for (int k = 0; k < std::ssize(list_); ++k) {
+            Lanes<float> range;
+            range.fill(-HUGE_VALF);
+            for (int lane = 0; lane < at.count(); ++lane) {
                 if (list_[k].touches[at.sample(lane)].weight > 0 && at.begin(lane, list_[k].movers))
-                    add_touch(at, lane, k);
+                    range[lane] = HUGE_VALF;
+            }
+            if (std::ranges::count(range, HUGE_VALF) == 0) continue;
+            at.gaps().measure(list_[k].pair.part, list_[k].pair.other, range);
+            for (int lane = 0; lane < at.count(); ++lane) {
+                if (at.gaps().least(lane) < range[lane]) add_touch(at, lane, k);
             }
         }
     }
@@ -64,8 +71,7 @@ private:
         const Part other = own.pair.other;
         const Touch& touch = own.touches[at.sample(lane)];
         ShapePose& pose = at.shape(lane);
-        const SkinGap nearest = nearer(pose.nearest(part, other));
-        if (nearest.joint == kNoJoint) return;
+        const SkinGap nearest = at.gaps().nearest(lane);
         const auto apart = [&](const Vec3& point, const Vec3& other_point, const Vec3& direction) {
             Jacobian jacobian = at.moving(lane, shape_[part].joint, point, direction, own.movers);
             at.add_moving(jacobian, shape_[other].joint, other_point, -direction, own.movers);

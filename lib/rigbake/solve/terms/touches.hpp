@@ -30,11 +30,12 @@ constexpr double kBetweenProbesM = 0.003;
 /// The character's shape in another clip of the same samples, whose faults a term is not to mend.
 struct EarlierShape {
     EarlierShape(const Character& character, Clip sampled)
-        : clip(std::move(sampled)), block(character.skeleton, clip), pose(character, block) {}
+        : clip(std::move(sampled)), block(character.skeleton, clip), pose(character, block), gaps(character, block) {}
 
     Clip clip;
     PoseBlock block;
     ShapePose pose;
+    ShapeGaps gaps;
 };
 
 }  // namespace rigbake
