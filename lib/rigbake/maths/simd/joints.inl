@@ -13,13 +13,22 @@ inline bool compose(const JointBlock& parent, const LocalKeys& local, int count,
     struct {
         Lanes<float> x, y, z;
     } offsets;
+    const auto is_uneven = [](const Vectors& scale) HWY_ATTR {
+        return hn::Gt(hn::Abs(scale.x - scale.y) + hn::Abs(scale.x - scale.z), all(kEven) * hn::Abs(scale.x));
+    };
+    const auto mean = [](const Vectors& scale)
+                          HWY_ATTR { return scale.x + (scale.y + scale.z - all(2.0F) * scale.x) * all(1.0F / 3); };
+    Floats size = mean(all(local.scale.values[0]));
+    if (!hn::AllFalse(Tag(), is_uneven(all(local.scale.values[0])))) return false;
     for (int i = 0; i < count; i += kWidth) {
-        const Vectors scale = load_keys(local.scale, i, count);
+        if (local.scale.varies) {
+            const Vectors scale = load_keys(local.scale, i, count);
+            if (!hn::AllFalse(Tag(), is_uneven(scale))) return false;
+            size = mean(scale);
+        }
         const Floats above = load(&parent.scale[i]);
         const Vectors step = load_keys(local.translation, i, count) * above;
-        const Mask uneven =
-            hn::Gt(hn::Abs(scale.x - scale.y) + hn::Abs(scale.x - scale.z), all(kEven) * hn::Abs(scale.x));
-        if (any_of(hn::Or(uneven, hn::Gt(dot(step, step), all(farthest * farthest))), i, count)) return false;
+        if (any_of(hn::Gt(dot(step, step), all(farthest * farthest)), i, count)) return false;
         const Quats turned = load(parent.rotations, i);
         store(turned * step, offsets, i);
         const Quats own = turned * load_keys(local.rotation, i, count);
@@ -27,7 +36,7 @@ inline bool compose(const JointBlock& parent, const LocalKeys& local, int count,
         // Keys have unit length, unless a file's were rounded coarsely.
         const bool is_off_unit = any_of(hn::Gt(hn::Abs(square - all(1.0F)), all(1e-4F)), i, count);
         store(is_off_unit ? own * (all(1.0F) / hn::Sqrt(square + all(1e-30F))) : renormalised(own), out.rotations, i);
-        store(above * (scale.x + (scale.y + scale.z - all(2.0F) * scale.x) * all(1.0F / 3)), &out.scale[i]);
+        store(above * size, &out.scale[i]);
     }
     for (int i = 0; i < count; i += kWideWidth) {
         add_wide(parent.x, offsets.x, i, out.x);

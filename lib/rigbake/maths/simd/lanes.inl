@@ -93,7 +93,7 @@ HWY_INLINE void store_keys(const Quats& q, Quatf* keys, int i, int count) {
 
 /// Whether the mask holds on any of the frames from `i` that are before `count`.
 HWY_INLINE bool any_of(Mask mask, int i, int count) {
-    return !hn::AllFalse(Tag(), hn::And(mask, hn::FirstN(Tag(), static_cast<std::size_t>(count - i))));
+    return !hn::AllFalse(Tag(), mask) && hn::FindFirstTrue(Tag(), mask) < count - i;
 }
 
 HWY_INLINE Floats clamp(Floats value, float low, float high) {
