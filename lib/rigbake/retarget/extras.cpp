@@ -150,19 +150,18 @@ void keep_skinned_root_near(const Character& character, Clip& clip) {
     const int hips = character.rig.hips;
     if (root == kNoJoint || !skeleton[root].is_bone) return;
     const Vec3 at_rest = flattened(character.rest[hips].position - character.rest[root].position);
-    PoseEditor pose(skeleton, clip);
-    std::vector<Vec3> gaps;
+    std::vector<Vec3> gaps(clip.frames);
     double widest = 0;
-    for (int f = 0; f < clip.frames; ++f) {
-        pose.seek(f);
-        gaps.push_back(flattened(pose.position(hips) - pose.position(root)) - at_rest);
-        widest = std::max(widest, glm::length(gaps.back()));
-    }
+    for_each_pose(skeleton, clip, {0, clip.frames - 1}, [&](const PoseBlock& block, int lane, int f) {
+        gaps[f] = flattened(block[hips].position(lane) - block[root].position(lane)) - at_rest;
+        widest = std::max(widest, glm::length(gaps[f]));
+    });
     if (widest < kLeftBehindLegs * character.leg_length || weigh_joints(skeleton, *character.skin).own[root] == 0)
         return;
     gaps = smooth_track(gaps, kSmoothingS * clip.fps, std::nullopt);
     std::vector<int> children = children_of(skeleton, root);
     std::erase_if(children, [&](int j) { return j != hips && !is_ancestor(skeleton, j, hips); });
+    PoseEditor pose(skeleton, clip);
     for (int f = 0; f < clip.frames && !children.empty(); ++f) {
         pose.seek(f);
         const Vec3 body = pose.position(children[0]);
