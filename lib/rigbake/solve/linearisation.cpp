@@ -20,12 +20,17 @@ void Linearisation::start_block(const CorrectionBlock& correction) {
     correction_ = &correction;
     for (DriveBlock& drive : drives_) drive.known = false;
     if (gaps_) gaps_->start_block();
+    any_live_ = 0;
+    wanted_.fill(0);
     const Freedoms& freedoms = problem.freedoms;
     for (int lane = 0; lane < count(); ++lane) {
         origins_[lane] = freedoms.pelvis != kNoJoint
                              ? block.to_world(freedoms.pelvis, freedoms.pelvis_centre, lane)
                              : block[freedoms.drives.empty() ? kNoJoint : freedoms.drives[0].joint].position(lane);
         SampleState& state = states_[sample(lane)];
+        any_live_ |= state.live;
+        wanted_[lane] = problem.cycle_turn && sample(lane) == problem.size() - 1 ? 0 : state.live;
+        for (int group = 0; group < freedoms.group_count(); ++group) turned_[group][lane] = state.turned[group];
         std::erase_if(state.misses, [&](const auto& miss) { return (miss.first & state.live) != 0; });
     }
 }
@@ -36,11 +41,12 @@ ShapePose& Linearisation::shape(int lane) {
     return pose;
 }
 
-bool Linearisation::any_live(Groups groups) const {
-    for (int lane = 0; lane < count(); ++lane) {
-        if (is_live(sample(lane), groups)) return true;
-    }
-    return false;
+Lanes<float> Linearisation::turned(Groups groups) const {
+    Lanes<float> sum{};
+    for_each_group(groups, [&](int group) {
+        for (int lane = 0; lane < kBlockFrames; ++lane) sum[lane] += turned_[group][lane];
+    });
+    return sum;
 }
 
 void Linearisation::pose_drive(int index) {

@@ -111,15 +111,11 @@ public:
     /// sample of a loop has none: they are the first's.
     [[nodiscard]] bool begin(int lane, Groups groups) {
         begun_ = groups;
-        return is_live(sample(lane), groups) && !(problem.cycle_turn && sample(lane) == problem.size() - 1);
+        return (wanted_[lane] & groups) != 0;
     }
     /// No joint of the groups has turned by more than the growth of this, in radians, since it was last read.
-    [[nodiscard]] float turned(int lane, Groups groups) const {
-        float sum = 0;
-        for_each_group(groups, [&](int group) { sum += states_[sample(lane)].turned[group]; });
-        return sum;
-    }
-    [[nodiscard]] bool any_live(Groups groups) const;
+    [[nodiscard]] Lanes<float> turned(Groups groups) const;
+    [[nodiscard]] bool any_live(Groups groups) const { return (any_live_ & groups) != 0; }
 
     /// One of nothing, to add to.
     [[nodiscard]] Jacobian blank(int lane) {
@@ -140,6 +136,10 @@ public:
 
     /// Asks for a residual to be zero.
     void require(const Jacobian& jacobian, double residual, const Firmness& firmness, const Jacobian& next = {});
+    /// Whether the last step leant on this bound of the term's.
+    [[nodiscard]] bool is_pushing(int lane, int slot) const {
+        return std::ranges::count(states_[sample(lane)].pushing, term_ << kSlotBits | slot) > 0;
+    }
     /// Asks for `room` not to be negative. `slot` tells it from the term's other bounds on the sample.
     /// `jacobian()` is called only if the bound is broken, or was just leant on.
     template <class MakeJacobian>
@@ -148,8 +148,7 @@ public:
         constexpr double kBroken = 0.05;      // A pose that is on the bound is not past it by rounding.
         const int key = term_ << kSlotBits | slot;
         if (!(room < kStillLeaning * firmness.tolerance)) return;
-        if (room >= -kBroken * firmness.tolerance && std::ranges::count(states_[sample(lane)].pushing, key) == 0)
-            return;
+        if (room >= -kBroken * firmness.tolerance && !is_pushing(lane, slot)) return;
         const Jacobian own = jacobian();
         const double weight = firmness.weight(std::min(room, 0.0));
         if (own.groups != 0) rows_.list.push_back({{own, {}}, room, weight, firmness.is_unmet(room, weight), key});
@@ -176,6 +175,9 @@ private:
     const CorrectionBlock* correction_ = nullptr;
     int term_ = 0;
     Groups begun_ = 0;
+    Groups any_live_ = 0;
+    Lanes<Groups> wanted_{};
+    std::array<Lanes<float>, kMostGroups> turned_{};
     std::vector<DriveBlock> drives_;
     std::vector<HalfLink> half_links_;  // By term.
     Lanes<Vec3> origins_{};             // A point of the body, from which floats are exact enough.

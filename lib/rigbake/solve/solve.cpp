@@ -95,6 +95,8 @@ public:
           states_(progress.states),
           at_(problem, corrected_, states_, rows_) {
         block_.values.resize(freedoms_.size());
+        for (const Stiffness& unknown : freedoms_.unknowns)
+            per_tolerance_.push_back(static_cast<float>(1 / unknown.tolerance));
     }
 
     void solve_stretch(Run stretch) {
@@ -262,20 +264,22 @@ private:
 
     /// Adds the step to the correction, and returns what has to be looked at again.
     std::vector<Groups> take_step(const std::vector<Groups>& solved, const std::vector<Groups>& sets) {
-        for (const Groups set : sets) limit_step(solved, set);
+        int too_long = 0;
+        for (const float change : step_) too_long += std::abs(change) > static_cast<float>(kLongestStep) ? 1 : 0;
+        for (std::size_t i = 0; too_long > 0 && i < sets.size(); ++i) limit_step(solved, sets[i]);
         const Groups arms = freedoms_.limb_groups(ChainKind::arm);
         std::vector<Groups> moved(solved.size(), 0);
         for (int i = 0; i < std::ssize(solved); ++i) {
             const int knot = scope_.knots.first + i;
             bool carries_arms = false;
             for_each_group(solved[i], [&](int group) {
-                double longest = 0;
-                double onwards = 0;
+                float longest = 0;
+                float onwards = 0;
                 float turned = 0;
                 for_each_unknown(i, Groups{1} << group, [&](int u, int place) {
-                    const double tolerance = freedoms_.unknowns[u].tolerance;
-                    longest = std::max(longest, std::abs(step_[place]) / tolerance);
-                    onwards += step_[place] * last_step_[place] / (tolerance * tolerance);
+                    const float tolerances = step_[place] * per_tolerance_[u];
+                    longest = std::max(longest, std::abs(tolerances));
+                    onwards += tolerances * last_step_[place] * per_tolerance_[u];
                     std::vector<float>& values = correction_.values[u];
                     values[knot] += last_step_[place] = step_[place];
                     if (group > 0) turned += step_[place] * step_[place];
@@ -312,6 +316,7 @@ private:
     StepBuffers buffers_;
     std::vector<float> step_;  // For each knot of the window, then each unknown.
     std::vector<float> last_step_;
+    std::vector<float> per_tolerance_;  // By unknown.
 };
 
 }  // namespace

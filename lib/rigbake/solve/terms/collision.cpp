@@ -1,5 +1,7 @@
 #include "rigbake/solve/terms/collision.hpp"
 
+#include <bitset>
+
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/shape/touches.hpp"
 
@@ -15,6 +17,9 @@ constexpr double kGivesM = 0.01;       ///< Flesh and cloth do, so a part may go
 constexpr double kDeepM = 0.02;        ///< A part that is deeper than this may reach past the middle of a limb.
 constexpr double kNearM = 0.005;
 constexpr double kLookAheadM = 0.04;
+/// A step takes up this many more of a part's probes, deepest first. The rest mostly come out with those, and a step
+/// that had them all would hold them all to the surface.
+constexpr int kNewProbes = 2;
 /// No joint that turns moves a hand or a foot by more than about this much a radian.
 constexpr double kLongestLeverLegs = 0.8;
 
@@ -93,9 +98,11 @@ public:
     void add_rows(Linearisation& at) override {
         bool has_earlier = false;
         for (int k = 0; k < std::ssize(collisions_); ++k) {
-            Lanes<float> range;
-            if (!choose_frames(at, k, range)) continue;
             const Collision& own = collisions_[k];
+            if (!at.any_live(own.movers)) continue;
+            const Lanes<float> turned = at.turned(own.parting);
+            Lanes<float> range;
+            if (!choose_frames(at, k, turned, range)) continue;
             ShapeGaps& gaps = at.gaps();
             gaps.measure(own.pair.part, own.pair.other, range);
             if (earlier_) read_earlier(at, k, range, has_earlier);
@@ -105,7 +112,7 @@ public:
                 const float room = gaps.least(lane) - thickness_ - std::min(known.deepest, 0.0F);
                 const bool presses = known.deepest <= 0 && !(room > kNearM * shape_.scale);
                 if (presses && gaps.least(lane) < range[lane]) add_probes(at, lane, k);
-                known.clear_until = presses || room <= 0 ? -1 : at.turned(lane, own.parting) + room / lever_;
+                known.clear_until = presses || room <= 0 ? -1 : turned[lane] + room / lever_;
             }
         }
     }
@@ -114,14 +121,14 @@ private:
     CollisionState& state(int sample, int k) { return states_[k * samples_ + sample]; }
 
     /// Gives a range to each frame on which the pair may have come too near. Returns whether there is one.
-    bool choose_frames(Linearisation& at, int k, Lanes<float>& range) {
+    bool choose_frames(Linearisation& at, int k, const Lanes<float>& turned, Lanes<float>& range) {
         const Collision& own = collisions_[k];
         range.fill(-HUGE_VALF);
         bool any = false;
         for (int lane = 0; lane < at.count(); ++lane) {
             const int s = at.sample(lane);
             CollisionState& known = state(s, k);
-            if (!at.begin(lane, own.movers) || at.turned(lane, own.parting) <= known.clear_until) continue;
+            if (!at.begin(lane, own.movers) || turned[lane] <= known.clear_until) continue;
             if (known.deepest > 0 && !earlier_)
                 known.deepest = static_cast<float>(
                     (own.source.empty() ? 0 : meant_overlap(own.source[s]) * shape_.scale) - own.overlap);
@@ -162,14 +169,23 @@ private:
         const float deepest = state(s, k).deepest;
         const float least = gaps.least(lane) - thickness_;
         const auto room = [&](int probe) { return gaps.gap(probe, lane) - thickness_ - deepest; };
+        std::bitset<kProbes> used;
+        for (int i = 0; i < count; ++i) used[i] = room(i) < HUGE_VALF && at.is_pushing(lane, kProbes * k + i);
+        for (int n = 0; n < kNewProbes; ++n) {
+            int next = -1;
+            for (int i = 0; i < count; ++i) next = !used[i] && room(i) < (next < 0 ? 0 : room(next)) ? i : next;
+            if (next < 0) break;
+            used[next] = true;
+        }
         int inside = 0;
-        for (int i = 0; i < count; ++i) inside += room(i) < 0 ? 1 : 0;
+        for (int i = 0; i < count; ++i) inside += used[i] && room(i) < 0 ? 1 : 0;
         Firmness firmness = (own.of_limbs ? kOutOfLimb : kOutOfBody).scaled(shape_.scale);
         firmness.most_force /= std::max(inside, 1);
         const bool has_side =
             !own.of_hand.empty() && own.of_hand[s].weight >= kFirmTouch && least < deepest - kDeepM * shape_.scale;
         const Vec3 side = has_side ? side_of_touch(at.shape(lane), other, own.of_hand[s]) : Vec3(0);
         for (int i = 0; i < count; ++i) {
+            if (!used[i]) continue;
             at.bound(lane, kProbes * k + i, room(i), firmness, [&] {
                 SkinGap probe = gaps.skin(i, lane);
                 if (glm::dot(probe.normal, side) < 0) probe.normal = side;
