@@ -1,6 +1,7 @@
 #include <gtest/gtest-spi.h>
 
 #include "layers/bodies.hpp"
+#include "rigbake/layers/edit/cycle.hpp"
 #include "rigbake/quality/quality.hpp"
 
 namespace rigbake {
@@ -50,6 +51,27 @@ TEST(Retarget, LimbsPointAlikeAndFeetArePlantedBetweenAnyTwoBodies) {
     }
     // An expected failure: where a foot gains its roll, the leg swings further so that the knee need not bend.
     EXPECT_NONFATAL_FAILURE(EXPECT_LT(worst_leg, 6), "worst_leg");
+}
+
+TEST(Retarget, EveryStrideOfALongWalkIsTheSameAcrossWindowsAndALoopsSeam) {
+    constexpr int kCycles = 30;
+    for (const bool loops : {true, false}) {
+        int period = 0;
+        const Loaded walk = sample_clip("tall", "walk", [&](Loaded& loaded) {
+            Clip& clip = loaded.asset.clips[0];
+            period = clip.frames - 1;
+            clip = play_cycle(loaded.character, clip, 0, clip.duration * (kCycles + (loops ? 0 : 0.3)), clip.fps);
+        });
+        const Baked baked = onto(walk, sample("stocky"));
+        const auto step = [&](const char* foot, int f) { return baked.position(foot, f) - baked.position("hips", f); };
+        double worst = 0;
+        // A walk that is no loop starts and ends in a way of its own.
+        for (int f = loops ? 0 : period; f < (kCycles - (loops ? 0 : 1)) * period; ++f) {
+            for (const char* foot : {"left_foot", "right_foot"})
+                worst = std::max(worst, glm::distance(step(foot, f), step(foot, 2 * period + f % period)));
+        }
+        EXPECT_LT(worst, 10 * kMm) << loops;
+    }
 }
 
 TEST(Retarget, OntoItsOwnSkeletonAClipIsUnchanged) {

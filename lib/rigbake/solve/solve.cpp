@@ -10,10 +10,10 @@
 namespace rigbake {
 namespace {
 
-/// A long clip is solved a window at a time, which keeps the memory small. Each looks into the next, and so ends as
-/// if it had seen all of it.
-constexpr int kWindowKnots = 160;
-constexpr int kLookAheadKnots = 20;
+/// A long clip is solved a window at a time, which keeps the memory small. Each looks this far into the next, and so
+/// ends as if it had seen all of it: where a foot lands depends on how it leaves, and on the step after that.
+constexpr double kLookAheadS = 1.6;
+constexpr int kLookAheadsAWindow = 7;
 /// A correction reaches no further than this from where it is needed; a later step refines a nearer stretch.
 constexpr double kReachS = 0.7;
 constexpr double kRefinedS = 0.17;
@@ -92,6 +92,8 @@ public:
           correction_(progress.correction),
           reach_(problem.samples_in(kReachS)),
           refined_(problem.samples_in(kRefinedS)),
+          look_ahead_(problem.samples_in(kLookAheadS)),
+          window_(kLookAheadsAWindow * look_ahead_),
           states_(progress.states),
           at_(problem, corrected_, states_, rows_) {
         block_.values.resize(freedoms_.size());
@@ -101,23 +103,29 @@ public:
 
     void solve_stretch(Run stretch) {
         for (int first = stretch.first; first <= stretch.last;) {
-            const bool is_last = stretch.last - first < kWindowKnots * 3 / 2;
-            const Run window{first, is_last ? stretch.last : first + kWindowKnots - 1};
-            solve_window(window, {stretch.first, window.last},
-                         first == stretch.first ? -1 : first + kLookAheadKnots - 1);
-            first = window.last + 1 - (is_last ? 0 : kLookAheadKnots);
+            const bool is_last = stretch.last - first < window_ * 3 / 2;
+            const Run window{first, is_last ? stretch.last : first + window_ - 1};
+            solve_window(window, {stretch.first, window.last}, first == stretch.first ? -1 : first + look_ahead_ - 1,
+                         std::vector(window.length(), kAllGroups));
+            first = window.last + 1 - (is_last ? 0 : look_ahead_);
         }
+        if (!correction_.loops || wraps()) return;
+        // A long loop's first window could not look back across the seam.
+        std::vector<Groups> seam(correction_.knots, 0);
+        seam[0] = kAllGroups;
+        solve_window(stretch, stretch, 0, spread(std::move(seam), 2 * look_ahead_, true));
     }
 
     void solve_seam(Run seam) {
         for (int knot = seam.first - 1; knot <= seam.last + 1; ++knot) ever_changed_ |= correction_.changed[knot];
-        solve_window(seam, {0, correction_.knots - 1}, (seam.first + seam.last) / 2);
+        solve_window(seam, {0, correction_.knots - 1}, (seam.first + seam.last) / 2,
+                     std::vector(seam.length(), kAllGroups));
     }
 
     std::vector<std::vector<bool>> unmet_bounds() {
         std::vector<std::vector<bool>> unmet(problem_.terms.size(), std::vector<bool>(problem_.size(), false));
-        for (int first = 0; first < correction_.knots; first += kWindowKnots) {
-            scope_.knots = {first, std::min(first + kWindowKnots, correction_.knots) - 1};
+        for (int first = 0; first < correction_.knots; first += window_) {
+            scope_.knots = {first, std::min(first + window_, correction_.knots) - 1};
             linearise(std::vector(scope_.knots.length(), kAllGroups));
             for (const Row& row : rows_.list) {
                 if (row.bound >= 0 && row.is_unmet) unmet[row.bound >> kSlotBits][row.jacobians[0].sample] = true;
@@ -127,8 +135,9 @@ public:
     }
 
 private:
-    /// It is solved where a term is unmet, and round `edge`: the knot at which an earlier solve broke off, or -1.
-    void solve_window(Run knots, Run counted, int edge) {
+    /// Of what is `live`, it is solved where a term is unmet, and round `edge`: the knot at which an earlier solve
+    /// broke off, or -1.
+    void solve_window(Run knots, Run counted, int edge, std::vector<Groups> live) {
         const auto count = static_cast<std::size_t>(knots.length());
         scope_ = {knots,
                   counted,
@@ -137,16 +146,14 @@ private:
                   keeping_of(problem_, correction_, knots, counted)};
         last_step_.assign(count * freedoms_.size(), 0);
         std::vector<Groups> rough(count, 0);
-        for (int knot = std::max(edge - reach_, knots.first); edge >= 0 && knot <= std::min(edge + reach_, knots.last);
-             ++knot)
-            rough[knot - knots.first] = correction_.changed[edge];
-        std::vector<Groups> live(count, kAllGroups);
+        if (edge >= 0) rough[edge - knots.first] = correction_.changed[edge];
+        rough = spread(std::move(rough), reach_, wraps());
         for (int steps = 0; steps < kMostSteps && std::ranges::any_of(live, std::identity()); ++steps) {
             linearise(live);
             const std::vector<Groups> sets = independent_sets(rows_, freedoms_.group_count());
             std::vector<Groups> solved = groups_to_solve(steps == 0 ? unmet_groups(sets) : live);
             for (std::size_t i = 0; steps == 0 && i < count; ++i)
-                solved[i] |= rough[i] & problem_.free[knots.first + i];
+                solved[i] = (solved[i] | (rough[i] & problem_.free[knots.first + i])) & live[i];
             step_.assign(last_step_.size(), 0);
             for (const Groups set : sets) {
                 scope_.groups = solved;
@@ -308,6 +315,8 @@ private:
     Groups ever_changed_ = 0;
     int reach_;  // In knots.
     int refined_;
+    int look_ahead_;
+    int window_;
     std::vector<SampleState>& states_;
     Rows rows_;
     Linearisation at_;

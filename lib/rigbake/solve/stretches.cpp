@@ -5,7 +5,7 @@ namespace {
 
 constexpr int kStretchKnots = 1100;
 constexpr int kGapKnots = kStencilKnots - 1;  ///< So that two stretches look at none of the same samples.
-constexpr int kSeamKnots = 40;                ///< On each side of a gap.
+constexpr int kSeamKnots = 64;                ///< On each side of a gap.
 
 Run seam_round(Run gap) {
     return {gap.first - kSeamKnots, gap.last + kSeamKnots};
