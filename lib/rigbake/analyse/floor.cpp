@@ -206,13 +206,16 @@ std::vector<double> floor_heights(const Gait& gait, const std::vector<Support>& 
     return *highest - *lowest > rules.least_drift * gait.scale ? heights : std::vector<double>();
 }
 
-bool bears_weight(const Gait& gait, bool must_be_flat, const FloorRules& rules) {
-    const double least_upness = std::cos(must_be_flat ? rules.flat_tilt : rules.standing_tilt);
+/// Whether a foot rests level enough to stand on. Where the floor is in doubt, it must be flat, and on that floor.
+bool bears_weight(const Gait& gait, std::optional<double> doubted_level, const FloorRules& rules) {
+    const double least_upness = std::cos(doubted_level ? rules.flat_tilt : rules.standing_tilt);
     for (const FootMotion& foot : gait.feet) {
         for (const Footfall& contact : foot.contacts) {
+            if (contact.given) return true;
+            if (doubted_level && level_of(foot, contact) > *doubted_level + rules.unevenness * gait.scale) continue;
             for (int i = contact.first; i <= contact.last; ++i) {
-                const double toes = must_be_flat ? -1 : (foot.poses[i].toes * kUp).y;
-                if (contact.given || std::max((foot.poses[i].foot * kUp).y, toes) > least_upness) return true;
+                const double toes = doubted_level ? -1 : (foot.poses[i].toes * kUp).y;
+                if (std::max((foot.poses[i].foot * kUp).y, toes) > least_upness) return true;
             }
         }
     }
@@ -370,7 +373,7 @@ void find_floor(const Character& character, Gait& gait, const FloorRules& rules)
     // A floor that wanders is put back where the capture began, or on the world's own if it began near that.
     if (!drift.empty()) level = std::abs(drift.front() - meant) < character.leg_length / 3 ? meant : drift.front();
     const bool is_far = has_rest && std::abs(level - meant) > rules.far_from_rest * gait.scale;
-    if (!bears_weight(gait, is_far && !takes_steps(gait), rules) ||
+    if (!bears_weight(gait, is_far && !takes_steps(gait) ? std::optional(level) : std::nullopt, rules) ||
         (drift.empty() && pass_through(gait, level, rules))) {
         for (FootMotion& foot : gait.feet) foot.contacts.clear();
         shift_floor(meant, Vec3(0), gait);
