@@ -1,5 +1,6 @@
 #include "rigbake/anim/clip.hpp"
 
+#include "rigbake/anim/signs.hpp"
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/base/error.hpp"
 #include "rigbake/base/limits.hpp"
@@ -165,12 +166,7 @@ Clip resample(const Clip& clip, double fps, double duration, const std::function
 }
 
 void tidy_channels(Clip& clip) {
-    for (Track& track : clip.tracks) {
-        std::vector<Quatf>& q = track.rotation.values;
-        for (std::size_t i = 1; i < q.size(); ++i) {
-            if (glm::dot(q[i - 1], q[i]) < 0) q[i] = -q[i];
-        }
-    }
+    for (Track& track : clip.tracks) make_signs_continuous(track.rotation.values);
     for_each_channel(clip, [](auto& channel) {
         auto& v = channel.values;
         if (v.size() > 1 && std::equal(v.begin() + 1, v.end(), v.begin())) v = std::vector(v.begin(), v.begin() + 1);
