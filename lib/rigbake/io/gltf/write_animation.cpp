@@ -1,10 +1,13 @@
 // Clips as glTF animations. A library of clips has tens of thousands of accessors, samplers and channels, so these
 // are written straight as text.
 
+#include <fmt/compile.h>
+
 #include <map>
 #include <unordered_map>
 
 #include "rigbake/anim/reduce.hpp"
+#include "rigbake/anim/signs.hpp"
 #include "rigbake/base/bytes.hpp"
 #include "rigbake/io/gltf/accessor.hpp"
 #include "rigbake/io/gltf/draft.hpp"
@@ -12,16 +15,21 @@
 namespace rigbake::gltf {
 namespace {
 
-/// One channel's keys before they are stored.
-struct Output {
-    std::string target;  ///< As JSON.
-    std::vector<float> numbers;
-    std::size_t keys = 0;
+/// The numbers of one accessor, which belong to whoever made this.
+struct KeyNumbers {
+    std::span<const float> numbers;
     int width = 1;  ///< Of the accessor; morph weights are scalars, many to a key.
-    bool stepped = false;
     bool is_flag = false;
     bool is_time = false;
-    std::vector<int> frames;  ///< Those that have a key; empty for all.
+};
+
+/// A view of one channel's keys before they are stored.
+struct Output {
+    std::string_view target;  ///< As JSON.
+    KeyNumbers values;
+    std::size_t keys = 0;
+    bool stepped = false;
+    std::span<const int> frames;  ///< Those that have a key; empty for all.
 };
 
 /// The bits of up to four numbers, and then what kind of accessor they make.
@@ -42,99 +50,94 @@ struct KeyStore {
     std::unordered_map<ShortRun, std::size_t, ShortRunHash> known;
 };
 
-void append_piece(std::string& text, std::string_view piece) {
-    text += piece;
+/// Appends a few words and numbers, in one step.
+template <class Format>
+void append_short(std::string& text, const Format& format, const auto&... values) {
+    std::array<char, 256> line;
+    text.append(line.data(), static_cast<std::size_t>(fmt::format_to(line.data(), format, values...) - line.data()));
 }
 
-void append_piece(std::string& text, std::size_t number) {
-    const fmt::format_int digits(number);
-    text.append(digits.data(), digits.size());
-}
-
-/// Adds an element, made of text and numbers, to the text of a list.
-void append_element(std::string& list, const auto&... pieces) {
-    if (!list.empty()) list += ',';
-    (append_piece(list, pieces), ...);
-}
-
-std::size_t store_keys(KeyStore& store, const Output& output) {
-    const std::vector<float>& numbers = output.numbers;
+std::size_t store_keys(KeyStore& store, const KeyNumbers& keys) {
+    const std::span<const float> numbers = keys.numbers;
     if (ShortRun key{}; numbers.size() < key.size()) {
-        std::memcpy(key.data(), numbers.data(), numbers.size() * sizeof(float));
-        key.back() = numbers.size() * 100 + output.width * 4 + (output.is_time ? 2 : 0) + (output.is_flag ? 1 : 0);
+        std::memcpy(key.data(), numbers.data(), numbers.size_bytes());
+        key.back() = numbers.size() * 100 + keys.width * 4 + (keys.is_time ? 2 : 0) + (keys.is_flag ? 1 : 0);
         if (const auto [found, added] = store.known.try_emplace(key, store.next_accessor); !added) return found->second;
     }
     std::string& binary = store.draft.binary;
     std::string& text = store.draft.key_accessors;
-    append_element(text, R"({"bufferView":)", store.view, R"(,"byteOffset":)", binary.size() - store.start,
-                   R"(,"componentType":)", std::size_t{output.is_flag ? kUnsignedByte : kFloat}, R"(,"count":)",
-                   numbers.size() / output.width, R"(,"type":")", accessor_type(output.width), "\"");
-    if (output.is_time)
-        text += fmt::format(R"(,"min":[{}],"max":[{}])", double{numbers.front()}, double{numbers.back()});
+    if (!text.empty()) text += ',';
+    append_short(text, FMT_COMPILE(R"({{"bufferView":{},"byteOffset":{},"componentType":{},"count":{},"type":"{}")"),
+                 store.view, binary.size() - store.start, int{keys.is_flag ? kUnsignedByte : kFloat},
+                 numbers.size() / keys.width, accessor_type(keys.width));
+    if (keys.is_time) text += fmt::format(R"(,"min":[{}],"max":[{}])", double{numbers.front()}, double{numbers.back()});
     text += '}';
-    if (output.is_flag) {
+    if (keys.is_flag) {
         for (const float number : numbers)
             binary += static_cast<char>(static_cast<int>(std::clamp(number, 0.0F, 255.0F)));
         pad_to(binary, 4);
     } else {
-        binary += bytes_of(numbers);
+        binary.append(reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes());
     }
     return store.next_accessor++;
 }
 
 std::string node_target(int node, std::string_view path) {
-    std::string text;
-    text.reserve(40);
-    append_element(text, R"({"node":)", static_cast<std::size_t>(node), R"(,"path":")", path, "\"}");
-    return text;
+    return fmt::format(R"({{"node":{},"path":"{}"}})", node, path);
+}
+
+/// By joint, the targets of its translation, rotation and scale.
+using JointTargets = std::vector<std::array<std::string, 3>>;
+
+JointTargets joint_targets(const Draft& draft, const Skeleton& skeleton) {
+    JointTargets targets;
+    for (int joint = 0; joint < skeleton.size(); ++joint) {
+        const int node = draft.node_of_joint[joint];
+        targets.push_back(
+            {node_target(node, "translation"), node_target(node, "rotation"), node_target(node, "scale")});
+    }
+    return targets;
 }
 
 /// Empties the channel, so that a long clip is not held twice.
-template <class T>
-Output take_output(int node, std::string_view path, Channel<T>& channel, const std::vector<int>& frames) {
+template <class T, class Emit>
+void emit_channel(std::string_view target, Channel<T>& channel, const std::vector<int>& frames, Emit& emit) {
+    static_assert(sizeof(T) == T::length() * sizeof(float) && offsetof(T, x) == 0, "laid out as glTF's are");
+    if (channel.values.empty()) return;
     std::vector<T> values = frames.empty() ? std::move(channel.values) : on_frames(channel.values, frames);
-    Output output{node_target(node, path),
-                  std::vector<float>(values.size() * T::length()),
-                  values.size(),
-                  T::length(),
-                  channel.stepped,
-                  false,
-                  false,
-                  frames};
-    float* out = output.numbers.data();
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        T& value = values[i];
-        if constexpr (std::is_same_v<T, Quatf>) value = i > 0 && glm::dot(values[i - 1], value) < 0 ? -value : value;
-        for (const float number : {value.x, value.y, value.z}) *out++ = number;
-        if constexpr (std::is_same_v<T, Quatf>) *out++ = value.w;
-    }
-    return output;
+    if constexpr (std::is_same_v<T, Quatf>) make_signs_continuous(values);
+    const std::span numbers(reinterpret_cast<const float*>(values.data()), values.size() * T::length());
+    emit(Output{target, {numbers, T::length()}, values.size(), channel.stepped, frames});
 }
 
-Output curve_output(const Draft& draft, const Curve& curve) {
-    Output output;
-    output.stepped = true;
+template <class Emit>
+void emit_curve(const Draft& draft, const Curve& curve, Emit& emit) {
+    Output output{.stepped = true};
     for (const Channel<float>& component : curve.components) {
         output.keys = std::max(output.keys, component.values.size());
         output.stepped = output.stepped && component.stepped;
     }
+    std::vector<float> numbers;
     for (int frame = 0; frame < static_cast<int>(output.keys); ++frame) {
-        for (const Channel<float>& component : curve.components) output.numbers.push_back(component.at(frame));
+        for (const Channel<float>& component : curve.components) numbers.push_back(component.at(frame));
     }
+    std::string target;
     if (curve.morph_joint != kNoJoint) {
-        output.target = node_target(draft.node_of_joint[curve.morph_joint], "weights");
+        target = node_target(draft.node_of_joint[curve.morph_joint], "weights");
     } else {
         const Json saved = Json::parse(curve.target);
-        output.target = saved["target"].dump();
-        output.width = saved["width"];
-        output.is_flag = saved["flag"];
+        target = saved["target"].dump();
+        output.values.width = saved["width"];
+        output.values.is_flag = saved["flag"];
     }
-    return output;
+    output.target = target;
+    output.values.numbers = numbers;
+    emit(output);
 }
 
 template <class Emit>
-void for_each_output(Draft& draft, const Skeleton& skeleton, Clip& clip, const std::vector<KeptFrames>& kept,
-                     Emit emit) {
+void for_each_output(Draft& draft, const Skeleton& skeleton, const JointTargets& targets, Clip& clip,
+                     const std::vector<KeptFrames>& kept, Emit emit) {
     // An animation needs a channel.
     if (clip.curves.empty() && std::all_of(clip.tracks.begin(), clip.tracks.end(), std::mem_fn(&Track::empty)))
         clip.tracks[0].translation.values.emplace_back(skeleton[0].rest.translation);
@@ -143,14 +146,13 @@ void for_each_output(Draft& draft, const Skeleton& skeleton, Clip& clip, const s
         Track& track = clip.tracks[joint];
         if (track.empty()) continue;
         const int node = draft.node_of_joint[joint];
-        if (!track.translation.values.empty())
-            emit(take_output(node, "translation", track.translation, kept[joint][0]));
-        if (!track.rotation.values.empty()) emit(take_output(node, "rotation", track.rotation, kept[joint][1]));
-        if (!track.scale.values.empty()) emit(take_output(node, "scale", track.scale, kept[joint][2]));
+        emit_channel(targets[joint][0], track.translation, kept[joint][0], emit);
+        emit_channel(targets[joint][1], track.rotation, kept[joint][1], emit);
+        emit_channel(targets[joint][2], track.scale, kept[joint][2], emit);
         // glTF forbids a matrix on an animated node.
         if (!member(nodes[node], "matrix").is_null()) set_node_transform(nodes[node], skeleton[joint].rest);
     }
-    for (const Curve& curve : clip.curves) emit(curve_output(draft, curve));
+    for (const Curve& curve : clip.curves) emit_curve(draft, curve, emit);
 }
 
 /// Whether any channel will have more than one key. Keys alone give an animation its length.
@@ -167,12 +169,13 @@ bool has_length(const Clip& clip, const std::vector<KeptFrames>& kept) {
     });
 }
 
-void hold_over_all_frames(const Clip& clip, Output& output) {
-    const std::size_t width = output.numbers.size();
+/// Repeats the output's key on every frame. `held` gets the numbers, and has to outlive it.
+void hold_over_all_frames(const Clip& clip, Output& output, std::vector<float>& held) {
+    const std::span<const float> key = output.values.numbers;
+    for (int frame = 0; frame < clip.frames; ++frame) held.insert(held.end(), key.begin(), key.end());
+    output.values.numbers = held;
     output.keys = clip.frames;
-    output.frames.clear();
-    output.numbers.resize(width * output.keys);
-    for (std::size_t i = width; i < output.numbers.size(); ++i) output.numbers[i] = output.numbers[i - width];
+    output.frames = {};
 }
 
 /// Adds an object's members to the one that `text` ends with.
@@ -182,9 +185,9 @@ void add_members(std::string& text, const Json& object) {
     text += object.dump().substr(1);
 }
 
-/// The members "channels" and "samplers". `additions` are as `drop_keys` leaves them.
-std::string animation_text(KeyStore& store, const Skeleton& skeleton, Clip& clip, const std::vector<KeptFrames>& kept,
-                           const Json& additions) {
+/// Appends the members "channels" and "samplers" to the draft's animations. `additions` are as `drop_keys` leaves them.
+void append_channels(KeyStore& store, const Skeleton& skeleton, const JointTargets& targets, Clip& clip,
+                     const std::vector<KeptFrames>& kept, const Json& additions) {
     std::vector<float> times(clip.frames);
     for (int frame = 0; frame < clip.frames; ++frame) times[frame] = static_cast<float>(clip.start + clip.time(frame));
     if (std::adjacent_find(times.begin(), times.end()) != times.end()) {
@@ -192,24 +195,32 @@ std::string animation_text(KeyStore& store, const Skeleton& skeleton, Clip& clip
              times.back());
     }
     const bool spanned = has_length(clip, kept);
-    const std::vector first_frame{0};
     std::map<std::vector<int>, std::size_t> inputs;
-    std::string channels;
-    std::string samplers;
+    std::vector<int> frames;
+    std::vector<float> held;
+    std::string& channels = store.draft.animations.append(R"("channels":[)");
+    std::string samplers = R"(],"samplers":[)";
     std::size_t count = 0;
-    for_each_output(store.draft, skeleton, clip, kept, [&](Output output) {
-        if (!spanned && count == 0) hold_over_all_frames(clip, output);
-        const auto [input, added] = inputs.try_emplace(output.keys == 1 ? first_frame : output.frames);
-        if (added) input->second = store_keys(store, {.numbers = on_frames(times, input->first), .is_time = true});
-        append_element(samplers, R"({"input":)", input->second, R"(,"output":)", store_keys(store, output),
-                       R"(,"interpolation":")", output.stepped ? "STEP" : "LINEAR", "\"}");
-        append_element(channels, R"({"sampler":)", count++, R"(,"target":)", output.target, "}");
+    for_each_output(store.draft, skeleton, targets, clip, kept, [&](Output output) {
+        if (!spanned && count == 0) hold_over_all_frames(clip, output, held);
+        frames.assign(output.frames.begin(), output.frames.end());
+        if (output.keys == 1) frames = {0};
+        const auto [input, added] = inputs.try_emplace(frames);
+        if (added) {
+            const std::vector<float> own_times = on_frames(times, frames);
+            input->second = store_keys(store, {.numbers = own_times, .is_time = true});
+        }
+        if (count > 0) samplers += ',', channels += ',';
+        append_short(samplers, FMT_COMPILE(R"({{"input":{},"output":{},"interpolation":"{}"}})"), input->second,
+                     store_keys(store, output.values), std::string_view(output.stepped ? "STEP" : "LINEAR"));
+        append_short(channels, FMT_COMPILE(R"({{"sampler":{},"target":)"), count++);
+        channels.append(output.target) += '}';
         if (additions.empty()) return;
         const Json& own = member(additions, output.target);
         add_members(samplers, member(own, "sampler"));
         add_members(channels, member(own, "channel"));
     });
-    return R"("channels":[)" + channels + R"(],"samplers":[)" + samplers + ']';
+    channels.append(samplers) += ']';
 }
 
 std::vector<std::vector<KeptFrames>> choose_frames(const Skeleton& skeleton, const std::vector<Clip>& clips,
@@ -248,13 +259,14 @@ void add_animations(Draft& draft, const Skeleton& skeleton, std::vector<Clip> cl
                    member(draft.json, "accessors").size(),
                    {}};
     const std::vector<std::vector<KeptFrames>> kept = choose_frames(skeleton, clips, options);
+    const JointTargets targets = joint_targets(draft, skeleton);
     for (std::size_t c = 0; c < clips.size(); ++c) {
         Clip& clip = clips[c];
         std::string& text = draft.animations;
-        append_element(text, "{");
+        text += text.empty() ? "{" : ",{";
         if (!clip.name.empty()) text += fmt::format(R"("name":{},)", Json(clip.name).dump());
         Json own = clip.origin >= 0 && !originals.empty() ? originals[clip.origin] : Json::object();
-        text += animation_text(store, skeleton, clip, kept[c], member(own, "channels"));
+        append_channels(store, skeleton, targets, clip, kept[c], member(own, "channels"));
         if (!options.events.empty() && !options.events.at(c).extras.empty()) {
             // Extras that are not an object cannot take members, so they become one.
             if (own.contains("extras") && !own["extras"].is_object()) own["extras"] = {{"original", own["extras"]}};
