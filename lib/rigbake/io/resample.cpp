@@ -1,5 +1,7 @@
 #include "rigbake/io/resample.hpp"
 
+#include <cstring>
+
 #include "rigbake/maths/keyed.hpp"
 
 namespace rigbake {
@@ -28,6 +30,22 @@ int frames_needed(const Keys& keys, const Clip& clip) {
     return still || keys.times.size() == 1 ? 1 : clip.frames;
 }
 
+/// Whether each of the first `frames` has the key of its own number, as in a baked clip. The loop can be vectorised.
+bool keys_are_frames(const Keys& keys, const Clip& clip, int frames) {
+    const std::span<const float> times = keys.times;
+    if (keys.mode == KeyMode::cubic || std::ssize(times) < frames) return false;
+    const auto is_on_key = [&](int frame, double time, double next_key) {
+        const double tolerance = time_tolerance(time);
+        const double key = times[frame];
+        return int{key <= time + tolerance} & int{time <= key + tolerance} & int{next_key > time + tolerance};
+    };
+    const int last = frames - 1;
+    int found = is_on_key(last, clip.start + clip.time(last), frames < std::ssize(times) ? times[frames] : HUGE_VAL);
+    for (int frame = 0; frame < last; ++frame)
+        found += is_on_key(frame, clip.start + frame / clip.fps, times[frame + 1]);
+    return found == frames;
+}
+
 /// Calls `emit(a, b, u, length)` for each frame: `u` of the way from key `a` to key `b`, `length` seconds apart.
 template <class Emit>
 void walk_frames(const Keys& keys, const Clip& clip, int frames, Emit emit) {
@@ -46,7 +64,8 @@ void walk_frames(const Keys& keys, const Clip& clip, int frames, Emit emit) {
     }
 }
 
-inline double component_at(const Keys& keys, int component, std::size_t a, std::size_t b, double u, double length) {
+RIGBAKE_ALWAYS_INLINE double component_at(const Keys& keys, int component, std::size_t a, std::size_t b, double u,
+                                          double length) {
     const auto number = [&](std::size_t row) -> double { return keys.values[row * keys.width + component]; };
     if (keys.mode != KeyMode::cubic) return a == b ? number(a) : blend(number(a), number(b), u);
     return hermite(number(3 * a + 1), number(3 * a + 2) * length, number(3 * b + 1), number(3 * b) * length, u);
@@ -58,7 +77,7 @@ const float* value_of(const Keys& keys, std::size_t key) {
 }
 
 /// Unit keys keep their bits, so that baking a bake changes nothing.
-inline Quat unit_rotation(const Quat& q) {
+RIGBAKE_ALWAYS_INLINE Quat unit_rotation(const Quat& q) {
     return std::abs(glm::dot(q, q) - 1) < 1e-6 ? q : glm::normalize(q);
 }
 
@@ -105,6 +124,10 @@ Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip) {
     const int frames = frames_needed(keys, clip);
     channel.values.resize(frames);
     Vec3f* out = channel.values.data();
+    if (keys_are_frames(keys, clip, frames)) {
+        std::memcpy(out, keys.values.data(), frames * sizeof(Vec3f));
+        return channel;
+    }
     walk_frames(keys, clip, frames, [&](std::size_t a, std::size_t b, double u, double length) {
         const auto at = [&](int component) { return component_at(keys, component, a, b, u, length); };
         const float* own = value_of(keys, a);
@@ -122,6 +145,10 @@ Channel<Quatf> sample_rotations(const Keys& keys, const Clip& clip) {
         const float* own = value_of(keys, index);
         return unit_rotation({own[3], own[0], own[1], own[2]});
     };
+    if (keys_are_frames(keys, clip, frames)) {
+        for (int frame = 0; frame < frames; ++frame) out[frame] = key(frame);
+        return channel;
+    }
     walk_frames(keys, clip, frames, [&](std::size_t a, std::size_t b, double u, double length) {
         const auto at = [&](int component) { return component_at(keys, component, a, b, u, length); };
         if (keys.mode == KeyMode::cubic) {
