@@ -24,15 +24,19 @@ std::size_t offset_bytes(int version) {
     return version >= 7500 ? 8 : 4;
 }
 
+[[noreturn]] void refuse_truncated(std::size_t at) {
+    fail("byte {}: the file is truncated; copy or export it again", at);
+}
+
 struct Cursor {
     std::string_view bytes;
     std::size_t at = 0;
     int version = 0;
 
     std::string_view take(std::size_t count) {
-        if (count > bytes.size() - at) fail("byte {}: the file is truncated; copy or export it again", at);
+        if (count > bytes.size() - at) refuse_truncated(at);
         at += count;
-        return bytes.substr(at - count, count);
+        return {bytes.data() + at - count, count};
     }
     template <class T>
     T read() {
@@ -44,13 +48,17 @@ struct Cursor {
 Value parse_value(Cursor& in) {
     const char type = in.read<char>();
     Value value;
+    const auto set_whole = [&](std::int64_t number) {
+        value.integer = number;
+        value.real = static_cast<double>(number);
+    };
     switch (type) {
         case 'B':
         case 'C':
-        case 'Z': value = std::int32_t{in.read<std::uint8_t>()}; break;
-        case 'Y': value = std::int32_t{in.read<std::int16_t>()}; break;
-        case 'I': value = in.read<std::int32_t>(); break;
-        case 'L': value = in.read<std::int64_t>(); break;
+        case 'Z': set_whole(in.read<std::uint8_t>()); break;
+        case 'Y': set_whole(in.read<std::int16_t>()); break;
+        case 'I': set_whole(in.read<std::int32_t>()); break;
+        case 'L': set_whole(in.read<std::int64_t>()); break;
         case 'F': value = double{in.read<float>()}; break;
         case 'D': value = in.read<double>(); break;
         case 'S':
@@ -65,10 +73,23 @@ Value parse_value(Cursor& in) {
     return value;
 }
 
+/// How many records follow each other up to `end`, as far as their offsets make sense.
+std::size_t count_records(Cursor in, std::size_t end) {
+    const std::size_t shortest = 3 * offset_bytes(in.version) + 1;
+    std::size_t count = 0;
+    for (; in.at < end && end - in.at >= shortest; ++count) {
+        const std::size_t start = in.at;
+        in.at = in.read_offset();
+        if (in.at < start + shortest) break;
+    }
+    return count;
+}
+
 /// Reads records up to `end`, or up to the null record that closes their list.
 void parse_children(Cursor& in, std::size_t end, int depth, Record& parent) {
     if (depth > limits::kNesting)
         fail("byte {}: nested deeper than the limit of {}; export it again", in.at, limits::kNesting);
+    parent.children.reserve(count_records(in, end));
     while (in.at < end) {
         const std::size_t start = in.at;
         const std::size_t record_end = in.read_offset();
