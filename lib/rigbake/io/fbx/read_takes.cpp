@@ -44,7 +44,7 @@ struct Layer {
 /// What one layer says about one property.
 struct Contribution {
     Layer* layer = nullptr;
-    std::map<std::string, Component> components;
+    std::map<std::string, Component, std::less<>> components;
 };
 
 struct Driven {
@@ -216,31 +216,41 @@ Vec3 blend_layer(const Layer& layer, double weight, const Vec3& below, const Vec
     return adds ? below + value * weight : blend(below, value, weight);
 }
 
-/// A part with no values leaves its component as it is.
-void set_components(const std::array<Channel<double>, 3>& parts, std::vector<Vec3>& values) {
-    for (const auto& [part, component] :
-         {std::pair(&parts[0], &Vec3::x), {&parts[1], &Vec3::y}, {&parts[2], &Vec3::z}}) {
-        if (part->values.empty()) continue;
-        const std::size_t step = part->values.size() > 1 ? 1 : 0;
-        for (std::size_t frame = 0; frame < values.size(); ++frame)
-            values[frame].*component = part->values[frame * step];
-    }
-}
-
 /// Up to three components of a property over a clip, blended through the layers.
 struct Sampled {
-    Channel<Vec3> channel;
+    VectorTrack components;
+    int frames = 1;  ///< The clip's, once any curve or weight varies.
+    bool stepped = true;
     bool keyed = false;
     int placement = kPlacementCount;
 
-    [[nodiscard]] bool varies() const { return channel.values.size() > 1; }
+    [[nodiscard]] bool varies() const { return frames > 1; }
+    [[nodiscard]] Vec3 at(int frame) const {
+        return {components[0].at(frame), components[1].at(frame), components[2].at(frame)};
+    }
 };
 
-Sampled sample_property(const Driven& driven, const std::vector<std::string>& channels, const Vec3& base,
+/// Lays a layer's `parts` over `below`. A part with no values leaves its component as it is.
+void add_layer(const Layer& layer, const Channel<double>& weights, const VectorTrack& parts, int order,
+               Sampled& below) {
+    for (Channel<double>& component : below.components)
+        component.values.resize(below.frames, double{component.values[0]});
+    for (int frame = 0; frame < below.frames; ++frame) {
+        Vec3 value(0);
+        for (int c = 0; c < 3; ++c) value[c] = parts[c].values.empty() ? 0 : parts[c].at(frame);
+        value = blend_layer(layer, std::clamp(weights.at(frame) / 100, 0.0, 1.0), below.at(frame), value,
+                            below.placement, order);
+        for (int c = 0; c < 3; ++c) {
+            if (!parts[c].values.empty()) below.components[c].values[frame] = value[c];
+        }
+    }
+}
+
+Sampled sample_property(const Driven& driven, std::initializer_list<std::string_view> channels, const Vec3& base,
                         const Take& take, int placement = kPlacementCount, int order = 0) {
     const std::vector<double>& frame_times = take.frame_times;
-    Sampled result{{{base}, true}, false, placement};
-    std::vector<Vec3>& values = result.channel.values;
+    Sampled result{.placement = placement};
+    for (int c = 0; c < 3; ++c) result.components[c].values = {base[c]};
     const auto sample = [&](const Component& component) {
         if (component.curve == nullptr) return Channel<double>{{component.fixed}};
         const KeyTimes own = component.times->is_kept ? KeyTimes() : read_times(take, component);
@@ -249,28 +259,22 @@ Sampled sample_property(const Driven& driven, const std::vector<std::string>& ch
             at_curve(component, [&] { return sample_curve(*component.curve, times, frame_times); });
         result.keyed = true;
         if (numbers.values.size() > 1) {
-            result.channel.stepped = result.channel.stepped && numbers.stepped;
-            values.resize(frame_times.size(), Vec3(values[0]));
+            result.stepped = result.stepped && numbers.stepped;
+            result.frames = static_cast<int>(frame_times.size());
         }
         return numbers;
     };
     for (const Contribution& contribution : driven.contributions) {
         const Channel<double> weights = sample(contribution.layer->weight_percent);
-        std::array<Channel<double>, 3> parts;
+        VectorTrack parts;
         for (std::size_t c = 0; c < channels.size(); ++c) {
-            if (const auto found = contribution.components.find(channels[c]); found != contribution.components.end())
-                parts.at(c) = sample(found->second);
+            const auto found = contribution.components.find(std::data(channels)[c]);
+            if (found == contribution.components.end()) continue;
+            (contribution.layer->is_base ? result.components : parts).at(c) = sample(found->second);
         }
-        if (contribution.layer->is_base) set_components(parts, values);
-        for (int frame = 0; frame < std::ssize(values) && !contribution.layer->is_base; ++frame) {
-            Vec3 value(0);
-            for (int c = 0; c < 3; ++c) value[c] = parts[c].values.empty() ? 0 : parts[c].at(frame);
-            value = blend_layer(*contribution.layer, std::clamp(weights.at(frame) / 100, 0.0, 1.0), values[frame],
-                                value, placement, order);
-            for (int c = 0; c < 3; ++c) values[frame][c] = parts[c].values.empty() ? values[frame][c] : value[c];
-        }
+        if (!contribution.layer->is_base) add_layer(*contribution.layer, weights, parts, order, result);
     }
-    result.channel.stepped = result.channel.stepped && result.varies();
+    result.stepped = result.stepped && result.varies();
     return result;
 }
 
@@ -288,16 +292,18 @@ void append_frame(Channel<T>& channel, const Clip& clip, int frame, const T& val
 
 /// For a node whose translation, rotation and scale each follow from their own property alone.
 void sample_apart(const NodeSettings& settings, const Sampled& sampler, double unit_m, Track& track) {
-    const std::vector<Vec3>& values = sampler.channel.values;
-    if (std::equal(values.begin() + 1, values.end(), values.begin())) return;
+    const auto is_level = [](const Channel<double>& component) {
+        return std::equal(component.values.begin() + 1, component.values.end(), component.values.begin());
+    };
+    if (std::ranges::all_of(sampler.components, is_level)) return;
     if (sampler.placement == kRotation) {
-        track.rotation.values = evaluate_rotations(settings, values);
+        track.rotation.values = evaluate_rotations(settings, sampler.components, sampler.frames);
         return;
     }
     std::vector<Vec3f>& out = (sampler.placement == kScaling ? track.scale : track.translation).values;
     const double factor = sampler.placement == kScaling ? 1 : unit_m;
-    out.resize(values.size());
-    std::transform(values.begin(), values.end(), out.begin(), [&](const Vec3& value) { return value * factor; });
+    out.resize(sampler.frames);
+    for (int frame = 0; frame < sampler.frames; ++frame) out[frame] = sampler.at(frame) * factor;
 }
 
 Track sample_node(const Node& node, const std::vector<Sampled>& samplers, const Clip& clip, double unit_m) {
@@ -306,11 +312,11 @@ Track sample_node(const Node& node, const std::vector<Sampled>& samplers, const 
     const bool varies = std::any_of(samplers.begin(), samplers.end(), std::mem_fn(&Sampled::varies));
     const bool only_plain_ones_vary = std::none_of(
         samplers.begin(), samplers.end(), [](const Sampled& s) { return s.varies() && s.placement > kScaling; });
-    for (const Sampled& sampler : samplers) settings.values[sampler.placement] = sampler.channel.at(0);
+    for (const Sampled& sampler : samplers) settings.values[sampler.placement] = sampler.at(0);
     const bool apart = only_plain_ones_vary && !has_pivots(settings);
     FixedRotations fixed;
     for (int frame = 0; frame < (varies && !apart ? clip.frames : 1); ++frame) {
-        for (const Sampled& sampler : samplers) settings.values[sampler.placement] = sampler.channel.at(frame);
+        for (const Sampled& sampler : samplers) settings.values[sampler.placement] = sampler.at(frame);
         if (frame == 0 || !only_plain_ones_vary) fixed = fixed_rotations(settings);
         const Transform pose = evaluate(settings, fixed, unit_m);
         append_frame(track.translation, clip, frame, Vec3f(pose.translation));
@@ -327,7 +333,7 @@ Track sample_node(const Node& node, const std::vector<Sampled>& samplers, const 
                                        [&](const Sampled& s) { return s.keyed && s.placement == own; });
         if (!keyed && std::ranges::count(channel.values, rest_value) == std::ssize(channel.values)) channel = {};
         channel.stepped = varies && std::all_of(samplers.begin(), samplers.end(),
-                                                [](const Sampled& s) { return s.channel.stepped || !s.varies(); });
+                                                [](const Sampled& s) { return s.stepped || !s.varies(); });
     };
     settle(track.translation, Vec3f(rest.translation), kTranslation);
     settle(track.rotation, Quatf(rest.rotation), kRotation);
@@ -336,8 +342,9 @@ Track sample_node(const Node& node, const std::vector<Sampled>& samplers, const 
 }
 
 Channel<float> first_component(const Sampled& sampled, double scale) {
-    Channel<float> channel{{}, sampled.channel.stepped};
-    for (const Vec3& value : sampled.channel.values) channel.values.push_back(static_cast<float>(value.x * scale));
+    Channel<float> channel{{}, sampled.stepped};
+    for (int frame = 0; frame < sampled.frames; ++frame)
+        channel.values.push_back(static_cast<float>(sampled.components[0].at(frame) * scale));
     return channel;
 }
 
@@ -352,7 +359,10 @@ Track sample_transform(const Document& document, const Node& node, const Take& t
         if (placement > kScaling) continue;
         const Limits limits = read_limits(model, placement);
         if (limits.low == Limits().low && limits.high == Limits().high) continue;
-        for (Vec3& value : samplers.back().channel.values) value = glm::min(glm::max(value, limits.low), limits.high);
+        for (int c = 0; c < 3; ++c) {
+            for (double& value : samplers.back().components[c].values)
+                value = glm::min(glm::max(value, limits.low[c]), limits.high[c]);
+        }
     }
     return samplers.empty() ? Track() : sample_node(node, samplers, clip, document.tree.axes.unit_m);
 }

@@ -85,20 +85,17 @@ Transform evaluate(const NodeSettings& node, const FixedRotations& fixed, double
     return {(node.values[kTranslation] + pivot_shift(node, rotation, scale)) * unit_m, rotation, scale};
 }
 
-std::vector<Quatf> evaluate_rotations(const NodeSettings& node, const std::vector<Vec3>& angles) {
+std::vector<Quatf> evaluate_rotations(const NodeSettings& node, const VectorTrack& angles, int frames) {
     const FixedRotations fixed = fixed_rotations(node);
     const auto [i, j, k] = axes_of(node.rotation_order);
-    std::array<Lanes<float>, 3> degrees{};
-    const auto about = [&](int axis) { return AxisTurn{axis, {degrees.at(axis).data(), true}}; };
+    std::array<std::vector<float>, 3> degrees;
+    const auto about = [&](int axis) {
+        degrees.at(axis).assign(angles.at(axis).values.begin(), angles.at(axis).values.end());
+        return AxisTurn{axis, {degrees.at(axis).data(), degrees.at(axis).size() > 1}};
+    };
     const std::array turns{about(k), about(j), about(i)};
-    std::vector<Quatf> rotations(angles.size());
-    for (int first = 0; first < std::ssize(angles); first += kBlockFrames) {
-        const int count = std::min(kBlockFrames, static_cast<int>(angles.size()) - first);
-        for (int lane = 0; lane < count; ++lane) {
-            for (int axis = 0; axis < 3; ++axis) degrees[axis][lane] = static_cast<float>(angles[first + lane][axis]);
-        }
-        kernels().from_euler(fixed.pre, turns, glm::conjugate(fixed.post), count, &rotations[first]);
-    }
+    std::vector<Quatf> rotations(frames);
+    kernels().from_euler(fixed.pre, turns, glm::conjugate(fixed.post), frames, rotations.data());
     return rotations;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "rigbake/anim/clip.hpp"
 #include "rigbake/io/fbx/scene.hpp"
 
 namespace rigbake::fbx {
@@ -52,8 +53,11 @@ struct FixedRotations {
     return evaluate(node, fixed_rotations(node), unit_m);
 }
 
-/// `evaluate`'s rotation for each of `angles`, which take the place of the node's own.
-[[nodiscard]] std::vector<Quatf> evaluate_rotations(const NodeSettings& node, const std::vector<Vec3>& angles);
+/// A property over a clip, as its X, Y and Z curves give it.
+using VectorTrack = std::array<Channel<double>, 3>;
+
+/// `evaluate`'s rotation on each frame of `angles`, which take the place of the node's own.
+[[nodiscard]] std::vector<Quatf> evaluate_rotations(const NodeSettings& node, const VectorTrack& angles, int frames);
 
 /// Whether a turn moves the node's origin.
 [[nodiscard]] bool has_pivots(const NodeSettings& node);
