@@ -1,5 +1,6 @@
 // The meshes, skins and materials of a glTF document.
 
+#include <cstring>
 #include <numeric>
 #include <span>
 
@@ -22,6 +23,10 @@ void append_attribute(AccessorReader& reader, const Json& index, std::size_t fir
     const std::size_t width = numbers.size() / count;
     if (width == 0 || numbers.size() != width * count) fail("its attributes differ in length; export the file again");
     out.resize(first + count, blank);
+    if (width * sizeof(float) == sizeof(T)) {
+        std::memcpy(&out[first], numbers.data(), count * sizeof(T));
+        return;
+    }
     for (std::size_t v = 0; v < count; ++v) {
         for (int c = 0; c < std::min(static_cast<int>(width), T::length()); ++c)
             out[first + v][c] = numbers[v * width + c];
@@ -40,7 +45,7 @@ void append_influences(AccessorReader& reader, const Json& attributes, std::size
             if (weights[i] <= 0) continue;
             if (bones[i] >= mesh.bones.size()) fail("joint {} is not in its skin; export the file again", bones[i]);
             std::vector<Influence>& influences = mesh.influences[first + i / 4];
-            influences.reserve(4);
+            if (influences.empty()) influences.reserve(4);
             influences.push_back({static_cast<int>(bones[i]), weights[i]});
         }
     }
@@ -52,14 +57,17 @@ void append_triangles(AccessorReader& reader, const Json& primitive, std::size_t
     std::iota(order.begin(), order.end(), 0);
     if (primitive.contains("indices")) order = reader.integers(primitive["indices"], 1);
     const std::size_t mode = size_member(primitive, "mode", kTriangles);
+    const std::size_t triangles = mode == kTriangles ? order.size() / 3 : std::max<std::size_t>(order.size(), 2) - 2;
+    mesh.triangle_materials.resize(mesh.triangle_materials.size() + triangles, material);
+    std::size_t at = mesh.corners.size();
+    mesh.corners.resize(at + 3 * triangles);
     for (std::size_t i = 0; i + 2 < order.size(); i += mode == kTriangles ? 3 : 1) {
         std::array corners{order[mode == kTriangleFan ? 0 : i], order[i + 1], order[i + 2]};
         if (mode == kTriangleStrip && i % 2 == 1) std::swap(corners[1], corners[2]);
         for (const std::uint32_t corner : corners) {
-            if (corner >= count) fail("vertex index {} is out of range; export the file again", corner);
-            mesh.corners.push_back(static_cast<std::uint32_t>(first) + corner);
+            if (corner >= count) fail("vertex index {} is out of range; export the file again", std::uint32_t{corner});
+            mesh.corners[at++] = static_cast<std::uint32_t>(first) + corner;
         }
-        mesh.triangle_materials.push_back(material);
     }
 }
 
