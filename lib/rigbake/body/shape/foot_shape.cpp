@@ -51,6 +51,16 @@ std::vector<SolePoint> stump_vertices(const Skeleton& skeleton, const std::vecto
     return points;
 }
 
+/// A mesh repeats a vertex for each of its normals and UVs. The first of each is kept, in their order.
+void drop_repeats(std::vector<SolePoint>& points) {
+    std::set<std::array<double, 4>> seen;
+    std::vector<SolePoint> distinct;
+    for (const SolePoint& p : points) {
+        if (seen.insert({p.from_ankle.x, p.from_ankle.y, p.from_ankle.z, p.toes_weight}).second) distinct.push_back(p);
+    }
+    points = std::move(distinct);
+}
+
 /// The point that is lowest when `up`, in sole axes, is up and the toes are bent up by `bend`.
 std::size_t lowest_point(const std::vector<SolePoint>& points, const Vec3& ball, const Vec3& up, double bend) {
     const Vec3 toes_up = rotation_about(kLeft, bend) * up;
@@ -92,6 +102,7 @@ std::optional<FootShape> foot_from_mesh(const Skeleton& skeleton, const std::vec
     std::vector<SolePoint> points = foot_vertices(skeleton, rest, model, side, glm::conjugate(axes), shape.ball);
     if (points.size() < 4) points = stump_vertices(skeleton, rest, model, side, glm::conjugate(axes), shape.ball);
     if (points.size() < 4) return std::nullopt;
+    drop_repeats(points);
 
     // The pivots are where the foot first touches when tipped back, and last when tipped forward.
     const auto on_centre_line = [&](double pitch_deg) {
@@ -110,8 +121,10 @@ std::optional<FootShape> foot_from_mesh(const Skeleton& skeleton, const std::vec
         for (const double roll : {-70, -30, -8, 0, 8, 30, 70}) {
             // The toes are in line with the foot, on the ground, or lifted off it.
             const double grounded = std::clamp(-pitch, 0, 70) * kDegree;
-            for (const double bend : {0.0, grounded, grounded + 30 * kDegree})
-                kept.insert(lowest_point(points, shape.ball, up_when_turned(pitch, roll), bend));
+            const Vec3 up = up_when_turned(pitch, roll);
+            kept.insert(lowest_point(points, shape.ball, up, 0));
+            if (grounded > 0) kept.insert(lowest_point(points, shape.ball, up, grounded));
+            kept.insert(lowest_point(points, shape.ball, up, grounded + 30 * kDegree));
         }
     }
     for (const std::size_t index : kept) shape.sole.push_back(points[index]);

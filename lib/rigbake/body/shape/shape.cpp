@@ -3,7 +3,6 @@
 #include <glm/common.hpp>
 
 #include <map>
-#include <set>
 
 #include "rigbake/body/shape/shape_surface.hpp"
 #include "rigbake/maths/simd/kernels.hpp"
@@ -84,9 +83,12 @@ Vec3 box_middle(const Character& character, const BodySurface& surface, const st
 }
 
 double radius_about(const BodySurface& surface, const std::vector<int>& vertices, const Vec3& centre) {
-    double radius = 0;
-    for (const int v : vertices) radius = std::max(radius, glm::distance(surface.positions[v], centre));
-    return radius;
+    double square = 0;
+    for (const int v : vertices) {
+        const Vec3 offset = surface.positions[v] - centre;
+        square = std::max(square, glm::dot(offset, offset));
+    }
+    return std::sqrt(square);
 }
 
 /// Vertices with like weights move by nearly one affine map, so what is inside their hull at rest stays inside it.
@@ -116,17 +118,18 @@ std::vector<SkinPatch> fit_patches(const Character& character, const BodySurface
 }
 
 std::vector<int> joints_moving(const std::vector<SkinPatch>& patches) {
-    std::set<int> joints;
+    std::vector<int> joints;
     const auto add = [&](const SkinPoint& point) {
         for (const SkinPoint::Tie& tie : point.ties) {
-            if (tie.weight > 0) joints.insert(tie.joint);
+            if (tie.weight > 0 && std::ranges::find(joints, tie.joint) == joints.end()) joints.push_back(tie.joint);
         }
     };
     for (const SkinPatch& patch : patches) {
         add(patch.centre);
         std::for_each(patch.points.begin(), patch.points.end(), add);
     }
-    return {joints.begin(), joints.end()};
+    std::ranges::sort(joints);
+    return joints;
 }
 
 /// The joints of the trunk that carry a fair share of its skin, each at the mean height of that skin.
@@ -181,21 +184,37 @@ float share_beside(const Skeleton& skeleton, const SkinPoint& point, int own, in
     return share;
 }
 
-Solid fit_solid(const Character& character, const BodySurface& surface, const std::vector<int>& vertices, Part part) {
+using Triangles = std::vector<std::array<int, 3>>;
+
+/// By part, the triangles of its solid: those with two corners in it. The third may lie beyond the part's box. The
+/// trunk's solid takes in the hips.
+std::array<Triangles, kPartCount> divide_triangles(const BodySurface& surface) {
+    const auto solid_of = [&](int v) {
+        constexpr int kHips = index_of({PartKind::hips});
+        constexpr int kTrunk = index_of({PartKind::trunk});
+        return surface.parts[v] == kHips ? kTrunk : surface.parts[v];
+    };
+    std::array<Triangles, kPartCount> divided;
+    for (const std::array<int, 3>& triangle : surface.triangles) {
+        const int a = solid_of(triangle[0]);
+        const int b = solid_of(triangle[1]);
+        const int c = solid_of(triangle[2]);
+        if (a == kPartCount || b == kPartCount || c == kPartCount) continue;
+        if (a == b || a == c || b == c) divided[b == c ? b : a].push_back(triangle);
+    }
+    return divided;
+}
+
+Solid fit_solid(const Character& character, const BodySurface& surface, const std::vector<int>& vertices,
+                Triangles triangles, Part part) {
     const Mat3 to_axes = glm::transpose(part_axes(character, part));
-    std::vector<std::uint8_t> own(surface.positions.size(), 0);
-    for (const int v : vertices) own[v] = 1;
-    // A triangle belongs to the part that has two of its corners; the third may lie beyond the part's box.
-    std::vector<int> renumbered(own.size(), -1);
+    std::vector<int> renumbered(surface.positions.size(), -1);
     const int joint = part_joints(character.rig, part)[0];
     const std::vector<int> neighbours = neighbours_of(character, part);
     std::vector<Vec3> points;
     std::vector<float> shares;
-    std::vector<std::array<int, 3>> triangles;
-    for (std::array<int, 3> triangle : surface.triangles) {
-        if (own[triangle[0]] + own[triangle[1]] + own[triangle[2]] < 2) continue;
-        if (std::any_of(triangle.begin(), triangle.end(), [&](int v) { return surface.parts[v] == kPartCount; }))
-            continue;
+    points.reserve(2 * vertices.size());
+    for (std::array<int, 3>& triangle : triangles) {
         for (int& v : triangle) {
             if (renumbered[v] < 0) {
                 renumbered[v] = static_cast<int>(points.size());
@@ -205,7 +224,6 @@ Solid fit_solid(const Character& character, const BodySurface& surface, const st
             }
             v = renumbered[v];
         }
-        triangles.push_back(triangle);
     }
     Vec3 low(HUGE_VAL);
     Vec3 high(-HUGE_VAL);
@@ -285,6 +303,7 @@ BodyShape fit_shape(const Character& character) {
 
     std::array<std::vector<int>, kPartCount + 1> members;
     for (int v = 0; v < std::ssize(surface.parts); ++v) members.at(surface.parts[v]).push_back(v);
+    std::array<Triangles, kPartCount> triangles = divide_triangles(surface);
     for (const Part part : kBodyParts) {
         std::vector<int> vertices = members.at(index_of(part));
         PartShape& own = shape.parts.at(index_of(part));
@@ -304,7 +323,7 @@ BodyShape fit_shape(const Character& character) {
         own.centre = inverse(character.rest[joint]) * centre;
         own.radius = kStray * radius_about(surface, vertices, centre);
         if (part.kind != PartKind::hips && part.kind != PartKind::foot)
-            own.solid = fit_solid(character, surface, vertices, part);
+            own.solid = fit_solid(character, surface, vertices, std::move(triangles.at(index_of(part))), part);
         if (part.kind == PartKind::hand) own.probes = spread_probes(character, surface, vertices, joint);
         if (part.kind == PartKind::forearm || part.kind == PartKind::shin) own.probes = ring_probes(own.solid);
     }

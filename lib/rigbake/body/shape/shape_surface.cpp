@@ -244,6 +244,16 @@ Mat3 part_axes(const Character& character, Part part) {
 BodySurface skin_surface(const Character& character) {
     const JointParts joints = divide_joints(character);
     BodySurface surface;
+    std::size_t vertices = 0;
+    std::size_t corners = 0;
+    for (const Mesh& mesh : character.skin->meshes) {
+        vertices += mesh.positions.size();
+        corners += mesh.corners.size();
+    }
+    surface.positions.reserve(vertices);
+    surface.points.reserve(vertices);
+    surface.parts.reserve(vertices);
+    surface.triangles.reserve(corners / 3);
     for (const Mesh& mesh : character.skin->meshes) {
         if (mesh.bones.empty() ? mesh.joint == kNoJoint : mesh.influences.size() != mesh.positions.size()) continue;
         const int first = static_cast<int>(surface.points.size());
@@ -251,8 +261,8 @@ BodySurface skin_surface(const Character& character) {
             const Vec3 position = posed_vertex(mesh, v, character.rest);
             surface.positions.push_back(position);
             surface.points.push_back(skin_point(mesh, v));
-            surface.parts.push_back(std::isfinite(glm::length(position)) ? heaviest_part(surface.points.back(), joints)
-                                                                         : kNotBody);
+            surface.parts.push_back(
+                std::isfinite(glm::dot(position, position)) ? heaviest_part(surface.points.back(), joints) : kNotBody);
         }
         const auto corner = [&](std::size_t i) { return first + static_cast<int>(mesh.corners[i]); };
         for (std::size_t i = 0; i + 2 < mesh.corners.size(); i += 3)
