@@ -5,13 +5,22 @@
 #include <simdjson.h>
 #include <nlohmann/json.hpp>
 
+#include <cstring>
 #include <map>
+
 #include "rigbake/base/error.hpp"
 #include "rigbake/base/limits.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/maths/trig.hpp"
 
 namespace rigbake::gltf {
 namespace {
+
+/// As `==`, which a compiler does not inline in a unit of this size. With the length known it is an instruction or two.
+template <std::size_t Size>
+RIGBAKE_ALWAYS_INLINE bool is(std::string_view text, const char (&word)[Size]) {
+    return text.size() == Size - 1 && std::memcmp(text.data(), word, Size - 1) == 0;
+}
 
 Json to_json(simdjson::dom::element element);
 
@@ -75,31 +84,44 @@ std::string_view text_of(const simdjson::dom::key_value_pair& field) {
 }
 
 void read_addition(const simdjson::dom::key_value_pair& field, Json& additions) {
-    if (field.key == "extras" || field.key == "extensions") additions[std::string(field.key)] = to_json(field.value);
+    if (is(field.key, "extras") || is(field.key, "extensions"))
+        additions[std::string(field.key)] = to_json(field.value);
 }
 
 void read_sampler(simdjson::dom::element element, StoredSampler& sampler) {
     for (const auto field : object_of(element, "a sampler")) {
-        read_addition(field, sampler.additions);
-        if (field.key == "input") sampler.input = to_json(field.value);
-        if (field.key == "output") sampler.output = to_json(field.value);
-        if (field.key == "interpolation") sampler.interpolation = text_of(field);
+        if (is(field.key, "input")) {
+            sampler.input = to_json(field.value);
+        } else if (is(field.key, "output")) {
+            sampler.output = to_json(field.value);
+        } else if (is(field.key, "interpolation")) {
+            sampler.interpolation = text_of(field);
+        } else {
+            read_addition(field, sampler.additions);
+        }
     }
+}
+
+void read_channel_target(simdjson::dom::element element, StoredChannel& channel) {
+    const simdjson::dom::object target = object_of(element, "a target");
+    for (const auto part : target) {
+        if (is(part.key, "node")) channel.node = to_json(part.value);
+        if (is(part.key, "path")) channel.path = text_of(part);
+    }
+    const bool is_transform =
+        is(channel.path, "translation") || is(channel.path, "rotation") || is(channel.path, "scale");
+    if (!is_transform || channel.node.is_null() || target.size() != 2) channel.target = to_json(element);
 }
 
 void read_stored_channel(simdjson::dom::element element, StoredChannel& channel) {
     for (const auto field : object_of(element, "a channel")) {
-        read_addition(field, channel.additions);
-        if (field.key == "sampler") channel.sampler = to_json(field.value);
-        if (field.key != "target") continue;
-        const simdjson::dom::object target = object_of(field.value, "a target");
-        for (const auto part : target) {
-            if (part.key == "node") channel.node = to_json(part.value);
-            if (part.key == "path") channel.path = text_of(part);
+        if (is(field.key, "sampler")) {
+            channel.sampler = to_json(field.value);
+        } else if (is(field.key, "target")) {
+            read_channel_target(field.value, channel);
+        } else {
+            read_addition(field, channel.additions);
         }
-        const bool is_transform =
-            channel.path == "translation" || channel.path == "rotation" || channel.path == "scale";
-        if (!is_transform || channel.node.is_null() || target.size() != 2) channel.target = to_json(field.value);
     }
 }
 
@@ -116,9 +138,9 @@ Json lift_animations(simdjson::dom::array list, std::vector<StoredAnimation>& an
     for (const simdjson::dom::element element : list) {
         StoredAnimation& animation = animations.emplace_back();
         rest.push_back(to_object(object_of(element, "an animation"), [&](const auto& field) {
-            if (field.key == "samplers") read_list(list_of(field), read_sampler, animation.samplers);
-            if (field.key == "channels") read_list(list_of(field), read_stored_channel, animation.channels);
-            return field.key == "samplers" || field.key == "channels" ? Json() : to_json(field.value);
+            if (is(field.key, "samplers")) read_list(list_of(field), read_sampler, animation.samplers);
+            if (is(field.key, "channels")) read_list(list_of(field), read_stored_channel, animation.channels);
+            return is(field.key, "samplers") || is(field.key, "channels") ? Json() : to_json(field.value);
         }));
     }
     return rest;
@@ -137,12 +159,12 @@ bool read_plain_view(simdjson::dom::element view, StoredKeys& keys) {
     if (!view.is_object()) return false;
     bool has_buffer = false;
     for (const auto field : simdjson::dom::object(view.get_object().value_unsafe())) {
-        const bool is_plain = field.key == "buffer"       ? read_size(field.value, keys.buffer)
-                              : field.key == "byteOffset" ? read_size(field.value, keys.view_offset)
-                              : field.key == "byteLength" ? read_size(field.value, keys.view_length)
-                                                          : field.key == "name";
+        const bool is_plain = is(field.key, "buffer")       ? read_size(field.value, keys.buffer)
+                              : is(field.key, "byteOffset") ? read_size(field.value, keys.view_offset)
+                              : is(field.key, "byteLength") ? read_size(field.value, keys.view_length)
+                                                            : is(field.key, "name");
         if (!is_plain) return false;
-        has_buffer = has_buffer || field.key == "buffer";
+        has_buffer = has_buffer || is(field.key, "buffer");
     }
     return has_buffer;
 }
@@ -155,17 +177,18 @@ StoredKeys read_plain_keys(simdjson::dom::element accessor, const std::vector<si
     std::size_t components = 0;
     std::string_view type;
     for (const auto field : simdjson::dom::object(accessor.get_object().value_unsafe())) {
-        const bool is_plain = field.key == "bufferView"      ? read_size(field.value, keys.view)
-                              : field.key == "componentType" ? read_size(field.value, components)
-                              : field.key == "count"         ? read_size(field.value, keys.count)
-                              : field.key == "byteOffset"    ? read_size(field.value, keys.offset)
-                              : field.key == "type"          ? field.value.get(type) == simdjson::SUCCESS
-                                                    : field.key == "min" || field.key == "max" || field.key == "name";
+        const bool is_plain = is(field.key, "bufferView")      ? read_size(field.value, keys.view)
+                              : is(field.key, "componentType") ? read_size(field.value, components)
+                              : is(field.key, "count")         ? read_size(field.value, keys.count)
+                              : is(field.key, "byteOffset")    ? read_size(field.value, keys.offset)
+                              : is(field.key, "type")
+                                  ? field.value.get(type) == simdjson::SUCCESS
+                                  : is(field.key, "min") || is(field.key, "max") || is(field.key, "name");
         if (!is_plain) return {};
     }
     if (components != kFloatComponents || keys.view >= views.size() || !read_plain_view(views[keys.view], keys))
         return {};
-    keys.width = type == "SCALAR" ? 1 : (type == "VEC3" ? 3 : (type == "VEC4" ? 4 : 0));
+    keys.width = is(type, "SCALAR") ? 1 : (is(type, "VEC3") ? 3 : (is(type, "VEC4") ? 4 : 0));
     return keys;
 }
 
@@ -189,28 +212,36 @@ void lift_keys(const std::vector<simdjson::dom::element>& accessors, const std::
         for (const StoredSampler& sampler : animation.samplers) {
             mark_indices(sampler.input, sampled);
             mark_indices(sampler.output, sampled);
-            mark_indices(sampler.additions, named);
+            if (!sampler.additions.is_null()) mark_indices(sampler.additions, named);
         }
         for (const StoredChannel& channel : animation.channels) {
-            mark_indices(channel.additions, named);
-            mark_indices(channel.target, named);
+            if (!channel.additions.is_null()) mark_indices(channel.additions, named);
+            if (!channel.target.is_null()) mark_indices(channel.target, named);
         }
     }
-    const Json lifted(Json::value_t::discarded);
     std::vector<bool> holds_keys(views.size());
     Json::array_t accessor_list;
     accessor_list.reserve(accessors.size());
     keys.assign(accessors.size(), {});
     for (std::size_t i = 0; i < accessors.size(); ++i) {
         if (sampled[i] && !named[i]) keys[i] = read_plain_keys(accessors[i], views);
-        if (keys[i].width > 0) holds_keys[keys[i].view] = true;
-        accessor_list.push_back(keys[i].width > 0 ? lifted : to_json(accessors[i]));
+        if (keys[i].width > 0) {
+            holds_keys[keys[i].view] = true;
+            accessor_list.emplace_back(Json::value_t::discarded);
+        } else {
+            accessor_list.push_back(to_json(accessors[i]));
+        }
     }
     for (const Json& accessor : accessor_list) mark_indices(accessor, named);
     Json::array_t view_list;
     view_list.reserve(views.size());
-    for (std::size_t i = 0; i < views.size(); ++i)
-        view_list.push_back(holds_keys[i] && !named[i] ? lifted : to_json(views[i]));
+    for (std::size_t i = 0; i < views.size(); ++i) {
+        if (holds_keys[i] && !named[i]) {
+            view_list.emplace_back(Json::value_t::discarded);
+        } else {
+            view_list.push_back(to_json(views[i]));
+        }
+    }
     if (!accessors.empty()) root["accessors"] = std::move(accessor_list);
     if (!views.empty()) root["bufferViews"] = std::move(view_list);
 }
@@ -220,9 +251,10 @@ Json to_document(simdjson::dom::object source, std::vector<StoredAnimation>& ani
     std::vector<simdjson::dom::element> accessors;
     std::vector<simdjson::dom::element> views;
     Json root = to_object(source, [&](const simdjson::dom::key_value_pair& field) {
-        if (field.key == "animations" && !field.value.is_null()) return lift_animations(list_of(field), animations);
-        if (keys == nullptr || (field.key != "accessors" && field.key != "bufferViews")) return to_json(field.value);
-        std::vector<simdjson::dom::element>& items = field.key == "accessors" ? accessors : views;
+        if (is(field.key, "animations") && !field.value.is_null()) return lift_animations(list_of(field), animations);
+        if (keys == nullptr || (!is(field.key, "accessors") && !is(field.key, "bufferViews")))
+            return to_json(field.value);
+        std::vector<simdjson::dom::element>& items = is(field.key, "accessors") ? accessors : views;
         items.clear();
         if (!field.value.is_array()) return to_json(field.value);
         for (const simdjson::dom::element item : list_of(field)) items.push_back(item);
@@ -233,17 +265,29 @@ Json to_document(simdjson::dom::object source, std::vector<StoredAnimation>& ani
     return root;
 }
 
-}  // namespace
-
-Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations, std::vector<StoredKeys>* keys) {
+/// The parser's own memory is as large as the document's, and is given back before the tree is built.
+simdjson::error_code parse_into(simdjson::dom::document& document, std::string_view text, bool is_padded) {
     simdjson::dom::parser parser;
-    simdjson::dom::element root;
-    std::string text = decode_text_file(bytes);
-    text.erase(text.find_last_not_of('\0') + 1);  // Some exporters pad a GLB's chunk with zeros.
     // Copying and printing JSON recurse, so its depth is bounded.
-    simdjson::error_code error = parser.allocate(text.size(), limits::kNesting + 1);
-    if (error == simdjson::SUCCESS) error = parser.parse(text).get(root);
-    if (error != simdjson::SUCCESS) {
+    const simdjson::error_code error = parser.allocate(text.size(), limits::kNesting + 1);
+    if (error != simdjson::SUCCESS) return error;
+    return parser.parse_into_document(document, text.data(), text.size(), !is_padded).error();
+}
+
+/// Some exporters pad a GLB's chunk with zeros.
+std::string_view without_end_zeros(std::string_view text) {
+    return text.substr(0, text.find_last_not_of('\0') + 1);
+}
+
+simdjson::dom::document parse_text(std::string_view bytes, std::size_t readable_after) {
+    simdjson::dom::document document;
+    // Nearly every file is plain UTF-8, which needs no decoding.
+    if (bytes.starts_with('{') && parse_into(document, without_end_zeros(bytes),
+                                             readable_after >= simdjson::SIMDJSON_PADDING) == simdjson::SUCCESS)
+        return document;
+    const std::string decoded = decode_text_file(bytes);
+    const std::string_view text = without_end_zeros(decoded);
+    if (const simdjson::error_code error = parse_into(document, text, false); error != simdjson::SUCCESS) {
         // simdjson cannot say where the fault is. nlohmann throws with its line and column.
         std::ignore = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
             if (depth >= static_cast<int>(limits::kNesting))
@@ -252,6 +296,15 @@ Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations
         });
         fail("{}; export the file again", simdjson::error_message(error));
     }
+    return document;
+}
+
+}  // namespace
+
+Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations, std::vector<StoredKeys>* keys,
+                std::size_t readable_after) {
+    const simdjson::dom::document document = parse_text(bytes, readable_after);
+    const simdjson::dom::element root = document.root();
     if (animations == nullptr || !root.is_object()) return to_json(root);
     return to_document(root.get_object().value_unsafe(), *animations, keys);
 }
