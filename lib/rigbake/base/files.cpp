@@ -6,6 +6,7 @@
 #include "rigbake/base/error.hpp"
 #include "rigbake/base/limits.hpp"
 #include "rigbake/base/memory_files.hpp"
+#include "rigbake/base/system.hpp"
 #include "rigbake/base/text.hpp"
 
 namespace rigbake {
@@ -92,7 +93,9 @@ std::string read_file(const Path& path) {
     if (size > limits::kFileBytes) {
         fail("{}: larger than the limit of {} GiB; split it", path_text(path), limits::kFileBytes >> 30U);
     }
-    std::string bytes(size, '\0');
+    std::string bytes;
+    reserve_in_large_pages(bytes, size);
+    bytes.resize(size);
     std::ifstream in(path, std::ios::binary);
     if (!in.read(bytes.data(), static_cast<std::streamsize>(size))) {
         fail("{}: cannot read it: {}", path_text(path), std::generic_category().message(errno));

@@ -64,4 +64,8 @@ private:
 /// otherwise a quarter of a short bake. It does nothing without glibc.
 void tune_allocator();
 
+/// As `reserve`, for bytes that will be filled from the start. Where the system has large pages, a long file or output
+/// then takes a page fault every 2 MB and not every 4 KB.
+void reserve_in_large_pages(std::string& bytes, std::size_t size);
+
 }  // namespace rigbake

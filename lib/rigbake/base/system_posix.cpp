@@ -21,6 +21,10 @@
 namespace rigbake {
 namespace {
 
+[[maybe_unused]] constexpr std::size_t kLargePage = 2 << 20;
+/// Larger blocks than this are whole files, which have to go back to the system as they are freed.
+[[maybe_unused]] constexpr std::size_t kMappedBlock = 16 << 20;
+
 std::atomic<int> interrupt_holds = 0;
 std::atomic<int> pending_signal = 0;
 
@@ -132,9 +136,7 @@ FolderLock::~FolderLock() {
 void tune_allocator() {
 #if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
     constexpr int kReserve = 64 << 20;
-    constexpr std::size_t kLargePage = 2 << 20;
-    // Larger blocks than this are whole files, which have to go back to the system as they are freed.
-    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, kMappedBlock);
     mallopt(M_TRIM_THRESHOLD, 2 * kReserve);
     mallopt(M_TOP_PAD, kReserve);
     // This block makes the heap grow by the reserve, which costs nothing until it is touched. It then fills the heap up
@@ -146,6 +148,15 @@ void tune_allocator() {
     const std::size_t size = end + (kLargePage - (reinterpret_cast<std::uintptr_t>(filler) + end) % kLargePage);
     madvise(static_cast<char*>(filler) + size, kReserve - kLargePage, MADV_HUGEPAGE);
     if (void* grown = std::realloc(filler, size)) filler = grown;
+#endif
+}
+
+void reserve_in_large_pages(std::string& bytes, std::size_t size) {
+    bytes.reserve(size);
+#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
+    void* first_page = bytes.data();
+    if (size >= kMappedBlock && std::align(kLargePage, kLargePage, first_page, size) != nullptr)
+        madvise(first_page, size - size % kLargePage, MADV_HUGEPAGE);
 #endif
 }
 

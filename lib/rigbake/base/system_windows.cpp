@@ -159,6 +159,10 @@ FolderLock::~FolderLock() {
 
 void tune_allocator() {}
 
+void reserve_in_large_pages(std::string& bytes, std::size_t size) {
+    bytes.reserve(size);
+}
+
 }  // namespace rigbake
 
 #endif

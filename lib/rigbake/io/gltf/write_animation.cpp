@@ -9,6 +9,7 @@
 #include "rigbake/anim/reduce.hpp"
 #include "rigbake/anim/signs.hpp"
 #include "rigbake/base/bytes.hpp"
+#include "rigbake/base/system.hpp"
 #include "rigbake/io/gltf/accessor.hpp"
 #include "rigbake/io/gltf/draft.hpp"
 
@@ -252,7 +253,7 @@ void add_animations(Draft& draft, const Skeleton& skeleton, std::vector<Clip> cl
                     const WriteOptions& options) {
     if (clips.empty() || skeleton.joints.empty()) return;
     pad_to(draft.binary, 4);
-    draft.binary.reserve(draft.binary.size() + room_for(clips));
+    reserve_in_large_pages(draft.binary, draft.binary.size() + room_for(clips));
     KeyStore store{draft,
                    member(draft.json, "bufferViews").size(),
                    draft.binary.size(),
