@@ -111,7 +111,7 @@ std::string_view AccessorReader::view_bytes(const Json& index) {
 
 template <class T>
 std::vector<T> AccessorReader::read(const Json& index, int width) {
-    const Json& accessor = element(document_.json, "accessors", index);
+    const Json& accessor = accessors_[index_below(accessors_.is_array() ? accessors_.size() : 0, "accessors", index)];
     if (const auto found = supplied_.find(index.get<std::size_t>()); found != supplied_.end()) {
         std::vector<T> values;
         for (const double number : found->second)

@@ -28,7 +28,8 @@ enum ComponentType {
 /// Decodes accessors: strided, sparse, normalised and meshopt-compressed. Several threads may read at once.
 class AccessorReader {
 public:
-    explicit AccessorReader(const Document& document) : document_(document) {}
+    explicit AccessorReader(const Document& document)
+        : document_(document), accessors_(member(document.json, "accessors")) {}
 
     /// Throws unless each element has `width` numbers; 0 accepts any.
     [[nodiscard]] std::vector<float> floats(const Json& index, int width);
@@ -43,6 +44,7 @@ private:
     std::vector<T> read(const Json& index, int width);
 
     const Document& document_;
+    const Json& accessors_;
     std::mutex decompressing_;
     std::map<std::size_t, std::string> decompressed_;
     std::map<std::size_t, std::vector<double>> supplied_;

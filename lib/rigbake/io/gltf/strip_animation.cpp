@@ -217,7 +217,10 @@ Draft without_animation(const Document& document) {
     for (std::size_t i = 0; i < dead_accessors.size(); ++i) {
         if (!dead_accessors[i]) continue;
         const Json& accessor = all_accessors[i];
-        if (accessor.is_discarded()) held_animation[document.keys[i].view] = true;
+        if (accessor.is_discarded()) {
+            held_animation[document.keys[i].view] = true;
+            continue;
+        }
         const Json& sparse = member(accessor, "sparse");
         for (const Json* user : {&accessor, &member(sparse, "indices"), &member(sparse, "values")}) {
             if (const Json& view = member(*user, "bufferView"); !view.is_null())
