@@ -190,7 +190,15 @@ std::vector<double> sample_lines(const std::vector<double>& seconds, const std::
     const std::size_t frames = result.size();
     std::size_t frame = 0;
     for (; frame < frames && frame_times[frame] < seconds[0]; ++frame) result[frame] = values[0];
+    // As in a baked curve, the frame is on the key, and the next frame is not before the next key.
+    const auto is_keys_only_frame = [&](std::size_t key) {
+        const double next_key = seconds[key + 1];
+        return frame_times[frame] - seconds[key] <= kOnKey && frame_times[frame] + kOnKey < next_key &&
+               frame_times[frame + 1] + kOnKey >= next_key;
+    };
     for (std::size_t key = 0; key + 1 < values.size() && frame < frames; ++key) {
+        while (key + 2 < values.size() && frame + 1 < frames && is_keys_only_frame(key))
+            result[frame++] = values[key++];
         const double from = seconds[key];
         const double to = seconds[key + 1];
         const double value = values[key];
