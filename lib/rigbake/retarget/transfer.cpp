@@ -6,6 +6,17 @@
 namespace rigbake {
 namespace {
 
+/// Whether the joint or any above it has more than one pose.
+bool ever_moves(const Skeleton& skeleton, const Clip& clip, int joint) {
+    while (joint != kNoJoint && !clip.tracks[joint].varies()) joint = skeleton[joint].parent;
+    return joint != kNoJoint;
+}
+
+template <class T>
+void repeat_first_key(Channel<T>& channel) {
+    if (!channel.values.empty()) std::ranges::fill(channel.values, T(channel.values[0]));
+}
+
 /// The root goes as the source's does, so that root motion stays root motion.
 void carry_root(const Transfer& transfer, const Clip& clip, Clip& result) {
     const int source_root = transfer.source.rig.root;
@@ -13,18 +24,22 @@ void carry_root(const Transfer& transfer, const Clip& clip, Clip& result) {
     if (source_root == kNoJoint || target_root == kNoJoint) return;
     const Affine& rest = transfer.source.rest[source_root];
     const Affine& own_rest = transfer.target.rest[target_root];
-    const Quat to_own = glm::conjugate(transfer.turn * orientation(rest.basis)) * orientation(own_rest.basis);
+    const Quat rest_rotation = orientation(rest.basis);
+    const Quat to_own = glm::conjugate(transfer.turn * rest_rotation) * orientation(own_rest.basis);
+    const bool moves = ever_moves(transfer.source.skeleton, clip, source_root) ||
+                       ever_moves(transfer.target.skeleton, result, target_root);
+    const int frames = moves ? clip.frames : 1;
     Pose from(transfer.source.skeleton, clip);
     // A root that is never upright holds a change of axes, and no motion.
     constexpr double kMostTilt = 45 * kDegree;
     bool is_ever_upright = false;
-    for (int f = 0; f < clip.frames && !is_ever_upright; ++f) {
+    for (int f = 0; f < frames && !is_ever_upright; ++f) {
         from.seek(f);
         is_ever_upright =
-            angle_between(from.rotation(source_root) * glm::conjugate(orientation(rest.basis)) * kUp, kUp) < kMostTilt;
+            angle_between(from.rotation(source_root) * glm::conjugate(rest_rotation) * kUp, kUp) < kMostTilt;
     }
     PoseEditor to(transfer.target.skeleton, result);
-    for (int f = 0; f < clip.frames && is_ever_upright; ++f) {
+    for (int f = 0; f < frames && is_ever_upright; ++f) {
         from.seek(f);
         to.seek(f);
         const Vec3 moved =
@@ -33,6 +48,9 @@ void carry_root(const Transfer& transfer, const Clip& clip, Clip& result) {
             to.move_to(target_root, own_rest.position + transfer.turn * moved);
         to.orient(target_root, transfer.turn * from.rotation(source_root) * to_own);
     }
+    if (moves) return;
+    repeat_first_key(result.tracks[target_root].translation);
+    repeat_first_key(result.tracks[target_root].rotation);
 }
 
 /// A joint that keeps one angle to its parent comes out of the world's axes with noise, which would cost a key a frame.
