@@ -252,17 +252,20 @@ Solid fit_solid(const Character& character, const BodySurface& surface, const st
 /// Each next one is the vertex furthest from all before it.
 std::vector<SkinPoint> spread_probes(const Character& character, const BodySurface& surface,
                                      const std::vector<int>& vertices, int hand) {
-    std::vector<double> distances(vertices.size(), HUGE_VAL);
+    std::vector<double> squares(vertices.size(), HUGE_VAL);  // Of each one's distance from the nearest probe.
     std::vector<SkinPoint> probes;
     Vec3 last = box_middle(character, surface, vertices);
     while (probes.size() < std::min<std::size_t>(kProbes, vertices.size())) {
-        for (std::size_t i = 0; i < vertices.size(); ++i)
-            distances[i] = std::min(distances[i], glm::distance(surface.positions[vertices[i]], last));
+        double most = 0;
+        for (std::size_t i = 0; i < vertices.size(); ++i) {
+            const Vec3 offset = surface.positions[vertices[i]] - last;
+            squares[i] = std::min(squares[i], glm::dot(offset, offset));
+            most = std::max(most, squares[i]);
+        }
         // Of vertices that are equally far but for rounding, the first.
-        const double far_enough = *std::max_element(distances.begin(), distances.end()) * 0.999;
-        const auto found =
-            std::find_if(distances.begin(), distances.end(), [&](double d) { return !(d < far_enough); });
-        const int next = vertices[found - distances.begin()];
+        const double far_enough = most * (0.999 * 0.999);
+        const auto found = std::ranges::find_if(squares, [&](double square) { return !(square < far_enough); });
+        const int next = vertices[found - squares.begin()];
         // Its share of the forearm is given to the hand, so that the probes bend only with the fingers.
         SkinPoint probe = surface.points[next];
         for (SkinPoint::Tie& tie : probe.ties)
