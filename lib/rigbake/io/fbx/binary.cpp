@@ -45,7 +45,8 @@ struct Cursor {
     std::size_t read_offset() { return offset_bytes(version) == 8 ? read<std::uint64_t>() : read<std::uint32_t>(); }
 };
 
-Value parse_value(Cursor& in) {
+/// An array is left in the file, at `lent`, unless that is null.
+Value parse_value(Cursor& in, std::string_view* lent) {
     const char type = in.read<char>();
     Value value;
     const auto set_whole = [&](std::int64_t number) {
@@ -67,7 +68,9 @@ Value parse_value(Cursor& in) {
             if (element_bytes(type) == 0) fail("byte {}: the file is damaged; copy or export it again", in.at - 1);
             value.count = in.read<std::uint32_t>();
             value.deflated = in.read<std::uint32_t>() != 0;
-            value.bytes = in.take(in.read<std::uint32_t>());
+            const std::string_view stored = in.take(in.read<std::uint32_t>());
+            if (lent != nullptr) *lent = stored;
+            if (lent == nullptr) value.bytes = stored;
     }
     value.type = type;
     return value;
@@ -86,7 +89,10 @@ std::size_t count_records(Cursor in, std::size_t end) {
 }
 
 /// Reads records up to `end`, or up to the null record that closes their list.
-void parse_children(Cursor& in, std::size_t end, int depth, Record& parent) {
+void parse_children(Cursor& in, std::size_t end, int depth, CurveArrays arrays, Record& parent) {
+    if ((depth == 1 && parent.name != "Objects") || (depth == 2 && parent.name != "AnimationCurve"))
+        arrays = CurveArrays::copied;
+    const bool lends = depth == 2 && arrays == CurveArrays::lent;
     if (depth > limits::kNesting)
         fail("byte {}: nested deeper than the limit of {}; export it again", in.at, limits::kNesting);
     parent.children.reserve(count_records(in, end));
@@ -106,11 +112,12 @@ void parse_children(Cursor& in, std::size_t end, int depth, Record& parent) {
         record.name = name;
         const std::size_t values_end = in.at + value_bytes;
         record.values.reserve(std::min<std::size_t>(value_count, 16));
-        for (std::size_t i = 0; i < value_count; ++i) record.values.push_back(parse_value(in));
+        for (std::size_t i = 0; i < value_count; ++i)
+            record.values.push_back(parse_value(in, lends && i == 0 ? &record.lent : nullptr));
         if (in.at > values_end) fail("byte {}: the file is damaged; copy or export it again", start);
         in.at = values_end;
         record.has_block = in.at < record_end;
-        parse_children(in, record_end, depth + 1, record);
+        parse_children(in, record_end, depth + 1, arrays, record);
         in.at = record_end;
     }
 }
@@ -170,13 +177,14 @@ void add_identity(File& file) {
 
 }  // namespace
 
-File parse_binary(std::string_view bytes) {
+File parse_binary(std::string_view bytes, CurveArrays arrays) {
     Cursor in{bytes};
     if (in.take(kSignature.size()).back() != 0) fail("this is a big-endian FBX; re-export it from a current program");
     File file;
     file.version = in.version = in.read<std::int32_t>();
     require_supported(file.version);
-    parse_children(in, bytes.size(), 0, file.root);
+    // FBX 6 keeps its keys elsewhere, and its objects are rebuilt.
+    parse_children(in, bytes.size(), 0, file.version >= 7000 ? arrays : CurveArrays::copied, file.root);
     if (bytes.size() - in.at >= kFooterId.size()) file.footer_id = in.take(kFooterId.size());
     return file;
 }

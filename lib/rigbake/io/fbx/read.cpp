@@ -8,9 +8,13 @@
 namespace rigbake::fbx {
 namespace {
 
+bool is_binary(std::string_view bytes) {
+    return bytes.starts_with("Kaydara FBX Binary");
+}
+
 /// Names are bytes in the exporter's own code page, so text is decoded only where a byte order mark asks for it.
 File parse_file(std::string_view bytes) {
-    if (bytes.starts_with("Kaydara FBX Binary")) return parse_binary(bytes);
+    if (is_binary(bytes)) return parse_binary(bytes, CurveArrays::lent);
     const bool plain = bytes.size() > 1 && bytes[0] > 0 && bytes[0] < 0x7F && bytes[1] != 0;
     return plain ? parse_ascii(bytes) : parse_ascii(decode_text_file(bytes));
 }
@@ -155,7 +159,7 @@ void warn_of_unevaluated(const Document& document, Notes& notes) {
     }
 }
 
-/// A write replaces every curve, so once they are sampled their keys only take up memory.
+/// A write replaces every curve, so once they are sampled their keys can go, and the bytes that they point into.
 void drop_keys(File& file) {
     for (Record& section : file.root.children) {
         for (Record& object : section.children) {
@@ -169,7 +173,7 @@ void drop_keys(File& file) {
 void read(std::string bytes, const ReadOptions& options, Asset& asset, Notes& notes) {
     auto document = std::make_shared<Document>();
     document->file = parse_file(bytes);
-    std::string().swap(bytes);
+    if (!is_binary(bytes)) std::string().swap(bytes);
     upgrade_version6(document->file);
     lift_inline_shapes(document->file);
     document->scene = index_scene(document->file);
@@ -180,6 +184,8 @@ void read(std::string bytes, const ReadOptions& options, Asset& asset, Notes& no
     const Skeleton nodes = node_skeleton(*document);
     const Clip rest = rest_clip(nodes);
     asset.clips = read_takes(*document, options, notes);
+    drop_keys(document->file);
+    std::string().swap(bytes);
     mark_helpers(tree, nodes, rest);
     for (const Clip& clip : asset.clips) mark_helpers(tree, nodes, clip);
     asset.skeleton = document->skeleton = joint_skeleton(tree, nodes, rest, notes);
@@ -190,7 +196,6 @@ void read(std::string bytes, const ReadOptions& options, Asset& asset, Notes& no
         drop_unmoved_scales(asset.skeleton, keyed, clip);
     }
     if (!asset.clips.empty()) warn_of_unevaluated(*document, notes);
-    drop_keys(document->file);
     asset.fbx = std::move(document);
 }
 

@@ -91,11 +91,13 @@ Contribution read_contribution(const Object& curve_node, const Link& target, Tak
         if (link.object->kind() != "AnimationCurve") continue;
         Component& component = contribution.components[full_name(link.property)];
         const Record& curve = *link.object->record;
-        const Value& stored = curve["KeyTime"].value(0);
+        const Record& key_times = curve["KeyTime"];
+        const Value& stored = key_times.value(0);
         if (component.curve != nullptr) continue;
         component.place = fmt::format("node \"{}\", curve {} {}", target.object->name, target.property, link.property);
         if (stored.count == 0 || element_bytes(stored.type) == 0) continue;
-        const auto [entry, added] = take.times.try_emplace({stored.type, stored.deflated, stored.count, stored.bytes});
+        const auto [entry, added] =
+            take.times.try_emplace({stored.type, stored.deflated, stored.count, key_times.array_bytes()});
         component.curve = &curve;
         component.times = &entry->second;
         if (added) entry->second = {component, stored.count};

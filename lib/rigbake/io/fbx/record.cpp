@@ -24,14 +24,14 @@ std::int64_t to_integer(double value) {
 
 /// Fills `size` bytes at `out` with a record's array as it is when not compressed.
 void unpack(const Record& record, void* out, std::size_t size) {
-    const Value& value = record.value(0);
-    if (!value.deflated) {
-        std::memcpy(out, value.bytes.data(), size);
+    const std::string_view stored = record.array_bytes();
+    if (!record.value(0).deflated) {
+        std::memcpy(out, stored.data(), size);
         return;
     }
     thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
         libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-    if (libdeflate_zlib_decompress(inflater.get(), value.bytes.data(), value.bytes.size(), out, size, nullptr) !=
+    if (libdeflate_zlib_decompress(inflater.get(), stored.data(), stored.size(), out, size, nullptr) !=
         LIBDEFLATE_SUCCESS)
         refuse_damaged(record);
 }
@@ -127,8 +127,8 @@ std::vector<T> read_array(const Record& record) {
              limits::kArrayValues);
     }
     constexpr std::size_t kBestRatio = 1032;  // The most that deflate can achieve.
-    if (value.deflated && size > value.bytes.size() * kBestRatio) refuse_damaged(record);
-    if (!value.deflated && value.bytes.size() != size)
+    if (value.deflated && size > record.array_bytes().size() * kBestRatio) refuse_damaged(record);
+    if (!value.deflated && record.array_bytes().size() != size)
         fail("array {}: its length is wrong; copy or export the file again", record.name);
     switch (value.type) {
         case 'i': return convert<std::int32_t, T>(record);

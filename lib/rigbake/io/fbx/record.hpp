@@ -39,11 +39,13 @@ struct Record {
     std::vector<Value> values;
     std::vector<Record> children;
     bool has_block = false;  ///< It has a list of children even if that is empty, which some readers depend on.
+    std::string_view lent;   ///< Its array's bytes, where they were left in the file's and not copied to its value.
 
     // An absent child or value reads as an empty one, so look-ups can be chained.
     [[nodiscard]] const Record& operator[](std::string_view child) const;
     [[nodiscard]] const Value& value(std::size_t index) const;
     [[nodiscard]] const std::string& text(std::size_t index = 0) const { return value(index).bytes; }
+    [[nodiscard]] std::string_view array_bytes() const { return lent.empty() ? std::string_view(text()) : lent; }
     [[nodiscard]] bool exists() const { return !name.empty(); }
 
     /// The first child of this name, added if there is none.
@@ -77,7 +79,11 @@ struct File {
     std::string footer_id;  ///< 16 bytes that go with the FileId and CreationTime records. Empty for ASCII.
 };
 
-[[nodiscard]] File parse_binary(std::string_view bytes);
+/// Keys are most of an animated file. If they are `lent`, the arrays of each AnimationCurve in Objects point into
+/// `bytes`, and have to be dropped before those are freed or the file is written.
+enum class CurveArrays { copied, lent };
+
+[[nodiscard]] File parse_binary(std::string_view bytes, CurveArrays arrays = CurveArrays::copied);
 
 /// Gives each value the type that it has in a binary file.
 [[nodiscard]] File parse_ascii(std::string_view text);
