@@ -89,6 +89,19 @@ TEST(Bvh, TakesAnyChannelsNamesAndCase) {
     EXPECT_LT(glm::distance(repeated.position("EndSite_hips", 0), Vec3(6, 2, 0)), 1e-5);
 }
 
+TEST(Bvh, ReadsEveryFormOfNumberExactly) {
+    for (const char* number : {"0.1", "-12.345678", "7", "7.", ".5", "-.5", "1e-3", "2.5E2", "0.000000000000001",
+                               "123456.789012345", "1.00000005960464477539062500001", "00000000000000000003"}) {
+        const Baked baked = bake_pair("1 Xposition", fmt::format("Frames: 1\nFrame Time: 0.1\n{}", number));
+        EXPECT_EQ(baked.clip().tracks[0].translation.at(0).x, static_cast<float>(std::stod(number))) << number;
+    }
+    for (const char* number : {"-", ".", "1.2.3", "1-2", "1e", "--1"}) {
+        const Path file =
+            write_scratch("stick.bvh", replace_all(stick_figure(y_up, 60), "90 90", fmt::format("90 {}", number)));
+        EXPECT_THAT(try_bake(file, "{}", scratch("out.glb")).error, HasSubstr("a finite number")) << number;
+    }
+}
+
 TEST(Bvh, SnapsARoundedFrameTime) {
     for (const auto& [time, fps] : {std::pair{"0.0083", 120.0},
                                     {"0.0166", 60.0},
