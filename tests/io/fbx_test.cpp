@@ -160,6 +160,20 @@ TEST(Fbx, EvaluatesKeyShapesAndExtrapolation) {
     EXPECT_NEAR(beyond('A'), 13, 1e-4);
 }
 
+TEST(Fbx, TwoKeysThatDifferByRoundingHoldStill) {
+    const auto varies = [](const std::string& name, const std::string& keys) {
+        Fbx fbx;
+        fbx.animate(2, name, "Y", keys);
+        return load(fbx.file()).clip().tracks[1].varies();
+    };
+    EXPECT_FALSE(varies("Lcl Translation", two_keys(100, 100.00001)));
+    EXPECT_FALSE(varies("Lcl Rotation", two_keys(0, 1e-5)));
+    EXPECT_FALSE(varies("Lcl Scaling", two_keys(1, 0.9999999)));
+    EXPECT_TRUE(varies("Lcl Translation", two_keys(100, 100.001)));
+    EXPECT_TRUE(varies("Lcl Rotation", two_keys(0, 1e-3)));
+    EXPECT_TRUE(varies("Lcl Translation", two_keys(100, 100.00001, 0x408, "40,-40,0,0")));
+}
+
 TEST(Fbx, BlendsLayersAndSkipsMutedOnes) {
     const auto x_with = [](const std::string& layer) {
         Fbx fbx;

@@ -98,6 +98,18 @@ TEST(Gltf, ReadsSparseAndStridedAccessorsFromADataUri) {
     EXPECT_EQ(bake(file).position("a", 15), Vec3(1, 0, 0));
 }
 
+TEST(Gltf, TwoKeysThatDifferByRoundingHoldStill) {
+    const auto values_of = [](const std::vector<float>& times, const std::vector<float>& keys) {
+        Gltf gltf;
+        gltf.animate(1, "translation", times, gltf.add(keys, "VEC3"));
+        return load(gltf.file()).clip().tracks[1].translation.values.size();
+    };
+    EXPECT_EQ(values_of({0, 1}, {0, 0.5F, 0, 1e-7F, 0.5000001F, 0}), 1U);
+    EXPECT_EQ(values_of({0, 1}, {0, 0.5F, 0, 0, 0.50001F, 0}), 31U);
+    EXPECT_EQ(values_of({0, 1}, {1e4F, 0, 0, 1e4F, 1e-3F, 0}), 31U);
+    EXPECT_EQ(values_of({0, 0.5F, 1}, {0, 0.5F, 0, 0, 0.5F, 0, 0, 0.5000001F, 0}), 31U);
+}
+
 TEST(Gltf, KeepsAClipsStartRateAndDuration) {
     Gltf gltf;
     std::vector<float> times(25);

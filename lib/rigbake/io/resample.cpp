@@ -23,6 +23,17 @@ bool falls_on_frames(const std::vector<std::span<const float>>& key_times, doubl
     return true;
 }
 
+/// Whether a transform has just two keys over many frames, and holds still within `still_tolerance`.
+bool is_held(const Keys& keys, const Clip& clip) {
+    if (keys.times.size() != 2 || clip.frames <= 2 || keys.mode == KeyMode::cubic) return false;
+    const std::span first = std::span(keys.values).first(keys.width);
+    float size = 0;
+    for (const float number : first) size = std::max(size, std::abs(number));
+    const double tolerance = still_tolerance(size);
+    return std::equal(first.begin(), first.end(), keys.values.begin() + keys.width,
+                      [&](float a, float b) { return std::abs(a - b) <= tolerance; });
+}
+
 /// The frames that need a value: one, if all the keys are the same.
 int frames_needed(const Keys& keys, const Clip& clip) {
     const bool still = keys.mode != KeyMode::cubic &&
@@ -119,9 +130,14 @@ double infer_rate(const std::vector<std::span<const float>>& key_times, double s
     return rate >= kSlowest && falls_on_frames(key_times, start, rate) ? rate : 60;
 }
 
+double still_tolerance(double size) {
+    constexpr double kLeastSize = 0.01;  // A joint that lies on its parent has the rounding of the bones round it.
+    return 1e-6 * std::clamp(size, kLeastSize, 1.0);
+}
+
 Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip) {
     Channel<Vec3f> channel{{}, keys.mode == KeyMode::step};
-    const int frames = frames_needed(keys, clip);
+    const int frames = is_held(keys, clip) ? 1 : frames_needed(keys, clip);
     channel.values.resize(frames);
     Vec3f* out = channel.values.data();
     if (keys_are_frames(keys, clip, frames)) {
@@ -138,7 +154,7 @@ Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip) {
 
 Channel<Quatf> sample_rotations(const Keys& keys, const Clip& clip) {
     Channel<Quatf> channel{{}, keys.mode == KeyMode::step};
-    const int frames = frames_needed(keys, clip);
+    const int frames = is_held(keys, clip) ? 1 : frames_needed(keys, clip);
     channel.values.resize(frames);
     Quatf* out = channel.values.data();
     const auto key = [&](std::size_t index) {

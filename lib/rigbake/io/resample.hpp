@@ -24,6 +24,11 @@ struct Keys {
 /// A rate measured from rounded times, moved to the whole or NTSC rate that it is within `tolerance` (relative) of.
 [[nodiscard]] double snap_rate(double rate, double tolerance);
 
+/// Exporters give a property that holds still a first and a last key, which often differ by rounding alone. Sampling
+/// that would cost a value on every frame, so it counts as still if no component changes by more than this: a millionth
+/// of its largest, `size`, and of one unit at most, since far from the origin rounding is as large as real motion.
+[[nodiscard]] double still_tolerance(double size);
+
 [[nodiscard]] Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip);
 /// The keys hold x, y, z, w.
 [[nodiscard]] Channel<Quatf> sample_rotations(const Keys& keys, const Clip& clip);

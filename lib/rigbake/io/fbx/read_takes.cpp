@@ -223,9 +223,10 @@ struct Sampled {
     VectorTrack components;
     int frames = 1;  ///< The clip's, once any curve or weight varies.
     bool stepped = true;
-    bool keyed = false;
+    std::uint32_t most_keys = 0;  ///< Of any of its curves.
     int placement = kPlacementCount;
 
+    [[nodiscard]] bool keyed() const { return most_keys > 0; }
     [[nodiscard]] bool varies() const { return frames > 1; }
     [[nodiscard]] Vec3 at(int frame) const {
         return {components[0].at(frame), components[1].at(frame), components[2].at(frame)};
@@ -259,7 +260,7 @@ Sampled sample_property(const Driven& driven, std::initializer_list<std::string_
         const KeyTimes& times = component.times->is_kept ? component.times->kept : own;
         Channel<double> numbers =
             at_curve(component, [&] { return sample_curve(*component.curve, times, frame_times); });
-        result.keyed = true;
+        result.most_keys = std::max(result.most_keys, component.times->count);
         if (numbers.values.size() > 1) {
             result.stepped = result.stepped && numbers.stepped;
             result.frames = static_cast<int>(frame_times.size());
@@ -292,12 +293,21 @@ void append_frame(Channel<T>& channel, const Clip& clip, int frame, const T& val
     values.push_back(value);
 }
 
+/// Exactly, or with two keys over many frames, within `still_tolerance`.
+bool holds_still(const Sampled& sampler, double unit_m) {
+    const double unit = sampler.placement == kRotation ? kDegree : (sampler.placement == kScaling ? 1 : unit_m);
+    const Vec3 first = glm::abs(sampler.at(0)) * unit;
+    const double size = sampler.placement == kRotation ? 1 : std::max({first.x, first.y, first.z});
+    const double tolerance = sampler.most_keys <= 2 && sampler.frames > 2 ? still_tolerance(size) / unit : 0;
+    return std::ranges::all_of(sampler.components, [&](const Channel<double>& component) {
+        const double held = component.values[0];
+        return std::ranges::all_of(component.values, [&](double value) { return std::abs(value - held) <= tolerance; });
+    });
+}
+
 /// For a node whose translation, rotation and scale each follow from their own property alone.
 void sample_apart(const NodeSettings& settings, const Sampled& sampler, double unit_m, Track& track) {
-    const auto is_level = [](const Channel<double>& component) {
-        return std::equal(component.values.begin() + 1, component.values.end(), component.values.begin());
-    };
-    if (std::ranges::all_of(sampler.components, is_level)) return;
+    if (holds_still(sampler, unit_m)) return;
     if (sampler.placement == kRotation) {
         track.rotation.values = evaluate_rotations(settings, sampler.components, sampler.frames);
         return;
@@ -332,7 +342,7 @@ Track sample_node(const Node& node, const std::vector<Sampled>& samplers, const 
     const Transform rest = evaluate(node.settings, unit_m);
     const auto settle = [&](auto& channel, const auto& rest_value, int own) {
         const bool keyed = std::any_of(samplers.begin(), samplers.end(),
-                                       [&](const Sampled& s) { return s.keyed && s.placement == own; });
+                                       [&](const Sampled& s) { return s.keyed() && s.placement == own; });
         if (!keyed && std::ranges::count(channel.values, rest_value) == std::ssize(channel.values)) channel = {};
         channel.stepped = varies && std::all_of(samplers.begin(), samplers.end(),
                                                 [](const Sampled& s) { return s.stepped || !s.varies(); });
@@ -405,7 +415,7 @@ void sample_other_curves(Take& take, Clip& clip) {
             const Sampled sampler = sample_property(driven, {component.first}, Vec3(base), take);
             target.channels.push_back(component.first);
             curve.components.push_back(first_component(sampler, 1));
-            matters = matters || sampler.keyed || curve.components.back().values[0] != static_cast<float>(base);
+            matters = matters || sampler.keyed() || curve.components.back().values[0] != static_cast<float>(base);
         }
         curve.target = to_text(target);
         if (matters) clip.curves.push_back(std::move(curve));
