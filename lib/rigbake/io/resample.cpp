@@ -1,5 +1,7 @@
 #include "rigbake/io/resample.hpp"
 
+#include <cstring>
+
 #include "rigbake/maths/keyed.hpp"
 
 namespace rigbake {
@@ -21,11 +23,38 @@ bool falls_on_frames(const std::vector<std::span<const float>>& key_times, doubl
     return true;
 }
 
+/// Whether a transform has just two keys over many frames, and holds still within `still_tolerance`.
+bool is_held(const Keys& keys, const Clip& clip) {
+    if (keys.times.size() != 2 || clip.frames <= 2 || keys.mode == KeyMode::cubic) return false;
+    const std::span first = std::span(keys.values).first(keys.width);
+    float size = 0;
+    for (const float number : first) size = std::max(size, std::abs(number));
+    const double tolerance = still_tolerance(size);
+    return std::equal(first.begin(), first.end(), keys.values.begin() + keys.width,
+                      [&](float a, float b) { return std::abs(a - b) <= tolerance; });
+}
+
 /// The frames that need a value: one, if all the keys are the same.
 int frames_needed(const Keys& keys, const Clip& clip) {
     const bool still = keys.mode != KeyMode::cubic &&
                        std::equal(keys.values.begin() + keys.width, keys.values.end(), keys.values.begin());
     return still || keys.times.size() == 1 ? 1 : clip.frames;
+}
+
+/// Whether each of the first `frames` has the key of its own number, as in a baked clip. The loop can be vectorised.
+bool keys_are_frames(const Keys& keys, const Clip& clip, int frames) {
+    const std::span<const float> times = keys.times;
+    if (keys.mode == KeyMode::cubic || std::ssize(times) < frames) return false;
+    const auto is_on_key = [&](int frame, double time, double next_key) {
+        const double tolerance = time_tolerance(time);
+        const double key = times[frame];
+        return int{key <= time + tolerance} & int{time <= key + tolerance} & int{next_key > time + tolerance};
+    };
+    const int last = frames - 1;
+    int found = is_on_key(last, clip.start + clip.time(last), frames < std::ssize(times) ? times[frames] : HUGE_VAL);
+    for (int frame = 0; frame < last; ++frame)
+        found += is_on_key(frame, clip.start + frame / clip.fps, times[frame + 1]);
+    return found == frames;
 }
 
 /// Calls `emit(a, b, u, length)` for each frame: `u` of the way from key `a` to key `b`, `length` seconds apart.
@@ -46,7 +75,8 @@ void walk_frames(const Keys& keys, const Clip& clip, int frames, Emit emit) {
     }
 }
 
-inline double component_at(const Keys& keys, int component, std::size_t a, std::size_t b, double u, double length) {
+RIGBAKE_ALWAYS_INLINE double component_at(const Keys& keys, int component, std::size_t a, std::size_t b, double u,
+                                          double length) {
     const auto number = [&](std::size_t row) -> double { return keys.values[row * keys.width + component]; };
     if (keys.mode != KeyMode::cubic) return a == b ? number(a) : blend(number(a), number(b), u);
     return hermite(number(3 * a + 1), number(3 * a + 2) * length, number(3 * b + 1), number(3 * b) * length, u);
@@ -58,7 +88,7 @@ const float* value_of(const Keys& keys, std::size_t key) {
 }
 
 /// Unit keys keep their bits, so that baking a bake changes nothing.
-inline Quat unit_rotation(const Quat& q) {
+RIGBAKE_ALWAYS_INLINE Quat unit_rotation(const Quat& q) {
     return std::abs(glm::dot(q, q) - 1) < 1e-6 ? q : glm::normalize(q);
 }
 
@@ -100,11 +130,20 @@ double infer_rate(const std::vector<std::span<const float>>& key_times, double s
     return rate >= kSlowest && falls_on_frames(key_times, start, rate) ? rate : 60;
 }
 
+double still_tolerance(double size) {
+    constexpr double kLeastSize = 0.01;  // A joint that lies on its parent has the rounding of the bones round it.
+    return 1e-6 * std::clamp(size, kLeastSize, 1.0);
+}
+
 Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip) {
     Channel<Vec3f> channel{{}, keys.mode == KeyMode::step};
-    const int frames = frames_needed(keys, clip);
+    const int frames = is_held(keys, clip) ? 1 : frames_needed(keys, clip);
     channel.values.resize(frames);
     Vec3f* out = channel.values.data();
+    if (keys_are_frames(keys, clip, frames)) {
+        std::memcpy(out, keys.values.data(), frames * sizeof(Vec3f));
+        return channel;
+    }
     walk_frames(keys, clip, frames, [&](std::size_t a, std::size_t b, double u, double length) {
         const auto at = [&](int component) { return component_at(keys, component, a, b, u, length); };
         const float* own = value_of(keys, a);
@@ -115,13 +154,17 @@ Channel<Vec3f> sample_vectors(const Keys& keys, const Clip& clip) {
 
 Channel<Quatf> sample_rotations(const Keys& keys, const Clip& clip) {
     Channel<Quatf> channel{{}, keys.mode == KeyMode::step};
-    const int frames = frames_needed(keys, clip);
+    const int frames = is_held(keys, clip) ? 1 : frames_needed(keys, clip);
     channel.values.resize(frames);
     Quatf* out = channel.values.data();
     const auto key = [&](std::size_t index) {
         const float* own = value_of(keys, index);
         return unit_rotation({own[3], own[0], own[1], own[2]});
     };
+    if (keys_are_frames(keys, clip, frames)) {
+        for (int frame = 0; frame < frames; ++frame) out[frame] = key(frame);
+        return channel;
+    }
     walk_frames(keys, clip, frames, [&](std::size_t a, std::size_t b, double u, double length) {
         const auto at = [&](int component) { return component_at(keys, component, a, b, u, length); };
         if (keys.mode == KeyMode::cubic) {

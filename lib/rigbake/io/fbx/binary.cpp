@@ -24,15 +24,19 @@ std::size_t offset_bytes(int version) {
     return version >= 7500 ? 8 : 4;
 }
 
+[[noreturn]] void refuse_truncated(std::size_t at) {
+    fail("byte {}: the file is truncated; copy or export it again", at);
+}
+
 struct Cursor {
     std::string_view bytes;
     std::size_t at = 0;
     int version = 0;
 
     std::string_view take(std::size_t count) {
-        if (count > bytes.size() - at) fail("byte {}: the file is truncated; copy or export it again", at);
+        if (count > bytes.size() - at) refuse_truncated(at);
         at += count;
-        return bytes.substr(at - count, count);
+        return {bytes.data() + at - count, count};
     }
     template <class T>
     T read() {
@@ -41,16 +45,21 @@ struct Cursor {
     std::size_t read_offset() { return offset_bytes(version) == 8 ? read<std::uint64_t>() : read<std::uint32_t>(); }
 };
 
-Value parse_value(Cursor& in) {
+/// An array is left in the file, at `lent`, unless that is null.
+Value parse_value(Cursor& in, std::string_view* lent) {
     const char type = in.read<char>();
     Value value;
+    const auto set_whole = [&](std::int64_t number) {
+        value.integer = number;
+        value.real = static_cast<double>(number);
+    };
     switch (type) {
         case 'B':
         case 'C':
-        case 'Z': value = std::int32_t{in.read<std::uint8_t>()}; break;
-        case 'Y': value = std::int32_t{in.read<std::int16_t>()}; break;
-        case 'I': value = in.read<std::int32_t>(); break;
-        case 'L': value = in.read<std::int64_t>(); break;
+        case 'Z': set_whole(in.read<std::uint8_t>()); break;
+        case 'Y': set_whole(in.read<std::int16_t>()); break;
+        case 'I': set_whole(in.read<std::int32_t>()); break;
+        case 'L': set_whole(in.read<std::int64_t>()); break;
         case 'F': value = double{in.read<float>()}; break;
         case 'D': value = in.read<double>(); break;
         case 'S':
@@ -59,16 +68,34 @@ Value parse_value(Cursor& in) {
             if (element_bytes(type) == 0) fail("byte {}: the file is damaged; copy or export it again", in.at - 1);
             value.count = in.read<std::uint32_t>();
             value.deflated = in.read<std::uint32_t>() != 0;
-            value.bytes = in.take(in.read<std::uint32_t>());
+            const std::string_view stored = in.take(in.read<std::uint32_t>());
+            if (lent != nullptr) *lent = stored;
+            if (lent == nullptr) value.bytes = stored;
     }
     value.type = type;
     return value;
 }
 
+/// How many records follow each other up to `end`, as far as their offsets make sense.
+std::size_t count_records(Cursor in, std::size_t end) {
+    const std::size_t shortest = 3 * offset_bytes(in.version) + 1;
+    std::size_t count = 0;
+    for (; in.at < end && end - in.at >= shortest; ++count) {
+        const std::size_t start = in.at;
+        in.at = in.read_offset();
+        if (in.at < start + shortest) break;
+    }
+    return count;
+}
+
 /// Reads records up to `end`, or up to the null record that closes their list.
-void parse_children(Cursor& in, std::size_t end, int depth, Record& parent) {
+void parse_children(Cursor& in, std::size_t end, int depth, CurveArrays arrays, Record& parent) {
+    if ((depth == 1 && parent.name != "Objects") || (depth == 2 && parent.name != "AnimationCurve"))
+        arrays = CurveArrays::copied;
+    const bool lends = depth == 2 && arrays == CurveArrays::lent;
     if (depth > limits::kNesting)
         fail("byte {}: nested deeper than the limit of {}; export it again", in.at, limits::kNesting);
+    parent.children.reserve(count_records(in, end));
     while (in.at < end) {
         const std::size_t start = in.at;
         const std::size_t record_end = in.read_offset();
@@ -85,11 +112,12 @@ void parse_children(Cursor& in, std::size_t end, int depth, Record& parent) {
         record.name = name;
         const std::size_t values_end = in.at + value_bytes;
         record.values.reserve(std::min<std::size_t>(value_count, 16));
-        for (std::size_t i = 0; i < value_count; ++i) record.values.push_back(parse_value(in));
+        for (std::size_t i = 0; i < value_count; ++i)
+            record.values.push_back(parse_value(in, lends && i == 0 ? &record.lent : nullptr));
         if (in.at > values_end) fail("byte {}: the file is damaged; copy or export it again", start);
         in.at = values_end;
         record.has_block = in.at < record_end;
-        parse_children(in, record_end, depth + 1, record);
+        parse_children(in, record_end, depth + 1, arrays, record);
         in.at = record_end;
     }
 }
@@ -149,13 +177,14 @@ void add_identity(File& file) {
 
 }  // namespace
 
-File parse_binary(std::string_view bytes) {
+File parse_binary(std::string_view bytes, CurveArrays arrays) {
     Cursor in{bytes};
     if (in.take(kSignature.size()).back() != 0) fail("this is a big-endian FBX; re-export it from a current program");
     File file;
     file.version = in.version = in.read<std::int32_t>();
     require_supported(file.version);
-    parse_children(in, bytes.size(), 0, file.root);
+    // FBX 6 keeps its keys elsewhere, and its objects are rebuilt.
+    parse_children(in, bytes.size(), 0, file.version >= 7000 ? arrays : CurveArrays::copied, file.root);
     if (bytes.size() - in.at >= kFooterId.size()) file.footer_id = in.take(kFooterId.size());
     return file;
 }
