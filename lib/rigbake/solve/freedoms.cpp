@@ -9,7 +9,8 @@ namespace {
 
 // An animator sees a changed knee, elbow or trunk at once, and hardly a turned hip or ankle. The hips are heavy, so
 // their change is slow. Metres are for a standard leg.
-constexpr double kQuickS = 0.067;
+constexpr double kLegS = 0.067;  // A foot has to follow the ground within a step,
+constexpr double kArmS = 0.11;   // but a hand that followed each ridge of the body would twitch.
 constexpr Stiffness kSideShift{0.025, 0.25};
 constexpr Stiffness kForwardShift{0.04, 0.2};
 constexpr Stiffness kRise{0.06, 0.3};
@@ -17,12 +18,13 @@ constexpr Stiffness kPelvisTilt{3 * kDegree, 0.1};
 constexpr Stiffness kPelvisYaw{5 * kDegree, 0.1};
 constexpr Stiffness kSpineBend{5 * kDegree, 0.1};
 constexpr Stiffness kNeckBend{10 * kDegree, 0.1};
-constexpr Stiffness kClavicle{6 * kDegree, 0.1};
-constexpr Stiffness kHip{5 * kDegree, kQuickS};
-constexpr Stiffness kShoulder{10 * kDegree, kQuickS};
-constexpr Stiffness kKnee{3.5 * kDegree, kQuickS};
-constexpr Stiffness kElbow{8 * kDegree, kQuickS};
-constexpr Stiffness kWristOrAnkle{15 * kDegree, 0.09};
+constexpr Stiffness kClavicle{6 * kDegree, 0.14};
+constexpr Stiffness kHip{5 * kDegree, kLegS};
+constexpr Stiffness kShoulder{10 * kDegree, kArmS};
+constexpr Stiffness kKnee{3.5 * kDegree, kLegS};
+constexpr Stiffness kElbow{8 * kDegree, kArmS};
+constexpr Stiffness kAnkle{15 * kDegree, 0.09};
+constexpr Stiffness kWrist{15 * kDegree, 0.12};
 constexpr Stiffness kToes{15 * kDegree, 0.12};
 
 struct FreedomMaker {
@@ -112,7 +114,7 @@ void add_limb(FreedomMaker& maker, const Clip& clip, const Chain& chain) {
             maker.add_hinge(joints[i], against ? -hinge : hinge, chain.kind == ChainKind::leg ? kKnee : kElbow);
         if (drive >= 0) limb.hinges.push_back(drive);
     }
-    maker.add_ball(joints.back(), kWristOrAnkle);
+    maker.add_ball(joints.back(), chain.kind == ChainKind::leg ? kAnkle : kWrist);
     if (is_ancestor(character.skeleton, joints.back(), chain.toes)) {
         const Vec3 ahead = flattened(character.rest[chain.toes].position - at(joints.size() - 1));
         const bool shows = glm::length(ahead) > 0.02 * character.leg_length;
