@@ -70,5 +70,17 @@ TEST(Floor, AStairKeepsItsHeightAndASlowRiseIsDrift) {
     EXPECT_NEAR(rising.drift_at(150), 0.1, 0.005);
 }
 
+TEST(Floor, ToesThatHangUnderTheGroundInAJumpAreNoFloor) {
+    // It stands flat for a moment, and then hangs still with its toes down, as in a jump that stays in place.
+    Gait gait = gait_along([](double time) { return kUp * (time < 0.15 ? 0 : -0.05); });
+    for (int i = 5; i < gait.size(); ++i) pitch_foot(gait.feet[0].poses[i], -50 * kDegree);
+    gait.feet[0].contacts = {{{0, 4}}, {{5, 60}}};
+    Character character;
+    character.ground = 0;
+    find_floor(character, gait);
+    EXPECT_EQ(gait.origin.y, 0);
+    EXPECT_FALSE(gait.has_contacts());
+}
+
 }  // namespace
 }  // namespace rigbake
