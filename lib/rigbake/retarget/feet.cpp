@@ -57,10 +57,10 @@ void level_planted_feet(const Transfer& transfer, const Gait& gait, Clip& result
                 for (int lane = 0; lane < count; ++lane) {
                     if (planted[first + lane] == 0) continue;
                     const Vec3 left = left_of(rotations.at(lane) * transfer.target_axes[joint]);
-                    const Vec3 level = reject(left, up);
-                    const double rocks =
-                        1 - smooth_step((angle_between(left, level) - kMostRocked) / (kOnItsSide - kMostRocked));
-                    rotations.set(lane, blend(kNoRotation, shortest_arc(left, level), planted[first + lane] * rocks) *
+                    const Vec3 axis = glm::cross(up, left);
+                    const double rock = arc_tangent(glm::dot(left, up), glm::length(axis));
+                    const double share = 1 - smooth_step((std::abs(rock) - kMostRocked) / (kOnItsSide - kMostRocked));
+                    rotations.set(lane, rotation_about(unit_or(axis, kForward), rock * share * planted[first + lane]) *
                                             rotations.at(lane));
                 }
                 to.orient(joint, rotations);
