@@ -11,7 +11,7 @@ struct TableRay {
 };
 
 int cell_at(int row, int column) {
-    return std::clamp(row, 0, kSolidLastRow) * kSolidColumns + (column + 2 * kSolidColumns) % kSolidColumns;
+    return std::clamp(row, 0, kSolidLastRow) * kSolidColumns + (column & (kSolidColumns - 1));
 }
 
 /// By cell. Every solid's rays go the same ways.
@@ -77,32 +77,34 @@ int floor_of(double place) {
     return whole - static_cast<int>(place < whole);
 }
 
-/// Gives each ray that met nothing the mean of its neighbours, from the rim of a hole inwards, and a radius of no more
-/// than `most`.
-void close_holes(std::vector<double>& radii, std::vector<float>& shares, const std::vector<double>& most) {
-    for (bool changed = true; changed;) {
-        changed = false;
-        const std::vector<double> before = radii;
-        for (int cell = 0; cell < std::ssize(radii); ++cell) {
-            if (before[cell] > 0) continue;
-            const int row = cell / kSolidColumns;
-            Vec3 sum(0);
-            for (const int near :
-                 {cell_at(row - 1, cell), cell_at(row + 1, cell), cell_at(row, cell - 1), cell_at(row, cell + 1)})
-                sum += before[near] > 0 ? Vec3(before[near], 1, shares[near]) : Vec3(0);
-            if (sum.y == 0) continue;
-            radii[cell] = std::min(sum.x / sum.y, most[cell]);
-            shares[cell] = static_cast<float>(sum.z / sum.y);
-            changed = changed || radii[cell] > 0;
-        }
-    }
-}
-
 /// Where a ray leaves the solid's box.
 double box_exit(const Solid& solid, const TableRay& ray) {
     const Vec3 room = solid.half_size - glm::abs(ray.origin);
     const Vec3 exits = room / glm::max(glm::abs(ray.direction), Vec3(1e-9));
     return std::min({exits.x, exits.y, exits.z});
+}
+
+/// Gives each ray that met nothing the mean of its neighbours, from the rim of a hole inwards, and within the box.
+void close_holes(Solid& solid, std::vector<double>& radii) {
+    std::vector<int> open;
+    for (int cell = 0; cell < std::ssize(radii); ++cell) {
+        if (!(radii[cell] > 0)) open.push_back(cell);
+    }
+    std::vector<std::pair<int, double>> rim;
+    do {
+        rim.clear();
+        for (const int cell : open) {
+            const int row = cell / kSolidColumns;
+            Vec3 sum(0);
+            for (const int near :
+                 {cell_at(row - 1, cell), cell_at(row + 1, cell), cell_at(row, cell - 1), cell_at(row, cell + 1)})
+                sum += radii[near] > 0 ? Vec3(radii[near], 1, solid.shares[near]) : Vec3(0);
+            if (sum.y == 0) continue;
+            rim.emplace_back(cell, std::min(sum.x / sum.y, box_exit(solid, ray_at(solid, cell))));
+            solid.shares[cell] = static_cast<float>(sum.z / sum.y);
+        }
+        for (const auto& [cell, radius] : rim) radii[cell] = radius;
+    } while (std::erase_if(open, [&](int cell) { return radii[cell] > 0; }) > 0);
 }
 
 }  // namespace
@@ -114,12 +116,7 @@ void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::
     solid.half_line = std::max(half.y - std::min(half.x, half.z), kShortestLine * half.y);
     constexpr int kCells = (kSolidLastRow + 1) * kSolidColumns;
     std::vector<TableRay> rays(kCells);
-    std::vector<double> exits(kCells);
-    for (int cell = 0; cell < kCells; ++cell) {
-        const TableRay ray = ray_at(solid, cell);
-        rays[cell] = ray;
-        exits[cell] = box_exit(solid, ray);
-    }
+    for (int cell = 0; cell < kCells; ++cell) rays[cell] = ray_at(solid, cell);
     std::vector<Vec2> places;
     places.reserve(points.size());
     for (const Vec3& point : points) places.push_back(table_place(solid, point));
@@ -146,8 +143,11 @@ void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::
         const int first_column = surrounds_line ? 0 : -floor_of(0.01 - low.y);
         const int last_column = surrounds_line ? kSolidColumns - 1 : floor_of(high.y + 0.01);
         if (first_column > last_column) continue;
+        SeenTriangle triangle;
         for (int row = first_row; row <= last_row; ++row) {
-            const SeenTriangle triangle = seen_from(rays[cell_at(row, 0)].origin, points[a], points[b], points[c]);
+            // A dome's rows all start from one end of the line.
+            if (row == first_row || (row > kSolidDomeRows && row <= kSolidDomeRows + kSolidLineRows))
+                triangle = seen_from(rays[cell_at(row, 0)].origin, points[a], points[b], points[c]);
             for (int column = first_column; column <= last_column; ++column) {
                 const int cell = cell_at(row, column);
                 const Vec3& direction = rays[cell].direction;
@@ -162,9 +162,10 @@ void fit_radii(Solid& solid, std::span<const Vec3> points, std::span<const std::
             }
         }
     }
-    close_holes(radii, solid.shares, exits);
+    close_holes(solid, radii);
     if (std::ranges::all_of(solid.shares, [](float share) { return share == 0; })) solid.shares.clear();
-    if (!(radii[0] > 0)) radii = exits;
+    const bool met_nothing = !(radii[0] > 0);
+    for (int cell = 0; met_nothing && cell < kCells; ++cell) radii[cell] = box_exit(solid, rays[cell]);
 
     std::vector<Vec3> surface(kCells);
     for (int cell = 0; cell < kCells; ++cell) surface[cell] = rays[cell].origin + rays[cell].direction * radii[cell];
