@@ -41,6 +41,15 @@ ShapePose& Linearisation::shape(int lane) {
     return pose;
 }
 
+EarlierShape& Linearisation::earlier() {
+    EarlierShape& own = earlier_ ? *earlier_ : earlier_.emplace(problem.character, problem.earlier.value());
+    if (own.block.first() != block.first() || own.block.count() != count()) {
+        own.block.load(block.first(), count());
+        own.gaps.start_block();
+    }
+    return own;
+}
+
 Lanes<float> Linearisation::turned(Groups groups) const {
     Lanes<float> sum{};
     for_each_group(groups, [&](int group) {

@@ -78,6 +78,16 @@ struct SampleState {
     std::vector<std::pair<Groups, Miss>> misses;  ///< Each lapses when one of its groups is live again.
 };
 
+/// `Problem::earlier` on a block of samples.
+struct EarlierShape {
+    EarlierShape(const Character& character, const Clip& clip)
+        : block(character.skeleton, clip), pose(character, block), gaps(character, block) {}
+
+    PoseBlock block;
+    ShapePose pose;
+    ShapeGaps gaps;
+};
+
 /// A block of samples in their corrected poses, as terms see it. A lane is a sample's place in the block.
 class Linearisation {
 public:
@@ -100,6 +110,8 @@ public:
     [[nodiscard]] ShapePose& shape(int lane);
     [[nodiscard]] ShapeHeights& heights() { return heights_; }
     [[nodiscard]] ShapeGaps& gaps() { return gaps_ ? *gaps_ : gaps_.emplace(problem.character, block); }
+    /// On the same samples. The problem must have one.
+    [[nodiscard]] EarlierShape& earlier();
     /// The term's own.
     [[nodiscard]] HalfLink& half_link() { return half_links_[term_]; }
 
@@ -183,6 +195,7 @@ private:
     Lanes<Vec3> origins_{};             // A point of the body, from which floats are exact enough.
     std::optional<ShapePose> shape_;
     std::optional<ShapeGaps> gaps_;
+    std::optional<EarlierShape> earlier_;
     ShapeHeights heights_;
 };
 

@@ -58,6 +58,8 @@ struct Problem {
     std::vector<Groups> free;       ///< By sample. The other groups stay as they are.
     std::vector<double> hips_ease;  ///< By sample: a factor on the ease of the pelvis's shift.
     std::vector<std::unique_ptr<Term>> terms;
+    /// An earlier state of the clip, at the samples. Skin may stay as deep in the ground or the body as it is there.
+    std::optional<Clip> earlier;
     double settled = 0.08;  ///< In the unknowns' tolerances: a step after which no other is needed.
 
     [[nodiscard]] int size() const { return static_cast<int>(samples.size()); }

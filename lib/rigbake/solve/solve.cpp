@@ -122,16 +122,14 @@ public:
                      std::vector(seam.length(), kAllGroups));
     }
 
-    std::vector<std::vector<bool>> unmet_bounds() {
-        std::vector<std::vector<bool>> unmet(problem_.terms.size(), std::vector<bool>(problem_.size(), false));
-        for (int first = 0; first < correction_.knots; first += window_) {
-            scope_.knots = {first, std::min(first + window_, correction_.knots) - 1};
+    void mark_broken_bounds(Run knots, BrokenBounds& broken) {
+        for (int first = knots.first; first <= knots.last; first += window_) {
+            scope_.knots = {first, std::min(first + window_ - 1, knots.last)};
             linearise(std::vector(scope_.knots.length(), kAllGroups));
             for (const Row& row : rows_.list) {
-                if (row.bound >= 0 && row.is_unmet) unmet[row.bound >> kSlotBits][row.jacobians[0].sample] = true;
+                if (row.bound >= 0 && row.is_unmet) broken[row.bound >> kSlotBits][row.jacobians[0].sample] = 1;
             }
         }
-        return unmet;
     }
 
 private:
@@ -330,9 +328,15 @@ private:
 
 }  // namespace
 
-std::vector<std::vector<bool>> find_broken_bounds(const Problem& problem, const Clip& clip) {
+BrokenBounds find_broken_bounds(const Problem& problem, const Clip& clip, SpareThreads* spare) {
     Progress progress = start_progress(problem, clip);
-    return Solver(problem, progress).unmet_bounds();
+    BrokenBounds broken(problem.terms.size(), std::vector<std::uint8_t>(problem.size(), 0));
+    const std::vector<Run> stretches = cut_into_stretches(problem, progress.correction);
+    parallel_for(spare, stretches.size(),
+                 [&](std::size_t i) { Solver(problem, progress).mark_broken_bounds(stretches[i], broken); });
+    for (std::size_t i = 1; i < stretches.size(); ++i)
+        Solver(problem, progress).mark_broken_bounds({stretches[i - 1].last + 1, stretches[i].first - 1}, broken);
+    return broken;
 }
 
 Solved solve(const Problem& problem, Clip& clip, SpareThreads* spare) {

@@ -11,11 +11,11 @@ struct Solved {
 };
 
 /// Finds the correction of least cost, and applies it to the clip that the problem was made for. A clip that meets
-/// every term already is left as it is. A long one is shared among `spare` threads, which no term with an
-/// `EarlierShape` allows.
+/// every term already is left as it is. A long one is shared among `spare` threads.
 Solved solve(const Problem& problem, Clip& clip, SpareThreads* spare = nullptr);
 
 /// By term, then by sample: whether the clip breaks one of its bounds there.
-[[nodiscard]] std::vector<std::vector<bool>> find_broken_bounds(const Problem& problem, const Clip& clip);
+using BrokenBounds = std::vector<std::vector<std::uint8_t>>;
+[[nodiscard]] BrokenBounds find_broken_bounds(const Problem& problem, const Clip& clip, SpareThreads* spare);
 
 }  // namespace rigbake

@@ -23,19 +23,19 @@ void keep_clear(Aimed aimed, const TargetPath& path, LayerContext& context, Bake
     const Groups arms = problem.freedoms.limb_groups(ChainKind::arm);
     std::ranges::fill(problem.free, arms | kNeck | (aimed.spine_gives ? kSpine : 0));
 
-    const auto earlier = std::make_shared<EarlierShape>(character, std::move(aimed.before));
+    problem.earlier = std::move(aimed.before);
     std::vector<Part> parts{{PartKind::head}};
     for (int side = 0; side < 2 && arms != 0; ++side)
         parts.insert(parts.end(), {{PartKind::forearm, side}, {PartKind::hand, side}});
     const Floor floor = body_floor(character, clip);
-    problem.terms.push_back(ground_term(problem, {floor.plane, floor.velocity, floor.terrain}, parts, earlier));
-    problem.terms.push_back(collision_term(problem, {PartKind::trunk, PartKind::head}, earlier));
-    problem.terms.push_back(collision_term(problem, {PartKind::thigh}, earlier));
-    const std::vector<std::vector<bool>> broken = find_broken_bounds(problem, clip);
+    problem.terms.push_back(ground_term(problem, {floor.plane, floor.velocity, floor.terrain}, parts));
+    problem.terms.push_back(collision_term(problem, {PartKind::trunk, PartKind::head}));
+    problem.terms.push_back(collision_term(problem, {PartKind::thigh}));
+    const BrokenBounds broken = find_broken_bounds(problem, clip, context.spare_threads);
     std::vector<double> wanted(problem.size(), 0);
     for (std::size_t term = 0; term < broken.size(); ++term) {
         const int least = term + 1 < broken.size() ? 1 : std::min(problem.samples_in(kBrushS), problem.size() / 2);
-        for (const Run& run : find_runs({0, problem.size() - 1}, [&](int s) { return broken[term][s]; })) {
+        for (const Run& run : find_runs({0, problem.size() - 1}, [&](int s) { return broken[term][s] != 0; })) {
             if (run.length() >= least) std::fill_n(wanted.begin() + run.first, run.length(), 1);
         }
     }
@@ -54,7 +54,7 @@ void keep_clear(Aimed aimed, const TargetPath& path, LayerContext& context, Bake
             problem, clip,
             {sides.at(1 - aimed.leading).hand, sides.at(aimed.leading).hand, std::vector(clip.frames, true), true}));
     }
-    for (const Miss& miss : solve(problem, clip).misses) {
+    for (const Miss& miss : solve(problem, clip, context.spare_threads).misses) {
         const char* where = miss.cause == Cause::in_ground
                                 ? "in the ground"
                                 : (miss.cause == Cause::in_body ? "in the body" : "off its grip");

@@ -59,20 +59,19 @@ Vec3 side_of_touch(ShapePose& pose, Part part, const Touch& touch) {
 
 class CollisionTerm : public Term {
 public:
-    CollisionTerm(const Problem& problem, const Contacts* contacts, const std::vector<PartKind>& kinds,
-                  std::shared_ptr<EarlierShape> earlier)
+    CollisionTerm(const Problem& problem, const Contacts* contacts, const std::vector<PartKind>& kinds)
         : shape_(shape_of(problem.character)),
-          earlier_(std::move(earlier)),
+          has_earlier_(contacts == nullptr),
           samples_(problem.samples.size()),
           lever_(static_cast<float>(kLongestLeverLegs * problem.character.leg_length)),
-          thickness_(earlier_ ? 0 : static_cast<float>(kBetweenProbesM * shape_.scale)) {
+          thickness_(has_earlier_ ? 0 : static_cast<float>(kBetweenProbesM * shape_.scale)) {
         const Character& character = problem.character;
         for (const PartPair& pair : self_pairs()) {
             const auto [part, other] = pair;
             const bool is_leg = part.kind == PartKind::shin || character.rig.quadruped;
             // A hand's solid is no fist, and a guessed body stops nothing.
             if (other.kind == PartKind::hand || !shape_.from_skin || !shape_[part].exists() ||
-                !shape_[other].exists() || (earlier_ && (is_leg || std::ranges::count(kinds, other.kind) == 0)))
+                !shape_[other].exists() || (has_earlier_ && (is_leg || std::ranges::count(kinds, other.kind) == 0)))
                 continue;
             const bool is_bulk =
                 other.kind == PartKind::trunk || other.kind == PartKind::head || other.kind == PartKind::thigh;
@@ -96,7 +95,6 @@ public:
     }
 
     void add_rows(Linearisation& at) override {
-        bool has_earlier = false;
         for (int k = 0; k < std::ssize(collisions_); ++k) {
             const Collision& own = collisions_[k];
             if (!at.any_live(own.movers)) continue;
@@ -105,7 +103,7 @@ public:
             if (!choose_frames(at, k, turned, range)) continue;
             ShapeGaps& gaps = at.gaps();
             gaps.measure(own.pair.part, own.pair.other, range);
-            if (earlier_) read_earlier(at, k, range, has_earlier);
+            if (has_earlier_) read_earlier(at, k, range);
             for (int lane = 0; lane < at.count(); ++lane) {
                 if (range[lane] == -HUGE_VALF) continue;
                 CollisionState& known = state(at.sample(lane), k);
@@ -129,7 +127,7 @@ private:
             const int s = at.sample(lane);
             CollisionState& known = state(s, k);
             if (!at.begin(lane, own.movers) || turned[lane] <= known.clear_until) continue;
-            if (known.deepest > 0 && !earlier_)
+            if (known.deepest > 0 && !has_earlier_)
                 known.deepest = static_cast<float>(
                     (own.source.empty() ? 0 : meant_overlap(own.source[s]) * shape_.scale) - own.overlap);
             range[lane] = std::min(known.deepest, 0.0F) + static_cast<float>(kLookAheadM * shape_.scale);
@@ -139,7 +137,7 @@ private:
     }
 
     /// Where the pair has just been found to overlap, it may stay as deep as it was.
-    void read_earlier(Linearisation& at, int k, const Lanes<float>& measured, bool& is_loaded) {
+    void read_earlier(Linearisation& at, int k, const Lanes<float>& measured) {
         Lanes<float> range;
         range.fill(-HUGE_VALF);
         for (int lane = 0; lane < at.count(); ++lane) {
@@ -147,15 +145,12 @@ private:
                 range[lane] = 0;
         }
         if (std::ranges::count(range, 0) == 0) return;
-        if (!std::exchange(is_loaded, true)) {
-            earlier_->block.load(at.sample(0), at.count());
-            earlier_->gaps.start_block();
-        }
-        earlier_->gaps.measure(collisions_[k].pair.part, collisions_[k].pair.other, range);
+        ShapeGaps& earlier = at.earlier().gaps;
+        earlier.measure(collisions_[k].pair.part, collisions_[k].pair.other, range);
         for (int lane = 0; lane < at.count(); ++lane) {
             if (range[lane] == 0)
                 state(at.sample(lane), k).deepest =
-                    std::min(earlier_->gaps.least(lane), 0.0F) - static_cast<float>(kGivesM * shape_.scale);
+                    std::min(earlier.least(lane), 0.0F) - static_cast<float>(kGivesM * shape_.scale);
         }
     }
 
@@ -200,7 +195,7 @@ private:
     }
 
     const BodyShape& shape_;
-    std::shared_ptr<EarlierShape> earlier_;
+    bool has_earlier_;
     std::vector<Collision> collisions_;
     std::size_t samples_;
     float lever_;
@@ -220,12 +215,11 @@ Groups movers_for(const Problem& problem, Part part, Part other) {
 }
 
 std::unique_ptr<Term> collision_term(const Problem& problem, const Contacts& contacts) {
-    return std::make_unique<CollisionTerm>(problem, &contacts, std::vector<PartKind>(), nullptr);
+    return std::make_unique<CollisionTerm>(problem, &contacts, std::vector<PartKind>());
 }
 
-std::unique_ptr<Term> collision_term(const Problem& problem, const std::vector<PartKind>& kinds,
-                                     std::shared_ptr<EarlierShape> earlier) {
-    return std::make_unique<CollisionTerm>(problem, nullptr, kinds, std::move(earlier));
+std::unique_ptr<Term> collision_term(const Problem& problem, const std::vector<PartKind>& kinds) {
+    return std::make_unique<CollisionTerm>(problem, nullptr, kinds);
 }
 
 }  // namespace rigbake

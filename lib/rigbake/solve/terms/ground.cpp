@@ -21,13 +21,11 @@ bool carries_weight(PartKind kind) {
 
 class GroundTerm : public Term {
 public:
-    GroundTerm(const Problem& problem, Ground ground, std::vector<PartOnGround> parts, std::vector<double> widest_gaps,
-               std::shared_ptr<EarlierShape> earlier)
+    GroundTerm(const Problem& problem, Ground ground, std::vector<PartOnGround> parts, std::vector<double> widest_gaps)
         : problem_(problem),
           shape_(shape_of(problem.character)),
           ground_(std::move(ground)),
           parts_(std::move(parts)),
-          earlier_(std::move(earlier)),
           widest_gaps_(std::move(widest_gaps)),
           sunk_(problem.samples.size() * kPartCount),
           deepest_(sunk_.size()) {
@@ -125,9 +123,9 @@ private:
             return at.moving(lane, *end.skin, end.normal * sign, kAllGroups);
         };
         std::optional<float>& allowed = deepest_[s * kPartCount + index_of(own.part)];
-        if (earlier_ && !allowed && nearer(ends).distance < 0) {
-            earlier_->pose.seek(s);
-            allowed = std::min(nearer(gaps_of(earlier_->pose, own.part, at.time(lane))).distance, 0.0) -
+        if (problem_.earlier && !allowed && nearer(ends).distance < 0) {
+            at.earlier().pose.seek(s);
+            allowed = std::min(nearer(gaps_of(at.earlier().pose, own.part, at.time(lane))).distance, 0.0) -
                       kAboveGround.tolerance * shape_.scale;
         }
         const double deepest = allowed.value_or(0);
@@ -159,12 +157,11 @@ private:
     const BodyShape& shape_;
     Ground ground_;
     std::vector<PartOnGround> parts_;
-    std::shared_ptr<EarlierShape> earlier_;
     std::vector<double> widest_gaps_;
     // By sample, then by part: every point that a step has found in the ground. Lifting only the lowest would rock the
     // part from one to another.
     std::vector<std::vector<const SkinPoint*>> sunk_;
-    std::vector<std::optional<float>> deepest_;  // Likewise: how deep `earlier_` has the part, once that is needed.
+    std::vector<std::optional<float>> deepest_;  // Likewise: how deep the part was earlier, once that is needed.
 };
 
 }  // namespace
@@ -178,16 +175,15 @@ Plane plane_under(const Problem& problem, const Ground& ground, ShapePose& pose,
 
 std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, std::vector<PartOnGround> parts,
                                   std::vector<double> widest_gaps) {
-    return std::make_unique<GroundTerm>(problem, std::move(ground), std::move(parts), std::move(widest_gaps), nullptr);
+    return std::make_unique<GroundTerm>(problem, std::move(ground), std::move(parts), std::move(widest_gaps));
 }
 
-std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, const std::vector<Part>& parts,
-                                  std::shared_ptr<EarlierShape> earlier) {
+std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, const std::vector<Part>& parts) {
     std::vector<PartOnGround> list;
     list.reserve(parts.size());
     for (const Part part : parts) list.push_back({part});
     return std::make_unique<GroundTerm>(problem, std::move(ground), std::move(list),
-                                        std::vector(problem.size(), HUGE_VAL), std::move(earlier));
+                                        std::vector(problem.size(), HUGE_VAL));
 }
 
 }  // namespace rigbake

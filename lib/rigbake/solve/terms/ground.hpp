@@ -17,9 +17,8 @@ struct PartOnGround {
 [[nodiscard]] std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, std::vector<PartOnGround> parts,
                                                 std::vector<double> widest_gaps);
 
-/// These parts are no further under the ground than in `earlier`.
-[[nodiscard]] std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, const std::vector<Part>& parts,
-                                                std::shared_ptr<EarlierShape> earlier);
+/// These parts are no further under the ground than in `Problem::earlier`.
+[[nodiscard]] std::unique_ptr<Term> ground_term(const Problem& problem, Ground ground, const std::vector<Part>& parts);
 
 /// The slope of the ground under a part, as a plane.
 [[nodiscard]] Plane plane_under(const Problem& problem, const Ground& ground, ShapePose& pose, Part part, double time);

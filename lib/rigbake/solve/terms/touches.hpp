@@ -27,15 +27,4 @@ constexpr double kUnseenGapM = 0.02;
 /// Likewise. The skin between a part's probes is about this much nearer to a rounded solid than they are.
 constexpr double kBetweenProbesM = 0.003;
 
-/// The character's shape in another clip of the same samples, whose faults a term is not to mend.
-struct EarlierShape {
-    EarlierShape(const Character& character, Clip sampled)
-        : clip(std::move(sampled)), block(character.skeleton, clip), pose(character, block), gaps(character, block) {}
-
-    Clip clip;
-    PoseBlock block;
-    ShapePose pose;
-    ShapeGaps gaps;
-};
-
 }  // namespace rigbake
