@@ -118,22 +118,32 @@ std::vector<std::vector<Vec2>> follow_angles(const Aim& settings, const Body& bo
     return turned;
 }
 
-/// `rotations` is room to work in, with an entry for each spine joint.
-void turn_spine(PoseEditor& pose, const Body& body, const std::vector<std::vector<Vec2>>& turned, int sample,
-                const Quat& facing, double weight, std::vector<Quat>& rotations) {
-    const Vec2 double_angle(facing.w * facing.w - facing.y * facing.y, 2 * facing.w * facing.y);
+/// A yaw and a pitch in the character's own axes, as a turn in the world.
+Quat look_in_world(const Quat& facing, const Vec2& angles) {
     // The facing is about +Y, so it only turns the level part of the axis.
-    const auto in_world = [&](const Vec2& angles) {
-        const Quat own = look_rotation(angles.x, angles.y);
-        return Quat(own.w, own.x * double_angle.x + own.z * double_angle.y, own.y,
-                    own.z * double_angle.x - own.x * double_angle.y);
-    };
-    for (std::size_t j = 0; j < rotations.size(); ++j) rotations[j] = pose.rotation(body.spine[j].joint);
-    if (body.poses.joints.empty()) {
-        for (std::size_t j = 0; j < rotations.size(); ++j)
-            pose.orient(body.spine[j].joint, in_world(turned[j][sample] * weight) * rotations[j]);
-        return;
+    const Vec2 double_angle(facing.w * facing.w - facing.y * facing.y, 2 * facing.w * facing.y);
+    const Quat own = look_rotation(angles.x, angles.y);
+    return {own.w, own.x * double_angle.x + own.z * double_angle.y, own.y,
+            own.z * double_angle.x - own.x * double_angle.y};
+}
+
+void turn_spine(BlockEditor& block, const Body& body, const std::vector<std::vector<Vec2>>& turned,
+                const TargetPath& path, const Lanes<double>& weights) {
+    std::vector<RotationBlock> goals(body.spine.size());
+    for (std::size_t j = 0; j < goals.size(); ++j) {
+        const RotationBlock& animated = block[body.spine[j].joint].rotations;
+        for (int lane = 0, i = block.first() - path.frames.first; lane < block.count(); ++lane, ++i) {
+            goals[j].set(
+                lane, look_in_world(path.facings[i], turned[j][path.samples[i]] * weights[lane]) * animated.at(lane));
+        }
     }
+    for (std::size_t j = 0; j < goals.size(); ++j) block.orient(body.spine[j].joint, goals[j]);
+}
+
+/// The same on one frame, for a layer with poses.
+void pose_spine(PoseEditor& pose, const Body& body, const std::vector<std::vector<Vec2>>& turned, int sample,
+                const Quat& facing, double weight) {
+    const auto in_world = [&](const Vec2& angles) { return look_in_world(facing, angles); };
     // The poses go first. What is still lacking of the whole turn is then shared out like the turn itself.
     const Vec2 whole = turned.back()[sample] * weight;
     const Quat unposed = pose.rotation(body.aims);
@@ -147,6 +157,7 @@ void turn_spine(PoseEditor& pose, const Body& body, const std::vector<std::vecto
     const Vec3 in_plane = yaw_rotation(-heading) * achieved;
     const Vec2 done(whole.x + wrap_angle(heading - whole.x), arc_tangent(in_plane.y, in_plane.z));
     const Quat aside = shortest_arc(facing * achieved, in_world(done) * facing * kForward);
+    std::vector<Quat> rotations(body.spine.size());
     for (std::size_t j = 0; j < rotations.size(); ++j) rotations[j] = pose.rotation(body.spine[j].joint);
     Vec2 share(0);
     for (std::size_t j = 0; j < rotations.size(); ++j) {
@@ -182,30 +193,38 @@ HeadStart aim_spine(const Aim& settings, const Body& body, const Character& char
                     Clip& clip, AimMiss& stopped) {
     const Run frames = path.frames;
     const std::vector<std::vector<Vec2>> turned = follow_angles(settings, body, path);
-    HeadStart start{body.head, kNoJoint, std::vector<double>(frames.length())};
-    start.animated.reserve(frames.length());
-    start.poses.reserve(frames.length());
     const std::vector<int> restored = joints_to_restore(character.skeleton, body);
-    std::vector<Affine> held(restored.size());
-    std::vector<Quat> rotations(body.spine.size(), kNoRotation);
     const std::vector<Vertebra> column = spine_column(character, body);
-    std::vector<double> most;
+    HeadStart start{body.head};
+    Lanes<std::vector<Affine>> held;
+    Lanes<std::vector<double>> most;
+    BlockEditor block(character.skeleton, clip);
     PoseEditor pose(character.skeleton, clip);
-    for (int i = 0; i < frames.length(); ++i) {
-        pose.seek(frames.first + i);
-        const double weight = value_at(settings.weight, path.times[i]);
-        start.weights[i] = weight * settings.exactness;
-        start.animated.push_back(pose.rotation(body.head));
-        if (weight > 0 && !body.spine.empty()) {
-            for (std::size_t h = 0; h < held.size(); ++h) held[h] = pose.world(restored[h]);
-            read_ranges(pose, column, most);
-            turn_spine(pose, body, turned, path.samples[i], path.facings[i], weight, rotations);
-            const Quat wanted = pose.rotation(stopped.joint);
-            if (share_excess(pose, column, most))
-                stopped.add(angle_between(wanted, pose.rotation(stopped.joint)), path.times[i]);
-            for (std::size_t h = 0; h < held.size(); ++h) pose.restore(restored[h], held[h]);
+    for (int first = frames.first; first <= frames.last; first += kBlockFrames) {
+        const int count = block.load(first, frames.last - first + 1);
+        Lanes<double> weights{};
+        for (int lane = 0; lane < count; ++lane) {
+            weights[lane] = value_at(settings.weight, path.times[first + lane - frames.first]);
+            start.weights.push_back(weights[lane] * settings.exactness);
+            start.animated.push_back(renormalised(block[body.head].rotation(lane)));
+            held[lane].clear();
+            for (const int joint : restored) held[lane].push_back(block.world(joint, lane));
+            pose.seek(first + lane);
+            read_ranges(pose, column, most[lane]);
         }
-        start.poses.push_back(read_head(pose, body.head));
+        if (body.poses.joints.empty()) turn_spine(block, body, turned, path, weights);
+        for (int lane = 0, i = first - frames.first; lane < count && !body.spine.empty(); ++lane, ++i) {
+            if (!(weights[lane] > 0)) continue;
+            pose.seek(first + lane);
+            if (!body.poses.joints.empty())
+                pose_spine(pose, body, turned, path.samples[i], path.facings[i], weights[lane]);
+            if (is_beyond_range(pose, column, most[lane])) {
+                const Quat wanted = pose.rotation(stopped.joint);
+                share_excess(pose, column, most[lane]);
+                stopped.add(angle_between(wanted, pose.rotation(stopped.joint)), path.times[i]);
+            }
+            for (std::size_t h = 0; h < restored.size(); ++h) pose.restore(restored[h], held[lane][h]);
+        }
     }
     return start;
 }
@@ -224,10 +243,7 @@ AimResult aim_frames(const Aim& settings, const Body& body, LayerContext& contex
     AimMiss stopped{body.spine.empty() ? kNoJoint : body.spine.back().joint};
     HeadStart start = aim_spine(settings, body, character, path, clip, stopped);
     std::vector<double> weights = start.weights;
-    if (settings.end) {
-        aim_end(*settings.end, body.end_axis, character, path, weights, clip);
-        reread_head(character.skeleton, clip, frames, start);
-    }
+    if (settings.end) aim_end(*settings.end, body.end_axis, character, path, weights, clip);
     if (body.head != kNoJoint) {
         start.chest = body.spine.empty() ? character.skeleton[body.head].parent : body.spine.back().joint;
         aim_head(settings, character, path, std::move(start), clip);

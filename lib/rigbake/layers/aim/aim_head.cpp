@@ -12,6 +12,24 @@ namespace {
 
 constexpr double kEyeRange = 35 * kDegree;
 
+/// The head on one frame, in the world.
+struct HeadPose {
+    Vec3 position{0};
+    Quat rotation = kNoRotation;
+    Quat parent = kNoRotation;
+    bool is_even = true;
+};
+
+std::vector<HeadPose> read_head(const Skeleton& skeleton, const Clip& clip, Run frames, int head) {
+    std::vector<HeadPose> poses;
+    poses.reserve(frames.length());
+    for_each_pose(skeleton, clip, frames, [&](const PoseBlock& block, int lane, int /*frame*/) {
+        poses.push_back({block[head].position(lane), renormalised(block[head].rotation(lane)),
+                         renormalised(block[skeleton[head].parent].rotation(lane)), block.is_even(head)});
+    });
+    return poses;
+}
+
 /// Level axes that look along `direction`. `heading` is the direction's own, except near straight up or down.
 Quat level_axes(const Vec3& direction, double heading) {
     const Quat near = look_rotation(heading, elevation_of(direction));
@@ -264,14 +282,6 @@ Quat face_axes(const Character& character, int joint) {
     return joint == kNoJoint ? facing : glm::conjugate(orientation(character.rest[joint].basis)) * facing;
 }
 
-void reread_head(const Skeleton& skeleton, const Clip& clip, Run frames, HeadStart& start) {
-    Pose pose(skeleton, clip);
-    for (int i = 0; i < frames.length(); ++i) {
-        pose.seek(frames.first + i);
-        start.poses[i] = read_head(pose, start.head);
-    }
-}
-
 double miss_of_eyes(double face_miss) {
     return face_miss - eye_turn(face_miss);
 }
@@ -283,13 +293,14 @@ void aim_head(const Aim& settings, const Character& character, const TargetPath&
     for (int i = 0; i < count; ++i) start.animated[i] = glm::conjugate(path.facings[i]) * start.animated[i] * to_face;
     const std::vector<double> rolls = steady_rolls(start.animated, path.times, path.loops);
     const HeadRange range = read_head_range(character, clip, path.frames, head);
+    std::vector<HeadPose> poses = read_head(character.skeleton, clip, path.frames, head);
     if (settings.head.neck_share > 0) {
         std::vector<double> shares = start.weights;
         for (double& share : shares) share *= settings.head.neck_share * settings.head.weight;
-        turn_neck(character, path, find_offsets(character, path, start.poses), shares, range.neck, head, clip);
-        reread_head(character.skeleton, clip, path.frames, start);
+        turn_neck(character, path, find_offsets(character, path, poses), shares, range.neck, head, clip);
+        poses = read_head(character.skeleton, clip, path.frames, head);
     }
-    std::vector<Vec3> gazes = find_gazes(find_offsets(character, path, start.poses), rolls, settings.eye_offset, path);
+    std::vector<Vec3> gazes = find_gazes(find_offsets(character, path, poses), rolls, settings.eye_offset, path);
     if (settings.head.limits) {
         const std::vector<Quat> chest = face_track(character, clip, path, start.chest);
         const std::vector<Vec2> angles =
@@ -312,14 +323,14 @@ void aim_head(const Aim& settings, const Character& character, const TargetPath&
     if (std::any_of(weights.begin(), weights.end(), [](double weight) { return weight < 1; })) {
         for (int i = 0; i < count; ++i) {
             const Quat reached = range.column.empty() ? aimed(i) : reachable(range, i, aimed(i), to_face);
-            turns.push_back(reached * glm::conjugate(start.poses[i].rotation));
+            turns.push_back(reached * glm::conjugate(poses[i].rotation));
         }
         turns = partial_turns(turns, weights, path.facings, path.times, path.loops);
     }
 
     PoseEditor pose(character.skeleton, clip);
     for (int i = 0; i < count; ++i) {
-        const HeadPose& carried = start.poses[i];
+        const HeadPose& carried = poses[i];
         pose.seek(path.frames.first + i);
         if (turns.empty() || turns[i] != kNoRotation) {
             const Quat rotation = turns.empty() ? aimed(i) : turns[i] * carried.rotation;

@@ -8,26 +8,12 @@ namespace rigbake {
 /// A joint's world rotation times this is that of axes whose +Z pointed forward, and +Y up, in the rest pose.
 [[nodiscard]] Quat face_axes(const Character& character, int joint);
 
-/// The head on one frame, in the world, as the spine has left it.
-struct HeadPose {
-    Vec3 position{0};
-    Quat rotation = kNoRotation;
-    Quat parent = kNoRotation;
-    bool is_even = true;
-};
-
-[[nodiscard]] inline HeadPose read_head(Pose& pose, int head) {
-    return {pose.position(head), pose.rotation(head),
-            pose.rotation(head == kNoJoint ? kNoJoint : pose.skeleton()[head].parent), pose.is_even(head)};
-}
-
 /// What the head's turn starts from, with an entry for each frame.
 struct HeadStart {
     int head = kNoJoint;
     int chest = kNoJoint;
     std::vector<double> weights;
     std::vector<Quat> animated;  ///< Its world rotation from before the layer, whose roll it keeps.
-    std::vector<HeadPose> poses;
 };
 
 /// Turns the head to the target once the spine has turned, as far as it and the neck can.
@@ -35,8 +21,5 @@ void aim_head(const Aim& settings, const Character& character, const TargetPath&
 
 /// What is left of the face's miss once the eyes have turned.
 [[nodiscard]] double miss_of_eyes(double face_miss);
-
-/// Reads `start.poses` again, after something has moved the head.
-void reread_head(const Skeleton& skeleton, const Clip& clip, Run frames, HeadStart& start);
 
 }  // namespace rigbake

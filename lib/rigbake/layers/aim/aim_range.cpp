@@ -14,6 +14,10 @@ bool is_within(const Quat& a, const Quat& b, double angle) {
     return std::abs(glm::dot(a, b)) >= sin_cos(angle / 2).cos;
 }
 
+bool is_beyond(const Pose& pose, const Vertebra& vertebra, double most) {
+    return !is_within(pose.local(vertebra.joint).rotation, vertebra.neutral, most + 1e-5);
+}
+
 }  // namespace
 
 std::vector<Vertebra> vertebrae_of(const Character& character, const std::vector<int>& joints) {
@@ -37,18 +41,20 @@ bool is_well_within(const Pose& pose, std::span<const Vertebra> column) {
     return sum < kMostVertebraTurn;
 }
 
-bool share_excess(PoseEditor& pose, std::span<const Vertebra> column, std::span<const double> most) {
-    const auto is_beyond = [&](std::size_t i) {
-        return !is_within(pose.local(column[i].joint).rotation, column[i].neutral, most[i] + 1e-5);
-    };
+bool is_beyond_range(const Pose& pose, std::span<const Vertebra> column, std::span<const double> most) {
+    for (std::size_t i = 0; i < column.size(); ++i) {
+        if (is_beyond(pose, column[i], most[i])) return true;
+    }
+    return false;
+}
+
+void share_excess(PoseEditor& pose, std::span<const Vertebra> column, std::span<const double> most) {
     const auto excess_of = [&](std::size_t i) {
         const Vec3 turn = turn_of(pose, column[i]);
         return pose.rotation(pose.skeleton()[column[i].joint].parent) * turn * (1 - most[i] / glm::length(turn));
     };
-    bool any = false;
     for (std::size_t i = column.size(); i-- > 1;) {
-        if (!is_beyond(i)) continue;
-        any = true;
+        if (!is_beyond(pose, column[i], most[i])) continue;
         const Quat kept = pose.rotation(column[i].joint);
         const Quat share = from_axis_angle(excess_of(i) / static_cast<double>(i));
         for (std::size_t below = 0; below < i; ++below) pose.turn(column[below].joint, share);
@@ -56,14 +62,12 @@ bool share_excess(PoseEditor& pose, std::span<const Vertebra> column, std::span<
     }
     // What the lowest cannot take goes back up, to any that has room.
     for (std::size_t i = 0; i < column.size(); ++i) {
-        if (!is_beyond(i)) continue;
-        any = true;
+        if (!is_beyond(pose, column[i], most[i])) continue;
         const bool is_top = i + 1 == column.size();
         const Quat kept = pose.rotation(column[is_top ? i : i + 1].joint);
         pose.turn(column[i].joint, from_axis_angle(-excess_of(i)));
         if (!is_top) pose.orient(column[i + 1].joint, kept);
     }
-    return any;
 }
 
 Quat within_reach(const Quat& turn, int joints, const Quat& animated) {

@@ -27,9 +27,11 @@ void read_ranges(const Pose& pose, std::span<const Vertebra> column, std::vector
 /// Whether all of the joints together turn no further than one may.
 [[nodiscard]] bool is_well_within(const Pose& pose, std::span<const Vertebra> column);
 
-/// Each joint of the column, which runs upwards, passes what it turns beyond its range to those below it. Returns
-/// whether any was beyond. The top one stays turned as it is in the world, unless all are at their limits.
-bool share_excess(PoseEditor& pose, std::span<const Vertebra> column, std::span<const double> most);
+[[nodiscard]] bool is_beyond_range(const Pose& pose, std::span<const Vertebra> column, std::span<const double> most);
+
+/// Each joint of the column, which runs upwards, passes what it turns beyond its range to those below it. The top one
+/// stays turned as it is in the world, unless all are at their limits.
+void share_excess(PoseEditor& pose, std::span<const Vertebra> column, std::span<const double> most);
 
 /// A head's turn against the chest, in axes whose +Z is the face's at rest, cut back to a person's reach. The gaze
 /// counts for more than the roll. `joints` is how many share the turn, and `animated` the clip's own.
