@@ -1,6 +1,5 @@
 #include "rigbake/io/bvh/parse.hpp"
 
-#include <array>
 #include <charconv>
 
 #include "rigbake/base/limits.hpp"
@@ -13,28 +12,6 @@ namespace {
 /// Control characters too: old files end in a Ctrl-Z.
 bool is_blank(char c) {
     return static_cast<unsigned char>(c) <= ' ';
-}
-
-/// As `std::from_chars`, and three times as fast on a plain decimal of up to 15 digits. Those digits and their power of
-/// ten are both exact in a double, so one division rounds correctly (Clinger, 1990).
-std::from_chars_result read_decimal(const char* first, const char* end, double& value) {
-    static constexpr std::array kPowers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                        1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    const bool negative = first != end && *first == '-';
-    const char* at = first + (negative ? 1 : 0);
-    std::uint64_t digits = 0;
-    const auto read_digits = [&] {
-        const char* const start = at;
-        for (; at != end && *at >= '0' && *at <= '9'; ++at) digits = 10 * digits + static_cast<unsigned>(*at - '0');
-        return at - start;
-    };
-    const std::ptrdiff_t whole = read_digits();
-    if (at != end && *at == '.') ++at;
-    const std::ptrdiff_t places = read_digits();
-    if (whole == 0 || whole + places >= std::ssize(kPowers) || (at != end && !is_blank(*at)))
-        return std::from_chars(first, end, value);
-    value = static_cast<double>(static_cast<std::int64_t>(digits)) / kPowers[places] * (negative ? -1 : 1);
-    return {at, std::errc()};
 }
 
 struct Words {
@@ -76,7 +53,7 @@ struct Words {
         const char* const end = text.data() + text.size();
         const char* const first = text.data() + at + (at < text.size() && text[at] == '+' ? 1 : 0);
         double value = 0;
-        const auto [stop, error] = read_decimal(first, end, value);
+        const auto [stop, error] = std::from_chars(first, end, value);
         if (error != std::errc() || (stop != end && !is_blank(*stop) && *stop != '}') || !(std::abs(value) < 1e30))
             expected("a finite number");
         at = static_cast<std::size_t>(stop - text.data());

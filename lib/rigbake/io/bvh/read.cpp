@@ -209,9 +209,7 @@ void join_offsets(File& file) {
 }  // namespace
 
 void read(std::string_view bytes, const ReadOptions& given, Asset& asset, Notes& notes) {
-    const bool is_plain = bytes.starts_with("HIERARCHY") && is_utf8(bytes);
-    const std::string decoded = is_plain ? "" : decode_text_file(bytes);
-    const std::string_view text = is_plain ? bytes : decoded;
+    const std::string text = decode_text_file(bytes);
     File file = parse(text, notes);
     // Of a file that rigbake wrote, nothing has to be inferred.
     const bool is_own = bears_seal(text);

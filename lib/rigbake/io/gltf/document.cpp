@@ -188,10 +188,8 @@ std::string_view stored_bytes(const Document& document, const StoredKeys& keys) 
 Document load_document(std::string bytes, const SideFileRule& rule, Notes& notes) {
     Container container = bytes.starts_with("glTF") ? split_glb(bytes) : Container{bytes, {}, {}};
     Document document;
-    const std::size_t after_json =
-        container.json.empty() ? 0 : bytes.data() + bytes.size() - container.json.data() - container.json.size();
-    document.json = at_place(
-        "the JSON", [&] { return parse_json(container.json, &document.animations, &document.keys, after_json); });
+    document.json =
+        at_place("the JSON", [&] { return parse_json(container.json, &document.animations, &document.keys); });
     std::optional<std::string> chunk;
     if (container.binary) {
         // In place, since it may be most of the machine's memory.

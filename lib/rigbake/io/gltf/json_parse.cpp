@@ -265,29 +265,17 @@ Json to_document(simdjson::dom::object source, std::vector<StoredAnimation>& ani
     return root;
 }
 
-/// The parser's own memory is as large as the document's, and is given back before the tree is built.
-simdjson::error_code parse_into(simdjson::dom::document& document, std::string_view text, bool is_padded) {
+}  // namespace
+
+Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations, std::vector<StoredKeys>* keys) {
     simdjson::dom::parser parser;
+    simdjson::dom::element root;
+    std::string text = decode_text_file(bytes);
+    text.erase(text.find_last_not_of('\0') + 1);  // Some exporters pad a GLB's chunk with zeros.
     // Copying and printing JSON recurse, so its depth is bounded.
-    const simdjson::error_code error = parser.allocate(text.size(), limits::kNesting + 1);
-    if (error != simdjson::SUCCESS) return error;
-    return parser.parse_into_document(document, text.data(), text.size(), !is_padded).error();
-}
-
-/// Some exporters pad a GLB's chunk with zeros.
-std::string_view without_end_zeros(std::string_view text) {
-    return text.substr(0, text.find_last_not_of('\0') + 1);
-}
-
-simdjson::dom::document parse_text(std::string_view bytes, std::size_t readable_after) {
-    simdjson::dom::document document;
-    // Nearly every file is plain UTF-8, which needs no decoding.
-    if (bytes.starts_with('{') && parse_into(document, without_end_zeros(bytes),
-                                             readable_after >= simdjson::SIMDJSON_PADDING) == simdjson::SUCCESS)
-        return document;
-    const std::string decoded = decode_text_file(bytes);
-    const std::string_view text = without_end_zeros(decoded);
-    if (const simdjson::error_code error = parse_into(document, text, false); error != simdjson::SUCCESS) {
+    simdjson::error_code error = parser.allocate(text.size(), limits::kNesting + 1);
+    if (error == simdjson::SUCCESS) error = parser.parse(text).get(root);
+    if (error != simdjson::SUCCESS) {
         // simdjson cannot say where the fault is. nlohmann throws with its line and column.
         std::ignore = Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
             if (depth >= static_cast<int>(limits::kNesting))
@@ -296,15 +284,6 @@ simdjson::dom::document parse_text(std::string_view bytes, std::size_t readable_
         });
         fail("{}; export the file again", simdjson::error_message(error));
     }
-    return document;
-}
-
-}  // namespace
-
-Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations, std::vector<StoredKeys>* keys,
-                std::size_t readable_after) {
-    const simdjson::dom::document document = parse_text(bytes, readable_after);
-    const simdjson::dom::element root = document.root();
     if (animations == nullptr || !root.is_object()) return to_json(root);
     return to_document(root.get_object().value_unsafe(), *animations, keys);
 }

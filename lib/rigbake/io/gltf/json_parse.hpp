@@ -45,9 +45,8 @@ struct StoredKeys {
 
 /// Throws a FileError when it is nested too deeply, and a Json::exception when it is not JSON. With `animations`,
 /// their samplers and channels go there instead. With `keys` too, that gets an entry for each accessor.
-/// `readable_after` bytes follow `bytes` in memory; with enough of them it is parsed where it is.
 [[nodiscard]] Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations = nullptr,
-                              std::vector<StoredKeys>* keys = nullptr, std::size_t readable_after = 0);
+                              std::vector<StoredKeys>* keys = nullptr);
 
 /// Frees all that a parsed document holds, faster than its destructor would.
 void empty_out(Json& json);
