@@ -148,14 +148,14 @@ void add_root(Subject& subject, std::string name, Notes& notes) {
     character.rig.root = top;
     if (!character.file_hierarchy) return;
     std::vector<int> parents = anatomical_parents(character);
-    for (int& parent : parents) parent = parent == kNoJoint ? kNoJoint : index[parent];
+    for (int& parent : parents) parent += parent >= top ? 1 : 0;
     parents.insert(parents.begin() + top, kNoJoint);
     // In the anatomy, the top of the file's tree may hang from the body.
     int body = character.rig.hips;
     const int old_root = root == kNoJoint ? kNoJoint : index[root];
     while (parents[body] != old_root && parents[body] != kNoJoint) body = parents[body];
     parents[top] = std::exchange(parents[body], top);
-    set_anatomy(character, parents);
+    set_anatomy(character, parents, top);
 }
 
 void add_root_if_needed(Subject& subject, const SourceSettings& settings, const std::vector<Layer>& layers,

@@ -5,6 +5,7 @@
 #include "rigbake/body/clip_samples.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/mean_pose.hpp"
+#include "rigbake/body/one_bone_limbs.hpp"
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/body/roles/detect.hpp"
@@ -342,9 +343,22 @@ Rig without_joints_from(Rig rig, int count) {
     return rig;
 }
 
-}  // namespace
+/// The file's view of `body`: the same measures, in its own order. `file_joints` is as in `FileHierarchy`.
+Character as_in_file(const Skeleton& skeleton, std::shared_ptr<const Model> skin, Character body,
+                     std::vector<int> file_joints) {
+    Character in_file = body;
+    in_file.skeleton = skeleton;
+    in_file.rig = without_joints_from(renumbered(body.rig, file_joints), skeleton.size());
+    in_file.skin = std::move(skin);
+    in_file.body_shape = {};
+    for (std::size_t j = 0; j < file_joints.size(); ++j) in_file.rest[file_joints[j]] = body.rest[j];
+    in_file.rest.resize(skeleton.size());
+    in_file.file_hierarchy =
+        std::make_shared<const FileHierarchy>(FileHierarchy{std::move(body), std::move(file_joints)});
+    return in_file;
+}
 
-Character characterise(const CharacterSource& source, Notes& notes) {
+Character read_character(const CharacterSource& source, Notes& notes) {
     Hints hints{source.clips, source.vrm_bones, {}, {}};
     for (const auto& [role, references] : source.rig) {
         std::vector<int>& joints = hints.given[role];
@@ -398,17 +412,83 @@ Character characterise(const CharacterSource& source, Notes& notes) {
     Character body = with_parents(character, parents, order);
     check_limbs(source, body);
     measure(source, order, body);
-    // The file's view has the same measures, in its own order.
+    return as_in_file(source.skeleton, character.skin, std::move(body), std::move(order));
+}
+
+/// Whether each limb has a joint of its own for its knee or elbow.
+bool has_jointed_limbs(const Character& body) {
+    const auto is_middle = [&](int joint) {
+        if (joint == kNoJoint) return false;
+        const NameReading name = read_joint_name(body.skeleton[joint].name);
+        return !name.is_helper && !name.suggests("foot") && !name.suggests("hand");
+    };
+    return body.rig.has_legs() && std::ranges::all_of(body.rig.sides, [&](const Side& side) {
+               return is_middle(side.lower_leg) && is_middle(side.lower_arm);
+           });
+}
+
+/// The character as it is read with these limbs divided.
+Character read_divided(const CharacterSource& source, const Character& plain, const std::vector<OneBoneLimb>& limbs,
+                       Notes& notes) {
+    std::vector<int> order;
+    const Character divided = divide_limbs(plain, limbs, order);
     const std::vector<int> index = inverse_order(order);
-    Character in_file = body;
-    in_file.skeleton = source.skeleton;
-    in_file.rig = without_joints_from(character.rig, count);
-    in_file.skin = character.skin;
-    in_file.body_shape = {};
-    for (std::size_t j = 0; j < index.size(); ++j) in_file.rest[j] = body.rest[index[j]];
-    in_file.rest.resize(count);
-    in_file.file_hierarchy = std::make_shared<const FileHierarchy>(FileHierarchy{std::move(body), std::move(order)});
-    return in_file;
+    const auto renamed = [&](JointRef reference) {
+        reference.name = joint_label(divided.skeleton, index[resolve_node(source.skeleton, source.file, reference)]);
+        return reference;
+    };
+    auto rig = source.rig;
+    for (auto& role : rig) std::ranges::transform(role.second, role.second.begin(), renamed);
+    const Character carrier = as_in_file(source.skeleton, plain.skin, divided, order);
+    std::vector<Clip> clips;
+    for (const Clip& clip : source.clips) clips.push_back(to_anatomy(carrier, clip));
+    const Character found = read_character(
+        {source.file, divided.skeleton, clips, *divided.skin, source.vrm_bones, rig, source.rest_pose_place,
+         source.rest_pose, source.forward, source.character ? std::optional(renamed(*source.character)) : std::nullopt},
+        notes);
+    if (!found.file_hierarchy) return as_in_file(source.skeleton, plain.skin, found, order);
+    std::vector<int> file_joints = found.file_hierarchy->file_joints;
+    for (int& joint : file_joints) joint = joint < std::ssize(order) ? order[joint] : joint;
+    return as_in_file(source.skeleton, plain.skin, anatomical(found), file_joints);
+}
+
+/// Reads the character again with a joint in each bone that may be a whole limb, and keeps those that turn out to be
+/// knees and elbows.
+std::optional<Character> try_one_bone_limbs(const CharacterSource& source, const Character& plain, Notes& notes) {
+    if (!source.vrm_bones.empty() || has_jointed_limbs(anatomical(plain))) return std::nullopt;
+    std::vector<OneBoneLimb> limbs = find_one_bone_limbs(plain);
+    // A second round drops the joints that the first had no use for.
+    for (int round = 0; round < 2 && !limbs.empty(); ++round) {
+        Notes own_notes;
+        Character divided = read_divided(source, plain, limbs, own_notes);
+        const Character& body = anatomical(divided);
+        if (!body.rig.has_legs()) break;
+        const std::vector<int>& file_joints = divided.file_hierarchy->file_joints;
+        const auto is_unused = [&](const OneBoneLimb& limb) {
+            const auto divides = [&](int upper, int lower) {
+                return std::min(upper, lower) != kNoJoint && file_joints[upper] == limb.bone &&
+                       body.skeleton[lower].parent == upper && file_joints[lower] >= source.skeleton.size();
+            };
+            return std::ranges::none_of(body.rig.sides, [&](const Side& side) {
+                return divides(side.upper_leg, side.lower_leg) || divides(side.upper_arm, side.lower_arm);
+            });
+        };
+        if (std::erase_if(limbs, is_unused) > 0) continue;
+        notes.append(own_notes);
+        notes.note(R"("{}" is a limb of one bone, so it stays straight)", joint_label(source.skeleton, limbs[0].bone));
+        return divided;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+Character characterise(const CharacterSource& source, Notes& notes) {
+    Notes plain_notes;
+    Character plain = read_character(source, plain_notes);
+    if (std::optional<Character> divided = try_one_bone_limbs(source, plain, notes)) return std::move(*divided);
+    notes.append(plain_notes);
+    return plain;
 }
 
 int resolve_node(const Skeleton& skeleton, const std::string& file, const JointRef& reference) {

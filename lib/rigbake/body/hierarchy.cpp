@@ -1,7 +1,7 @@
 #include "rigbake/body/hierarchy.hpp"
 
 #include "rigbake/anim/pose.hpp"
-#include "rigbake/body/bone_ends.hpp"
+#include "rigbake/body/one_bone_limbs.hpp"
 
 namespace rigbake {
 namespace {
@@ -21,10 +21,17 @@ Clip convert_clip(const Skeleton& from, Clip clip, const Skeleton& to, const std
     }
     std::vector<Track> tracks(to.joints.size());
     Pose pose(from, clip);
+    // A joint that `from` lacks stays at rest.
+    const auto parents_world = [&](int j) {
+        Affine below;
+        for (j = to[j].parent; j != kNoJoint && order[j] >= from.size(); j = to[j].parent)
+            below = to_affine(to[j].rest) * below;
+        return pose.world(j == kNoJoint ? kNoJoint : order[j]) * below;
+    };
     for (int frame = 0; frame < clip.frames; ++frame) {
         pose.seek(frame);
         for (const int j : rehung) {
-            const Transform local = decompose(inverse(pose.world(parent_in_from(j))) * pose.world(order[j]));
+            const Transform local = decompose(inverse(parents_world(j)) * pose.world(order[j]));
             tracks[j].translation.values.emplace_back(local.translation);
             tracks[j].rotation.values.emplace_back(local.rotation);
             tracks[j].scale.values.emplace_back(local.scale);
@@ -63,8 +70,16 @@ Clip to_anatomy(const Character& character, Clip clip) {
 
 Clip to_file_hierarchy(const Character& character, Clip clip) {
     if (!character.file_hierarchy) return clip;
-    return convert_clip(anatomical(character).skeleton, std::move(clip), character.skeleton,
-                        inverse_order(character.file_hierarchy->file_joints));
+    const Character& body = anatomical(character);
+    const std::vector<int>& file_joints = character.file_hierarchy->file_joints;
+    const auto is_added = [&](int joint) {
+        return joint != kNoJoint && file_joints[joint] >= character.skeleton.size();
+    };
+    for (const Side& side : body.rig.sides) {
+        if (is_added(side.lower_leg)) straighten_limb(body, side.lower_leg, true, clip);
+        if (is_added(side.lower_arm)) straighten_limb(body, side.lower_arm, body.rig.quadruped, clip);
+    }
+    return convert_clip(body.skeleton, std::move(clip), character.skeleton, inverse_order(file_joints));
 }
 
 Character with_parents(const Character& character, const std::vector<int>& parents, std::vector<int>& order) {
@@ -86,20 +101,24 @@ Character with_parents(const Character& character, const std::vector<int>& paren
     return result;
 }
 
-void set_anatomy(Character& character, const std::vector<int>& parents) {
+void set_anatomy(Character& character, const std::vector<int>& parents, int inserted) {
+    const Character& before = anatomical(character);
+    std::vector<int> index = character.file_hierarchy->file_joints;
+    for (int& joint : index) joint += inserted != kNoJoint && joint >= inserted ? 1 : 0;
     Character whole = character;
-    for (std::size_t j = whole.rest.size(); j < parents.size(); ++j) {
-        const Character& before = anatomical(character);
-        const std::vector<int> index = inverse_order(character.file_hierarchy->file_joints);
-        const int old = index[index.size() - (parents.size() - j)];
-        Joint ankle = before.skeleton[old];
-        ankle.parent = parents[j];
-        const int added = append_joint(whole, std::move(ankle));
-        for (std::size_t s = 0; s < whole.rig.sides.size(); ++s) {
-            if (before.rig.sides[s].foot == old) whole.rig.sides[s].foot = added;
-            if (before.rig.sides[s].hand == old) whole.rig.sides[s].hand = added;
-        }
+    whole.skeleton.joints.resize(parents.size());
+    whole.rest.resize(parents.size());
+    for (int old = 0; old < before.skeleton.size(); ++old) {
+        Joint& joint = whole.skeleton.joints[index[old]];
+        joint.is_bone = before.skeleton[old].is_bone;
+        if (index[old] < character.skeleton.size()) continue;
+        joint = before.skeleton[old];
+        joint.parent = parents[index[old]];
+        whole.rest[index[old]] = before.rest[old];
     }
+    whole.skin = std::make_shared<const Model>(renumbered(*before.skin, index));
+    whole.rig = renumbered(before.rig, index);
+    whole.rig.root = character.rig.root;
     FileHierarchy hierarchy;
     hierarchy.anatomical = with_parents(whole, parents, hierarchy.file_joints);
     character.file_hierarchy = std::make_shared<const FileHierarchy>(std::move(hierarchy));

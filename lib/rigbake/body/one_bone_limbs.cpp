@@ -1,0 +1,181 @@
+#include "rigbake/body/one_bone_limbs.hpp"
+
+#include "rigbake/anim/pose.hpp"
+#include "rigbake/body/bone_ends.hpp"
+#include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/roles/names.hpp"
+#include "rigbake/body/skin_weights.hpp"
+
+namespace rigbake {
+namespace {
+
+/// A file of rigid parts may mark no bones. If it names a head, its groups and named parts stand for them.
+Character with_parts_as_bones(Character character) {
+    std::vector<Joint>& joints = character.skeleton.joints;
+    if (character.rig.head == kNoJoint || std::ranges::any_of(joints, &Joint::is_bone)) return character;
+    for (Joint& joint : joints) {
+        if (joint.parent == kNoJoint) continue;
+        const NameReading name = read_joint_name(joint.name);
+        joints[joint.parent].is_bone = true;
+        joint.is_bone =
+            (name.is_trunk || !name.ranks.empty()) && name.ranks != read_joint_name(joints[joint.parent].name).ranks;
+    }
+    return character;
+}
+
+bool names_limb_end(const NameReading& name) {
+    return name.suggests("foot") || name.suggests("hand");
+}
+
+bool names_girdle(const NameReading& name) {
+    return name.suggests("shoulder") || name.suggests("hips");
+}
+
+/// Of the children that are not mere meshes, the one farthest from `joint`.
+int farthest_child(const Character& character, int joint) {
+    std::vector<int> children = children_of(character.skeleton, joint);
+    std::erase_if(children, [&](int j) { return character.skeleton[j].has_mesh && !character.skeleton[j].is_bone; });
+    if (children.empty()) return kNoJoint;
+    return std::ranges::max(
+        children, {}, [&](int j) { return glm::distance(character.rest[j].position, character.rest[joint].position); });
+}
+
+/// A rigid mesh becomes a skin with all of its weight on `bone`.
+void bind_rigid_mesh(const Character& character, int bone, Mesh& mesh) {
+    int holder = mesh.joint;
+    while (holder != kNoJoint && !character.skeleton[holder].is_bone) holder = character.skeleton[holder].parent;
+    if (holder != bone) return;
+    mesh.bones = {{bone, inverse(character.rest[bone]) * character.rest[mesh.joint]}};
+    mesh.influences.assign(mesh.positions.size(), {{0, 1}});
+}
+
+/// Gives `middle` the skin of its parent that lies beyond it.
+void divide_skin(const Character& character, int middle, Model& skin) {
+    const int bone = character.skeleton[middle].parent;
+    const Vec3 place = character.skeleton[middle].rest.translation;
+    for (Mesh& mesh : skin.meshes) {
+        if (mesh.bones.empty()) bind_rigid_mesh(character, bone, mesh);
+        const auto own = std::ranges::find(mesh.bones, bone, &SkinBone::joint);
+        if (own == mesh.bones.end()) continue;
+        const Affine to_bone = own->inverse_bind;
+        const auto first = static_cast<int>(own - mesh.bones.begin());
+        const auto second = static_cast<int>(mesh.bones.size());
+        mesh.bones.push_back({middle, {to_bone.basis, to_bone.position - place}});
+        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
+            if (glm::dot(to_bone * Vec3(mesh.positions[v]) - place, place) <= 0) continue;
+            for (Influence& influence : mesh.influences[v]) {
+                if (influence.bone == first) influence.bone = second;
+            }
+        }
+    }
+}
+
+/// The corners of the skin at the end of a leg with no foot, in the space of its `end`. None if that has skin itself.
+std::vector<Vec3> stump_corners(const Character& body, int middle, int end) {
+    constexpr int kDirections = 16;
+    if (!skin_under(body.skeleton, *body.skin, body.rest, end).empty()) return {};
+    const std::vector<Vec3> points = skin_under(body.skeleton, *body.skin, body.rest, middle);
+    std::vector<Vec3> corners;
+    for (int i = 0; i < kDirections && !points.empty(); ++i) {
+        for (const double tilt : {10 * kDegree, 40 * kDegree}) {
+            const Vec3 up = yaw_rotation(2 * kPi * i / kDirections) * rotation_about(kLeft, tilt) * kUp;
+            const Vec3 lowest = std::ranges::min(points, {}, [&](const Vec3& point) { return glm::dot(point, up); });
+            corners.push_back(inverse(body.rest[end]) * lowest);
+        }
+    }
+    return corners;
+}
+
+double lowest_corner(Pose& pose, int joint, const std::vector<Vec3>& corners) {
+    double lowest = corners.empty() ? 0 : 1e30;
+    for (const Vec3& corner : corners) lowest = std::min(lowest, pose.to_world(joint, corner).y);
+    return lowest;
+}
+
+}  // namespace
+
+std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
+    constexpr double kLikeSkin = 0.6;
+    const Character marked = with_parts_as_bones(character);
+    const Skeleton& skeleton = marked.skeleton;
+    const SkinWeights weights = weigh_joints(skeleton, *marked.skin);
+    std::vector<NameReading> names;
+    for (const Joint& joint : skeleton.joints) names.push_back(read_joint_name(joint.name));
+    const auto is_lone = [&](int j) {
+        return weights.own[j] > 0 && skeleton[j].parent != kNoJoint &&
+               std::ranges::all_of(children_of(skeleton, j), [&](int child) {
+                   return weights.below[child] == 0 || names_limb_end(names[child]) || names[child].is_finger();
+               });
+    };
+    const auto is_limb = [&](int j) {
+        const NameReading& name = names[j];
+        const NameReading& above = names[skeleton[j].parent];
+        const bool is_named = (name.suggests("upper_leg") || name.suggests("upper_arm")) && !names_girdle(name);
+        if (is_named && name.side != kCentre) return above.side == kCentre || names_girdle(above);
+        if (anatomical(character).rig.has_legs() || (!is_named && !name.ranks.empty())) return false;
+        return std::ranges::any_of(children_of(skeleton, skeleton[j].parent), [&](int twin) {
+            const auto [less, more] = std::minmax({weights.below[twin], weights.below[j]});
+            return twin != j && less > kLikeSkin * more && is_lone(twin);
+        });
+    };
+    const std::vector<Joint> skin_ends = find_bone_ends(marked);
+    std::vector<OneBoneLimb> limbs;
+    for (int j = 0; j < skeleton.size(); ++j) {
+        if (!is_lone(j) || !is_limb(j)) continue;
+        if (const int end = farthest_child(marked, j); end != kNoJoint) {
+            limbs.push_back({j, end, skeleton[end].rest.translation});
+        } else if (const auto found = std::ranges::find(skin_ends, j, &Joint::parent); found != skin_ends.end()) {
+            limbs.push_back({j, kNoJoint, found->rest.translation});
+        }
+    }
+    return limbs;
+}
+
+Character divide_limbs(Character character, const std::vector<OneBoneLimb>& limbs, std::vector<int>& order) {
+    character = with_parts_as_bones(std::move(character));
+    Model skin = *character.skin;
+    std::vector<int> parents;
+    for (const Joint& joint : character.skeleton.joints) parents.push_back(joint.parent);
+    for (const OneBoneLimb& limb : limbs) {
+        const std::string name = character.skeleton[limb.bone].name;
+        const NameReading reading = read_joint_name(name);
+        const char* part =
+            reading.suggests("upper_arm") ? "_forearm" : (reading.suggests("upper_leg") ? "_shin" : "_half");
+        const Transform half{limb.tip / 2.0};
+        const int middle = append_joint(character, {name + part, limb.bone, half, true});
+        parents.push_back(limb.bone);
+        divide_skin(character, middle, skin);
+        if (limb.end != kNoJoint) {
+            parents[limb.end] = middle;
+        } else {
+            append_joint(character, {name + "_end", middle, half, true});
+            parents.push_back(middle);
+        }
+    }
+    character.skin = std::make_shared<const Model>(std::move(skin));
+    return with_parents(character, parents, order);
+}
+
+void straighten_limb(const Character& body, int middle, bool is_leg, Clip& clip) {
+    const int bone = body.skeleton[middle].parent;
+    const int end = farthest_child(body, middle);
+    const std::vector<Vec3> corners = is_leg ? stump_corners(body, middle, end) : std::vector<Vec3>();
+    const Clip bent = clip;
+    clip.tracks[middle] = {};
+    if (!corners.empty()) clip.tracks[end] = {};
+    Pose from(body.skeleton, bent);
+    PoseEditor to(body.skeleton, clip);
+    for (int frame = 0; frame < clip.frames; ++frame) {
+        from.seek(frame);
+        to.seek(frame);
+        to.point(bone, to.position(end), from.position(end));
+        if (corners.empty()) to.orient(end, from.rotation(end));
+        if (!is_leg) continue;
+        to.move_to(bone, to.position(bone) + from.position(end) - to.position(end));
+        // A stump tilts with its leg, where a foot would have lain flat.
+        const double sunk = lowest_corner(from, end, corners) - lowest_corner(to, end, corners);
+        to.move_to(bone, to.position(bone) + kUp * sunk);
+    }
+}
+
+}  // namespace rigbake

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "rigbake/body/character.hpp"
+
+namespace rigbake {
+
+// A blocky character has one bone for a whole leg or arm. Its anatomical skeleton has a knee or an elbow in the middle
+// of that bone, so that it is retargeted and solved as any other is. On the way back to the file the limb is made
+// straight again.
+
+/// A bone that may be a whole limb.
+struct OneBoneLimb {
+    int bone = kNoJoint;
+    int end = kNoJoint;  ///< A foot, a hand or an end marker, if it has one.
+    Vec3 tip{0};         ///< Where it ends, in its own space.
+};
+
+/// The bones that are named as limbs and have no second one. On a body with no legs, also pairs of like bones whose
+/// names say nothing. `character` has the file's skeleton.
+[[nodiscard]] std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character);
+
+/// The character with a joint in the middle of each limb, which takes the skin beyond it, and one at its end. `order`
+/// receives each joint's old index; the new ones count on from the last of those.
+[[nodiscard]] Character divide_limbs(Character character, const std::vector<OneBoneLimb>& limbs,
+                                     std::vector<int>& order);
+
+/// Takes the bend out of the limb of `body` that has `middle` as its knee or elbow. The bone points at where the limb
+/// ended. A leg also slides up into the body by what the bend had taken off its length, so its steps stay as they were.
+void straighten_limb(const Character& body, int middle, bool is_leg, Clip& clip);
+
+}  // namespace rigbake
