@@ -70,7 +70,8 @@ double longest_path(const Skeleton& skeleton) {
     std::vector<double> below(skeleton.joints.size(), 0);
     double longest = 0;
     for (int j = skeleton.size(); j-- > 1;) {
-        if (skeleton[j].parent == kNoJoint) continue;
+        // Hips under a still root have the place where the capture began as their offset.
+        if (skeleton[j].parent == kNoJoint || (j == 1 && children_of(skeleton, 0).size() == 1)) continue;
         const double branch = below[j] + glm::length(skeleton[j].rest.translation);
         double& parent = below[skeleton[j].parent];
         longest = std::max(longest, parent + branch);
@@ -90,7 +91,8 @@ bool positions_add(const File& file, const Clip& clip) {
         return sum;
     };
     double others = 0;
-    for (int j = 1; j < skeleton.size(); ++j) others += skeleton[j].parent == kNoJoint ? 0 : votes(j);
+    // One vote a joint: hips under a still root travel, and would outweigh all the rest.
+    for (int j = 1; j < skeleton.size(); ++j) others += skeleton[j].parent == kNoJoint ? 0 : glm::sign(votes(j));
     if (others != 0) return others > 0;
     // The root travels, so it tells only when its OFFSET is a hip height, along one axis.
     const Vec3 root = glm::abs(skeleton[0].rest.translation);
