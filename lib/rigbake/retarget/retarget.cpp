@@ -7,6 +7,7 @@
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/stance.hpp"
 #include "rigbake/maths/two_bone.hpp"
+#include "rigbake/retarget/carry_props.hpp"
 #include "rigbake/retarget/extras.hpp"
 #include "rigbake/retarget/feet.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
@@ -182,6 +183,7 @@ void transfer_motion(const TransferSettings& settings, const Transfer& transfer,
         }
         if (settings.hands > 0) place_hands(transfer, arms, settings.hands, from, to);
     }
+    if (settings.hands == 0) carry_props_clear(transfer, result);
     spread_twist(target, result);
     const std::vector<OtherPair> others = pair_others(settings, source, target);
     copy_others(transfer, clip, others, result);
