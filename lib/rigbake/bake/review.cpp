@@ -5,6 +5,7 @@
 #include "rigbake/base/memory_files.hpp"
 #include "rigbake/base/parallel.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/hierarchy.hpp"
 
 namespace rigbake {
 namespace {
@@ -183,7 +184,7 @@ void check_file(const Config& config, const decltype(LayerContext::load)& load, 
     settings.read.keep_non_finite = true;
     Asset asset = read_source(file.path, settings, file.notes);
     const Character character = characterise_asset(asset, settings, file.notes);
-    if (!character.rig.has_legs() && !asset.clips.empty())
+    if (!anatomical(character).rig.has_legs() && !asset.clips.empty())
         file.notes.note("its legs were not found, so it is not judged against the ground");
     Judge judge = make_judge(config, character, file.path, load);
     judge.keeps_heights = false;

@@ -15,6 +15,7 @@
 #include "rigbake/body/roles/stance.hpp"
 #include "rigbake/body/shape/level_sole.hpp"
 #include "rigbake/body/standing.hpp"
+#include "rigbake/body/stumps.hpp"
 
 namespace rigbake {
 namespace {
@@ -398,7 +399,8 @@ Character read_character(const CharacterSource& source, Notes& notes) {
         notes.note(R"("{}" has no foot joint, so its leg ends where its skin does)",
                    joint_label(source.skeleton, character.skeleton[count].parent));
     }
-    if (parents.empty() && character.skeleton.size() == count) {
+    const bool stumps = has_stumps(character);
+    if (parents.empty() && character.skeleton.size() == count && !stumps) {
         check_limbs(source, character);
         measure(source, {}, character);
         return character;
@@ -411,6 +413,7 @@ Character read_character(const CharacterSource& source, Notes& notes) {
     std::vector<int> order;
     Character body = with_parents(character, parents, order);
     check_limbs(source, body);
+    if (stumps) make_feet_of_stumps(body);
     measure(source, order, body);
     return as_in_file(source.skeleton, character.skin, std::move(body), std::move(order));
 }

@@ -2,6 +2,8 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/one_bone_limbs.hpp"
+#include "rigbake/body/skin_weights.hpp"
+#include "rigbake/body/stumps.hpp"
 
 namespace rigbake {
 namespace {
@@ -56,6 +58,10 @@ Clip convert_clip(const Skeleton& from, Clip clip, const Skeleton& to, const std
     return clip;
 }
 
+bool moves_skin(const Character& character, int joint) {
+    return !skin_under(character.skeleton, *character.skin, character.rest, joint).empty();
+}
+
 }  // namespace
 
 const Character& anatomical(const Character& character) {
@@ -75,9 +81,15 @@ Clip to_file_hierarchy(const Character& character, Clip clip) {
     const auto is_added = [&](int joint) {
         return joint != kNoJoint && file_joints[joint] >= character.skeleton.size();
     };
+    const auto restore = [&](int upper, int lower, int end, bool is_leg) {
+        if (is_added(lower)) straighten_limb(body, lower, is_leg, clip);
+        if (!is_leg || std::min(lower, end) == kNoJoint) return;
+        const bool is_bare = is_added(end) || !moves_skin(character, file_joints[end]);
+        if (is_bare && (is_added(lower) || moves_skin(body, end))) fix_stump(body, upper, end, clip);
+    };
     for (const Side& side : body.rig.sides) {
-        if (is_added(side.lower_leg)) straighten_limb(body, side.lower_leg, true, clip);
-        if (is_added(side.lower_arm)) straighten_limb(body, side.lower_arm, body.rig.quadruped, clip);
+        restore(side.upper_leg, side.lower_leg, side.foot, true);
+        restore(side.upper_arm, side.lower_arm, side.hand, body.rig.quadruped);
     }
     return convert_clip(body.skeleton, std::move(clip), character.skeleton, inverse_order(file_joints));
 }

@@ -20,7 +20,7 @@ struct FileHierarchy {
 [[nodiscard]] const Character& anatomical(const Character& character);
 
 /// A clip of the file's skeleton on the anatomical one, and back. Every joint stays where it is in the world, but
-/// for a limb of one bone, which goes back straight.
+/// for a limb of one bone, which goes back straight, and a leg that ends in a stump.
 [[nodiscard]] Clip to_anatomy(const Character& character, Clip clip);
 [[nodiscard]] Clip to_file_hierarchy(const Character& character, Clip clip);
 

@@ -5,6 +5,7 @@
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/roles/names.hpp"
 #include "rigbake/body/skin_weights.hpp"
+#include "rigbake/body/stumps.hpp"
 
 namespace rigbake {
 namespace {
@@ -38,58 +39,6 @@ int farthest_child(const Character& character, int joint) {
     if (children.empty()) return kNoJoint;
     return std::ranges::max(
         children, {}, [&](int j) { return glm::distance(character.rest[j].position, character.rest[joint].position); });
-}
-
-/// A rigid mesh becomes a skin with all of its weight on `bone`.
-void bind_rigid_mesh(const Character& character, int bone, Mesh& mesh) {
-    int holder = mesh.joint;
-    while (holder != kNoJoint && !character.skeleton[holder].is_bone) holder = character.skeleton[holder].parent;
-    if (holder != bone) return;
-    mesh.bones = {{bone, inverse(character.rest[bone]) * character.rest[mesh.joint]}};
-    mesh.influences.assign(mesh.positions.size(), {{0, 1}});
-}
-
-/// Gives `middle` the skin of its parent that lies beyond it.
-void divide_skin(const Character& character, int middle, Model& skin) {
-    const int bone = character.skeleton[middle].parent;
-    const Vec3 place = character.skeleton[middle].rest.translation;
-    for (Mesh& mesh : skin.meshes) {
-        if (mesh.bones.empty()) bind_rigid_mesh(character, bone, mesh);
-        const auto own = std::ranges::find(mesh.bones, bone, &SkinBone::joint);
-        if (own == mesh.bones.end()) continue;
-        const Affine to_bone = own->inverse_bind;
-        const auto first = static_cast<int>(own - mesh.bones.begin());
-        const auto second = static_cast<int>(mesh.bones.size());
-        mesh.bones.push_back({middle, {to_bone.basis, to_bone.position - place}});
-        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
-            if (glm::dot(to_bone * Vec3(mesh.positions[v]) - place, place) <= 0) continue;
-            for (Influence& influence : mesh.influences[v]) {
-                if (influence.bone == first) influence.bone = second;
-            }
-        }
-    }
-}
-
-/// The corners of the skin at the end of a leg with no foot, in the space of its `end`. None if that has skin itself.
-std::vector<Vec3> stump_corners(const Character& body, int middle, int end) {
-    constexpr int kDirections = 16;
-    if (!skin_under(body.skeleton, *body.skin, body.rest, end).empty()) return {};
-    const std::vector<Vec3> points = skin_under(body.skeleton, *body.skin, body.rest, middle);
-    std::vector<Vec3> corners;
-    for (int i = 0; i < kDirections && !points.empty(); ++i) {
-        for (const double tilt : {10 * kDegree, 40 * kDegree}) {
-            const Vec3 up = yaw_rotation(2 * kPi * i / kDirections) * rotation_about(kLeft, tilt) * kUp;
-            const Vec3 lowest = std::ranges::min(points, {}, [&](const Vec3& point) { return glm::dot(point, up); });
-            corners.push_back(inverse(body.rest[end]) * lowest);
-        }
-    }
-    return corners;
-}
-
-double lowest_corner(Pose& pose, int joint, const std::vector<Vec3>& corners) {
-    double lowest = corners.empty() ? 0 : 1e30;
-    for (const Vec3& corner : corners) lowest = std::min(lowest, pose.to_world(joint, corner).y);
-    return lowest;
 }
 
 }  // namespace
@@ -144,13 +93,10 @@ Character divide_limbs(Character character, const std::vector<OneBoneLimb>& limb
         const Transform half{limb.tip / 2.0};
         const int middle = append_joint(character, {name + part, limb.bone, half, true});
         parents.push_back(limb.bone);
-        divide_skin(character, middle, skin);
-        if (limb.end != kNoJoint) {
-            parents[limb.end] = middle;
-        } else {
-            append_joint(character, {name + "_end", middle, half, true});
-            parents.push_back(middle);
-        }
+        const int end = limb.end != kNoJoint ? limb.end : append_joint(character, {name + "_end", middle, half, true});
+        parents.resize(character.rest.size());
+        parents[end] = middle;
+        divide_skin(character, limb.bone, middle, half.translation, skin);
     }
     character.skin = std::make_shared<const Model>(std::move(skin));
     return with_parents(character, parents, order);
@@ -159,22 +105,16 @@ Character divide_limbs(Character character, const std::vector<OneBoneLimb>& limb
 void straighten_limb(const Character& body, int middle, bool is_leg, Clip& clip) {
     const int bone = body.skeleton[middle].parent;
     const int end = farthest_child(body, middle);
-    const std::vector<Vec3> corners = is_leg ? stump_corners(body, middle, end) : std::vector<Vec3>();
     const Clip bent = clip;
     clip.tracks[middle] = {};
-    if (!corners.empty()) clip.tracks[end] = {};
     Pose from(body.skeleton, bent);
     PoseEditor to(body.skeleton, clip);
     for (int frame = 0; frame < clip.frames; ++frame) {
         from.seek(frame);
         to.seek(frame);
         to.point(bone, to.position(end), from.position(end));
-        if (corners.empty()) to.orient(end, from.rotation(end));
-        if (!is_leg) continue;
-        to.move_to(bone, to.position(bone) + from.position(end) - to.position(end));
-        // A stump tilts with its leg, where a foot would have lain flat.
-        const double sunk = lowest_corner(from, end, corners) - lowest_corner(to, end, corners);
-        to.move_to(bone, to.position(bone) + kUp * sunk);
+        to.orient(end, from.rotation(end));
+        if (is_leg) to.move_to(bone, to.position(bone) + from.position(end) - to.position(end));
     }
 }
 

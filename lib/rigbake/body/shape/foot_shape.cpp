@@ -91,7 +91,7 @@ std::optional<FootShape> foot_from_mesh(const Skeleton& skeleton, const std::vec
     shape.ball = glm::conjugate(axes) * to_toes;
     std::vector<SolePoint> points = foot_vertices(skeleton, rest, model, side, glm::conjugate(axes), shape.ball);
     if (points.size() < 4) points = stump_vertices(skeleton, rest, model, side, glm::conjugate(axes), shape.ball);
-    if (points.size() < 4) return std::nullopt;
+    if (points.empty()) return std::nullopt;
 
     // The pivots are where the foot first touches when tipped back, and last when tipped forward.
     const auto on_centre_line = [&](double pitch_deg) {
