@@ -58,13 +58,18 @@ std::optional<SkinSpan> skin_span(const Skeleton& skeleton, const Model& skin, c
 }
 
 std::optional<std::vector<Affine>> standing_bind_pose(const Character& character) {
-    // A skin is bound standing, though a leg with several folds may lean.
+    // A skin is bound standing, though a leg with several folds may lean, and bones that were placed by eye differ from
+    // side to side. Each arm may be in a pose of its own.
     constexpr double kMostLean = 35 * kDegree;
-    constexpr double kMirrored = 5 * kDegree;
+    constexpr double kMirrored = 20 * kDegree;
     const Rig& rig = character.rig;
     const std::optional<std::vector<Affine>> bind = bind_pose(character.skeleton, *character.skin);
     if (!bind) return std::nullopt;
-    const auto stands = [&](const std::vector<Affine>& pose) { return stands_evenly(pose, rig, kMostLean, kMirrored); };
+    Rig legs = rig;
+    for (Side& side : legs.sides) side.lower_arm = rig.quadruped ? side.lower_arm : kNoJoint;
+    const auto stands = [&](const std::vector<Affine>& pose) {
+        return stands_evenly(pose, legs, kMostLean, kMirrored);
+    };
     std::vector<Affine> turned = face_like(stand_like(*bind, character.rest, rig), character.rest, rig);
     // No pose tilts a root, so one that was bound shows how the mesh's space lies in the world.
     const auto binds_root = [&](const Mesh& mesh) {
