@@ -325,6 +325,13 @@ void measure(const CharacterSource& source, const std::vector<int>& file_joints,
     character.forward = faces_as_borrowed ? source.rest_pose->forward : find_forward(character);
     if (source.forward) character.forward = unit_or(flattened(*source.forward), kForward);
     measure_size(*character.skin, character);
+    for (std::size_t s = 0; s < rig.sides.size() && character.ground && rig.has_legs() && !rig.quadruped; ++s) {
+        // A second bone of the foot that starts behind the ankle is at the heel, and not at the ball.
+        Side& side = character.rig.sides.at(s);
+        if (side.toes != kNoJoint && !source.rig.contains(std::string(kSideNames.at(s)) + "_toes") &&
+            glm::dot(character.rest[side.toes].position - character.rest[side.foot].position, character.forward) < 0)
+            side.toes = kNoJoint;
+    }
     for (int s = 0; s < 2 && rig.has_legs(); ++s) {
         character.skinned_feet[s] =
             character.rest_is_neutral
