@@ -391,8 +391,9 @@ Character read_character(const CharacterSource& source, Notes& notes) {
     std::vector<int> parents =
         is_whole_body(character) ? std::vector<int>() : try_assembled(character, hints, role_notes);
     notes.append(role_notes);
-    if (parents.empty() && character.rig.has_legs() && character.rig.hips != kNoJoint)
-        parents = attach_strays(character);
+    const bool is_assembled = !parents.empty();
+    if (!is_assembled && character.rig.has_legs() && character.rig.hips != kNoJoint) parents = attach_strays(character);
+    if (!is_assembled && !hints.given.contains("hips")) hang_from_pelvis(character, parents);
     attach_limb_ends(character, parents);
     attach_loose_toes(character, parents);
     // A joint that carries part of the body, and so goes with it, is no root.

@@ -21,6 +21,7 @@ struct SkinnedBone {
     Vec3 high{-1e30};
     double weight = 0;
     NameReading name;
+    std::optional<Vec3> tip;  ///< Where it ends, if another bone shows that.
 
     /// Its joint is nowhere near its skin, as a root with a few stray weights is.
     [[nodiscard]] bool is_remote() const {
@@ -81,6 +82,28 @@ void hang(std::vector<int>& parents, int joint, int parent) {
     parents[joint] = parent;
 }
 
+/// Blender lays each bone along its own +Y. It ends at the nearest piece that starts on that axis, which is surer than
+/// weights. Along an axis of the world, joints may line up by chance.
+void find_tips(const Character& character, const std::vector<std::size_t>& tops, std::vector<SkinnedBone>& bones) {
+    constexpr double kOnAxis = 0.5 * kDegree;
+    for (SkinnedBone& bone : bones) {
+        const Vec3 axis = character.rest[bone.joint].basis * kUp;
+        const double extent = glm::distance(bone.low, bone.high);
+        const Vec3 size = glm::abs(unit_or(axis, kUp));
+        if (std::max({size.x, size.y, size.z}) > std::cos(kOnAxis)) continue;
+        double nearest = 2 * extent;
+        for (std::size_t i = 0; i < bones.size(); ++i) {
+            if (tops[i] != i) continue;
+            const double distance = glm::distance(bones[i].head, bone.head);
+            if (distance < 0.01 * extent || distance >= nearest ||
+                angle_between(bones[i].head - bone.head, axis) > kOnAxis)
+                continue;
+            nearest = distance;
+            bone.tip = bones[i].head;
+        }
+    }
+}
+
 /// How badly `child` fits on `parent`, in metres. A bone starts on the far half of its parent; its siblings start
 /// beside it.
 double misfit(const SkinnedBone& child, const SkinnedBone& parent, bool parent_is_hips) {
@@ -91,6 +114,11 @@ double misfit(const SkinnedBone& child, const SkinnedBone& parent, bool parent_i
     const bool other_finger =
         parent.name.is_finger() && (child.name.ranks != parent.name.ranks || child.name.digit != parent.name.digit);
     if (other_side || parent.is_remote() || other_finger) return kRuledOut + distance;
+    const auto runs_to = [](const SkinnedBone& from, const SkinnedBone& to) {
+        return from.tip && glm::distance(*from.tip, to.head) < 0.01 * glm::distance(*from.tip, from.head);
+    };
+    // A tail may be built from its tip inwards.
+    if (runs_to(parent, child) || (child.name.side == kCentre && runs_to(child, parent))) return 0;
     // A twist bone starts where the bone that it divides does.
     const Vec3 along = parent.centre - parent.head;
     if (child.name.is_helper && glm::distance(child.head, parent.head) < 0.1 * glm::length(along) &&
@@ -268,6 +296,7 @@ std::vector<int> assemble_body(const Character& character) {
         if (!bones[i].is_remote() && !bones[i].name.suggests("root")) top_at[j] = tops[i];
     }
     if (pieces < 2 || pieces > kMostPieces) return {};
+    find_tips(character, tops, bones);
     std::vector<int> best;
     double least = 1e300;
     for (const std::size_t hips : likely_hips(bones, tops)) {
@@ -330,6 +359,32 @@ void attach_loose_toes(const Character& character, std::vector<int>& parents) {
             parents[toe] = side.foot;
         }
     }
+}
+
+void hang_from_pelvis(Character& character, std::vector<int>& parents) {
+    const Skeleton& skeleton = character.skeleton;
+    Rig& rig = character.rig;
+    if (!rig.has_legs() || !rig.has_upper_arms() || rig.quadruped || rig.hips == kNoJoint) return;
+    const int pelvis = common_ancestor(skeleton, rig.sides[0].upper_leg, rig.sides[1].upper_leg);
+    if (pelvis == kNoJoint || !is_ancestor(skeleton, rig.hips, pelvis) || is_ancestor(skeleton, pelvis, rig.head))
+        return;
+    const Vec3 thighs = middle_of(character.rest, rig, &Side::upper_leg);
+    const Vec3 back = middle_of(character.rest, rig, &Side::upper_arm) - thighs;
+    const auto height = [&](int joint) {
+        return glm::dot(character.rest[joint].position - thighs, back) / glm::dot(back, back);
+    };
+    constexpr double kLowestChest = 0.6;  // Of the way from the thighs to the shoulders, as is the next.
+    constexpr double kHighestPelvis = 0.4;
+    if (!(height(rig.hips) > kLowestChest && height(pelvis) < kHighestPelvis)) return;
+    if (parents.empty()) parents = parents_in(skeleton);
+    std::vector<int> spine;
+    parents[pelvis] = parents[rig.hips];
+    for (int j = pelvis; j != rig.hips; j = skeleton[j].parent) {
+        parents[skeleton[j].parent] = j;
+        spine.push_back(skeleton[j].parent);
+    }
+    rig.spine.insert(rig.spine.begin(), spine.begin(), spine.end());
+    rig.hips = pelvis;
 }
 
 std::vector<int> attach_strays(const Character& character) {

@@ -27,6 +27,10 @@ void attach_limb_ends(const Character& character, std::vector<int>& parents);
 /// Where several toes hang side by side from a shin, one has the role of the foot. This hangs the others from it.
 void attach_loose_toes(const Character& character, std::vector<int>& parents);
 
+/// A tree may start at the chest and run down the back to the legs. This hangs it from the pelvis instead, and makes
+/// that the hips.
+void hang_from_pelvis(Character& character, std::vector<int>& parents);
+
 /// For each joint, whether it goes where the body goes.
 [[nodiscard]] std::vector<bool> carried_by_body(const Character& character);
 
