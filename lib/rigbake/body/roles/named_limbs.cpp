@@ -188,7 +188,10 @@ std::vector<LimbReading> read_limbs(const RigEvidence& evidence, const Named& na
             if (!is_ancestor(skeleton, upper, lower)) continue;
             const double bones = weigh_bones(evidence, named, roles, upper, lower);
             for (const int end : ends) {
-                if (end != kNoJoint && (end == lower || is_ancestor(skeleton, end, lower) ||
+                // A mesh that is called "Hand" and hangs from elsewhere is the skin of one.
+                const bool is_skin = end != kNoJoint && skeleton[end].has_mesh && !skeleton[end].is_bone &&
+                                     skeleton[lower].is_bone && !is_ancestor(skeleton, lower, end);
+                if (end != kNoJoint && (is_skin || end == lower || is_ancestor(skeleton, end, lower) ||
                                         are_halves(named, evidence.rest, upper, lower, end)))
                     continue;
                 const LimbJoints limb{upper, lower, end};
@@ -217,9 +220,39 @@ LimbJoints settle_limb(const Named& named, const std::vector<Affine>& rest, Limb
     return limb;
 }
 
+/// A joint whose name is no known word may be a bone of the limb that it lies in, as a "Bizep" between a "Shoulder" and
+/// a "Forearm" is. It gets the weakest rank, or that of a word above it which also names a collar or pelvic bone.
+Named with_unnamed_bones(const Named& named, int side, const LimbRoles& roles) {
+    constexpr int kUnnamedRank = 8;
+    const std::vector<int> uppers = named.candidates(roles[0], side);
+    const auto is_unnamed = [&](int j) { return named.names[j].ranks.empty() && !named.names[j].is_helper; };
+    Named lent = named;
+    for (const std::string& role : {roles[1], roles[2]}) {
+        for (const int below : named.candidates(role, side)) {
+            const auto top = std::ranges::find_if(uppers, [&](int j) { return is_ancestor(named.skeleton, j, below); });
+            if (top == uppers.end()) {
+                const int parent = named.skeleton[below].parent;
+                if (role == roles[1] && !named.names[below].suggests(roles[0]) && parent != kNoJoint &&
+                    is_unnamed(parent) && named.names[parent].side == side)
+                    lent.names[parent].ranks[roles[0]] = kUnnamedRank;
+                continue;
+            }
+            const NameReading& above = named.names[*top];
+            for (const int j : joints_between(named.skeleton, *top, below)) {
+                if (!is_unnamed(j)) continue;
+                lent.names[j].side = side;
+                lent.names[j].ranks[roles[1]] = kUnnamedRank;
+                if (above.suggests("shoulder") || above.suggests("hips"))
+                    lent.names[j].ranks[roles[0]] = above.ranks.at(roles[0]);
+            }
+        }
+    }
+    return lent;
+}
+
 /// The reading with least against it. Its end may be missing or hang elsewhere.
 LimbJoints find_limb(const RigEvidence& evidence, const Named& named, int side, const LimbRoles& roles, Notes& notes) {
-    const std::vector<LimbReading> readings = read_limbs(evidence, named, side, roles);
+    const std::vector<LimbReading> readings = read_limbs(evidence, with_unnamed_bones(named, side, roles), side, roles);
     if (readings.empty()) return {kNoJoint, kNoJoint, kNoJoint};
     const bool is_leg = roles[2] == "foot";
     const LimbJoints best = settle_limb(named, evidence.rest, readings[0].joints, is_leg);
