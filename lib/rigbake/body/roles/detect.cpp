@@ -61,7 +61,10 @@ void settle_sides(const RigEvidence& evidence, const Named& named, Rig& rig, Not
     const auto named_side = [&](std::size_t s) { return named.names[rig.sides.at(s).upper_leg].side; };
     if (named_side(0) == 1 && named_side(1) == 0) std::swap(rig.sides[0], rig.sides[1]);
     const bool by_name = named_side(0) == 0 && named_side(1) == 1;
-    const double shown = weigh_facing(evidence, rig) + (by_name ? kSideNamesWeight : 0);
+    const Vec3 across = evidence.rest[rig.sides[0].upper_leg].position - evidence.rest[rig.sides[1].upper_leg].position;
+    const bool as_on_screen = by_name && evidence.vrm_bones.empty() && angle_between(across, -kLeft) < kPi / 4;
+    const double by_shape = weigh_facing(evidence, rig);
+    const double shown = by_shape + (as_on_screen ? kScreenSideNamesWeight : (by_name ? kSideNamesWeight : 0));
     if (shown < 0) std::swap(rig.sides[0], rig.sides[1]);
     const std::string left = joint_label(named.skeleton, rig.sides[0].upper_leg);
     if (by_name && shown < 0) {
@@ -69,7 +72,7 @@ void settle_sides(const RigEvidence& evidence, const Named& named, Rig& rig, Not
             "by its feet, face and motion, \"{}\" is on the character's left, against its name; the sides follow the "
             "shape, and source.rig can set them",
             left);
-    } else if (std::abs(shown) < kCloseEvidence) {
+    } else if (std::abs(shown) < kCloseEvidence || (as_on_screen && by_shape < 0)) {
         notes.warn(
             "{} which way the character faces; if \"{}\" is not its left thigh, set the legs and arms in source.rig",
             by_name ? "its names and its shape disagree about" : "little shows", left);

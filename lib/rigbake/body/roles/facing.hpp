@@ -7,6 +7,10 @@ namespace rigbake {
 /// What names that say left and right count for, on the scale of `weigh_facing`.
 constexpr double kSideNamesWeight = 3;
 
+/// The same, for names by which it faces -Z. They are also what a body that faces +Z gets when its sides are named as
+/// the screen shows them.
+constexpr double kScreenSideNamesWeight = 2;
+
 /// Two readings whose evidence differs by less than this are close.
 constexpr double kCloseEvidence = 0.6;
 
