@@ -248,11 +248,13 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     Notes doubts;
     Rig rig = limbs_from_names(evidence, named, doubts);
     const bool by_name = rig.has_legs();
+    const Rig from_names = rig;
     if (evidence.vrm_bones.empty()) complete_from_shape(evidence, named, rig, doubts);
     if (rig.has_legs() && !animal && !stands_on_two_legs(evidence.skeleton, evidence.rest, rig)) {
         notes.detail("its body does not stand over its legs, so it is not taken for a humanoid");
         rig.sides = {};
     }
+    if (rig.has_legs() && !from_names.has_upper_arms()) settle_collar_bones(evidence, rig, doubts);
     for (Side& side : rig.sides) {
         if (side.hand != kNoJoint && is_ancestor(named.skeleton, side.lower_arm, side.hand) &&
             starts_finger(named, side.hand))
@@ -263,7 +265,8 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
         for (Side& side : rig.sides) complete_side(evidence, named, rig.head, side);
         Notes ignored;
         settle_sides(evidence, named, rig, sides_given ? ignored : notes);
-        if (!by_name && !sides_given)
+        const auto has_knee = [&](const Side& side) { return side.lower_leg == from_names.sides[0].lower_leg; };
+        if (!sides_given && std::ranges::none_of(rig.sides, has_knee))
             notes.note(
                 "its joints' names say too little, so the roles come from its shape; `rigbake inspect` shows them");
     }

@@ -1,5 +1,7 @@
 #include "rigbake/body/roles/detect_shape.hpp"
 
+#include <utility>
+
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/roles/stance.hpp"
 #include "rigbake/body/skin_weights.hpp"
@@ -64,12 +66,16 @@ std::vector<int> longest_branch(const Tree& tree, int top) {
 /// The two longest and most equal bones that follow each other on the longest branch from `top`, or its only bone.
 /// `twin` starts the branch on the other side.
 LimbGuess find_chain(const Tree& tree, int top, int twin) {
+    constexpr double kHangingBone = 20 * kDegree;
     const std::vector<int> path = longest_branch(tree, top);
     const std::vector<int> other = longest_branch(tree, twin);
     if (path.size() == 2) return {{path[0], path[1], kNoJoint}, 1.5 * tree.distance(path[0], path[1])};
     LimbGuess best;
     double likeliest = 0;
+    double hung = 0;  // Metres of bone above the chain that hang straight down, as no collar or pelvic bone does.
     for (std::size_t a = 0; a + 1 < path.size(); ++a) {
+        if (a > 0 && angle_between(tree.at(path[a]) - tree.at(path[a - 1]), -kUp) < kHangingBone)
+            hung += tree.distance(path[a - 1], path[a]);
         // Collar and pelvic bones start in the middle of the body, and limbs do not.
         if (a < other.size() && tree.distance(path[a], other[a]) < 0.1 * tree.distance(path[a], path[a + 1])) continue;
         for (std::size_t b = a + 1; b < path.size(); ++b) {
@@ -84,8 +90,9 @@ LimbGuess find_chain(const Tree& tree, int top, int twin) {
                 const double score = fan * (upper + lower - 0.3 * std::abs(upper - lower)) *
                                      bone_likeness(tree, path, a, b) * bone_likeness(tree, path, b, c);
                 // Of equal chains, the one nearer the body is the limb.
-                if (score <= likeliest * 1.001) continue;
-                likeliest = score;
+                const double likelihood = score * score / std::max(score + hung, 1e-30);
+                if (likelihood <= likeliest * 1.001) continue;
+                likeliest = likelihood;
                 best = {{path[a], path[b], path[c]}, score / fan};
             }
         }
@@ -290,6 +297,9 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
             if (trunk == kNoJoint || &low == &high || carries(low, high.fork) || carries(high, low.tops[0]) ||
                 carries(high, low.tops[1]) || (trunk != low.fork && trunk != skeleton[low.fork].parent))
                 continue;
+            // An end marker is no elbow.
+            if (const int elbow = high.chains[0].joints[1]; names[elbow].is_helper && tree.children[elbow].empty())
+                continue;
             if (rig.has_legs()) {
                 // Beside legs that are known, arms may hang from the same joint, and may be short.
                 const auto top = [&](const Pair& pair) { return tree.at(pair.chains[0].joints[0]); };
@@ -326,6 +336,37 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
         for (int Side::*joint : {&Side::upper_arm, &Side::lower_arm, &Side::hand})
             std::swap(rig.sides[0].*joint, rig.sides[1].*joint);
     }
+}
+
+void settle_collar_bones(const RigEvidence& evidence, Rig& rig, Notes& notes) {
+    // Of the first bone's length. A hand is shorter than an upper arm; a forearm and hand are over twice a collar bone.
+    constexpr double kLongestHand = 1.5;
+    constexpr double kCloseReach = 0.3;
+    const Skeleton& skeleton = evidence.skeleton;
+    const auto& [left, right] = rig.sides;
+    if (!left.has_arm() || !right.has_arm() || children_of(skeleton, left.hand).size() > 1 ||
+        skeleton[left.upper_arm].parent != skeleton[right.upper_arm].parent)
+        return;
+    const auto at = [&](int joint) { return evidence.rest[joint].position; };
+    const Vec3 first = at(left.lower_arm) - at(left.upper_arm);
+    if (angle_between(first, at(left.upper_arm) - at(right.upper_arm)) > kPi / 4) return;
+    double reach = 0;
+    for (const Mesh& mesh : evidence.skins.meshes) {
+        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
+            if (mesh.bones[mesh.influences[v][0].bone].joint != left.hand) continue;
+            const Vec3 point = posed_vertex(mesh, v, evidence.rest);
+            reach = std::max(reach, glm::distance(point, at(left.hand)) / glm::length(first));
+        }
+    }
+    const bool is_collar = reach > kLongestHand;
+    if (std::abs(reach - kLongestHand) < kCloseReach) {
+        notes.warn(
+            R"("{}" is taken for an upper arm, but "{}" fits as well; if that is wrong, set the arms in source.rig)",
+            joint_label(skeleton, is_collar ? left.lower_arm : left.upper_arm),
+            joint_label(skeleton, is_collar ? left.upper_arm : left.lower_arm));
+    }
+    if (!is_collar) return;
+    for (Side& side : rig.sides) side.upper_arm = std::exchange(side.lower_arm, std::exchange(side.hand, kNoJoint));
 }
 
 std::vector<std::string> describe_limb_chains(const Skeleton& skeleton, const std::vector<Affine>& rest) {

@@ -20,4 +20,8 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
 /// Whether the legs alone carry the body, as a person's or a dinosaur's do. A bird does not count.
 [[nodiscard]] bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig);
 
+/// Three bones from the chest are an arm and a hand, or a collar bone and an arm. This tells them apart by how far the
+/// skin of the last reaches, and warns of a close call.
+void settle_collar_bones(const RigEvidence& evidence, Rig& rig, Notes& notes);
+
 }  // namespace rigbake

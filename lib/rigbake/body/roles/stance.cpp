@@ -236,6 +236,11 @@ std::optional<StandingLeg> read_leg(const StandingBody& stance, std::vector<int>
     // The knee is the first joint that is bent.
     std::size_t knee = top + 1;
     while (knee + 2 < paw && divides(top, knee)) ++knee;
+    // A bendy bone's later segment, such as "thigh.L.001", may be bent a little too.
+    const auto name_of = [&](std::size_t i) -> const std::string& { return stance.skeleton[path[i]].name; };
+    if (knee + 1 < paw && name_of(knee).starts_with(name_of(top)) && stance.names[path[knee]].suggests("upper_leg") &&
+        !name_of(knee + 1).starts_with(name_of(top)) && stance.names[path[knee + 1]].suggests("lower_leg"))
+        ++knee;
     return StandingLeg{top > 0 ? path[0] : kNoJoint, path[top], path[knee], path[paw], toes_of(stance, path[paw])};
 }
 
@@ -252,6 +257,12 @@ bool legs_from_stance(const RigEvidence& evidence, const std::vector<NameReading
     const auto is_carried = [&](const LegPair& pair) {
         return pair.tip.y - stance.ground > kCarriedArms * (pair.top.y - stance.ground);
     };
+    // On a body with no legs, the arms are the lowest limbs.
+    std::erase_if(pairs, [&](const LegPair& pair) {
+        return std::ranges::any_of(pair.paths, [&](const std::vector<int>& path) {
+            return std::ranges::find(path, rig.sides[0].lower_arm) != path.end();
+        });
+    });
     if (!std::ranges::all_of(pairs, is_carried)) std::erase_if(pairs, is_carried);
     if (pairs.empty() || pairs.size() > 2) return false;
     // Arms may hang nearly as low, from higher up.
