@@ -83,6 +83,13 @@ class OneBoneLimbs(SimpleCase):
         self.assertGreater(Motion(source).path("root")[-1, 2], 1.5)
         self.assertLess(np.abs(self.onto(source, STOCKY).skin(4)[:, :, 1].min(axis=1)).max(), 0.02)
 
+    def test_feet_and_hands_that_float_step_and_swing(self):
+        sprite = Creature(("Left", "Right"), 0.08).chain("", "Body,Head", (0, 0.6, 0), (0, 1.2, 0), (0, 1.6, 0.1))
+        sprite.chain("Body", "@Hand", (0.5, 0.9, 0), (0.6, 0.8, 0)).chain("", "@Foot", (0.15, 0.08, 0), (0.15, 0.08, 0.2))
+        walk = self.assert_walks_on_the_floor(self.built(sprite))
+        for end in ("Foot", "Hand"):
+            self.assertGreater(np.ptp((walk.path(f"Left{end}") - walk.path(f"Right{end}"))[:, 2]), 0.2)
+
     def test_an_animal_walks_on_four_of_them(self):
         pig = Creature(radius=0.06).chain("", "Body,Head", (0, 0.55, -0.4), (0, 0.6, 0.45), (0, 0.7, 0.8))
         for name, z in (("FrontLeg.@", 0.35), ("BackLeg.@", -0.35)):

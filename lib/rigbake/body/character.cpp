@@ -480,13 +480,16 @@ std::optional<Character> try_one_bone_limbs(const CharacterSource& source, const
                 return std::min(upper, lower) != kNoJoint && file_joints[upper] == limb.bone &&
                        body.skeleton[lower].parent == upper && file_joints[lower] >= source.skeleton.size();
             };
-            return std::ranges::none_of(body.rig.sides, [&](const Side& side) {
+            return !limb.top && std::ranges::none_of(body.rig.sides, [&](const Side& side) {
                 return divides(side.upper_leg, side.lower_leg) || divides(side.upper_arm, side.lower_arm);
             });
         };
         if (std::erase_if(limbs, is_unused) > 0) continue;
         notes.append(own_notes);
-        notes.note(R"("{}" is a limb of one bone, so it stays straight)", joint_label(source.skeleton, limbs[0].bone));
+        const OneBoneLimb& first = limbs[0];
+        notes.note(R"("{}" {})", joint_label(source.skeleton, first.top ? first.end : first.bone),
+                   first.top ? "has no limb, so it moves as if it were on one"
+                             : "is a limb of one bone, so it stays straight");
         return divided;
     }
     return std::nullopt;

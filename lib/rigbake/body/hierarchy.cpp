@@ -82,6 +82,7 @@ Clip to_file_hierarchy(const Character& character, Clip clip) {
         return joint != kNoJoint && file_joints[joint] >= character.skeleton.size();
     };
     const auto restore = [&](int upper, int lower, int end, bool is_leg) {
+        if (is_added(upper)) return;  // A foot or hand that floats stays where it is.
         if (is_added(lower)) straighten_limb(body, lower, is_leg, clip);
         if (!is_leg || std::min(lower, end) == kNoJoint) return;
         const bool is_bare = is_added(end) || !moves_skin(character, file_joints[end]);

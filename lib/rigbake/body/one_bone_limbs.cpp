@@ -3,6 +3,7 @@
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/bone_ends.hpp"
 #include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/names.hpp"
 #include "rigbake/body/skin_weights.hpp"
 #include "rigbake/body/stumps.hpp"
@@ -41,6 +42,38 @@ int farthest_child(const Character& character, int joint) {
         children, {}, [&](int j) { return glm::distance(character.rest[j].position, character.rest[joint].position); });
 }
 
+/// The feet and hands of a body whose only other skin is on its trunk and head. None unless it has both feet.
+std::vector<OneBoneLimb> find_floating_ends(const Character& character, const std::vector<NameReading>& names,
+                                            const SkinWeights& weights) {
+    constexpr double kShoulderShare = 0.4;  // Of the way from the base of the head to a hand.
+    const Skeleton& skeleton = character.skeleton;
+    const int head = character.rig.head;
+    const std::optional<std::vector<Affine>> bind = bind_pose(skeleton, *character.skin);
+    if (head == kNoJoint || skeleton[head].parent == kNoJoint || !bind) return {};
+    const int chest = skeleton[head].parent;
+    int hips = chest;
+    while (skeleton[hips].parent != kNoJoint && weights.own[skeleton[hips].parent] > 0) hips = skeleton[hips].parent;
+    const auto at = [&](int joint) { return (*bind)[joint].position; };
+    const Vec3 up = unit_or(at(head) - at(hips), kUp);
+    std::vector<OneBoneLimb> limbs;
+    int feet = 0;
+    for (int j = 0; j < skeleton.size(); ++j) {
+        const NameReading& name = names[j];
+        if (weights.own[j] == 0 || name.side == kCentre) continue;
+        if (name.suggests("upper_leg") || name.suggests("lower_leg")) return {};
+        if (!names_limb_end(name) || (skeleton[j].parent != kNoJoint && names[skeleton[j].parent].side != kCentre))
+            continue;
+        const bool is_foot = name.suggests("foot");
+        const Vec3 top = is_foot ? at(j) + up * glm::dot(at(hips) - at(j), up)
+                                 : at(head) + reject(at(j) - at(head), up) * kShoulderShare;
+        if (is_foot && glm::dot(top - at(j), up) < 0.1 * glm::distance(at(head), at(j))) return {};
+        const int trunk = is_foot ? hips : chest;
+        limbs.push_back({trunk, j, inverse((*bind)[trunk]) * at(j), inverse((*bind)[trunk]) * top});
+        feet += is_foot ? 1 : 0;
+    }
+    return feet == 2 ? limbs : std::vector<OneBoneLimb>();
+}
+
 }  // namespace
 
 std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
@@ -50,6 +83,10 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
     const SkinWeights weights = weigh_joints(skeleton, *marked.skin);
     std::vector<NameReading> names;
     for (const Joint& joint : skeleton.joints) names.push_back(read_joint_name(joint.name));
+    if (!anatomical(character).rig.has_legs()) {
+        if (std::vector<OneBoneLimb> floating = find_floating_ends(marked, names, weights); !floating.empty())
+            return floating;
+    }
     const auto is_lone = [&](int j) {
         return weights.own[j] > 0 && skeleton[j].parent != kNoJoint &&
                std::ranges::all_of(children_of(skeleton, j), [&](int child) {
@@ -86,6 +123,16 @@ Character divide_limbs(Character character, const std::vector<OneBoneLimb>& limb
     std::vector<int> parents;
     for (const Joint& joint : character.skeleton.joints) parents.push_back(joint.parent);
     for (const OneBoneLimb& limb : limbs) {
+        if (limb.top) {
+            const std::string name = character.skeleton[limb.end].name;
+            const bool is_leg = read_joint_name(name).suggests("foot");
+            const int upper =
+                append_joint(character, {name + (is_leg ? "_thigh" : "_upperarm"), limb.bone, {*limb.top}, true});
+            parents[limb.end] = append_joint(
+                character, {name + (is_leg ? "_shin" : "_forearm"), upper, {(limb.tip - *limb.top) / 2.0}, true});
+            parents.insert(parents.end(), {limb.bone, upper});
+            continue;
+        }
         const std::string name = character.skeleton[limb.bone].name;
         const NameReading reading = read_joint_name(name);
         const char* part =

@@ -13,10 +13,13 @@ struct OneBoneLimb {
     int bone = kNoJoint;
     int end = kNoJoint;  ///< A foot, a hand or an end marker, if it has one.
     Vec3 tip{0};         ///< Where it ends, in its own space.
+    /// Set for a foot or hand that floats free of the body, with no limb at all. `bone` is then the trunk, and this is
+    /// where on it a limb would start.
+    std::optional<Vec3> top = std::nullopt;
 };
 
 /// The bones that are named as limbs and have no second one. On a body with no legs, also pairs of like bones whose
-/// names say nothing. `character` has the file's skeleton.
+/// names say nothing, or feet and hands that float. `character` has the file's skeleton.
 [[nodiscard]] std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character);
 
 /// The character with a joint in the middle of each limb, which takes the skin beyond it, and one at its end. `order`
