@@ -9,7 +9,7 @@ from naming_schemes import RIBS, SHOULDER, TIP, WRIST
 from scipy.spatial.transform import Rotation
 from test_odd_builds import person
 from test_rigs import HORSE, STOCKY, TALL, Motion
-from test_wild import WildCase, in_axes_of, legless, read_glb, rename
+from test_wild import WildCase, add_keys, in_axes_of, legless, read_glb, rename
 
 SOLE = (0.1, 0, 0)
 HANGING = ((0.3, 1.42, 0), (0.32, 0.8, 0))
@@ -225,6 +225,19 @@ class Capture(SimpleCase):
         rooted.write_text(before + "CHANNELS 6" + after.replace("MOTION", "}\nMOTION") + "Frame Time:" + lines[0]
                           + "".join(f"\n0 {line}" for line in lines[1:]))
         self.assertIn("a unit of 0.01 m", self.said(rooted))
+
+    def test_a_collar_bone_that_is_spun_about_itself_does_not_shrug(self):
+        steep = person().chain("Chest", "@Shoulder", (0.02, 1.25, 0), SHOULDER)
+        document, binary = read_glb(self.built(steep))
+        document["nodes"][-1] = {"name": "Skin"}
+        spun = self.folder / "spun.glb"
+        write_glb(spun, document, binary)
+        bone = np.subtract(SHOULDER, (0.02, 1.25, 0))
+        spin = Rotation.from_rotvec(bone / np.linalg.norm(bone) * np.radians(160))
+        add_keys(spun, "LeftShoulder", "rotation", [spin.as_quat()] * 8)
+        add_keys(spun, "LeftArm", "rotation", [spin.inv().as_quat()] * 8)
+        baked = self.onto(spun, TALL, config={"layers": []})
+        self.assertAlmostEqual(baked.path("LeftArm")[0, 1], baked.path("RightArm")[0, 1], delta=0.005)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/fit_turns.hpp"
+#include "rigbake/body/ranges.hpp"
 
 namespace rigbake {
 namespace {
@@ -47,6 +48,34 @@ Loose find_loose_rotations(const Character& character, const TurnFit& fit, const
     return is_off(misses[2]) ? Loose::legs : Loose::nothing;
 }
 
+/// A solver that only places the shoulder may spin the collar bone about itself. If it does, this leaves it its swing.
+bool untwist_collar_bone(const Character& character, const Side& side, Clip& clip) {
+    constexpr int kSamples = 32;
+    constexpr double kMostCollarTwist = 60 * kDegree;
+    const Skeleton& skeleton = character.skeleton;
+    if (side.shoulder == kNoJoint || side.upper_arm == kNoJoint || skeleton[side.upper_arm].parent != side.shoulder)
+        return false;
+    const Quat neutral = neutral_rotation(character, side.shoulder);
+    const Vec3 bone = skeleton[side.upper_arm].rest.translation;
+    PoseEditor pose(skeleton, clip);
+    const auto swung = [&] {
+        return shortest_arc(neutral * bone, pose.local(side.shoulder).rotation * bone) * neutral;
+    };
+    std::vector<double> twists;
+    for (int frame = 0; frame < clip.frames; frame += clip.frames / kSamples + 1) {
+        pose.seek(frame);
+        twists.push_back(angle_between(swung(), pose.local(side.shoulder).rotation));
+    }
+    if (percentile(std::move(twists), 0.5) <= kMostCollarTwist) return false;
+    for (int frame = 0; frame < clip.frames; ++frame) {
+        pose.seek(frame);
+        const Quat arm = pose.rotation(side.upper_arm);
+        pose.set_local_rotation(side.shoulder, swung());
+        pose.orient(side.upper_arm, arm);
+    }
+    return true;
+}
+
 }  // namespace
 
 bool refit_loose_rotations(const Character& character, Clip& clip) {
@@ -57,7 +86,9 @@ bool refit_loose_rotations(const Character& character, Clip& clip) {
         return false;
     const TurnFit fit = make_turn_fit(skeleton, character.rest, rig, character.forward);
     const Loose loose = find_loose_rotations(character, fit, clip);
-    if (loose == Loose::nothing) return false;
+    bool untwisted = false;
+    for (const Side& side : rig.sides) untwisted = untwist_collar_bone(character, side, clip) || untwisted;
+    if (loose == Loose::nothing) return untwisted;
     const auto is_refitted = [&](int joint) {
         const auto has_it = [&](const Side& side) { return joint == side.upper_leg || joint == side.lower_leg; };
         return loose == Loose::body || std::ranges::any_of(rig.sides, has_it);
