@@ -4,6 +4,7 @@ import unittest
 
 import numpy as np
 from creatures import Creature, write_glb
+from harness import PROJECT
 from naming_schemes import ANKLE, ARM, CHEST, COLLAR, CROWN, ELBOW, HEAD, HIP, HIPS, KNEE, LEG, NECK, ORIGIN
 from naming_schemes import RIBS, SHOULDER, TIP, WRIST
 from scipy.spatial.transform import Rotation
@@ -225,6 +226,14 @@ class Capture(SimpleCase):
         rooted.write_text(before + "CHANNELS 6" + after.replace("MOTION", "}\nMOTION") + "Frame Time:" + lines[0]
                           + "".join(f"\n0 {line}" for line in lines[1:]))
         self.assertIn("a unit of 0.01 m", self.said(rooted))
+
+    def test_a_take_whose_range_misses_its_keys_plays_them(self):
+        second = 46186158000
+        stop = f'P: "LocalStop", "KTime", "Time", "",{second}'
+        text = (PROJECT / "tests/fuzz/features.fbx").read_text()
+        late = self.folder / "late.fbx"
+        late.write_text(text.replace(stop, f'P: "LocalStart", "KTime", "Time", "",{9 * second}\n{stop}0'))
+        self.assertIn("lie outside its range", self.said(late))
 
     def test_a_collar_bone_that_is_spun_about_itself_does_not_shrug(self):
         steep = person().chain("Chest", "@Shoulder", (0.02, 1.25, 0), SHOULDER)

@@ -438,6 +438,12 @@ std::vector<Clip> read_takes(const Document& document, const ReadOptions& option
         StoredTimes& densest = **std::ranges::max_element(take.curve_times, {}, &StoredTimes::count);
         densest.is_kept = true;
         read_kept_times(options.spare_threads, take);
+        if (const std::vector<double>& keys = densest.kept.seconds;
+            keys.size() > 1 && (keys.front() > take.duration || keys.back() < 0)) {
+            notes.note("the keys of take \"{}\" lie outside its range, so their own range is used", stack.name);
+            take_range_of_keys(options.spare_threads, take);
+            read_kept_times(options.spare_threads, take);
+        }
         take.fps = options.fps ? *options.fps : take_rate(scene, densest.kept.seconds);
         count_poses(stack.name, take.duration, take.fps, nodes, poses);
         takes.push_back(std::move(take));
