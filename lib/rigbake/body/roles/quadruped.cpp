@@ -231,6 +231,8 @@ std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector
     if (!rig.tail.empty() && is_ancestor(skeleton, rig.tail[0], rig.head)) rig.tail.clear();
     if (rig.head != kNoJoint && is_ancestor(skeleton, rig.hips, rig.head))
         rig.neck = joints_between(skeleton, common_ancestor(skeleton, front.fork, rig.head), rig.head);
+    // Where the front legs hang from the hips, the way to the head starts along the back.
+    std::erase_if(rig.neck, [&](int j) { return glm::dot(stance.at(j) - stance.middle, stance.forward) < 0; });
     rig.quadruped = !is_person_on_all_fours(stance, rig);
     if (rig.quadruped && std::abs(first_leads) < kCloseEvidence) {
         notes.warn(
