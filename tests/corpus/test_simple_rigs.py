@@ -86,7 +86,8 @@ class OneBoneLimbs(SimpleCase):
 
     def test_feet_and_hands_that_float_step_and_swing(self):
         sprite = Creature(("Left", "Right"), 0.08).chain("", "Body,Head", (0, 0.6, 0), (0, 1.2, 0), (0, 1.6, 0.1))
-        sprite.chain("Body", "@Hand", (0.5, 0.9, 0), (0.6, 0.8, 0)).chain("", "@Foot", (0.15, 0.08, 0), (0.15, 0.08, 0.2))
+        sprite.chain("Body", "@Hand", (0.5, 0.9, 0), (0.6, 0.8, 0))
+        sprite.chain("", "@Foot", (0.15, 0.08, 0), (0.15, 0.08, 0.2))
         walk = self.assert_walks_on_the_floor(self.built(sprite))
         for end in ("Foot", "Hand"):
             self.assertGreater(np.ptp((walk.path(f"Left{end}") - walk.path(f"Right{end}"))[:, 2]), 0.2)
@@ -102,7 +103,8 @@ class OneBoneLimbs(SimpleCase):
 
 class Stumps(SimpleCase):
     def test_a_boot_on_the_shin_stays_out_of_the_floor_and_its_knee_does_not_snap(self):
-        wide = legless().chain("Hips", "@UpLeg,@Leg,~@Leg_end", (0.25, 0.95, 0), (0.25, 0.5, 0.01), (0.25, 0, 0), ORIGIN)
+        leg = (0.25, 0.95, 0), (0.25, 0.5, 0.01), (0.25, 0, 0), ORIGIN
+        wide = legless().chain("Hips", "@UpLeg,@Leg,~@Leg_end", *leg)
 
         def boot(head, tip):
             box = Creature(radius=0.15).box(head, tip)
@@ -204,6 +206,17 @@ class Builds(SimpleCase):
         write_glb(self.folder / "flat.glb", document, binary[:-len(matrices)] + matrices)
         walk = self.onto(TALL, self.folder / "flat.glb", "walk")
         self.assertLess(np.ptp(in_axes_of(walk, "Hips", "T0"), axis=0).max(), 0.001)
+
+    def test_a_shoe_that_is_skinned_to_a_control_stays_on_the_foot(self):
+        walk = self.onto(TALL, self.built(person().chain("Hips", "@Control", ANKLE, TIP)), "walk")
+        self.assertLess(np.ptp(in_axes_of(walk, "LeftFoot", "LeftControl"), axis=0).max(), 0.001)
+
+    def test_a_back_that_carries_no_legs_is_not_the_neck(self):
+        dog = Creature().chain("", "~All", (0, 0.5, 0), ORIGIN)
+        dog.chain("All", "Body,Neck,Head", (0, 0.6, -0.4), (0, 0.6, 0.4), (0, 0.8, 0.5), (0, 0.8, 0.7))
+        for names, z in (("a@,b@,c@", 0.35), ("d@,e@,f@", -0.35)):
+            dog.chain("All", names, (0.1, 0.55, z), (0.1, 0.3, z + 0.04), (0.1, 0.05, z), (0.1, 0.02, z + 0.08))
+        self.assertEqual(self.roles(self.built(dog))["neck"], ["Neck"])
 
     def test_a_prop_that_would_drag_through_the_floor_is_carried_higher(self):
         document, binary = read_glb(self.built(person()))

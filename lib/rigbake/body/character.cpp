@@ -396,6 +396,7 @@ Character read_character(const CharacterSource& source, Notes& notes) {
     if (!is_assembled && !hints.given.contains("hips")) hang_from_pelvis(character, parents);
     attach_limb_ends(character, parents);
     attach_loose_toes(character, parents);
+    attach_skinned_controls(character, parents);
     // A joint that carries part of the body, and so goes with it, is no root.
     if (int& root = character.rig.root; root != kNoJoint && !parents.empty() && !hints.given.contains("root")) {
         int above = character.rig.hips;

@@ -337,6 +337,32 @@ void attach_limb_ends(const Character& character, std::vector<int>& parents) {
     }
 }
 
+void attach_skinned_controls(const Character& character, std::vector<int>& parents) {
+    constexpr double kSamePlace = 0.02;  // Of the shin or the forearm.
+    const Skeleton& skeleton = character.skeleton;
+    const std::vector<bool> in_body = body_joints(character);
+    const auto apart = [&](int a, int b) {
+        return glm::distance(character.rest[a].position, character.rest[b].position);
+    };
+    for (const Side& side : character.rig.sides) {
+        for (const auto& [upper, lower, end] :
+             {std::array{side.upper_leg, side.lower_leg, side.foot}, {side.upper_arm, side.lower_arm, side.hand}}) {
+            for (int j = 0; j < skeleton.size() && std::min({upper, lower, end}) != kNoJoint; ++j) {
+                if (in_body[j] || !skeleton[j].is_bone || apart(j, end) >= kSamePlace * apart(lower, end) ||
+                    is_ancestor(skeleton, upper, j) || is_ancestor(skeleton, end, j) ||
+                    skin_under(skeleton, *character.skin, character.rest, j).empty())
+                    continue;
+                if (parents.empty()) parents = parents_in(skeleton);
+                // What hangs from it in the file stays with it, whatever part that touches.
+                for (int k = j + 1; k < skeleton.size(); ++k) {
+                    if (is_ancestor(skeleton, j, k)) parents[k] = skeleton[k].parent;
+                }
+                hang(parents, j, end);
+            }
+        }
+    }
+}
+
 void attach_loose_toes(const Character& character, std::vector<int>& parents) {
     constexpr double kAlongside = 45 * kDegree;
     const Skeleton& skeleton = character.skeleton;

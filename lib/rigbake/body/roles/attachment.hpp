@@ -24,6 +24,9 @@ constexpr double kStrayShare = 0.02;
 /// file's own, and stays so if none is detached.
 void attach_limb_ends(const Character& character, std::vector<int>& parents);
 
+/// A shoe or a glove may be skinned to the control that a foot or a hand follows. This hangs it from that foot or hand.
+void attach_skinned_controls(const Character& character, std::vector<int>& parents);
+
 /// Where several toes hang side by side from a shin, one has the role of the foot. This hangs the others from it.
 void attach_loose_toes(const Character& character, std::vector<int>& parents);
 
