@@ -61,7 +61,10 @@ void settle_sides(const RigEvidence& evidence, const Named& named, Rig& rig, Not
     const auto named_side = [&](std::size_t s) { return named.names[rig.sides.at(s).upper_leg].side; };
     if (named_side(0) == 1 && named_side(1) == 0) std::swap(rig.sides[0], rig.sides[1]);
     const bool by_name = named_side(0) == 0 && named_side(1) == 1;
-    const double shown = weigh_facing(evidence, rig) + (by_name ? kSideNamesWeight : 0);
+    const Vec3 across = evidence.rest[rig.sides[0].upper_leg].position - evidence.rest[rig.sides[1].upper_leg].position;
+    const bool as_on_screen = by_name && evidence.vrm_bones.empty() && angle_between(across, -kLeft) < kPi / 4;
+    const double by_shape = weigh_facing(evidence, rig);
+    const double shown = by_shape + (as_on_screen ? kScreenSideNamesWeight : (by_name ? kSideNamesWeight : 0));
     if (shown < 0) std::swap(rig.sides[0], rig.sides[1]);
     const std::string left = joint_label(named.skeleton, rig.sides[0].upper_leg);
     if (by_name && shown < 0) {
@@ -69,7 +72,7 @@ void settle_sides(const RigEvidence& evidence, const Named& named, Rig& rig, Not
             "by its feet, face and motion, \"{}\" is on the character's left, against its name; the sides follow the "
             "shape, and source.rig can set them",
             left);
-    } else if (std::abs(shown) < kCloseEvidence) {
+    } else if (std::abs(shown) < kCloseEvidence || (as_on_screen && by_shape < 0)) {
         notes.warn(
             "{} which way the character faces; if \"{}\" is not its left thigh, set the legs and arms in source.rig",
             by_name ? "its names and its shape disagree about" : "little shows", left);
@@ -245,11 +248,13 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     Notes doubts;
     Rig rig = limbs_from_names(evidence, named, doubts);
     const bool by_name = rig.has_legs();
+    const Rig from_names = rig;
     if (evidence.vrm_bones.empty()) complete_from_shape(evidence, named, rig, doubts);
     if (rig.has_legs() && !animal && !stands_on_two_legs(evidence.skeleton, evidence.rest, rig)) {
         notes.detail("its body does not stand over its legs, so it is not taken for a humanoid");
         rig.sides = {};
     }
+    if (rig.has_legs() && !from_names.has_upper_arms()) settle_collar_bones(evidence, rig, doubts);
     for (Side& side : rig.sides) {
         if (side.hand != kNoJoint && is_ancestor(named.skeleton, side.lower_arm, side.hand) &&
             starts_finger(named, side.hand))
@@ -260,7 +265,8 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
         for (Side& side : rig.sides) complete_side(evidence, named, rig.head, side);
         Notes ignored;
         settle_sides(evidence, named, rig, sides_given ? ignored : notes);
-        if (!by_name && !sides_given)
+        const auto has_knee = [&](const Side& side) { return side.lower_leg == from_names.sides[0].lower_leg; };
+        if (!sides_given && std::ranges::none_of(rig.sides, has_knee))
             notes.note(
                 "its joints' names say too little, so the roles come from its shape; `rigbake inspect` shows them");
     }

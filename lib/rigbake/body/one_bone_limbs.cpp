@@ -1,0 +1,168 @@
+#include "rigbake/body/one_bone_limbs.hpp"
+
+#include "rigbake/anim/pose.hpp"
+#include "rigbake/body/bone_ends.hpp"
+#include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/rest_pose.hpp"
+#include "rigbake/body/roles/names.hpp"
+#include "rigbake/body/skin_weights.hpp"
+#include "rigbake/body/stumps.hpp"
+
+namespace rigbake {
+namespace {
+
+/// A file of rigid parts may mark no bones. If it names a head, its groups and named parts stand for them.
+Character with_parts_as_bones(Character character) {
+    std::vector<Joint>& joints = character.skeleton.joints;
+    if (character.rig.head == kNoJoint || std::ranges::any_of(joints, &Joint::is_bone)) return character;
+    for (Joint& joint : joints) {
+        if (joint.parent == kNoJoint) continue;
+        const NameReading name = read_joint_name(joint.name);
+        joints[joint.parent].is_bone = true;
+        joint.is_bone =
+            (name.is_trunk || !name.ranks.empty()) && name.ranks != read_joint_name(joints[joint.parent].name).ranks;
+    }
+    return character;
+}
+
+bool names_limb_end(const NameReading& name) {
+    return name.suggests("foot") || name.suggests("hand");
+}
+
+bool names_girdle(const NameReading& name) {
+    return name.suggests("shoulder") || name.suggests("hips");
+}
+
+/// Of the children that are not mere meshes, the one farthest from `joint`.
+int farthest_child(const Character& character, int joint) {
+    std::vector<int> children = children_of(character.skeleton, joint);
+    std::erase_if(children, [&](int j) { return character.skeleton[j].has_mesh && !character.skeleton[j].is_bone; });
+    if (children.empty()) return kNoJoint;
+    return std::ranges::max(
+        children, {}, [&](int j) { return glm::distance(character.rest[j].position, character.rest[joint].position); });
+}
+
+/// The feet and hands of a body whose only other skin is on its trunk and head. None unless it has both feet.
+std::vector<OneBoneLimb> find_floating_ends(const Character& character, const std::vector<NameReading>& names,
+                                            const SkinWeights& weights) {
+    constexpr double kShoulderShare = 0.4;  // Of the way from the base of the head to a hand.
+    const Skeleton& skeleton = character.skeleton;
+    const int head = character.rig.head;
+    const std::optional<std::vector<Affine>> bind = bind_pose(skeleton, *character.skin);
+    if (head == kNoJoint || skeleton[head].parent == kNoJoint || !bind) return {};
+    const int chest = skeleton[head].parent;
+    int hips = chest;
+    while (skeleton[hips].parent != kNoJoint && weights.own[skeleton[hips].parent] > 0) hips = skeleton[hips].parent;
+    const auto at = [&](int joint) { return (*bind)[joint].position; };
+    const Vec3 up = unit_or(at(head) - at(hips), kUp);
+    std::vector<OneBoneLimb> limbs;
+    int feet = 0;
+    for (int j = 0; j < skeleton.size(); ++j) {
+        const NameReading& name = names[j];
+        if (weights.own[j] == 0 || name.side == kCentre) continue;
+        if (name.suggests("upper_leg") || name.suggests("lower_leg")) return {};
+        if (!names_limb_end(name) || (skeleton[j].parent != kNoJoint && names[skeleton[j].parent].side != kCentre))
+            continue;
+        const bool is_foot = name.suggests("foot");
+        const Vec3 top = is_foot ? at(j) + up * glm::dot(at(hips) - at(j), up)
+                                 : at(head) + reject(at(j) - at(head), up) * kShoulderShare;
+        if (is_foot && glm::dot(top - at(j), up) < 0.1 * glm::distance(at(head), at(j))) return {};
+        const int trunk = is_foot ? hips : chest;
+        limbs.push_back({trunk, j, inverse((*bind)[trunk]) * at(j), inverse((*bind)[trunk]) * top});
+        feet += is_foot ? 1 : 0;
+    }
+    return feet == 2 ? limbs : std::vector<OneBoneLimb>();
+}
+
+}  // namespace
+
+std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
+    constexpr double kLikeSkin = 0.6;
+    const Character marked = with_parts_as_bones(character);
+    const Skeleton& skeleton = marked.skeleton;
+    const SkinWeights weights = weigh_joints(skeleton, *marked.skin);
+    std::vector<NameReading> names;
+    for (const Joint& joint : skeleton.joints) names.push_back(read_joint_name(joint.name));
+    if (!anatomical(character).rig.has_legs()) {
+        if (std::vector<OneBoneLimb> floating = find_floating_ends(marked, names, weights); !floating.empty())
+            return floating;
+    }
+    const auto is_lone = [&](int j) {
+        return weights.own[j] > 0 && skeleton[j].parent != kNoJoint &&
+               std::ranges::all_of(children_of(skeleton, j), [&](int child) {
+                   return weights.below[child] == 0 || names_limb_end(names[child]) || names[child].is_finger();
+               });
+    };
+    const auto is_limb = [&](int j) {
+        const NameReading& name = names[j];
+        const NameReading& above = names[skeleton[j].parent];
+        const bool is_named = (name.suggests("upper_leg") || name.suggests("upper_arm")) && !names_girdle(name);
+        if (is_named && name.side != kCentre) return above.side == kCentre || names_girdle(above);
+        if (anatomical(character).rig.has_legs() || (!is_named && !name.ranks.empty())) return false;
+        return std::ranges::any_of(children_of(skeleton, skeleton[j].parent), [&](int twin) {
+            const auto [less, more] = std::minmax({weights.below[twin], weights.below[j]});
+            return twin != j && less > kLikeSkin * more && is_lone(twin);
+        });
+    };
+    const std::vector<Joint> skin_ends = find_bone_ends(marked);
+    std::vector<OneBoneLimb> limbs;
+    for (int j = 0; j < skeleton.size(); ++j) {
+        if (!is_lone(j) || !is_limb(j)) continue;
+        if (const int end = farthest_child(marked, j); end != kNoJoint) {
+            limbs.push_back({j, end, skeleton[end].rest.translation});
+        } else if (const auto found = std::ranges::find(skin_ends, j, &Joint::parent); found != skin_ends.end()) {
+            limbs.push_back({j, kNoJoint, found->rest.translation});
+        }
+    }
+    return limbs;
+}
+
+Character divide_limbs(Character character, const std::vector<OneBoneLimb>& limbs, std::vector<int>& order) {
+    character = with_parts_as_bones(std::move(character));
+    Model skin = *character.skin;
+    std::vector<int> parents;
+    for (const Joint& joint : character.skeleton.joints) parents.push_back(joint.parent);
+    for (const OneBoneLimb& limb : limbs) {
+        if (limb.top) {
+            const std::string name = character.skeleton[limb.end].name;
+            const bool is_leg = read_joint_name(name).suggests("foot");
+            const int upper =
+                append_joint(character, {name + (is_leg ? "_thigh" : "_upperarm"), limb.bone, {*limb.top}, true});
+            parents[limb.end] = append_joint(
+                character, {name + (is_leg ? "_shin" : "_forearm"), upper, {(limb.tip - *limb.top) / 2.0}, true});
+            parents.insert(parents.end(), {limb.bone, upper});
+            continue;
+        }
+        const std::string name = character.skeleton[limb.bone].name;
+        const NameReading reading = read_joint_name(name);
+        const char* part =
+            reading.suggests("upper_arm") ? "_forearm" : (reading.suggests("upper_leg") ? "_shin" : "_half");
+        const Transform half{limb.tip / 2.0};
+        const int middle = append_joint(character, {name + part, limb.bone, half, true});
+        parents.push_back(limb.bone);
+        const int end = limb.end != kNoJoint ? limb.end : append_joint(character, {name + "_end", middle, half, true});
+        parents.resize(character.rest.size());
+        parents[end] = middle;
+        divide_skin(character, limb.bone, middle, half.translation, skin);
+    }
+    character.skin = std::make_shared<const Model>(std::move(skin));
+    return with_parents(character, parents, order);
+}
+
+void straighten_limb(const Character& body, int middle, bool is_leg, Clip& clip) {
+    const int bone = body.skeleton[middle].parent;
+    const int end = farthest_child(body, middle);
+    const Clip bent = clip;
+    clip.tracks[middle] = {};
+    Pose from(body.skeleton, bent);
+    PoseEditor to(body.skeleton, clip);
+    for (int frame = 0; frame < clip.frames; ++frame) {
+        from.seek(frame);
+        to.seek(frame);
+        to.point(bone, to.position(end), from.position(end));
+        to.orient(end, from.rotation(end));
+        if (is_leg) to.move_to(bone, to.position(bone) + from.position(end) - to.position(end));
+    }
+}
+
+}  // namespace rigbake
