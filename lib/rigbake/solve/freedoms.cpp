@@ -18,13 +18,12 @@ constexpr Stiffness kPelvisTilt{3 * kDegree, 0.1};
 constexpr Stiffness kPelvisYaw{5 * kDegree, 0.1};
 constexpr Stiffness kSpineBend{5 * kDegree, 0.1};
 constexpr Stiffness kNeckBend{10 * kDegree, 0.1};
-constexpr Stiffness kClavicle{6 * kDegree, 0.14};
+constexpr Stiffness kClavicle{6 * kDegree, 0.1};
 constexpr Stiffness kHip{5 * kDegree, kLegS};
 constexpr Stiffness kShoulder{10 * kDegree, kArmS};
 constexpr Stiffness kKnee{3.5 * kDegree, kLegS};
 constexpr Stiffness kElbow{8 * kDegree, kArmS};
-constexpr Stiffness kAnkle{15 * kDegree, 0.09};
-constexpr Stiffness kWrist{15 * kDegree, 0.12};
+constexpr Stiffness kWristOrAnkle{15 * kDegree, 0.09};
 constexpr Stiffness kToes{15 * kDegree, 0.12};
 
 struct FreedomMaker {
@@ -114,7 +113,7 @@ void add_limb(FreedomMaker& maker, const Clip& clip, const Chain& chain) {
             maker.add_hinge(joints[i], against ? -hinge : hinge, chain.kind == ChainKind::leg ? kKnee : kElbow);
         if (drive >= 0) limb.hinges.push_back(drive);
     }
-    maker.add_ball(joints.back(), chain.kind == ChainKind::leg ? kAnkle : kWrist);
+    maker.add_ball(joints.back(), kWristOrAnkle);
     if (is_ancestor(character.skeleton, joints.back(), chain.toes)) {
         const Vec3 ahead = flattened(character.rest[chain.toes].position - at(joints.size() - 1));
         const bool shows = glm::length(ahead) > 0.02 * character.leg_length;

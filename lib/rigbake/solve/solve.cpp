@@ -20,6 +20,8 @@ constexpr double kRefinedS = 0.17;
 /// Most windows settle in about five. A body that can make few of its contacts needs this many.
 constexpr int kMostSteps = 64;
 constexpr double kCarries = 3;  ///< Times `Problem::settled`: a step of the body after which the arms are solved again.
+/// Times `Problem::settled`, for an arm. Its tolerances are twice a leg's, and a hand's place shows as a foot's does.
+constexpr double kArmSettles = 0.5;
 constexpr double kLongestStep = 25 * kDegree;
 // A group's damping is multiplied by the first when a step undoes the one before, and by the second otherwise.
 constexpr float kGrow = 4;
@@ -295,8 +297,9 @@ private:
                 float& damping = scope_.damping[i * freedoms_.group_count() + group];
                 damping = onwards < -problem_.settled * problem_.settled ? kGrow * damping + 2 : damping * kDecay;
                 if (longest > 0) correction_.changed[knot] |= Groups{1} << group;
-                if (longest > problem_.settled) moved[i] |= Groups{1} << group;
-                carries_arms = carries_arms || (longest > kCarries * problem_.settled && (arms >> group & 1U) == 0);
+                const bool is_arm = (arms >> group & 1U) != 0;
+                if (longest > problem_.settled * (is_arm ? kArmSettles : 1)) moved[i] |= Groups{1} << group;
+                carries_arms = carries_arms || (longest > kCarries * problem_.settled && !is_arm);
             });
             ever_changed_ |= correction_.changed[knot];
             // The arms go with the rest of the body, and keep out of it.

@@ -19,7 +19,7 @@ constexpr double kNearM = 0.005;
 constexpr double kLookAheadM = 0.04;
 /// A step takes up this many more of a part's probes, deepest first. The rest mostly come out with those, and a step
 /// that had them all would hold them all to the surface.
-constexpr int kNewProbes = 2;
+constexpr int kNewProbes = kProbes / 4;
 /// No joint that turns moves a hand or a foot by more than about this much a radian.
 constexpr double kLongestLeverLegs = 0.8;
 
