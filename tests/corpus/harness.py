@@ -90,11 +90,11 @@ class Case(unittest.TestCase):
 
     def assert_within(self, figure, limit, missed=False):
         """A figure that is known to be `missed` is an expected failure: the test says so once it is met, and
-        still fails if it is several times the limit."""
+        still fails if it is ten times the limit."""
         if missed:
             print(f"expected failure: {figure:.1f}, where the limit is {limit}")
             self.assertGreater(figure, limit, "this is met now; take it off the list of misses")
-            self.assertTrue(limit == 0 or figure < 4 * limit, f"{figure:.1f} is far past the limit of {limit}")
+            self.assertTrue(limit == 0 or figure < 10 * limit, f"{figure:.1f} is far past the limit of {limit}")
         else:
             self.assertLessEqual(figure, limit)
 

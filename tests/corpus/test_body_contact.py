@@ -123,7 +123,7 @@ class BodyContact(Case):
         layers = [{"type": "body_contact"}, {"type": "mirror"}]
         flags = ("--target", STOCKY[0], "--clip", "crossed_arms")
         a, b = (str(self.bake(SAMPLE[0], {"layers": order}, *flags)) for order in (layers, layers[::-1]))
-        self.assert_within(measure.same(measure.Clip.load(a), measure.Clip.load(b))["position_mm"], 10, missed=True)
+        self.assert_within(measure.same(measure.Clip.load(a), measure.Clip.load(b))["position_mm"], 10)
 
     def test_a_clean_clip_is_left_alone(self):
         for file, clip in ((SAMPLE[0], "crossed_arms"), (SAMPLE[0], "push_up"), (PROJECT / "samples/tall.glb", "walk")):
