@@ -131,6 +131,22 @@ class Feet(WildCase):
         baked = self.onto(walk.write(self.folder / "raised.bvh"), STOCKY)
         self.assertLess(np.degrees((turns(baked, "foot_l") * turns(plain, "foot_l").inv()).magnitude()).mean(), 3)
 
+    def test_a_long_kneel_does_not_put_the_walk_before_it_on_tiptoe(self):
+        walk = Bvh(self)
+        plain = self.onto(walk.write(self.folder / "plain.bvh"), STOCKY)
+        steps = walk.rows
+        walk.rows = np.repeat(steps[-1:], 3 * len(steps), axis=0)
+        walk.rows[:, walk.of("Hips", "Yposition")] *= 0.56
+        for side in ("Left", "Right"):
+            for joint, pitch in (("UpLeg", 0), ("Leg", 95), ("Foot", -65), ("ToeBase", 0)):
+                walk.rows[:, walk.of(side + joint, "rotation")] = 0
+                walk.turn(side + joint, after=Rotation.from_euler("x", pitch, degrees=True))
+        walk.rows = np.concatenate([steps, walk.rows])
+        baked = self.onto(walk.write(self.folder / "kneels.bvh"), STOCKY)
+        first = slice(len(steps) // 2)
+        apart = turns(baked, "foot_l")[first] * turns(plain, "foot_l")[first].inv()
+        self.assertLess(np.degrees(apart.magnitude()).mean(), 3)
+
 
 class Rotations(WildCase):
     def test_rotations_that_only_put_the_joints_in_their_places_are_refitted(self):

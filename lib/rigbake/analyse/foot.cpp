@@ -14,16 +14,36 @@ constexpr double kBallHeightLegs = 0.02;
 constexpr double kHeelBehind = 0.35;
 constexpr double kTipAhead = 0.45;
 
+/// For each pose, the height of ankle and ball together. If the foot carries the body for a good part of the time that
+/// it is down, the poses in which it kneels or lies get infinity: it is lower and stiller then, and not flat.
+std::vector<double> standing_heights(const std::vector<FootPose>& poses, double leg_length) {
+    constexpr double kUprightLegs = 0.6;  // From the ankle up to the hip.
+    constexpr double kDownLegs = 0.3;
+    constexpr double kLeastShare = 0.2;
+    std::vector<double> heights;
+    heights.reserve(poses.size());
+    for (const FootPose& pose : poses) heights.push_back(pose.ankle.y + pose.ball.y);
+    const auto is_upright = [&](std::size_t i) {
+        return poses[i].hip.y - poses[i].ankle.y > kUprightLegs * poses[i].leg_length;
+    };
+    const double highest = *std::ranges::min_element(heights) + kDownLegs * leg_length;
+    double lead = 0;
+    for (std::size_t i = 0; i < poses.size(); ++i)
+        lead += heights[i] < highest ? (is_upright(i) ? 1 : 0) - kLeastShare : 0;
+    for (std::size_t i = 0; lead > 0 && i < poses.size(); ++i) heights[i] = is_upright(i) ? heights[i] : HUGE_VAL;
+    return heights;
+}
+
 /// The poses in which the foot most likely lies flat: it is near its lowest, and turns least. Planting a foot moves it
 /// without turning it, so it hardly changes these.
 std::vector<const FootPose*> standing_poses(const std::vector<FootPose>& poses, double fps, double leg_length) {
     constexpr double kLowLegs = 0.07;  // Of ankle and ball together.
     constexpr double kSteadiestShare = 0.4;
     constexpr double kTurnWindowS = 0.04;
-    std::vector<double> heights;
-    heights.reserve(poses.size());
-    for (const FootPose& pose : poses) heights.push_back(pose.ankle.y + pose.ball.y);
-    const double limit = percentile(heights, 0.05) + kLowLegs * leg_length;
+    const std::vector<double> heights = standing_heights(poses, leg_length);
+    std::vector<double> counted = heights;
+    std::erase(counted, HUGE_VAL);
+    const double limit = percentile(std::move(counted), 0.05) + kLowLegs * leg_length;
     const int last = static_cast<int>(poses.size()) - 1;
     const int reach = std::max(1, static_cast<int>(std::lround(kTurnWindowS * fps)));
     std::vector<const FootPose*> low;
