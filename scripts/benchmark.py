@@ -70,14 +70,15 @@ def peers(folder: Path) -> None:
     jumps, knight, output = CORPUS / "cmu-fbx/01_01_jumps_turn.fbx", CORPUS / "kaykit/knight.glb", folder / "out.glb"
     bvh = CORPUS / "cmu-bvh/131_02_start_walk_stop_metres.bvh"
     target: Command = ["--target", CORPUS / "mesh2motion/human_male.glb"]
-    convert: Command = ["assimp", "export", jumps, output]
+    theirs = folder / "peer.glb"  # So that neither pays for deleting what the other wrote.
+    convert: Command = ["assimp", "export", jumps, theirs]
     pairs: list[tuple[str, Command, Command, float]] = [
         ("FBX to GLB; `assimp export`", bake(jumps, output, config=None), convert, 12),
         ("Retarget, foot roll and aim; `assimp export`", [*bake(jumps, output), *target], convert, 7),
         ("The same with `body_contact`", [*bake(jumps, output, config=BODY_FEET_AND_AIM), *target], convert, 5),
         ("Foot roll and aim on 76 clips; `gltfpack`", bake(knight, output),
-         ["gltfpack", "-noq", "-kn", "-i", knight, "-o", output], 1.2),
-        ("BVH to GLB; `assimp export`", bake(bvh, output, config=None), ["assimp", "export", bvh, output], 6),
+         ["gltfpack", "-noq", "-kn", "-i", knight, "-o", theirs], 1.2),
+        ("BVH to GLB; `assimp export`", bake(bvh, output, config=None), ["assimp", "export", bvh, theirs], 6),
     ]
     for work, own, peer, times_as_fast in pairs:
         ours, other = in_turns(41, own, peer)
