@@ -39,7 +39,7 @@ Baseline read_baseline(const Path& path, const BaselineForm& form) {
     // A shell may have saved it as UTF-16. Unless a person has edited it, it is strict JSON, in which \t is a tab.
     const std::string bytes = read_file(path);
     FieldLog log{path};
-    Json result = Json::parse(decode_text_file(bytes), nullptr, false, true);
+    Json result = Json::parse(decode_text_file(std::string(bytes)), nullptr, false, true);
     if (result.is_discarded()) result = parse_config_text(bytes, log);
     Baseline baseline{path, {}};
     try {

@@ -17,7 +17,7 @@ bool is_other_model_name(const Path& path) {
 
 /// For a model under any name. Text never holds a zero byte, and every binary format has one near its start.
 bool starts_like_art(std::string_view start) {
-    const std::string text = replace_all(lower_case(decode_text_file(start)), "\r", "");
+    const std::string text = replace_all(lower_case(decode_text_file(std::string(start))), "\r", "");
     const auto matches = [&](const char* pattern) { return matches_pattern(pattern, text); };
     constexpr std::array kTextModels{"hierarchy\n*",        "; fbx *",  "<?xml*<collada*", "<collada*",
                                      "{*\"asset\":*",       "xof 0*",   "md5version *",    "ply\n*",

@@ -156,11 +156,15 @@ std::string valid_utf8(std::string_view text) {
     }
 }
 
-std::string decode_text_file(std::string_view bytes) {
-    if (bytes.starts_with("\xFF\xFE")) return decode_utf16(bytes.substr(2), false);
-    if (bytes.starts_with("\xFE\xFF")) return decode_utf16(bytes.substr(2), true);
-    if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) return decode_utf16(bytes, bytes[0] == 0);
-    while (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+std::string decode_text_file(std::string bytes) {
+    const std::string_view view = bytes;
+    if (view.starts_with("\xFF\xFE")) return decode_utf16(view.substr(2), false);
+    if (view.starts_with("\xFE\xFF")) return decode_utf16(view.substr(2), true);
+    if (view.size() >= 2 && (view[0] == 0) != (view[1] == 0)) return decode_utf16(view, view[0] == 0);
+    std::size_t marks = 0;
+    while (view.substr(marks).starts_with("\xEF\xBB\xBF")) marks += 3;
+    bytes.erase(0, marks);
+    if (is_utf8(bytes)) return bytes;
     return valid_utf8(bytes);
 }
 

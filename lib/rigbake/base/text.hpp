@@ -28,7 +28,7 @@ namespace rigbake {
 [[nodiscard]] std::string valid_utf8(std::string_view text);
 
 /// A text file's bytes as UTF-8 with no byte order mark. Reads UTF-8 and UTF-16 of either byte order.
-[[nodiscard]] std::string decode_text_file(std::string_view bytes);
+[[nodiscard]] std::string decode_text_file(std::string bytes);
 
 /// Nothing when `text` is not base64.
 [[nodiscard]] std::optional<std::string> decode_base64(std::string_view text);

@@ -90,7 +90,7 @@ struct Open {
 }  // namespace
 
 Json parse_config_text(std::string_view bytes, FieldLog& log) {
-    const std::string text = to_strict(decode_text_file(bytes));
+    const std::string text = to_strict(decode_text_file(std::string(bytes)));
     if (text.find_first_not_of(" \t\r\n") == std::string::npos)
         throw UsageError(path_text(log.file) + ": the config is empty; the smallest one is {}");
     std::vector<Open> open;

@@ -22,7 +22,7 @@ namespace {
 Format format_of_unnamed(std::string_view bytes) {
     constexpr std::size_t kSniffedBytes = 1024;
     if (bytes.starts_with("PK")) return Format::npz;
-    const std::string start = lower_case(decode_text_file(bytes.substr(0, kSniffedBytes)));
+    const std::string start = lower_case(decode_text_file(std::string(bytes.substr(0, kSniffedBytes))));
     const std::string_view text =
         std::string_view(start).substr(std::min(start.find_first_not_of(" \t\r\n"), start.size()));
     if (text.starts_with("hierarchy")) return Format::bvh;
@@ -208,7 +208,7 @@ Asset decode_asset(std::string bytes, const Path& path, const ReadOptions& optio
             case Format::glb:
             case Format::gltf: gltf::read(std::move(bytes), options, asset, notes); break;
             case Format::fbx: fbx::read(std::move(bytes), options, asset, notes); break;
-            case Format::bvh: bvh::read(bytes, options, asset, notes); break;
+            case Format::bvh: bvh::read(std::move(bytes), options, asset, notes); break;
             case Format::npz:
             case Format::npy: smpl::read(bytes, options, asset, notes); break;
             default: read_through_assimp(bytes, options, asset, notes); break;

@@ -12,7 +12,7 @@ constexpr std::string_view kEndSitePrefix = "EndSite_";
 constexpr std::string_view kOffsetSuffix = "_offset";
 
 /// Fills in `asset`, whose path is set.
-void read(std::string_view bytes, const ReadOptions& options, Asset& asset, Notes& notes);
+void read(std::string bytes, const ReadOptions& options, Asset& asset, Notes& notes);
 
 /// The bones and at most one clip, in centimetres with +Y up. The rest pose becomes the zero pose.
 [[nodiscard]] std::string write(const Skeleton& skeleton, const std::vector<Clip>& clips, Notes& notes);

@@ -210,8 +210,8 @@ void join_offsets(File& file) {
 
 }  // namespace
 
-void read(std::string_view bytes, const ReadOptions& given, Asset& asset, Notes& notes) {
-    const std::string text = decode_text_file(bytes);
+void read(std::string bytes, const ReadOptions& given, Asset& asset, Notes& notes) {
+    const std::string text = decode_text_file(std::move(bytes));
     File file = parse(text, notes);
     // Of a file that rigbake wrote, nothing has to be inferred.
     const bool is_own = bears_seal(text);

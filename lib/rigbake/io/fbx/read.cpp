@@ -16,7 +16,7 @@ bool is_binary(std::string_view bytes) {
 File parse_file(std::string_view bytes) {
     if (is_binary(bytes)) return parse_binary(bytes, CurveArrays::lent);
     const bool plain = bytes.size() > 1 && bytes[0] > 0 && bytes[0] < 0x7F && bytes[1] != 0;
-    return plain ? parse_ascii(bytes) : parse_ascii(decode_text_file(bytes));
+    return plain ? parse_ascii(bytes) : parse_ascii(decode_text_file(std::string(bytes)));
 }
 
 Axes read_axes(const Scene& scene, Notes& notes) {

@@ -270,7 +270,7 @@ Json to_document(simdjson::dom::object source, std::vector<StoredAnimation>& ani
 Json parse_json(std::string_view bytes, std::vector<StoredAnimation>* animations, std::vector<StoredKeys>* keys) {
     simdjson::dom::parser parser;
     simdjson::dom::element root;
-    std::string text = decode_text_file(bytes);
+    std::string text = decode_text_file(std::string(bytes));
     text.erase(text.find_last_not_of('\0') + 1);  // Some exporters pad a GLB's chunk with zeros.
     // Copying and printing JSON recurse, so its depth is bounded.
     simdjson::error_code error = parser.allocate(text.size(), limits::kNesting + 1);
