@@ -73,24 +73,6 @@ TEST(Verdict, AJointOutsideABodysRangeIsFound) {
     EXPECT_THAT(found_in_stocky("idle", turning("right_lower_arm", 80)), ElementsAre("range"));
 }
 
-TEST(Verdict, ARootThatIsModelledAtTheBodysHeightBelongsThere) {
-    Loaded loaded = sample_clip("stocky", "idle");
-    PoseEditor pose(loaded.asset.skeleton, loaded.asset.clips[0]);
-    for (int f = 0; f < loaded.frames(); ++f) {
-        pose.seek(f);
-        move_root_alone(loaded, pose, kUp * 0.8, 0);
-    }
-    const auto lift_mm = [&] {
-        for (const Figure& figure : measure_quality(loaded.character, loaded.clip()).figures) {
-            if (figure.fault == Fault::root_lift) return figure.size;
-        }
-        return HUGE_VAL;
-    };
-    EXPECT_GT(lift_mm(), 500);
-    loaded.character.rest[loaded.joint("root")].position.y += 0.8;
-    EXPECT_LT(lift_mm(), 1);
-}
-
 TEST(Verdict, ARootThatLeavesTheGroundOrSpinsAloneIsFound) {
     const auto moving = [](const Vec3& shift, double yaw_a_frame) {
         return [=](Loaded& l, PoseEditor& pose, int f) { move_root_alone(l, pose, shift, yaw_a_frame * f); };

@@ -271,15 +271,13 @@ void measure_hand_slide(const BodyMotion& motion, MeasuredClip& measured) {
 void measure_root_lift(const BodyMotion& motion, const std::vector<Vec3>& root, MeasuredClip& measured) {
     constexpr double kOnGroundM = 0.1;
     const double own_floor = measured.character.ground.value_or(0);
-    // Some rigs are modelled with their top node at the body's height, where it then belongs.
-    const double modelled = root.empty() ? 0 : measured.character.rest[measured.character.rig.root].position.y;
     WorstPlace worst;
     for (int f = motion.frames.first; f < std::ssize(root); ++f) {
         const Vec3& body = motion.body[f];
         const double floor =
             ground_under(measured.quality.ground, {root[f].x, body.y, root[f].z}, measured.clip.time(f)).height;
         const double lowest = motion.height(lowest_region(motion, f), f);
-        const double top = std::max({floor, own_floor, modelled, lowest < kOnGroundM ? floor : body.y});
+        const double top = std::max({floor, own_floor, lowest < kOnGroundM ? floor : body.y});
         const double bottom = std::min(floor + std::min(lowest, 0.0) * measured.size, own_floor);
         worst.consider(std::max(root[f].y - top, bottom - root[f].y), measured.character.rig.root, f);
     }
