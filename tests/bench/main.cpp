@@ -48,10 +48,8 @@ void solver(benchmark::State& state) {
     plan.clearances = swing_clearances(settings.clearance_m, gait);
     const Plane lower{kUp * -0.01};
     plan.placement.ground.plane = lower;
-    for (const FootMotion& foot : gait.feet) {
-        plan.phases.push_back(read_phases(gait, foot));
-        plan.placement.supports.emplace_back(foot.contacts.size(), lower);
-    }
+    plan.phases = read_phases(gait);
+    for (const FootMotion& foot : gait.feet) plan.placement.supports.emplace_back(foot.contacts.size(), lower);
     while (state.KeepRunning()) {
         state.PauseTiming();
         Clip clip = walk;

@@ -8,22 +8,7 @@ constexpr double kLevel = 0.2 * kDegree;
 /// A moment of one phase that is shorter than this, inside another, is noise.
 constexpr double kShortestPhaseS = 0.05;
 
-}  // namespace
-
-std::vector<bool> find_rolls(const std::vector<double>& angles, double sign, double clear) {
-    const int count = static_cast<int>(angles.size());
-    std::vector<bool> rolls(count);
-    for (int i = 0; i < count; ++i) rolls[i] = sign * angles[i] > clear;
-    const auto spread = [&](int from, int to) {
-        if (rolls[from] && sign * angles[to] > kLevel && sign * angles[to] < sign * angles[from] - kLevel)
-            rolls[to] = true;
-    };
-    for (int i = 1; i < count; ++i) spread(i - 1, i);
-    for (int i = count - 1; i > 0; --i) spread(i, i - 1);
-    return rolls;
-}
-
-std::vector<Phase> read_phases(const Gait& gait, const FootMotion& foot) {
+std::vector<Phase> phases_of(const Gait& gait, const FootMotion& foot) {
     const int count = gait.size();
     std::vector<double> pitch(count, 0);
     std::vector<double> toe_pitch(count, 0);
@@ -49,6 +34,28 @@ std::vector<Phase> read_phases(const Gait& gait, const FootMotion& foot) {
         }
         if (contact.length() > 1) phases[contact.last] = phases[contact.last - 1];
     }
+    return phases;
+}
+
+}  // namespace
+
+std::vector<bool> find_rolls(const std::vector<double>& angles, double sign, double clear) {
+    const int count = static_cast<int>(angles.size());
+    std::vector<bool> rolls(count);
+    for (int i = 0; i < count; ++i) rolls[i] = sign * angles[i] > clear;
+    const auto spread = [&](int from, int to) {
+        if (rolls[from] && sign * angles[to] > kLevel && sign * angles[to] < sign * angles[from] - kLevel)
+            rolls[to] = true;
+    };
+    for (int i = 1; i < count; ++i) spread(i - 1, i);
+    for (int i = count - 1; i > 0; --i) spread(i, i - 1);
+    return rolls;
+}
+
+std::vector<std::vector<Phase>> read_phases(const Gait& gait) {
+    std::vector<std::vector<Phase>> phases;
+    phases.reserve(gait.feet.size());
+    for (const FootMotion& foot : gait.feet) phases.push_back(phases_of(gait, foot));
     return phases;
 }
 

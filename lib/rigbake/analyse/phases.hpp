@@ -10,9 +10,9 @@ namespace rigbake {
 /// A pitch this large is a roll, and no noise.
 constexpr double kClearRoll = 5 * kDegree;
 
-/// For each pose, what the foot turns about on its way to the next, should it be down. It is read from angles alone,
-/// so moving a foot does not change it.
-[[nodiscard]] std::vector<Phase> read_phases(const Gait& gait, const FootMotion& foot);
+/// For each foot and each of its poses: what it turns about on its way to the next, should it be down. It is read from
+/// angles alone, so moving a foot does not change it.
+[[nodiscard]] std::vector<std::vector<Phase>> read_phases(const Gait& gait);
 
 /// The point that stays put in a phase.
 [[nodiscard]] Pivot pivot_of(Phase phase);
