@@ -1,15 +1,13 @@
 #include "rigbake/analyse/footsteps.hpp"
 
+#include "rigbake/analyse/footfalls.hpp"
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/chain.hpp"
 
 namespace rigbake {
 
 void store_footsteps(const Gait& gait, double leg_length, Clip& clip) {
-    std::vector<std::vector<Phase>> phases;
-    phases.reserve(gait.feet.size());
-    for (const FootMotion& foot : gait.feet) phases.push_back(read_phases(gait, foot));
-    store_footsteps(gait, phases, leg_length, clip);
+    store_footsteps(gait, read_phases(gait), leg_length, clip);
 }
 
 void store_footsteps(const Gait& gait, const std::vector<std::vector<Phase>>& phases, double leg_length, Clip& clip) {
@@ -52,6 +50,14 @@ Contacts carry_contacts(Contacts contacts, const Affine& to_target) {
     floor.velocity = to_target.basis * floor.velocity;
     for (float& height : floor.drift) height *= static_cast<float>(to_target.basis[1].y);
     return contacts;
+}
+
+void fit_floor_speed(const Character& character, int first_frame, Clip& clip) {
+    Vec3& velocity = clip.contacts.floor.velocity;
+    if (velocity == Vec3(0)) return;
+    const Gait gait = read_gait(character, clip, {first_frame});
+    const double gain = glm::dot(gait.tilt * mean_creep_velocity(gait), velocity) / glm::dot(velocity, velocity);
+    velocity *= std::max(1 + gain, 0.0);
 }
 
 Footsteps list_footsteps(const Character& character, const Clip& clip) {

@@ -8,7 +8,7 @@ namespace rigbake {
 
 /// Replaces the clip's floor and footsteps by the gait's.
 void store_footsteps(const Gait& gait, double leg_length, Clip& clip);
-/// The same, with `read_phases` of each foot.
+/// The same, with its `read_phases`.
 void store_footsteps(const Gait& gait, const std::vector<std::vector<Phase>>& phases, double leg_length, Clip& clip);
 
 /// Finds and stores them, unless the clip has them or the character has no legs.
@@ -16,6 +16,10 @@ void find_footsteps(const Character& character, Clip& clip, const Timeline& time
 
 /// The contacts of a clip that has been retargeted: `to_target` takes the source's world to the target's.
 [[nodiscard]] Contacts carry_contacts(Contacts contacts, const Affine& to_target);
+
+/// Gives the floor under an in-place clip the speed of the feet that step on it, from `first_frame` on. Feet that are
+/// out of proportion to their legs do not go at the source's speed times the legs' scale.
+void fit_floor_speed(const Character& character, int first_frame, Clip& clip);
 
 struct PhaseSpan {
     Phase phase = Phase::flat;

@@ -122,15 +122,21 @@ void keep_stance(const Transfer& transfer, const FoldedLeg& leg, std::size_t sid
 }
 
 /// Legs that are mere stubs lift their body by stretching, or by leaving their feet behind. Scaled by the legs that
-/// would be a leap, so the target's lower foot is as high, for its height, as the source's.
-void hold_down(const Transfer& transfer, Pose& from, PoseEditor& to) {
+/// would be a leap, so a foot's height above the floor is then scaled by the two bodies' heights.
+std::optional<double> lift_scale_of(const Character& source, const Character& target) {
+    // A person's legs are about half of the height; stubs are under half of that.
+    const auto has_stubs = [](const Character& character) { return character.leg_length < 0.25 * character.height; };
+    return has_stubs(source) && !has_stubs(target) ? std::optional(target.height / source.height) : std::nullopt;
+}
+
+/// Lowers the body until its lower foot is no higher than the source's, times `lift_scale`.
+void hold_down(const Transfer& transfer, double lift_scale, Pose& from, PoseEditor& to) {
     const auto lower_ankle = [](Pose& pose, const Rig& rig) {
         return std::min(pose.position(rig.sides[0].foot).y, pose.position(rig.sides[1].foot).y);
     };
     const Character& source = transfer.source;
     const double ankle = lower_ankle(from, source.rig);
-    const double lift =
-        (ankle - transfer.source_ground - ankle_height(transfer.source_feet)) * transfer.target.height / source.height;
+    const double lift = (ankle - transfer.source_ground - ankle_height(transfer.source_feet)) * lift_scale;
     const double excess =
         lower_ankle(to, transfer.target.rig) - transfer.target_ground - ankle_height(transfer.target_feet) - lift;
     const double stands = smooth_step((between_thighs(from, source.rig).y - ankle) / (0.5 * source.leg_length));
@@ -145,8 +151,6 @@ void transfer_motion(const TransferSettings& settings, const Transfer& transfer,
     if (has_bent_stance(source) || has_bent_stance(target))
         folded = {make_folded_leg(target, target.rig.sides[0], false),
                   make_folded_leg(target, target.rig.sides[1], false)};
-    // A person's legs are about half of the height; stubs are under half of that.
-    const bool from_stubs = source.leg_length < 0.25 * source.height && target.leg_length > 0.25 * target.height;
     const bool scales = scales_a_role(transfer, clip);
     pose_roles(transfer, clip, result);
     Pose from(source.skeleton, clip);
@@ -162,7 +166,7 @@ void transfer_motion(const TransferSettings& settings, const Transfer& transfer,
             to.seek(f);
             for (std::size_t s = 0; s < folded.size(); ++s) keep_stance(transfer, folded[s], s, from, to);
             if (scales) carry_scale(transfer, from, to);
-            if (from_stubs) hold_down(transfer, from, to);
+            if (transfer.lift_scale) hold_down(transfer, *transfer.lift_scale, from, to);
         }
         target_block.load(first);  // Again, to see the edits.
         for (int s = 0; s < 2 && transfer.roll_share < 1; ++s) flatten_foot(transfer, s, source_block, target_block);
@@ -233,6 +237,8 @@ Contacts contacts_for(const Transfer& transfer, const Contacts& source) {
         kUp * (transfer.target_ground - transfer.source_ground * transfer.scale)};
     Contacts contacts = carry_contacts(source, to_target);
     contacts.roll_share = transfer.roll_share;
+    const double support_scale = transfer.lift_scale.value_or(transfer.scale) / transfer.scale;
+    for (Contact& contact : contacts.list) contact.height_legs *= support_scale;
     return contacts;
 }
 
@@ -300,7 +306,8 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
                                         lowest_height(target_feet[1].shape, target_feet[1].poses[0])));
 
     Clip result = make_clip(clip.name, clip.duration, clip.fps, target.skeleton.size());
-    if (is_same_skeleton(source, target)) {
+    const bool is_copy = is_same_skeleton(source, target);
+    if (is_copy) {
         copy_motion(settings, transfer, clip, result);
     } else if (target.rig.quadruped) {
         result.tracks = standing.tracks;
@@ -313,6 +320,7 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
         transfer.turn = yaw_rotation(facing_of(target) - facing_of(source));
         transfer.scale = standing_length(target) / standing_length(source);
         transfer.travel = settings.match_source ? 1 : transfer.scale;
+        transfer.lift_scale = lift_scale_of(source, target);
         transfer.source_axes = read_anatomy(source, clip, transfer.source_feet, by_fingers);
         transfer.target_axes = read_anatomy(target, standing, transfer.target_feet, by_fingers);
         transfer.pairs = pair_roles(source, target);
@@ -333,6 +341,7 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
     result.contacts = clip.contacts;
     store_footsteps(gait, source.leg_length, result);
     result.contacts = contacts_for(transfer, result.contacts);
+    if (!is_copy && !settings.match_source) fit_floor_speed(target, gait.first_frame, result);
     return result;
 }
 

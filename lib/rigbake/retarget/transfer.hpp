@@ -20,7 +20,8 @@ struct Transfer {
     Anatomy source_axes{};
     Anatomy target_axes{};
     std::vector<RolePair> pairs{};
-    double roll_share = 1;  ///< The sine of a foot's pitch is multiplied by this.
+    double roll_share = 1;               ///< The sine of a foot's pitch is multiplied by this.
+    std::optional<double> lift_scale{};  ///< Of the height of a raised foot or a seat, where that is not `scale`.
 };
 
 /// Poses the root, and turns every joint of `pairs` as the source's is turned.
