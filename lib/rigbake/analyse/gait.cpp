@@ -80,6 +80,20 @@ bool outranks_sole(const Gait& gait, const FootMotion& foot, const Footfall& con
            std::any_of(foot.poses.begin() + contact.first, foot.poses.begin() + contact.last + 1, is_near);
 }
 
+/// A foot that is shorter than the one that made a footstep leaves the ground sooner, and lands later. This takes off
+/// each end of the step on which it flies up, or comes down, too fast to be held.
+void trim_flights(const Gait& gait, FootMotion& foot) {
+    constexpr double kFlyingSpeed = 2;  // Metres a second, for a standard leg.
+    const auto flies = [&](int outer, int inner) {
+        return lowest_height(foot.shape, foot.poses[outer]) - lowest_height(foot.shape, foot.poses[inner]) >
+               kFlyingSpeed * gait.scale / gait.fps;
+    };
+    for (Footfall& contact : foot.contacts) {
+        while (!contact.given && contact.length() > 2 && flies(contact.last, contact.last - 1)) --contact.last;
+        while (!contact.given && contact.length() > 2 && flies(contact.first, contact.first + 1)) ++contact.first;
+    }
+}
+
 void take_stored_floor(const Floor& floor, Gait& gait) {
     tilt_floor(floor.plane.normal, gait);
     shift_floor(glm::dot(floor.plane.point, floor.plane.normal), Vec3(0), gait);
@@ -137,6 +151,7 @@ Gait read_gait(const Character& character, const Clip& clip, const Timeline& tim
         take_stored_floor(clip.contacts.floor, gait);
         const Vec3 velocity = hints.ground_velocity.value_or(clip.contacts.floor.velocity);
         shift_floor(0, flattened(glm::conjugate(gait.tilt) * velocity), gait);
+        for (FootMotion& foot : gait.feet) trim_flights(gait, foot);
     } else {
         find_rests_in_noise(character, hints, gait);
         const bool finds_velocity = !hints.ground_velocity;
