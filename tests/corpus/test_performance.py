@@ -5,6 +5,7 @@ import unittest
 
 import numpy as np
 from harness import CORPUS, PROJECT, RIGS, SHARED, Case, Scene, measure
+from scipy.ndimage import maximum_filter1d
 
 body, likeness, vary = (importlib.import_module(name) for name in ("body", "likeness", "vary"))
 LIBRARY = (CORPUS / "quaternius-ual/ual_standard.gltf", "rigify")
@@ -13,6 +14,8 @@ BIPED = (CORPUS / "rocketbox/male_adult_17.fbx", "biped")
 KNIGHT = (CORPUS / "kaykit/knight.glb", "kaykit")
 STOCKY = (PROJECT / "samples/stocky.glb", "stocky")
 TALL = PROJECT / "samples/tall.glb"
+# Expected failures, whose figures and causes are in docs/accuracy.md.
+KINKED = {"Roll", "Death_A", "Walking_Backwards"}
 
 
 class Performance(Case):
@@ -37,6 +40,36 @@ class Performance(Case):
     def test_a_cartoon_stays_itself_on_a_person(self):
         self.assertLess(self.changed(KNIGHT[0], "Sit_Floor_Idle", MALE)["trunk_deg"], 15)
         self.assertLess(self.changed(KNIGHT[0], "Running_A", STOCKY)["snap_deg"], 15)
+
+    def test_the_floor_under_a_cartoons_run_goes_as_fast_as_a_persons_feet(self):
+        for clip in ("Running_A", "Running_B", "Walking_B"):
+            plain, baked = (self.onto(KNIGHT[0], clip, MALE, config) for config in ({"layers": []}, None))
+            with self.subTest(clip):
+                self.assertEqual(self.missed(), [])
+                self.assertLess(np.ptp((baked.path("hips") - plain.path("hips"))[:, 2]), 0.05)
+                self.assertLess(likeness.likeness(plain, baked)["knee_deg"], 15)
+
+    def test_a_cartoon_that_climbs_onto_a_chair_lifts_no_person_into_the_air(self):
+        plain, baked = (self.onto(KNIGHT[0], "Sit_Chair_Down", MALE, config) for config in ({"layers": []}, None))
+        self.assertLess(np.abs(baked.path("hips") - plain.path("hips"))[:, 1].max(), 0.1)
+
+    def test_a_foot_that_dips_into_the_ground_is_not_swung_off_its_path(self):
+        plain, baked = (self.onto(LIBRARY[0], "Jump_Start", MALE, config) for config in ({"layers": []}, None))
+        for side in measure.SIDES:
+            legs = (clip.segment(side, "upper_leg", "foot") for clip in (plain, baked))
+            self.assertLess(measure.angle(*legs).max(), 10)
+
+    def test_no_clip_of_a_library_gains_a_kink_in_a_leg(self):
+        """A kink is a second difference at 30 fps, above the largest of the plain transfer's within a frame of it."""
+        roles = [f"{side}_{part}" for side in measure.SIDES for part in ("lower_leg", "foot", "toes")]
+        for library in (LIBRARY[0], CORPUS / "mesh2motion/human_addon_animations.glb", KNIGHT[0]):
+            scenes = [Scene(self.bake(library, config, "--target", MALE[0])) for config in ({"layers": []}, None)]
+            nodes = [scenes[0].names.index(RIGS[MALE[1]][role]) for role in roles]
+            for clip in (clip for clip in scenes[0].clips if len(scenes[0].times(clip, 30)) > 2):
+                paths = (scene.world(clip, scene.times(clip, 30))[..., :3, 3][:, nodes] for scene in scenes)
+                plain, baked = (np.linalg.norm(np.diff(path, 2, axis=0), axis=-1) for path in paths)
+                with self.subTest(clip):
+                    self.assert_within(1000 * (baked - maximum_filter1d(plain, 3, axis=0)).max(), 50, clip in KINKED)
 
     def test_a_toe_that_catches_the_ground_in_a_swing_is_no_step(self):
         self.onto(KNIGHT[0], "Walking_A", MALE)

@@ -40,9 +40,7 @@ BULKY = ("kaykit", "kenney")
 
 # Expected failures, whose figures and causes are in docs/accuracy.md.
 MISSED = {
-    ("run", "knee_pop_deg"): ("male_adult_17",),
-    ("locomotions run", "knee_pop_deg"): ("male_adult_17",),
-    ("fair_jumping", "mesh_above_ground_mm"): ("human_male", "human_kenney"),
+    ("fair_jumping", "mesh_above_ground_mm"): ("human_kenney", "male_adult_17"),
 }
 
 

@@ -78,6 +78,15 @@ TEST(FootRoll, ToesThatACaptureCurlsUnderAFlatFootAreLaidDown) {
         EXPECT_NEAR(baked.position(joint, 10).y, level.position(joint, 10).y, 3 * kMm) << joint;
 }
 
+TEST(FootRoll, AFootThatStandsOnBothSidesOfACutIsNotHeldAcrossIt) {
+    const Loaded cut = sample_clip("tall", "idle", [](Loaded& loaded) {
+        change_hips(loaded, [](const Vec3& place, double time) { return place + kForward * (time > 1 ? 0.6 : 0); });
+    });
+    const Baked baked = bake_layers(cut, kDefault);
+    EXPECT_EQ(baked.footsteps().steps.size(), 4);
+    EXPECT_LT(worst_distance(cut, baked), kMm);
+}
+
 TEST(FootRoll, AFlatFootedWalkGainsTheConfiguredRollAtAnyRate) {
     double worst_error = 0;
     double worst_dense_error = 0;

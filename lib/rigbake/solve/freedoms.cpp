@@ -26,6 +26,10 @@ constexpr Stiffness kElbow{8 * kDegree, kArmS};
 constexpr Stiffness kWristOrAnkle{15 * kDegree, 0.09};
 constexpr Stiffness kToes{15 * kDegree, 0.12};
 
+Stiffness scaled(const Stiffness& own, const Stiffness& factors) {
+    return {own.tolerance * factors.tolerance, own.ease_s * factors.ease_s};
+}
+
 struct FreedomMaker {
     const Character& character;
     Freedoms made;
@@ -117,7 +121,7 @@ void add_limb(FreedomMaker& maker, const Clip& clip, const Chain& chain) {
     if (is_ancestor(character.skeleton, joints.back(), chain.toes)) {
         const Vec3 ahead = flattened(character.rest[chain.toes].position - at(joints.size() - 1));
         const bool shows = glm::length(ahead) > 0.02 * character.leg_length;
-        maker.add_hinge(chain.toes, glm::cross(kUp, shows ? ahead : character.forward), kToes);
+        limb.toes = maker.add_hinge(chain.toes, glm::cross(kUp, shows ? ahead : character.forward), kToes);
     }
     maker.made.limbs.push_back(std::move(limb));
 }
@@ -172,9 +176,15 @@ Freedoms make_freedoms(const Character& character, const Clip& clip, std::vector
 void scale_stiffness(Freedoms& freedoms, Groups groups, const Stiffness& factors) {
     for_each_group(groups, [&](int group) {
         for (int u = freedoms.group_starts[group]; u < freedoms.group_starts[group + 1]; ++u)
-            freedoms.unknowns[u] = {freedoms.unknowns[u].tolerance * factors.tolerance,
-                                    freedoms.unknowns[u].ease_s * factors.ease_s};
+            freedoms.unknowns[u] = scaled(freedoms.unknowns[u], factors);
     });
+}
+
+void scale_drive_stiffness(Freedoms& freedoms, int drive, const Stiffness& factors) {
+    if (drive < 0) return;
+    const Drive& own = freedoms.drives[drive];
+    for (int u = own.first; u < own.first + own.count; ++u)
+        freedoms.unknowns[u] = scaled(freedoms.unknowns[u], factors);
 }
 
 VectorBlock turns_of(const Drive& drive, const CorrectionBlock& correction, int count) {

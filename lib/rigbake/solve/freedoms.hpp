@@ -49,6 +49,7 @@ struct LimbDrives {
     Groups group = 0;
     int root = -1;
     std::vector<int> hinges;
+    int toes = -1;
 };
 
 /// The first three unknowns shift the pelvis, if there is one: to the side, up and forward.
@@ -78,6 +79,8 @@ struct Freedoms {
 
 /// Multiplies the tolerance and the ease of each unknown of those groups.
 void scale_stiffness(Freedoms& freedoms, Groups groups, const Stiffness& factors);
+/// The same for one drive, or for none if that is -1.
+void scale_drive_stiffness(Freedoms& freedoms, int drive, const Stiffness& factors);
 
 /// A correction on a block of frames.
 struct CorrectionBlock {

@@ -21,6 +21,9 @@ namespace {
 constexpr Stiffness kHipsOnNewGround{1, 0.7};
 constexpr Stiffness kHipsOnNewPath{0.25, 0.7};
 constexpr Stiffness kHipsAsPerformed{0.25, 0.5};
+// A transfer leaves a foot centimetres into the ground. Its toes take that up, rather than a swing of its whole leg.
+constexpr Stiffness kCarriedHip{0.7, 1};
+constexpr Stiffness kCarriedToes{2, 0.55};
 
 /// A solve goes on until its steps are this many times smaller where a millimetre takes a foot over an edge.
 constexpr double kEdgesSettle = 5;
@@ -51,6 +54,27 @@ void hold_upright_trunk(bool with_body, const std::vector<float>& resting, Probl
         gives = running_maximum(gives, problem.samples_in(kLeadS), problem.cycle_turn.has_value());
     }
     for (std::size_t s = 0; s < gives.size(); ++s) problem.free[s] = gives[s] > 0 ? kAllGroups : ~(kTilt | kSpine);
+}
+
+/// `carried` says that the footsteps came with the clip, and were not found in it.
+void set_stiffness(const ContactLayers& layers, const FootPlan& feet, bool carried, Problem& problem) {
+    Freedoms& freedoms = problem.freedoms;
+    if (layers.feet != nullptr)
+        scale_stiffness(freedoms, freedoms.limb_groups(ChainKind::leg), {1, layers.feet->blend_s / FootRoll().blend_s});
+    if (feet.placement.is_uneven) {
+        problem.settled /= kEdgesSettle;
+        scale_stiffness(freedoms, kShift, kHipsOnNewGround);
+    } else if (feet.moved) {
+        scale_stiffness(freedoms, kShift, kHipsOnNewPath);
+    } else if (carried) {
+        for (const LimbDrives& limb : freedoms.limbs) {
+            if (limb.chain.kind != ChainKind::leg) continue;
+            scale_drive_stiffness(freedoms, limb.root, kCarriedHip);
+            scale_drive_stiffness(freedoms, limb.toes, kCarriedToes);
+        }
+    } else if (layers.body == nullptr) {
+        scale_stiffness(freedoms, kShift, kHipsAsPerformed);
+    }
 }
 
 /// Takes the clip back towards how it was, as far as the weight is under 1.
@@ -100,7 +124,7 @@ Solved solve_contacts(const ContactLayers& layers, Gait gait, bool carried, bool
 
     FootPlan feet{plants ? layers.feet : nullptr, plants || carried, moved};
     if (plants) feet.rolls = roll_feet(*layers.feet, clip.contacts.roll_share, gait);
-    for (FootMotion& foot : gait.feet) feet.phases.push_back(read_phases(gait, foot));
+    feet.phases = read_phases(gait);
     if (layers.feet != nullptr) store_footsteps(gait, feet.phases, character.leg_length, clip);
     if (!plants) clip.contacts.floor = body_floor(character, clip);
     feet.clearances = swing_clearances(plants ? layers.feet->clearance_m : 0, gait);
@@ -112,17 +136,7 @@ Solved solve_contacts(const ContactLayers& layers, Gait gait, bool carried, bool
     const bool loops = (gait.loops || (carried && baked.timeline.rough_cycle)) && !feet.placement.ground.terrain;
     Problem problem = make_problem(character, clip, contact_samples(feet, gait, clip),
                                    loops ? baked.timeline.rough_cycle : std::nullopt);
-    if (layers.feet != nullptr)
-        scale_stiffness(problem.freedoms, problem.freedoms.limb_groups(ChainKind::leg),
-                        {1, layers.feet->blend_s / FootRoll().blend_s});
-    if (feet.placement.is_uneven) {
-        problem.settled /= kEdgesSettle;
-        scale_stiffness(problem.freedoms, kShift, kHipsOnNewGround);
-    } else if (moved) {
-        scale_stiffness(problem.freedoms, kShift, kHipsOnNewPath);
-    } else if (!gait.carried && layers.body == nullptr) {
-        scale_stiffness(problem.freedoms, kShift, kHipsAsPerformed);
-    }
+    set_stiffness(layers, feet, gait.carried, problem);
     problem.terms.push_back(range_term(problem, clip));
     problem.terms.push_back(likeness_term(problem, clip, layers.body != nullptr && !feet.placement.is_uneven));
     // New ground and a new stride are met with the knees.

@@ -26,7 +26,8 @@ constexpr double kGrazing = 0.35;
 // The turn of a foot in the world that costs 1.
 constexpr double kFlatTolerance = 0.1 * kDegree;
 constexpr double kRollingTolerance = 5 * kDegree;   ///< Of its pitch, on its heel or pushing off.
-constexpr double kPeakTolerance = 0.3 * kDegree;    ///< The same, as it lands or leaves with a roll that was added.
+constexpr double kHeelTolerance = 1.5 * kDegree;    ///< The same, in a heel strike that was added,
+constexpr double kPeakTolerance = 0.3 * kDegree;    ///< and as it lands or leaves with a roll that was added.
 constexpr double kRestingTolerance = 10 * kDegree;  ///< While the body kneels, sits or lies.
 constexpr double kLetGoS = 0.15;                    ///< It goes with its shin after this long in the air.
 
@@ -73,6 +74,17 @@ Pivot pivot_for(const Gait& gait, const FootMotion& foot, int i, Phase phase) {
     return slip(Pivot::heel) < slip(Pivot::ball) / FootfallRules().clear_pivot ? Pivot::heel : Pivot::ball;
 }
 
+/// Whether the swing before contact `k` is too short a time for a step. It is then a slip in one footstep, unless it
+/// goes so far that it is a cut in the take.
+bool is_slip(const Gait& gait, const FootMotion& foot, std::size_t k) {
+    constexpr double kShortestStepS = 0.05;
+    constexpr double kLongestSlipM = 0.15;  // For a standard leg.
+    if (k == 0 || k >= foot.contacts.size() || foot.contacts[k].outranks_sole) return false;
+    const Run swing = swing_before(foot, k);
+    return swing.length() - 1 < kShortestStepS * gait.fps &&
+           glm::distance(foot.poses[swing.first].ball, foot.poses[swing.last].ball) < kLongestSlipM * gait.scale;
+}
+
 void add_stillness(const FootInClip& own) {
     const FootShape& shape = own.foot.shape;
     const auto on_foot = [&](const Vec3& point) {
@@ -110,11 +122,8 @@ void add_stillness(const FootInClip& own) {
     for (std::size_t k = 0; k <= own.foot.contacts.size(); ++k) {
         const Run swing = swing_before(own.foot, k);
         const int most = own.gait.frames_in(kLetGoS);
-        // No foot takes a step in so short a time: it is one footstep, with a slip in it.
-        constexpr double kShortestStepS = 0.05;
-        const bool is_instant = own.plan.plants != nullptr && k > 0 && k < own.foot.contacts.size() &&
-                                !own.foot.contacts[k].outranks_sole && !own.plan.placement.is_uneven &&
-                                swing.length() - 1 < kShortestStepS * own.gait.fps;
+        const bool is_instant =
+            own.plan.plants != nullptr && !own.plan.placement.is_uneven && is_slip(own.gait, own.foot, k);
         own.for_each(steps_of(swing), [&](int i, int f) {
             const bool beside =
                 (k > 0 && i - swing.first < most) || (k < own.foot.contacts.size() && swing.last - i <= most);
@@ -199,17 +208,22 @@ void add_attitudes(const FootInClip& own, const std::vector<float>& resting) {
         const double rolling =
             own.plan.phases[own.index][i] == Phase::flat ? smooth_step(behind / kPushesOffBehind) : 1;
         const double added = own.plan.rolls.empty() || near[i] < 1 ? 0 : own.plan.rolls[own.index][i];
+        const double pitch_tolerance = added > 0 ? kHeelTolerance : blend(kFlatTolerance, kRollingTolerance, rolling);
         const bool at_peak =
             added != 0 && (near[std::max(i - 1, 0)] < 1 || near[std::min(i + 1, own.gait.size() - 1)] < 1);
-        return Attitude{loosened(at_peak ? kPeakTolerance : blend(kFlatTolerance, kRollingTolerance, rolling), frame),
-                        loosened(kFlatTolerance, frame), added > 0 ? 1 : (added < 0 ? -1 : 0)};
+        return Attitude{loosened(at_peak ? kPeakTolerance : pitch_tolerance, frame), loosened(kFlatTolerance, frame),
+                        added > 0 ? 1 : (added < 0 ? -1 : 0)};
     };
     const FootShape& shape = own.foot.shape;
     own.problem.terms.push_back(attitude_term(own.problem, own.clip, own.end, shape.foot_to_sole * kLeft, of_foot));
     if (!shape.has_toes) return;
+    // Off the ground, toes that were animated for another foot bend where they would catch it.
+    const auto of_toes = [&](int frame) {
+        const bool may_bend = own.gait.carried && near[own.pose_of(frame)] < 1;
+        return Attitude{loosened(may_bend ? kRollingTolerance : 2 * kFlatTolerance, frame)};
+    };
     own.problem.terms.push_back(
-        attitude_term(own.problem, own.clip, own.leg.toes, shape.toes_to_sole * kLeft,
-                      [&](int frame) { return Attitude{loosened(2 * kFlatTolerance, frame)}; }));
+        attitude_term(own.problem, own.clip, own.leg.toes, shape.toes_to_sole * kLeft, of_toes));
 }
 
 void add_path(const FootInClip& own) {

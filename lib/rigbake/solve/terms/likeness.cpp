@@ -12,6 +12,24 @@ constexpr Leeway kTrunkLeeway{8 * kDegree, 0.7 * kDegree};
 constexpr Leeway kPelvisLeeway{12 * kDegree, 0.7 * kDegree};
 constexpr double kNearlyAtLimit = 0.9;
 constexpr Leeway kLimbLeeway{25 * kDegree, 1.5 * kDegree};
+/// From hip to ankle. Swinging a leg lifts its foot too, and would otherwise cost less than bending the knee far.
+constexpr Leeway kStrideLeeway{7 * kDegree, 1 * kDegree};
+
+/// From the middle of some joints to that of as many others.
+struct Line {
+    std::vector<int> from;
+    std::vector<int> to;
+    Leeway leeway;
+    Groups movers = 0;
+
+    /// Times the number of joints at each end.
+    [[nodiscard]] Vec3 span(const PoseBlock& block, int lane) const {
+        Vec3 sum(0);
+        for (std::size_t i = 0; i < from.size(); ++i)
+            sum += block[to[i]].position(lane) - block[from[i]].position(lane);
+        return sum;
+    }
+};
 
 /// A joint's rotation, or only where its bone points.
 struct Bone {
@@ -43,12 +61,16 @@ public:
         const Character& character = problem.character;
         const Rig& rig = character.rig;
         const Freedoms& freedoms = problem.freedoms;
+        const auto& [left, right] = rig.sides;
         if (rig.has_legs() && rig.has_upper_arms())
-            trunk_ = {rig.sides[0].upper_leg, rig.sides[1].upper_leg, rig.sides[0].upper_arm, rig.sides[1].upper_arm};
+            lines_.push_back(
+                {{left.upper_leg, right.upper_leg}, {left.upper_arm, right.upper_arm}, kTrunkLeeway, kPelvis | kSpine});
         if (freedoms.pelvis != kNoJoint) bones_.push_back({freedoms.pelvis, Vec3(0), kPelvisLeeway, kPelvis});
         if (rig.head != kNoJoint) bones_.push_back({rig.head, Vec3(0), kLimbLeeway, kNeck});
         for (const LimbDrives& limb : freedoms.limbs) {
             const std::vector<int>& joints = limb.chain.joints;
+            if (with_legs && limb.chain.kind == ChainKind::leg)
+                lines_.push_back({{joints.front()}, {joints.back()}, kStrideLeeway, limb.group});
             for (std::size_t i = 0; i + 1 < joints.size() && (with_legs || limb.chain.kind != ChainKind::leg); ++i) {
                 const Affine& rest = character.rest[joints[i]];
                 const Vec3 bone =
@@ -57,14 +79,20 @@ public:
             }
         }
         for_each_sample(problem, clip, [&](const PoseBlock& block, int lane, int /*frame*/) {
-            if (!trunk_.empty()) trunk_lines_.emplace_back(unit_or(trunk_line(block, lane), kUp));
+            for (const Line& line : lines_) directions_.emplace_back(unit_or(line.span(block, lane), kUp));
             for (const Bone& bone : bones_) rotations_.emplace_back(block[bone.joint].rotation(lane));
         });
     }
 
     void add_rows(Linearisation& at) override {
-        for (int lane = 0; lane < at.count(); ++lane) {
-            if (!trunk_.empty() && at.begin(lane, kPelvis | kSpine)) bound_trunk(at, lane);
+        for (std::size_t l = 0; l < lines_.size(); ++l) {
+            const double safe = std::cos(lines_[l].leeway.free * kNearlyAtLimit);
+            for (int lane = 0; lane < at.count(); ++lane) {
+                if (!at.begin(lane, lines_[l].movers)) continue;
+                const Vec3 animated = directions_[at.sample(lane) * lines_.size() + l];
+                const Vec3 now = lines_[l].span(at.block, lane);
+                if (glm::dot(animated, now) < safe * glm::length(now)) bound_line(at, lane, l, animated, now);
+            }
         }
         for (std::size_t b = 0; b < bones_.size(); ++b) {
             if (!at.any_live(bones_[b].movers)) continue;
@@ -79,37 +107,33 @@ public:
     }
 
 private:
-    /// Twice the way from the middle of the thighs to that of the shoulders.
-    [[nodiscard]] Vec3 trunk_line(const PoseBlock& block, int lane) const {
-        const auto at = [&](std::size_t i) { return block[trunk_[i]].position(lane); };
-        return at(2) + at(3) - at(0) - at(1);
-    }
-
-    void bound_trunk(Linearisation& at, int lane) const {
-        const Vec3 animated = trunk_lines_[at.sample(lane)];
-        const Vec3 now = trunk_line(at.block, lane);
+    void bound_line(Linearisation& at, int lane, std::size_t l, const Vec3& animated, const Vec3& now) const {
+        const Line& line = lines_[l];
         const double length = glm::length(now);
-        if (length == 0) return;
-        const Vec3 line = now / length;
-        bound_turn(at, lane, 0, to_axis_angle(shortest_arc(line, animated)), line, kTrunkLeeway, [&](const Vec3& axis) {
-            const Vec3 way = glm::cross(axis, line) / length;
+        const Vec3 along = now / length;
+        const auto turning = [&](const Vec3& axis) {
+            const Vec3 way = glm::cross(axis, along) / length;
             Jacobian sum = at.blank(lane);
-            for (std::size_t i = 0; i < trunk_.size(); ++i)
-                at.add_moving(sum, trunk_[i], at.block[trunk_[i]].position(lane), i < 2 ? -way : way, kAllGroups);
+            for (const int joint : line.from)
+                at.add_moving(sum, joint, at.block[joint].position(lane), -way, kAllGroups & ~kShift);
+            for (const int joint : line.to)
+                at.add_moving(sum, joint, at.block[joint].position(lane), way, kAllGroups & ~kShift);
             return sum;
-        });
+        };
+        bound_turn(at, lane, static_cast<int>(bones_.size() + l), to_axis_angle(shortest_arc(along, animated)), along,
+                   line.leeway, turning);
     }
 
     void bound_bone(Linearisation& at, int lane, std::size_t b, const Quat& animated, const Quat& now) const {
         const Bone& bone = bones_[b];
         const Vec3 back = to_axis_angle(bone.axis == Vec3(0) ? animated * glm::conjugate(now)
                                                              : shortest_arc(now * bone.axis, animated * bone.axis));
-        bound_turn(at, lane, static_cast<int>(b) + 1, back, now * bone.axis, bone.leeway,
+        bound_turn(at, lane, static_cast<int>(b), back, now * bone.axis, bone.leeway,
                    [&](const Vec3& axis) { return at.turning(lane, bone.joint, axis, kAllGroups); });
     }
 
-    std::vector<int> trunk_;          // The thighs, then the upper arms; or none.
-    std::vector<Vec3f> trunk_lines_;  // By sample.
+    std::vector<Line> lines_;
+    std::vector<Vec3f> directions_;  // By sample, then by line.
     std::vector<Bone> bones_;
     std::vector<Quatf> rotations_;  // By sample, then by bone.
 };
