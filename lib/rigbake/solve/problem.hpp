@@ -61,6 +61,8 @@ struct Problem {
     /// An earlier state of the clip, at the samples. Skin may stay as deep in the ground or the body as it is there.
     std::optional<Clip> earlier;
     double settled = 0.08;  ///< In the unknowns' tolerances: a step after which no other is needed.
+    /// Most windows settle in about five. A body that can make few of its contacts needs this many.
+    int most_steps = 64;
 
     [[nodiscard]] int size() const { return static_cast<int>(samples.size()); }
     [[nodiscard]] Run frames() const { return {samples.front(), samples.back()}; }

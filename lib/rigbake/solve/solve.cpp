@@ -17,11 +17,10 @@ constexpr int kLookAheadsAWindow = 7;
 /// A correction reaches no further than this from where it is needed; a later step refines a nearer stretch.
 constexpr double kReachS = 0.7;
 constexpr double kRefinedS = 0.17;
-/// Most windows settle in about five. A body that can make few of its contacts needs this many.
-constexpr int kMostSteps = 64;
 constexpr double kCarries = 3;  ///< Times `Problem::settled`: a step of the body after which the arms are solved again.
-/// Times `Problem::settled`, for an arm. Its tolerances are twice a leg's, and a hand's place shows as a foot's does.
-constexpr double kArmSettles = 0.5;
+/// Times `Problem::settled`, for an arm. Its tolerances are three times a leg's, and a hand's place shows as a foot's
+/// does.
+constexpr double kArmSettles = 0.3;
 constexpr double kLongestStep = 25 * kDegree;
 // A group's damping is multiplied by the first when a step undoes the one before, and by the second otherwise.
 constexpr float kGrow = 4;
@@ -148,7 +147,7 @@ private:
         std::vector<Groups> rough(count, 0);
         if (edge >= 0) rough[edge - knots.first] = correction_.changed[edge];
         rough = spread(std::move(rough), reach_, wraps());
-        for (int steps = 0; steps < kMostSteps && std::ranges::any_of(live, std::identity()); ++steps) {
+        for (int steps = 0; steps < problem_.most_steps && std::ranges::any_of(live, std::identity()); ++steps) {
             linearise(live);
             const std::vector<Groups> sets = independent_sets(rows_, freedoms_.group_count());
             std::vector<Groups> solved = groups_to_solve(steps == 0 ? unmet_groups(sets) : live);
@@ -158,8 +157,9 @@ private:
             for (const Groups set : sets) {
                 scope_.groups = solved;
                 for (Groups& groups : scope_.groups) groups &= set;
-                if (std::ranges::any_of(scope_.groups, std::identity()))
-                    find_step(problem_, correction_, rows_, scope_, buffers_, step_, states_);
+                if (std::ranges::none_of(scope_.groups, std::identity())) continue;
+                find_step(problem_, correction_, rows_, scope_, buffers_, step_, states_);
+                limit_step(scope_.groups);
             }
             live = take_step(solved, sets);
         }
@@ -252,10 +252,10 @@ private:
     }
 
     /// Shortens a step that goes further than the rows can tell, evenly over the stretch that it reaches.
-    void limit_step(const std::vector<Groups>& solved, Groups set) {
+    void limit_step(const std::vector<Groups>& solved) {
         std::vector<double> lengths(solved.size(), kLongestStep);
         for (int i = 0; i < std::ssize(solved); ++i) {
-            for_each_unknown(i, solved[i] & set, [&](int u, int place) {
+            for_each_unknown(i, solved[i], [&](int u, int place) {
                 if (u >= kShiftUnknowns || freedoms_.pelvis == kNoJoint)
                     lengths[i] = std::max<double>(lengths[i], std::abs(step_[place]));
             });
@@ -264,16 +264,13 @@ private:
         if (wraps()) lengths.push_back(lengths.front());
         lengths = upper_envelope(lengths, reach_, wraps());
         for (int i = 0; i < std::ssize(solved); ++i)
-            for_each_unknown(i, solved[i] & set, [&](int /*u*/, int place) {
+            for_each_unknown(i, solved[i], [&](int /*u*/, int place) {
                 step_[place] *= static_cast<float>(kLongestStep / lengths[i]);
             });
     }
 
     /// Adds the step to the correction, and returns what has to be looked at again.
     std::vector<Groups> take_step(const std::vector<Groups>& solved, const std::vector<Groups>& sets) {
-        int too_long = 0;
-        for (const float change : step_) too_long += std::abs(change) > static_cast<float>(kLongestStep) ? 1 : 0;
-        for (std::size_t i = 0; too_long > 0 && i < sets.size(); ++i) limit_step(solved, sets[i]);
         const Groups arms = freedoms_.limb_groups(ChainKind::arm);
         std::vector<Groups> moved(solved.size(), 0);
         for (int i = 0; i < std::ssize(solved); ++i) {

@@ -43,6 +43,9 @@ void keep_clear(Aimed aimed, const TargetPath& path, LayerContext& context, Bake
     wanted = running_maximum(wanted, problem.samples_in(kEaseS), problem.cycle_turn.has_value());
     for (int s = 0; s < problem.size(); ++s) problem.free[s] = wanted[s] > 0 ? problem.free[s] : 0;
 
+    // An arm that is wedged between the head and the ground has no place to settle in, and only wanders after this.
+    constexpr int kMostSteps = 16;
+    problem.most_steps = kMostSteps;
     problem.terms.push_back(range_term(problem, clip));
     problem.terms.push_back(likeness_term(problem, clip, false));
     for (const int joint : {aimed.head, aimed.end}) {
