@@ -61,17 +61,16 @@ class CollisionTerm : public Term {
 public:
     CollisionTerm(const Problem& problem, const Contacts* contacts, const std::vector<PartKind>& kinds)
         : shape_(shape_of(problem.character)),
-          has_earlier_(contacts == nullptr),
           samples_(problem.samples.size()),
           lever_(static_cast<float>(kLongestLeverLegs * problem.character.leg_length)),
-          thickness_(has_earlier_ ? 0 : static_cast<float>(kBetweenProbesM * shape_.scale)) {
+          thickness_(problem.earlier ? 0 : static_cast<float>(kBetweenProbesM * shape_.scale)) {
         const Character& character = problem.character;
         for (const PartPair& pair : self_pairs()) {
             const auto [part, other] = pair;
             const bool is_leg = part.kind == PartKind::shin || character.rig.quadruped;
             // A hand's solid is no fist, and a guessed body stops nothing.
             if (other.kind == PartKind::hand || !shape_.from_skin || !shape_[part].exists() ||
-                !shape_[other].exists() || (has_earlier_ && (is_leg || std::ranges::count(kinds, other.kind) == 0)))
+                !shape_[other].exists() || (problem.earlier && (is_leg || std::ranges::count(kinds, other.kind) == 0)))
                 continue;
             const bool is_bulk =
                 other.kind == PartKind::trunk || other.kind == PartKind::head || other.kind == PartKind::thigh;
@@ -103,7 +102,7 @@ public:
             if (!choose_frames(at, k, turned, range)) continue;
             ShapeGaps& gaps = at.gaps();
             gaps.measure(own.pair.part, own.pair.other, range);
-            if (has_earlier_) read_earlier(at, k, range);
+            if (at.problem.earlier) read_earlier(at, k, range);
             for (int lane = 0; lane < at.count(); ++lane) {
                 if (range[lane] == -HUGE_VALF) continue;
                 CollisionState& known = state(at.sample(lane), k);
@@ -127,7 +126,7 @@ private:
             const int s = at.sample(lane);
             CollisionState& known = state(s, k);
             if (!at.begin(lane, own.movers) || turned[lane] <= known.clear_until) continue;
-            if (known.deepest > 0 && !has_earlier_)
+            if (known.deepest > 0 && !at.problem.earlier)
                 known.deepest = static_cast<float>(
                     (own.source.empty() ? 0 : meant_overlap(own.source[s]) * shape_.scale) - own.overlap);
             range[lane] = std::min(known.deepest, 0.0F) + static_cast<float>(kLookAheadM * shape_.scale);
@@ -195,7 +194,6 @@ private:
     }
 
     const BodyShape& shape_;
-    bool has_earlier_;
     std::vector<Collision> collisions_;
     std::size_t samples_;
     float lever_;
