@@ -11,6 +11,7 @@ namespace {
 struct TouchRules {
     double passing_s = 0.12;      ///< A hand that is near the trunk or a leg for under twice this is passing by.
     Falloff sweeping{0.25, 0.6};  ///< So is one that goes this fast over it.
+    double brushing = 0.8;        ///< The weight that is left to such a hand if it touches.
     double still_speed = 0.13;    ///< A hand that is slower may be planted,
     double still_travel = 0.06;   ///< if in all it goes no further than this,
     double planted_s = 0.07;      ///< for this long on the floor,
@@ -171,17 +172,18 @@ void drop_passes(std::vector<Touch>& track, int radius, double sure_gap, bool lo
     }
 }
 
-/// A hand that sweeps over a part is not resting on it, unless the gap is under `sure_gap`. `size` is the part's half
-/// size.
+/// A hand that sweeps over a part is not resting on it. Where the gap is under `sure_gap` it brushes it, which is worth
+/// keeping near but is no contact. `size` is the part's half size.
 void drop_sweeps(std::vector<Touch>& track, const Vec3& size, double rate, double sure_gap) {
     const std::vector<Touch> read = track;
     for (std::size_t i = 0; i < track.size(); ++i) {
-        if (read[i].weight == 0 || read[i].gap < sure_gap) continue;
+        if (read[i].weight == 0) continue;
         const std::size_t from = i > 0 && read[i - 1].weight > 0 ? i - 1 : i;
         const std::size_t to = i + 1 < read.size() && read[i + 1].weight > 0 ? i + 1 : i;
         const double speed = glm::length(Vec3(read[to].place - read[from].place) * size) * rate /
                              std::max(static_cast<double>(to - from), 1.0);
-        track[i].weight *= static_cast<float>(kTouch.sweeping.at(speed));
+        track[i].weight *=
+            static_cast<float>(std::max(kTouch.sweeping.at(speed), read[i].gap < sure_gap ? kTouch.brushing : 0));
     }
 }
 
