@@ -1,4 +1,5 @@
 #include "rigbake/analyse/body_contacts.hpp"
+#include "rigbake/io/gltf/gltf.hpp"
 #include "support.hpp"
 
 namespace rigbake {
@@ -54,12 +55,37 @@ TEST(Shape, WithNoSkinASleeperStillLiesOnItsBack) {
                             [](const BodyTouch& touch) { return touch.part.kind == PartKind::trunk && !touch.on; }));
 }
 
-TEST(BodyContacts, AWalkRestsOnlyItsFeetOnTheGround) {
+TEST(BodyContacts, AWalkRestsOnlyItsFeetOnTheGroundAndItsHandsOnlyBrushItsThighs) {
     const Loaded loaded = load(sample("tall"));
     Clip clip = loaded.clip("walk");
     find_body_contacts(loaded.character, clip, read_timeline(loaded.character, clip));
     EXPECT_TRUE(clip.contacts.has_body);
-    for (const BodyTouch& touch : list_body_contacts(clip)) EXPECT_TRUE(touch.on) << part_name(touch.part);
+    for (const BodyTouch& touch : list_body_contacts(clip))
+        ADD_FAILURE() << part_name(touch.part) << " on " << surface_name(touch) << " at " << touch.frames.first;
+}
+
+TEST(BodyContacts, AHemThatTouchesTheFloorBetweenStepsPullsNoOtherBodyDown) {
+    const Loaded walk = sample_clip("tall", "walk");
+    Notes notes;
+    Model robed = read_model(walk.asset, ModelParts::everything, notes);
+    for (Mesh& mesh : robed.meshes) {
+        for (std::size_t v = 0; v < mesh.positions.size(); ++v) {
+            const Influence& heaviest = mesh.influences[v].front();
+            if (mesh.bones[heaviest.bone].joint == walk.joint("hips") && heaviest.weight > 0.9F)
+                mesh.positions[v].y = 0;
+        }
+    }
+    const Path source = scratch("robed.glb");
+    write_files(gltf::write_new(walk.asset.skeleton, robed, walk.asset.clips, source, {}, notes));
+    const auto with = [&](const char* layers) {
+        return bake(source, fmt::format(R"({{"retarget": {{"target": "{}"}}, "layers": [{}]}})",
+                                        path_text(sample("stocky")), layers));
+    };
+    const Baked plain = with("");
+    const Baked baked = with(
+        R"({"type": "body_contact"}, {"type": "foot_roll", "contacts": {"left": [[0, 0.2]], "right": [[1.4, 1.7]]}})");
+    for (int f = 0; f < baked.frames(); ++f)
+        EXPECT_NEAR(baked.position("hips", f).y, plain.position("hips", f).y, 0.04) << f;
 }
 
 }  // namespace

@@ -48,10 +48,7 @@ void add_ground(const Ground& ground, const FeetInSolve& feet, const Clip& clip,
             Touch& touch = own.touches[s];
             // Near its footsteps, a foot that touches the ground only grazes it, unless other parts rest there too.
             const double grazes = is_foot ? std::min<double>(1 - feet.resting[f], near_step[s]) : 0;
-            const double clearance = is_foot ? foot->clearances[f] / scale : 0;
-            if (!feet.any_steps(f))
-                widest_gaps[s] =
-                    std::min(widest_gaps[s], std::max(widest_gap(touch) + grazes * touch.doubt, clearance));
+            if (!feet.any_steps(f)) widest_gaps[s] = std::min(widest_gaps[s], widest_gap(touch) + grazes * touch.doubt);
             touch.weight *= (is_foot && foot->stepping[f]) || grazes > 1 - 1e-6 ? 0 : static_cast<float>(1 - grazes);
         }
         // A shin leaves a terrain sideways, and not over it.
@@ -59,6 +56,11 @@ void add_ground(const Ground& ground, const FeetInSolve& feet, const Clip& clip,
             part.kind == PartKind::shin || (part.kind == PartKind::forearm && problem.character.rig.quadruped);
         if (is_shin && ground.terrain) own.skipped.assign(problem.size(), true);
         parts.push_back(std::move(own));
+    }
+    // The lowest skin may be a swinging sole. Asked to be lower than it has to clear, it would drag the hips down.
+    for (const FootInSolve& foot : feet.feet) {
+        for (int s = 0; s < problem.size(); ++s)
+            widest_gaps[s] = std::max(widest_gaps[s], foot.clearances[problem.samples[s]] / scale);
     }
     problem.terms.push_back(ground_term(problem, ground, std::move(parts), std::move(widest_gaps)));
     TouchTrack seats = touches_at(problem, clip.contacts, [](const Contact& contact) {
