@@ -62,6 +62,17 @@ bool moves_skin(const Character& character, int joint) {
     return !skin_under(character.skeleton, *character.skin, character.rest, joint).empty();
 }
 
+/// The roles that the first `count` joints play.
+Rig without_joints_from(Rig rig, int count) {
+    RoleMap roles;
+    for (Role& role : roles_of(rig)) {
+        std::erase_if(role.joints, [&](int joint) { return joint >= count; });
+        roles[role.name] = role.joints;
+    }
+    set_roles(rig, roles);
+    return rig;
+}
+
 }  // namespace
 
 const Character& anatomical(const Character& character) {
@@ -112,6 +123,20 @@ Character with_parents(const Character& character, const std::vector<int>& paren
     result.body_shape = {};
     result.file_hierarchy = nullptr;
     return result;
+}
+
+Character as_in_file(const Skeleton& skeleton, std::shared_ptr<const Model> skin, Character body,
+                     std::vector<int> file_joints) {
+    Character in_file = body;
+    in_file.skeleton = skeleton;
+    in_file.rig = without_joints_from(renumbered(body.rig, file_joints), skeleton.size());
+    in_file.skin = std::move(skin);
+    in_file.body_shape = {};
+    for (std::size_t j = 0; j < file_joints.size(); ++j) in_file.rest[file_joints[j]] = body.rest[j];
+    in_file.rest.resize(skeleton.size());
+    in_file.file_hierarchy =
+        std::make_shared<const FileHierarchy>(FileHierarchy{std::move(body), std::move(file_joints)});
+    return in_file;
 }
 
 void set_anatomy(Character& character, const std::vector<int>& parents, int inserted) {

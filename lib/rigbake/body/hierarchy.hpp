@@ -28,6 +28,10 @@ struct FileHierarchy {
 [[nodiscard]] Character with_parents(const Character& character, const std::vector<int>& parents,
                                      std::vector<int>& order);
 
+/// The file's view of `body`: the same measures, in its own order. `file_joints` is as in `FileHierarchy`.
+[[nodiscard]] Character as_in_file(const Skeleton& skeleton, std::shared_ptr<const Model> skin, Character body,
+                                   std::vector<int> file_joints);
+
 /// Renews `file_hierarchy` as the character under `parents`, with the joints that it had added. `inserted` is a joint
 /// that the file's skeleton has gained since.
 void set_anatomy(Character& character, const std::vector<int>& parents, int inserted = kNoJoint);

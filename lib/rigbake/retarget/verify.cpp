@@ -5,6 +5,7 @@
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/roles/attachment.hpp"
+#include "rigbake/body/roles/skinned_bones.hpp"
 #include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {

@@ -6,15 +6,9 @@ namespace rigbake {
 
 // What is attached to what in the reference pose, by the skin. Parents are returned one a joint.
 
-/// Less than this share of the skin on a root is stray weights, and no part of the body.
-constexpr double kStrayShare = 0.02;
-
 /// Whether the roles make a body in this hierarchy: legs and head that move skin, and all under hips that lie between
 /// the thighs.
 [[nodiscard]] bool is_whole_body(const Character& character);
-
-/// Parents that join all skinned bones into one tree, whatever the roles. Empty when they are one already.
-[[nodiscard]] std::vector<int> assemble_body(const Character& character);
 
 /// For a whole body: parents that hang skinned bones which the body would leave behind, such as a prop under the root,
 /// from the part that they touch. Empty when there are none.

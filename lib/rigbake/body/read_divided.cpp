@@ -1,0 +1,80 @@
+#include "rigbake/body/read_divided.hpp"
+
+#include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/one_bone_limbs.hpp"
+#include "rigbake/body/read_character.hpp"
+#include "rigbake/body/roles/names.hpp"
+
+namespace rigbake {
+namespace {
+
+/// Whether each limb has a joint of its own for its knee or elbow.
+bool has_jointed_limbs(const Character& body) {
+    const auto is_middle = [&](int joint) {
+        if (joint == kNoJoint) return false;
+        const NameReading name = read_joint_name(body.skeleton[joint].name);
+        return !name.is_helper && !name.suggests("foot") && !name.suggests("hand");
+    };
+    return body.rig.has_legs() && std::ranges::all_of(body.rig.sides, [&](const Side& side) {
+               return is_middle(side.lower_leg) && is_middle(side.lower_arm);
+           });
+}
+
+/// The character as it is read with these limbs divided.
+Character read_divided(const CharacterSource& source, const Character& plain, const std::vector<OneBoneLimb>& limbs,
+                       Notes& notes) {
+    std::vector<int> order;
+    const Character divided = divide_limbs(plain, limbs, order);
+    const std::vector<int> index = inverse_order(order);
+    const auto renamed = [&](JointRef reference) {
+        reference.name = joint_label(divided.skeleton, index[resolve_node(source.skeleton, source.file, reference)]);
+        return reference;
+    };
+    auto rig = source.rig;
+    for (auto& role : rig) std::ranges::transform(role.second, role.second.begin(), renamed);
+    const Character carrier = as_in_file(source.skeleton, plain.skin, divided, order);
+    std::vector<Clip> clips;
+    for (const Clip& clip : source.clips) clips.push_back(to_anatomy(carrier, clip));
+    const Character found = read_character(
+        {source.file, divided.skeleton, clips, *divided.skin, source.vrm_bones, rig, source.rest_pose_place,
+         source.rest_pose, source.forward, source.character ? std::optional(renamed(*source.character)) : std::nullopt},
+        notes);
+    if (!found.file_hierarchy) return as_in_file(source.skeleton, plain.skin, found, order);
+    std::vector<int> file_joints = found.file_hierarchy->file_joints;
+    for (int& joint : file_joints) joint = joint < std::ssize(order) ? order[joint] : joint;
+    return as_in_file(source.skeleton, plain.skin, anatomical(found), file_joints);
+}
+
+}  // namespace
+
+std::optional<Character> try_one_bone_limbs(const CharacterSource& source, const Character& plain, Notes& notes) {
+    if (!source.vrm_bones.empty() || has_jointed_limbs(anatomical(plain))) return std::nullopt;
+    std::vector<OneBoneLimb> limbs = find_one_bone_limbs(plain);
+    // A second round drops the joints that the first had no use for.
+    for (int round = 0; round < 2 && !limbs.empty(); ++round) {
+        Notes own_notes;
+        Character divided = read_divided(source, plain, limbs, own_notes);
+        const Character& body = anatomical(divided);
+        if (!body.rig.has_legs()) break;
+        const std::vector<int>& file_joints = divided.file_hierarchy->file_joints;
+        const auto is_unused = [&](const OneBoneLimb& limb) {
+            const auto divides = [&](int upper, int lower) {
+                return std::min(upper, lower) != kNoJoint && file_joints[upper] == limb.bone &&
+                       body.skeleton[lower].parent == upper && file_joints[lower] >= source.skeleton.size();
+            };
+            return !limb.top && std::ranges::none_of(body.rig.sides, [&](const Side& side) {
+                return divides(side.upper_leg, side.lower_leg) || divides(side.upper_arm, side.lower_arm);
+            });
+        };
+        if (std::erase_if(limbs, is_unused) > 0) continue;
+        notes.append(own_notes);
+        const OneBoneLimb& first = limbs[0];
+        notes.note(R"("{}" {})", joint_label(source.skeleton, first.top ? first.end : first.bone),
+                   first.top ? "has no limb, so it moves as if it were on one"
+                             : "is a limb of one bone, so it stays straight");
+        return divided;
+    }
+    return std::nullopt;
+}
+
+}  // namespace rigbake
