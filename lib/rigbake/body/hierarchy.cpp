@@ -59,7 +59,7 @@ Clip convert_clip(const Skeleton& from, Clip clip, const Skeleton& to, const std
 }
 
 bool moves_skin(const Character& character, int joint) {
-    return !skin_under(character.skeleton, *character.skin, character.rest, joint).empty();
+    return has_skin_under(character.skeleton, *character.skin, joint);
 }
 
 /// The roles that the first `count` joints play.

@@ -1,6 +1,18 @@
 #include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
+namespace {
+
+/// For each joint, whether it is `top` or hangs from it.
+std::vector<char> branch_of(const Skeleton& skeleton, int top) {
+    std::vector<char> under(skeleton.joints.size(), 0);
+    under[top] = 1;
+    for (int j = top + 1; j < skeleton.size(); ++j)
+        under[j] = skeleton[j].parent == kNoJoint ? '\0' : under[skeleton[j].parent];
+    return under;
+}
+
+}  // namespace
 
 SkinWeights weigh_joints(const Skeleton& skeleton, const Model& skin) {
     constexpr float kLeastWeight = 0.01F;  // Less is an exporter's rounding.
@@ -24,12 +36,20 @@ SkinWeights weigh_joints(const Skeleton& skeleton, const Model& skin) {
     return weights;
 }
 
+bool has_skin_under(const Skeleton& skeleton, const Model& skin, int top) {
+    if (top == kNoJoint) return false;
+    const std::vector<char> under = branch_of(skeleton, top);
+    return std::ranges::any_of(skin.meshes, [&](const Mesh& mesh) {
+        if (mesh.bones.empty()) return !mesh.positions.empty() && mesh.joint != kNoJoint && under[mesh.joint] != 0;
+        return std::ranges::any_of(mesh.influences, [&](const std::vector<Influence>& influences) {
+            return under[mesh.bones[influences[0].bone].joint] != 0;
+        });
+    });
+}
+
 std::vector<Vec3> skin_under(const Skeleton& skeleton, const Model& skin, const std::vector<Affine>& pose, int top) {
     if (top == kNoJoint || skin.meshes.empty()) return {};
-    std::vector<char> under(skeleton.joints.size(), 0);
-    under[top] = 1;
-    for (int j = top + 1; j < skeleton.size(); ++j)
-        under[j] = skeleton[j].parent == kNoJoint ? '\0' : under[skeleton[j].parent];
+    const std::vector<char> under = branch_of(skeleton, top);
     std::vector<Vec3> points;
     for (const Mesh& mesh : skin.meshes) {
         for (std::size_t v = 0; v < mesh.positions.size(); ++v) {

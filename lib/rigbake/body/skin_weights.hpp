@@ -17,4 +17,7 @@ struct SkinWeights {
 [[nodiscard]] std::vector<Vec3> skin_under(const Skeleton& skeleton, const Model& skin, const std::vector<Affine>& pose,
                                            int top);
 
+/// Whether there are any.
+[[nodiscard]] bool has_skin_under(const Skeleton& skeleton, const Model& skin, int top);
+
 }  // namespace rigbake

@@ -55,11 +55,13 @@ double lowest_corner(Pose& pose, int end, const std::vector<Vec3>& corners) {
 
 bool has_stumps(const Character& character) {
     if (!character.rig.has_legs() || character.rig.quadruped || character.skin->meshes.empty()) return false;
+    const auto is_bare = [&](const Side& side) {
+        return character.skeleton[side.foot].parent == side.lower_leg &&
+               !has_skin_under(character.skeleton, *character.skin, side.foot);
+    };
+    if (!std::ranges::all_of(character.rig.sides, is_bare)) return false;
     const SkinWeights weights = weigh_joints(character.skeleton, *character.skin);
-    return std::ranges::all_of(character.rig.sides, [&](const Side& side) {
-        return character.skeleton[side.foot].parent == side.lower_leg && weights.own[side.lower_leg] > 0 &&
-               skin_under(character.skeleton, *character.skin, character.rest, side.foot).empty();
-    });
+    return std::ranges::all_of(character.rig.sides, [&](const Side& side) { return weights.own[side.lower_leg] > 0; });
 }
 
 void make_feet_of_stumps(Character& body) {

@@ -133,7 +133,7 @@ void attach_skinned_controls(const Character& character, std::vector<int>& paren
             for (int j = 0; j < skeleton.size() && std::min({upper, lower, end}) != kNoJoint; ++j) {
                 if (in_body[j] || !skeleton[j].is_bone || apart(j, end) >= kSamePlace * apart(lower, end) ||
                     is_ancestor(skeleton, upper, j) || is_ancestor(skeleton, end, j) ||
-                    skin_under(skeleton, *character.skin, character.rest, j).empty())
+                    !has_skin_under(skeleton, *character.skin, j))
                     continue;
                 if (parents.empty()) parents = parents_in(skeleton);
                 // What hangs from it in the file stays with it, whatever part that touches.
