@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "rigbake/body/skin_weights.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -41,8 +43,17 @@ SkinSeams find_seams(const Character& character) {
         for (const int joint : role.name == "root" ? std::vector<int>() : role.joints) is_body[joint] = true;
     }
     SkinSeams seams;
-    for (int j = 0; j < skeleton.size(); ++j) {
-        is_body[j] = skins[j].share > 0 && (is_body[j] || skins[j].is_blended || skins[j].share > kBodyShare);
+    // A knee or an elbow may have no skin, between parts that float apart or are rigid. They are joined through it.
+    std::vector<bool> links(skins.size());
+    for (const Side& side : character.rig.sides) {
+        for (const int joint : {side.upper_leg, side.lower_leg, side.upper_arm, side.lower_arm}) {
+            if (joint != kNoJoint) links[joint] = has_skin_under(skeleton, *character.skin, joint);
+        }
+    }
+    const bool is_skinned = std::ranges::any_of(skins, [](const JointSkin& skin) { return skin.share > 0; });
+    for (int j = 0; j < skeleton.size() && is_skinned; ++j) {
+        is_body[j] =
+            links[j] || (skins[j].share > 0 && (is_body[j] || skins[j].is_blended || skins[j].share > kBodyShare));
         if (is_body[j]) seams.body_joints.push_back(j);
     }
     const auto add = [&](int a, int b, const Vec3& at) {
