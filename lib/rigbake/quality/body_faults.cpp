@@ -270,7 +270,14 @@ void measure_hand_slide(const BodyMotion& motion, MeasuredClip& measured) {
 /// body in the air, it may go up as far as the hips.
 void measure_root_lift(const BodyMotion& motion, const std::vector<Vec3>& root, MeasuredClip& measured) {
     constexpr double kOnGroundM = 0.1;
-    const double own_floor = measured.character.ground.value_or(0);
+    const Character& character = measured.character;
+    const double own_floor = character.ground.value_or(0);
+    // The node that holds a skeleton is wherever it was modelled.
+    const auto is_as_modelled = [&](const Vec3& place) {
+        const int joint = character.rig.root;
+        return !character.skeleton[joint].is_bone &&
+               std::abs(place.y - character.rest[joint].position.y) < 1e-3 * measured.size;
+    };
     WorstPlace worst;
     for (int f = motion.frames.first; f < std::ssize(root); ++f) {
         const Vec3& body = motion.body[f];
@@ -279,7 +286,8 @@ void measure_root_lift(const BodyMotion& motion, const std::vector<Vec3>& root, 
         const double lowest = motion.height(lowest_region(motion, f), f);
         const double top = std::max({floor, own_floor, lowest < kOnGroundM ? floor : body.y});
         const double bottom = std::min(floor + std::min(lowest, 0.0) * measured.size, own_floor);
-        worst.consider(std::max(root[f].y - top, bottom - root[f].y), measured.character.rig.root, f);
+        worst.consider(is_as_modelled(root[f]) ? 0 : std::max(root[f].y - top, bottom - root[f].y), character.rig.root,
+                       f);
     }
     measured.add(Fault::root_lift, worst, 1000 / measured.size);
 }
