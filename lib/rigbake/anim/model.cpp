@@ -41,6 +41,13 @@ int normalise_influences(Mesh& mesh) {
         for (const Influence& i : list) sum += i.weight;
         for (Influence& i : list) i.weight = static_cast<float>(i.weight / sum);
     }
+    // A mesh with no weights at all is a prop, and stays in one piece.
+    if (unweighted > 0 && unweighted == std::ssize(mesh.positions)) {
+        std::vector<int> votes(mesh.bones.size());
+        for (const std::vector<Influence>& list : mesh.influences) ++votes[list[0].bone];
+        mesh.influences.assign(mesh.positions.size(),
+                               {{static_cast<int>(std::ranges::max_element(votes) - votes.begin()), 1}});
+    }
     return unweighted;
 }
 

@@ -229,8 +229,9 @@ Model read_model(const Asset& asset, ModelParts parts, Notes& notes) {
         for (Mesh& mesh : model.meshes) {
             const int unweighted = normalise_influences(mesh);
             if (unweighted > 0 && parts == ModelParts::everything) {
-                notes.warn("mesh \"{}\": {} vertices have no skin weight; each follows its nearest bone", mesh.name,
-                           unweighted);
+                notes.warn("mesh \"{}\": {} vertices have no skin weight; {}", mesh.name, unweighted,
+                           unweighted == std::ssize(mesh.positions) ? "they follow the bone nearest to most of them"
+                                                                    : "each follows its nearest bone");
             }
         }
         return model;
