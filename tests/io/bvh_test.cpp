@@ -66,6 +66,10 @@ TEST(Bvh, AppliesRotationsInChannelOrderAndObeysTheConfig) {
     EXPECT_LT(glm::distance(baked.position("chest", 0), Vec3(0, 0, -0.22)), 1e-6);
 }
 
+TEST(Bvh, DoesWithoutTheWordMotion) {
+    EXPECT_EQ(load(write_scratch("stick.bvh", replace_all(stick_figure(y_up, 60), "MOTION", ""))).frames(), 2);
+}
+
 TEST(Bvh, RefusesMoreFramesThanItHolds) {
     const Path file =
         write_scratch("stick.bvh", replace_all(stick_figure(y_up, 60), "Frames: 2", "Frames: 2000000000"));

@@ -149,7 +149,8 @@ File parse(std::string_view text, Notes& notes) {
     if (!in.accept("hierarchy")) in.expected("HIERARCHY");
     while (in.accept("root")) parse_joint(in, in.name(), kNoJoint, 1, file);
     if (file.columns.empty()) in.expected("ROOT");
-    if (!in.accept("motion")) in.expected("MOTION");
+    // Some writers leave the word out.
+    if (!in.accept("motion") && !Words(in).accept("frames")) in.expected("MOTION");
     if (file.row_length == 0) fail("line {}: no joint above it has CHANNELS; export the file again", in.line);
     if (!in.accept("frames")) in.expected("\"Frames:\"");
     in.accept(":");
