@@ -10,6 +10,8 @@
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/roles/names.hpp"
+#include "rigbake/body/worn_meshes.hpp"
+#include "rigbake/retarget/dropouts.hpp"
 #include "rigbake/retarget/loose_rotations.hpp"
 
 namespace rigbake {
@@ -218,6 +220,7 @@ Subject prepare_target(Asset asset, const Config& config, Notes& notes) {
     if (const Character& found = target.character;
         !found.rig.has_legs() || !found.rest_is_neutral || found.rest_source != "node pose")
         stand_for_retargeting(target, settings, notes);
+    wear_meshes(target.character, read_model(target.asset, ModelParts::loose, notes), notes);
     target.character.config_section = "retarget";
     if (target.character.file_hierarchy) set_anatomy(target.character, anatomical_parents(target.character));
     add_root_if_needed(target, settings, config.layers, notes);

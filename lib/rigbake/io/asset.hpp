@@ -85,10 +85,10 @@ void count_poses(const std::string& clip, double duration, double fps, int nodes
 /// Gives `joint` a new parent that moves nothing, in the skeleton and in the document. The new one takes its index.
 void add_joint_above(Asset& asset, int joint, const std::string& name);
 
-enum class ModelParts { skins, everything };
+enum class ModelParts { skins, loose, everything };
 
 /// The asset's meshes. With `skins`: only those that are skinned or hang from a bone, with only their positions,
-/// weights and triangles.
+/// weights and triangles. With `loose`: the same of the others.
 [[nodiscard]] Model read_model(const Asset& asset, ModelParts parts, Notes& notes);
 
 /// What is written beside a clip's motion, for an engine to import.

@@ -219,9 +219,9 @@ Model read_model(const Document& document, ModelParts parts, Notes& notes) {
     for (const Node& node : document.tree.nodes) {
         const Object& source = document.model(node);
         const std::vector<const Object*> geometries = linked(source.children, "Geometry", "Mesh");
-        if (geometries.empty() ||
-            (!everything && !rigid[node.joint] && linked(geometries[0]->children, "Deformer", "Skin").empty()))
-            continue;
+        if (geometries.empty()) continue;
+        const bool is_loose = !rigid[node.joint] && linked(geometries[0]->children, "Deformer", "Skin").empty();
+        if (!everything && is_loose != (parts == ModelParts::loose)) continue;
         Mesh& mesh = model.meshes.emplace_back();
         mesh.name = source.name;
         mesh.joint = node.joint;

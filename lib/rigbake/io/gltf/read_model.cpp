@@ -298,7 +298,9 @@ Model read_model(const Document& document, ModelParts parts, Notes& notes) {
     const std::vector<bool> shown = in_default_scene(document);
     for (int joint = 0; joint < document.skeleton.size(); ++joint) {
         const Json& node = document.json["nodes"][document.node_of_joint[joint]];
-        if (!node.contains("mesh") || (parts == ModelParts::skins && !node.contains("skin") && !rigid[joint])) continue;
+        const bool is_loose = !node.contains("skin") && !rigid[joint];
+        if (!node.contains("mesh") || (parts != ModelParts::everything && is_loose != (parts == ModelParts::loose)))
+            continue;
         if (!shown[joint]) {
             if (parts == ModelParts::everything) notes.note("meshes outside the default scene are not carried");
             continue;
@@ -308,7 +310,7 @@ Model read_model(const Document& document, ModelParts parts, Notes& notes) {
         mesh.joint = joint;
         if (!mesh.positions.empty() || parts == ModelParts::skins) model.meshes.push_back(std::move(mesh));
     }
-    if (parts == ModelParts::skins) return model;
+    if (parts != ModelParts::everything) return model;
     for (const Json& source : member(document.json, "materials")) {
         model.materials.push_back(at_place(fmt::format("/materials/{}", model.materials.size()),
                                            [&] { return read_material(document, reader, source, model, notes); }));
