@@ -130,6 +130,8 @@ bool stand_upright(Asset& asset, Notes& notes, const Rig* known) {
     const bool is_capture = has_no_axes(asset.format);
     const bool by_place = is_capture ? (up == -kUp ? !rests : is_at_zero(up) || (!is_at_zero(kUp) && mean.feet.y < 0))
                                      : stands(at_rest) && is_at_zero(up);
+    // Who lies down may well have the feet at zero, but with pointed toes stands on nothing there.
+    if (is_capture && rests && !is_flat) return false;
     if (!by_place && (rests || !is_flat || asset.clips.empty())) return false;
 
     const Quat turn = up == -kUp ? rotation_about(kLeft, kPi) : shortest_arc(up, kUp);

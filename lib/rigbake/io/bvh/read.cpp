@@ -126,9 +126,12 @@ Vec3 infer_up(const Skeleton& skeleton, const Clip& clip) {
     const auto stands_along = [&](int axis, int other) {
         return off_floor[axis] < 0.15 * size[axis] && size[axis] > 0.35 * size[other] && root[axis] > 0.4 * size[axis];
     };
-    if (stands_along(1, 2) != stands_along(2, 1)) return stands_along(1, 2) ? kUp : Vec3(0, 0, 1);
     const std::vector<Affine> rest = rest_world(skeleton);
     const auto [low, high] = bounds(skeleton, [&](int j) { return rest[j].position; });
+    // Who crawls from the origin along Z seems to stand along it, but keeps closer to the true floor.
+    if (high.y - low.y > high.z - low.z && off_floor.y < std::min(off_floor.z, 0.1 * size.z) && root.y > 0.4 * size.y)
+        return kUp;
+    if (stands_along(1, 2) != stands_along(2, 1)) return stands_along(1, 2) ? kUp : Vec3(0, 0, 1);
     const std::array for_z{size.z > size.y, off_floor.z<off_floor.y, high.z - low.z> high.y - low.y};
     return std::count(for_z.begin(), for_z.end(), true) >= 2 ? Vec3(0, 0, 1) : kUp;
 }
