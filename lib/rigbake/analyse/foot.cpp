@@ -91,7 +91,8 @@ FootShape shape_from_skeleton(const Character& character, const Side& side,
     Vec3 toes_up = standing_up(standing, &FootPose::toes);
     const Vec3 to_ball = to_foot * (character.rest[toes].position - character.rest[side.foot].position);
     // A clip on tiptoe, or off its feet, shows no flat foot. Nor does every rest pose.
-    if (character.rest_is_neutral && angle_between(foot_up, to_foot * kUp) > 35 * kDegree &&
+    const bool rest_stands = character.rest_is_neutral || character.rest_source == "mean pose";
+    if (rest_stands && angle_between(foot_up, to_foot * kUp) > 35 * kDegree &&
         !stands_flat(character, side, standing, foot_up)) {
         foot_up = to_foot * kUp;
         toes_up = to_toes * kUp;

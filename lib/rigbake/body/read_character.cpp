@@ -154,12 +154,17 @@ void try_mean_pose(Character& character, const Hints& hints, Notes& notes) {
         return joint.parent == kNoJoint || joint.rest.rotation == kNoRotation;
     };
     if (hints.clips.empty() || !character.skin->meshes.empty() ||
-        !std::ranges::all_of(character.skeleton.joints, is_unturned) ||
-        (character.rig.has_legs() && is_neutral(character.rest, character.rig, 25 * kDegree)))
+        !std::ranges::all_of(character.skeleton.joints, is_unturned))
         return;
+    const bool legs_stand = character.rig.has_legs() && is_neutral(character.rest, character.rig, 25 * kDegree);
+    if (legs_stand && !is_folded_at_zero(character.skeleton, hints.clips[0], character.rig)) return;
     Character posed = character;
     posed.rest = mean_pose(character.skeleton, hints.clips[0]);
     Notes posed_notes;
+    // A person who crouches may pass for an animal, so legs that stand in the zero pose are believed.
+    Notes ignored;
+    if (!legs_stand) find_roles(posed, hints, ignored);
+    posed.rest = stood_up(posed.skeleton, posed.rig, posed.rest);
     find_roles(posed, hints, posed_notes);
     if (!posed.rig.has_legs()) return;
     const Affine to_front{glm::mat3_cast(yaw_rotation(-heading_of(find_forward(posed)))), Vec3(0)};
