@@ -96,7 +96,10 @@ Clip to_file_hierarchy(const Character& character, Clip clip) {
         if (is_added(upper)) return;  // A foot or hand that floats stays where it is.
         if (is_added(lower)) straighten_limb(body, lower, is_leg, clip);
         if (!is_leg || std::min(lower, end) == kNoJoint) return;
-        const bool is_bare = is_added(end) || !moves_skin(character, file_joints[end]);
+        // A shoe may be on a control that the anatomy hangs from the end.
+        const bool is_bare =
+            (is_added(end) || !moves_skin(character, file_joints[end])) &&
+            std::ranges::none_of(children_of(body.skeleton, end), [&](int j) { return moves_skin(body, j); });
         if (is_bare && (is_added(lower) || moves_skin(body, end))) fix_stump(body, upper, end, clip);
     };
     for (const Side& side : body.rig.sides) {

@@ -42,6 +42,19 @@ int farthest_child(const Character& character, int joint) {
         children, {}, [&](int j) { return glm::distance(character.rest[j].position, character.rest[joint].position); });
 }
 
+/// If `joint` hangs from a pelvic or collar bone, the joints that hang from the other: two such bones start together.
+std::vector<int> across_girdle(const Character& character, int joint) {
+    const int girdle = character.skeleton[joint].parent;
+    const int trunk = character.skeleton[girdle].parent;
+    if (trunk == kNoJoint) return {};
+    std::vector<int> found;
+    for (const int other : children_of(character.skeleton, trunk)) {
+        if (other == girdle || !start_together(character, girdle, other, joint)) continue;
+        for (const int child : children_of(character.skeleton, other)) found.push_back(child);
+    }
+    return found;
+}
+
 /// The feet and hands of a body whose only other skin is on its trunk and head. None unless it has both feet.
 std::vector<OneBoneLimb> find_floating_ends(const Character& character, const std::vector<NameReading>& names,
                                             const SkinWeights& weights) {
@@ -76,6 +89,13 @@ std::vector<OneBoneLimb> find_floating_ends(const Character& character, const st
 
 }  // namespace
 
+bool start_together(const Character& character, int bone, int other, int end) {
+    const auto from_start = [&](int joint) {
+        return glm::distance(character.rest[joint].position, character.rest[bone].position);
+    };
+    return from_start(other) < 0.1 * from_start(end);
+}
+
 std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
     constexpr double kLikeSkin = 0.6;
     const Character marked = with_parts_as_bones(character);
@@ -98,11 +118,14 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
         const NameReading& above = names[skeleton[j].parent];
         const bool is_named = (name.suggests("upper_leg") || name.suggests("upper_arm")) && !names_girdle(name);
         if (is_named && name.side != kCentre) return above.side == kCentre || names_girdle(above);
-        if (anatomical(character).rig.has_legs() || (!is_named && !name.ranks.empty())) return false;
-        return std::ranges::any_of(children_of(skeleton, skeleton[j].parent), [&](int twin) {
+        if (!is_named && !name.ranks.empty()) return false;
+        const auto is_twin = [&](int twin) {
             const auto [less, more] = std::minmax({weights.below[twin], weights.below[j]});
             return twin != j && less > kLikeSkin * more && is_lone(twin);
-        });
+        };
+        if (std::ranges::any_of(across_girdle(marked, j), is_twin)) return true;
+        return !anatomical(character).rig.has_legs() &&
+               std::ranges::any_of(children_of(skeleton, skeleton[j].parent), is_twin);
     };
     const std::vector<Joint> skin_ends = find_bone_ends(marked);
     std::vector<OneBoneLimb> limbs;

@@ -31,4 +31,7 @@ struct OneBoneLimb {
 /// ended. A leg also slides up into the body by what the bend had taken off its length, so its steps stay as they were.
 void straighten_limb(const Character& body, int middle, bool is_leg, Clip& clip);
 
+/// Whether `bone`, which runs to `end`, starts where `other` does. Pelvic and collar bones do, and limbs do not.
+[[nodiscard]] bool start_together(const Character& character, int bone, int other, int end);
+
 }  // namespace rigbake

@@ -5,6 +5,7 @@
 #include "rigbake/body/clip_samples.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/mean_pose.hpp"
+#include "rigbake/body/one_bone_limbs.hpp"
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/assembly.hpp"
 #include "rigbake/body/roles/attachment.hpp"
@@ -233,10 +234,7 @@ void try_bone_ends(Character& character, const Hints& hints, Notes& notes) {
     if (!marked.rig.has_legs()) return;
     // Bones that start together are a pelvis, which leaves each leg only one.
     const auto& [left, right] = marked.rig.sides;
-    const auto from_thigh = [&](int joint) {
-        return glm::distance(marked.rest[joint].position, marked.rest[marked.rig.sides[0].upper_leg].position);
-    };
-    if (from_thigh(right.upper_leg) < 0.1 * from_thigh(left.lower_leg)) return;
+    if (start_together(marked, left.upper_leg, right.upper_leg, left.lower_leg)) return;
     if (rig.has_legs()) {
         const double ankles = middle_of(marked.rest, marked.rig, &Side::foot).y;
         const double height = middle_of(marked.rest, marked.rig, &Side::upper_leg).y - ankles;
@@ -380,8 +378,7 @@ Character read_character(const CharacterSource& source, Notes& notes) {
         notes.note(R"("{}" has no foot joint, so its leg ends where its skin does)",
                    joint_label(source.skeleton, character.skeleton[count].parent));
     }
-    const bool stumps = has_stumps(character);
-    if (parents.empty() && character.skeleton.size() == count && !stumps) {
+    if (parents.empty() && character.skeleton.size() == count && !has_stumps(character)) {
         check_limbs(source, character);
         measure(source, {}, character);
         return character;
@@ -394,7 +391,7 @@ Character read_character(const CharacterSource& source, Notes& notes) {
     std::vector<int> order;
     Character body = with_parents(character, parents, order);
     check_limbs(source, body);
-    if (stumps) make_feet_of_stumps(body);
+    if (has_stumps(body)) make_feet_of_stumps(body);
     measure(source, order, body);
     return as_in_file(source.skeleton, character.skin, std::move(body), std::move(order));
 }

@@ -15,7 +15,9 @@ bool has_jointed_limbs(const Character& body) {
         const NameReading name = read_joint_name(body.skeleton[joint].name);
         return !name.is_helper && !name.suggests("foot") && !name.suggests("hand");
     };
-    return body.rig.has_legs() && std::ranges::all_of(body.rig.sides, [&](const Side& side) {
+    const auto& [left, right] = body.rig.sides;
+    return body.rig.has_legs() && !start_together(body, left.upper_leg, right.upper_leg, left.lower_leg) &&
+           std::ranges::all_of(body.rig.sides, [&](const Side& side) {
                return is_middle(side.lower_leg) && is_middle(side.lower_arm);
            });
 }

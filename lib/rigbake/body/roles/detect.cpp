@@ -102,6 +102,21 @@ bool is_ever_mirrored(const RigEvidence& evidence, const Rig& rig) {
     return bind && stands_evenly(stand_like(*bind, evidence.rest, rig), rig, kPi, kAsModelled);
 }
 
+/// Whether the body's own skin reaches well below the legs', as a robe does below the arms of a body that has no legs.
+bool hangs_in_the_air(const RigEvidence& evidence, const Rig& rig) {
+    constexpr double kWellBelow = 0.4;  // Of the leg.
+    const auto lowest = [&](int top) {
+        double low = 1e30;
+        for (const Vec3& point : skin_under(evidence.skeleton, evidence.skins, evidence.rest, top))
+            low = std::min(low, point.y);
+        return low;
+    };
+    const auto& [left, right] = rig.sides;
+    const double leg = glm::distance(evidence.rest[left.upper_leg].position, evidence.rest[left.foot].position);
+    const double soles = std::min(lowest(left.upper_leg), evidence.rest[left.foot].position.y);
+    return lowest(common_ancestor(evidence.skeleton, left.upper_leg, right.upper_leg)) < soles - kWellBelow * leg;
+}
+
 /// Fills in what names did not give. Legs are read in two ways, by their proportions and by what stands on the ground,
 /// and the reading that explains more is kept.
 void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& rig, Notes& notes) {
@@ -173,10 +188,20 @@ void find_spine_and_neck(const Named& named, const std::vector<Affine>& rest, Ri
     if (rig.head == kNoJoint || rig.hips == kNoJoint) return;
     const int arm = rig.sides[0].upper_arm;
     const int chest = arm == kNoJoint ? kNoJoint : common_ancestor(skeleton, arm, rig.head);
-    for (const int j : joints_between(skeleton, common_ancestor(skeleton, rig.hips, rig.head), rig.head)) {
+    const int base = common_ancestor(skeleton, rig.hips, rig.head);
+    // A tree that starts at the chest has no back between that and the head.
+    const auto starts_at_shoulders = [&](int j) {
+        constexpr double kNearlyUp = 0.8;  // Of the way from the thighs to the shoulders.
+        if (chest != base || named.names[j].is_trunk || !rig.has_legs() || !rig.has_upper_arms()) return false;
+        const Vec3 thighs = middle_of(rest, rig, &Side::upper_leg);
+        const Vec3 back = middle_of(rest, rig, &Side::upper_arm) - thighs;
+        return glm::dot(rest[j].position - thighs, back) > kNearlyUp * glm::dot(back, back);
+    };
+    for (const int j : joints_between(skeleton, base, rig.head)) {
         if (rig.spine.empty() && named.names[j].suggests("hips")) continue;
-        const bool above_arms = !rig.spine.empty() && (rig.spine.back() == chest ||
-                                                       (j == chest && arms_hang_from_neck(named, rest, rig, chest)));
+        const bool above_arms = rig.spine.empty() ? starts_at_shoulders(j)
+                                                  : rig.spine.back() == chest ||
+                                                        (j == chest && arms_hang_from_neck(named, rest, rig, chest));
         (!rig.neck.empty() || above_arms || named.names[j].suggests("neck") ? rig.neck : rig.spine).push_back(j);
     }
 }
@@ -215,6 +240,22 @@ void check_pairs_alike(const RigEvidence& evidence, const Rig& rig, Notes& notes
     }
 }
 
+/// A head that no name shows is in doubt when the bone before or after it has about as much skin.
+void check_head(const Named& named, const Rig& rig, Notes& notes) {
+    constexpr double kLikeSkin = 0.7;
+    if (rig.head == kNoJoint || named.names[rig.head].suggests("head")) return;
+    std::vector<int> rivals = children_of(named.skeleton, rig.head);
+    if (rivals.size() > 1) rivals.clear();
+    if (!rig.neck.empty()) rivals.push_back(rig.neck.back());
+    for (const int rival : rivals) {
+        const auto [less, more] = std::minmax({named.weights.own[rival], named.weights.own[rig.head]});
+        if (less <= kLikeSkin * more || !named.names[rival].ranks.empty() || named.names[rival].is_helper) continue;
+        notes.warn(R"("{}" is taken for the head, but "{}" fits as well; if that is wrong, set it in source.rig)",
+                   joint_label(named.skeleton, rig.head), joint_label(named.skeleton, rival));
+        return;
+    }
+}
+
 int find_jaw(const Named& named, int head) {
     return named.best("jaw", kCentre, [&](int j) { return is_ancestor(named.skeleton, head, j); });
 }
@@ -250,8 +291,19 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     const bool by_name = rig.has_legs();
     const Rig from_names = rig;
     if (evidence.vrm_bones.empty()) complete_from_shape(evidence, named, rig, doubts);
+    const auto has_no_length = [&](const Side& side) {
+        return evidence.rest[side.upper_leg].position == evidence.rest[side.foot].position;
+    };
+    if (rig.has_legs() && std::ranges::any_of(rig.sides, has_no_length)) {
+        notes.warn("its legs have no length, so they are not taken for legs; export it with its joints' offsets");
+        rig.sides = {};
+    }
     if (rig.has_legs() && !animal && !stands_on_two_legs(evidence.skeleton, evidence.rest, rig)) {
         notes.detail("its body does not stand over its legs, so it is not taken for a humanoid");
+        rig.sides = {};
+    }
+    if (rig.has_legs() && !by_name && !rig.has_upper_arms() && hangs_in_the_air(evidence, rig)) {
+        notes.detail("its only limbs end far above the lowest of its skin, so they are not taken for legs");
         rig.sides = {};
     }
     if (rig.has_legs() && !from_names.has_upper_arms()) settle_collar_bones(evidence, rig, doubts);
@@ -285,6 +337,7 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     rig.spine.clear();
     rig.neck.clear();
     find_spine_and_neck(named, evidence.rest, rig);
+    if (rig.has_legs() && !by_name && !fixed.contains("head")) check_head(named, rig, notes);
     rig.root = find_root(named, evidence.rest, rig);
     set_roles(rig, fixed);
     return rig;

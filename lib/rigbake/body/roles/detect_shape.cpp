@@ -168,15 +168,16 @@ std::vector<int> count_vertices(const Skeleton& skeleton, const Model& skins) {
     return counts;
 }
 
-/// Whether a joint's own skin lies beyond it, as a skull does. An end marker's lies before it.
-bool carries_skin_beyond(const RigEvidence& evidence, int joint) {
+/// Whether a joint's own skin lies beyond it by a share of the bone before it. A skull lies beyond its joint, and
+/// an end marker's skin before it.
+bool carries_skin_beyond(const RigEvidence& evidence, int joint, double share) {
     const Vec3 at = evidence.rest[joint].position;
     const Vec3 bone = at - evidence.rest[evidence.skeleton[joint].parent].position;
     double sum = 0;
     for (const Mesh& mesh : evidence.skins.meshes) {
         for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
             if (mesh.bones[mesh.influences[v][0].bone].joint == joint)
-                sum += glm::dot(posed_vertex(mesh, v, evidence.rest) - at - bone / 2.0, bone);
+                sum += glm::dot(posed_vertex(mesh, v, evidence.rest) - at - bone * share, bone);
         }
     }
     return sum > 0;
@@ -200,7 +201,17 @@ int most_skinned(const RigEvidence& evidence, std::vector<int> path) {
     const NameReading name = read_joint_name(evidence.skeleton[path[last]].name);
     const bool in_series = last > 0 && stem(last).size() >= kShortestWord && stem(last) == stem(last - 1);
     const bool is_bone = last == 1 || (last > 1 && (in_series || !name.ranks.empty()) && !name.is_helper);
-    if (is_bone && counts[path[last]] >= counts[path[last - 1]] && carries_skin_beyond(evidence, path[last]))
+    if (is_bone && counts[path[last]] >= counts[path[last - 1]] && carries_skin_beyond(evidence, path[last], 0.5))
+        return path[last];
+    // With no name, a skull shows by lying well beyond its joint, and by a fair share of the skin. But after a neck and
+    // a head that have skin, a last joint may be a marker that was given the crown.
+    constexpr double kFairShare = 0.4;
+    const auto count_of = [&](int joint) { return counts[joint]; };
+    const bool may_be_marker = name.is_helper || (children_of(evidence.skeleton, path[last]).empty() &&
+                                                  std::ranges::count_if(path, count_of) > 2);
+    if (last > 0 && !may_be_marker &&
+        counts[path[last]] >= kFairShare * count_of(std::ranges::max(path, {}, count_of)) &&
+        carries_skin_beyond(evidence, path[last], 0.25))
         return path[last];
     // A head has several times the vertices of the neck below it. Automatic weights give an end marker some of them.
     if (const int before = evidence.skeleton[path.back()].parent;
@@ -245,7 +256,9 @@ int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>&
     const Vec3 shoulders = (tree.at(rig.sides[0].upper_arm) + tree.at(rig.sides[1].upper_arm)) / 2.0;
     const Vec3 up = unit_or(shoulders - hips, kUp);
     const SkinWeights weights = weigh_joints(skeleton, evidence.skins);
+    const auto rise = [&](int joint) { return glm::dot(tree.at(joint) - shoulders, up); };
     std::vector<int> best;
+    double highest = 0;
     for (const int child : tree.children[chest]) {
         if (weights.any && weights.below[child] == 0) continue;
         const auto is_arm = [&](const Side& side) {
@@ -254,7 +267,10 @@ int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>&
         if (std::any_of(rig.sides.begin(), rig.sides.end(), is_arm)) continue;
         std::vector<int> path{child};
         while (tree.children[path.back()].size() == 1) path.push_back(tree.children[path.back()][0]);
-        if (glm::dot(tree.at(path.back()) - (best.empty() ? shoulders : tree.at(best.back())), up) > 0) best = path;
+        // A chain may be built from the crown down.
+        const double top = rise(std::ranges::max(path, {}, rise));
+        if (top > highest) best = path;
+        highest = std::max(highest, top);
     }
     if (best.empty()) return kNoJoint;
     if (const int skinned = most_skinned(evidence, best); skinned != kNoJoint) return skinned;
@@ -287,6 +303,11 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
         return std::any_of(pair.tops.begin(), pair.tops.end(),
                            [&](int top) { return top == joint || is_ancestor(skeleton, top, joint); });
     };
+    // Ears hang from the head. Arms may too, where it is the whole body and so carries the legs.
+    const auto hangs_from_head = [&](const Pair& pair) {
+        return rig.head != kNoJoint && is_ancestor(skeleton, rig.head, pair.tops[0]) &&
+               !(rig.has_legs() && is_ancestor(skeleton, rig.head, rig.sides[0].upper_leg));
+    };
     const Pair* legs = nullptr;
     const Pair* arms = nullptr;
     double best = 0;
@@ -295,7 +316,10 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
             // The arms fork further out in the tree, though the legs may hang from a pelvis beside the spine.
             const int trunk = common_ancestor(skeleton, low.fork, high.fork);
             if (trunk == kNoJoint || &low == &high || carries(low, high.fork) || carries(high, low.tops[0]) ||
-                carries(high, low.tops[1]) || (trunk != low.fork && trunk != skeleton[low.fork].parent))
+                carries(high, low.tops[1]) || hangs_from_head(high))
+                continue;
+            // A tree may start at the chest, but only legs that are known show that it does.
+            if (trunk != low.fork && trunk != skeleton[low.fork].parent && (!rig.has_legs() || trunk != high.fork))
                 continue;
             // An end marker is no elbow.
             if (const int elbow = high.chains[0].joints[1]; names[elbow].is_helper && tree.children[elbow].empty())

@@ -43,6 +43,12 @@ struct Named {
 [[nodiscard]] inline Named read_names(const RigEvidence& evidence) {
     Named named{evidence.skeleton, {}, weigh_joints(evidence.skeleton, evidence.skins)};
     for (const Joint& joint : evidence.skeleton.joints) named.names.push_back(read_joint_name(joint.name));
+    // A skin goes with its bones, so the node that holds it plays no role, whatever part it is named after.
+    for (const Mesh& mesh : evidence.skins.meshes) {
+        if (!mesh.bones.empty() && mesh.joint != kNoJoint && !evidence.skeleton[mesh.joint].is_bone &&
+            named.weights.below[mesh.joint] == 0)
+            named.names[mesh.joint] = {};
+    }
     return named;
 }
 

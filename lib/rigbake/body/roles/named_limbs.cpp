@@ -9,6 +9,7 @@ constexpr double kBentBoneCost = 2;      ///< An upper bone that has a fold in i
 constexpr double kStubCost = 8;          ///< At most, for one bone that is a stub beside the other.
 constexpr double kBareBoneCost = 4;      ///< A bone with no skin of its own.
 constexpr double kMidlineCost = 6;       ///< A top that is where the other side's is, as a pelvic or collar bone's is.
+constexpr double kSkippedTopCost = 6;    ///< An upper bone that runs through a joint with a surer name for it.
 constexpr double kDetachedCost = 10;     ///< An end that hangs from elsewhere.
 constexpr double kLesserEndCost = 50;    ///< An end that is a later segment of another, or a helper beside it.
 constexpr double kMissingEndCost = 100;  ///< No end at all.
@@ -148,6 +149,13 @@ double weigh_bones(const RigEvidence& evidence, const Named& named, const LimbRo
     if (named.weights.any && below[upper] <= below[lower]) cost += kBareBoneCost;
     if (std::ranges::any_of(named.candidates(roles[0], 1 - named.names[upper].side), meets_top)) cost += kMidlineCost;
     if (std::ranges::any_of(joints_between(named.skeleton, upper, lower), folds)) cost += kBentBoneCost;
+    // However short an "Arm" is, the "Shoulder" before it is a collar bone.
+    const auto is_surer_top = [&](int j) {
+        return named.names[j].suggests(roles[0]) && named.cost(j, roles[0]) < named.cost(upper, roles[0]);
+    };
+    if (named.names[upper].suggests("shoulder") &&
+        std::ranges::any_of(joints_between(named.skeleton, upper, lower), is_surer_top))
+        cost += kSkippedTopCost;
     if (!turns(lower)) cost += kStillJointCost;
     return cost;
 }

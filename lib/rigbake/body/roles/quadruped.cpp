@@ -226,8 +226,14 @@ std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector
         rig.spine.push_back(front.fork);
     }
     rig.head = first_named(stance, "head");
-    if (rig.head == kNoJoint)
-        rig.head = head_on(stance, branch_towards(stance, front.fork, stance.forward + kUp * 0.5, rig));
+    // The front legs may hang from a bone of their own, beside the neck.
+    for (int fork = front.fork; rig.head == kNoJoint && fork != skeleton[rig.hips].parent;
+         fork = skeleton[fork].parent) {
+        const int head = head_on(stance, branch_towards(stance, fork, stance.forward + kUp * 0.5, rig));
+        const bool is_ahead = head != kNoJoint && !is_ancestor(skeleton, head, front.fork) &&
+                              glm::dot(stance.at(head) - blend(stance.middle, front.tip, 0.5), stance.forward) > 0;
+        if (fork == front.fork || is_ahead) rig.head = head;
+    }
     if (!rig.tail.empty() && is_ancestor(skeleton, rig.tail[0], rig.head)) rig.tail.clear();
     if (rig.head != kNoJoint && is_ancestor(skeleton, rig.hips, rig.head))
         rig.neck = joints_between(skeleton, common_ancestor(skeleton, front.fork, rig.head), rig.head);

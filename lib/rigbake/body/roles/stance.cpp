@@ -45,6 +45,16 @@ std::optional<LegPair> pair_up(const std::vector<Affine>& pose, int fork, const 
     return alike && pair.drop > 0.25 * longer && pair.top.y > pair.tip.y ? std::optional(pair) : std::nullopt;
 }
 
+/// Whether two branches are named as a pair's are: by opposite sides, or by none. Where only one was given a name, they
+/// must have as many joints.
+bool could_pair(const std::vector<NameReading>& names, const std::vector<int>& a, const std::vector<int>& b) {
+    const NameReading& first = names[a[0]];
+    const NameReading& second = names[b[0]];
+    if ((first.side == kCentre) == (second.side == kCentre)) return first.side == kCentre || first.side != second.side;
+    const NameReading& sideless = first.side == kCentre ? first : second;
+    return sideless.ranks.empty() && !sideless.is_trunk && a.size() == b.size();
+}
+
 /// The pairs that reach the ground, tallest first, and one for each place: control chains double the real ones.
 std::vector<LegPair> standing_pairs(const Skeleton& skeleton, const std::vector<Affine>& pose,
                                     const std::vector<NameReading>& names, const std::vector<bool>& counts,
@@ -63,8 +73,7 @@ std::vector<LegPair> standing_pairs(const Skeleton& skeleton, const std::vector<
     for (int fork = 0; fork < skeleton.size(); ++fork) {
         for (std::size_t i = 0; i < branches[fork].size(); ++i) {
             for (std::size_t k = 0; k < i; ++k) {
-                const int side = names[branches[fork][i][0]].side;
-                if (names[branches[fork][k][0]].side != (side == kCentre ? kCentre : 1 - side)) continue;
+                if (!could_pair(names, branches[fork][k], branches[fork][i])) continue;
                 if (auto pair = pair_up(pose, fork, branches[fork][k], branches[fork][i])) pairs.push_back(*pair);
             }
         }
@@ -182,6 +191,17 @@ int toes_of(const StandingBody& stance, int paw) {
                : kNoJoint;
 }
 
+/// On two legs an ankle may be high, above a large boot. The bone from it to the ball is then nearer level than
+/// upright.
+int ankle_of(const StandingBody& stance, const StandingLeg& leg) {
+    constexpr double kHighestAnkle = 0.4;  // Of the leg's height.
+    const int above = stance.skeleton[leg.paw].parent;
+    const bool is_foot = is_ancestor(stance.skeleton, leg.knee, above) &&
+                         stance.height(above) < kHighestAnkle * stance.height(leg.top) &&
+                         std::abs(elevation_of(stance.at(leg.paw) - stance.at(above))) < kPi / 4;
+    return is_foot ? above : leg.paw;
+}
+
 }  // namespace
 
 StandingBody read_stance(const RigEvidence& evidence, const std::vector<NameReading>& names) {
@@ -280,7 +300,7 @@ bool legs_from_stance(const RigEvidence& evidence, const std::vector<NameReading
         const StandingLeg& leg = s == 0 ? *first : *second;
         rig.sides[s].upper_leg = leg.top;
         rig.sides[s].lower_leg = leg.knee;
-        rig.sides[s].foot = leg.paw;
+        rig.sides[s].foot = ankle_of(stance, leg);
     }
     return true;
 }

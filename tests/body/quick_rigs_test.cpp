@@ -1,0 +1,217 @@
+// Rigs as they are made in a hurry.
+
+#include "body/puppet.hpp"
+#include "rigbake/bake/source.hpp"
+
+namespace rigbake {
+namespace {
+
+using testing::Not;
+
+constexpr Vec3 kHips(0, 0.9, 0);
+constexpr Vec3 kChest(0, 1.15, 0);
+constexpr Vec3 kNeck(0, 1.4, 0);
+constexpr Vec3 kHead(0, 1.5, 0);
+constexpr Vec3 kCrown(0, 1.75, 0);
+constexpr Vec3 kThigh(0.1, 0.85, 0);
+constexpr Vec3 kKnee(0.1, 0.48, 0.02);
+constexpr Vec3 kAnkle(0.1, 0.08, 0);
+constexpr Vec3 kToe(0.1, 0, 0.2);
+constexpr Vec3 kShoulder(0.2, 1.38, 0);
+constexpr Vec3 kElbow(0.45, 1.3, -0.02);
+constexpr Vec3 kWrist(0.7, 1.22, 0);
+constexpr Vec3 kFingertip(0.8, 1.19, 0);
+
+Puppet named_trunk_and_legs() {
+    return Puppet()
+        .chain("", {"Hips", "Chest", "Neck", "Head"}, {kHips, kChest, kNeck, kHead, kCrown})
+        .chain("Hips", {"@UpLeg", "@Leg", "@Foot"}, {kThigh, kKnee, kAnkle, kToe});
+}
+
+Puppet person() {
+    return named_trunk_and_legs().chain("Chest", {"@Arm", "@ForeArm", "@Hand"},
+                                        {kShoulder, kElbow, kWrist, kFingertip});
+}
+
+/// With no legs, and no head.
+Puppet nameless_trunk() {
+    return Puppet()
+        .chain("", {"n0", "n1"}, {kHips, kChest, kNeck})
+        .chain("n1", {"@n2", "@n3", "@n4"}, {kShoulder, kElbow, kWrist, kFingertip});
+}
+
+Puppet nameless_body() {
+    return nameless_trunk().chain("n0", {"@n5", "@n6", "@n7"}, {kThigh, kKnee, kAnkle, kToe});
+}
+
+std::string name_of(const Loaded& loaded, const std::string& role) {
+    return loaded.asset.skeleton[loaded.joint(role)].name;
+}
+
+std::string findings_of(const Baked& baked) {
+    std::string text;
+    for (const Flaw& flaw : flaws_of(baked.result.clips)) text += flaw.text + "\n";
+    return text;
+}
+
+TEST(QuickRigs, TheNodeThatHoldsASkinIsNoJointWhateverItIsCalled) {
+    const Loaded loaded = load(nameless_body().chain("n1", {"n8"}, {kNeck, kCrown}).name_skin("Head").saved());
+    EXPECT_EQ(loaded.character.rig.head, loaded.joint("n8"));
+}
+
+TEST(QuickRigs, EarsOnANamedHeadAreNotArms) {
+    const Loaded loaded =
+        load(named_trunk_and_legs().chain("Head", {"@Ear", "~@EarTip"}, {{0.15, 1.7, 0}, {0.45, 1.45, 0}}).saved());
+    EXPECT_TRUE(loaded.character.rig.has_legs());
+    EXPECT_FALSE(loaded.character.rig.has_upper_arms());
+}
+
+TEST(QuickRigs, ASkullWithNoNameIsFoundAboveANeckThatHasMoreSkin) {
+    Puppet puppet = nameless_body().chain("n1", {"n8", "n9"}, {kNeck, kHead, kCrown});
+    puppet.box("n8", {-0.1, 1.4, -0.1}, {0.1, 1.45, 0.1});
+    const Loaded loaded = load(puppet.saved());
+    EXPECT_EQ(name_of(loaded, "head"), "n9");
+    EXPECT_THAT(all_notes(loaded.notes), Not(HasSubstr("fits as well")));
+}
+
+TEST(QuickRigs, AHeadThatIsLikeItsNeckIsDoubted) {
+    const Loaded loaded = load(nameless_body().chain("n1", {"n8", "n9"}, {kNeck, kHead, kCrown}).saved());
+    EXPECT_THAT(all_notes(loaded.notes), HasSubstr(R"("n9" is taken for the head, but "n8" fits as well)"));
+}
+
+TEST(QuickRigs, TheAnkleOfALargeBootIsNotItsBall) {
+    const Loaded loaded = load(nameless_trunk()
+                                   .chain("n1", {"n8"}, {kNeck, kCrown})
+                                   .chain("n0", {"@n5", "@n6", "@n7", "@n9"},
+                                          {kThigh, {0.1, 0.56, 0.03}, {0.1, 0.25, 0}, {0.1, 0, 0.28}, {0.1, 0, 0.38}})
+                                   .saved());
+    EXPECT_EQ(name_of(loaded, "left_foot"), "Leftn7");
+}
+
+TEST(QuickRigs, AShortUpperArmDoesNotStartAtTheCollarBone) {
+    const Loaded loaded = load(named_trunk_and_legs()
+                                   .chain("Chest", {"@Shoulder", "@Arm", "@ForeArm", "@Hand"},
+                                          {{0.05, 1.38, 0}, kShoulder, {0.27, 1.37, 0}, kWrist, kFingertip})
+                                   .saved());
+    EXPECT_EQ(name_of(loaded, "left_upper_arm"), "LeftArm");
+}
+
+TEST(QuickRigs, LimbsOfOneBoneAreFoundBeyondPelvicAndCollarBones) {
+    const Loaded loaded = load(Puppet()
+                                   .chain("", {"n0", "n1"}, {kHips, kNeck, kCrown})
+                                   .chain("n0", {"@n2", "@n3"}, {kNeck, kShoulder, kWrist})
+                                   .chain("n0", {"@n4", "@n5"}, {kHips, {0.15, 0.8, 0}, {0.15, 0, 0}})
+                                   .saved());
+    EXPECT_EQ(name_of(loaded, "left_upper_leg"), "Leftn5");
+    EXPECT_EQ(name_of(loaded, "left_upper_arm"), "Leftn3");
+}
+
+TEST(QuickRigs, ATreeThatStartsAtTheChestHasItsArmsWithNoNames) {
+    const Loaded loaded = load(Puppet()
+                                   .chain("", {"n0", "n1", "n2"}, {{0, 1.35, 0}, kChest, kHips, {0, 0.85, 0}})
+                                   .chain("n0", {"n3"}, {kNeck, kCrown})
+                                   .chain("n0", {"@n4", "@n5", "@n6"}, {kShoulder, kElbow, kWrist, kFingertip})
+                                   .chain("n2", {"@n7", "@n8", "@n9"}, {kThigh, kKnee, kAnkle, kToe})
+                                   .saved());
+    EXPECT_EQ(name_of(loaded, "left_upper_arm"), "Leftn4");
+    EXPECT_EQ(name_of(loaded, "hips"), "n2");
+    EXPECT_EQ(name_of(loaded, "head"), "n3");
+}
+
+TEST(QuickRigs, ALegWithASideIsPairedWithOneThatHasNone) {
+    const Loaded loaded =
+        load(Puppet()
+                 .chain("", {"n0", "n1", "n8"}, {kHips, kChest, kNeck, kCrown})
+                 .chain("n1", {"@n2", "@n3", "@n4"}, {kShoulder, {0.22, 1.1, -0.02}, {0.22, 0.9, 0}, {0.22, 0.8, 0}})
+                 .chain("", {"leg1.L", "leg2.L"}, {kThigh, kKnee, {0.1, 0, 0}})
+                 .chain("", {"n5", "n6"}, {{-0.1, 0.85, 0}, {-0.1, 0.48, 0.02}, {-0.1, 0, 0}})
+                 .saved());
+    EXPECT_EQ(name_of(loaded, "left_upper_leg"), "leg1.L");
+    EXPECT_EQ(name_of(loaded, "right_upper_leg"), "n5");
+}
+
+TEST(QuickRigs, ABodyInARobeDoesNotWalkOnItsArms) {
+    Puppet puppet =
+        Puppet()
+            .chain("", {"n0"}, {kHips, kCrown})
+            .chain("n0", {"@n1", "@n2", "@n3"}, {kShoulder, {0.25, 1.1, 0.02}, {0.25, 0.85, 0}, {0.25, 0.8, 0.1}});
+    EXPECT_FALSE(load(puppet.box("n0", {-0.2, 0, -0.2}, {0.2, 0.9, 0.2}).saved()).character.rig.has_legs());
+}
+
+TEST(QuickRigs, AnAnimalsHeadIsFoundBesideTheBoneThatCarriesItsFrontLegs) {
+    const Loaded loaded =
+        load(Puppet()
+                 .chain("", {"n0", "n1", "n2"}, {{0, 0.6, -0.4}, {0, 0.6, 0}, {0, 0.7, 0.5}, {0, 0.9, 0.8}})
+                 .chain("n1", {"n3"}, {{0, 0.6, 0.35}, {0, 0.5, 0.35}})
+                 .chain("n3", {"@n4", "@n5", "@n6"},
+                        {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.32}, {0.1, 0.05, 0.35}, {0.1, 0, 0.42}})
+                 .chain("n0", {"@n7", "@n8", "@n9"},
+                        {{0.1, 0.55, -0.4}, {0.1, 0.3, -0.36}, {0.1, 0.05, -0.4}, {0.1, 0, -0.33}})
+                 .saved());
+    EXPECT_TRUE(loaded.character.rig.quadruped);
+    EXPECT_EQ(name_of(loaded, "head"), "n2");
+}
+
+TEST(QuickRigs, AHatThatHangsFromNoBoneIsWornAndAChairStays) {
+    const Path target = person()
+                            .loose_box("hat", {-0.2, 1.74, -0.2}, {0.2, 1.85, 0.2})
+                            .loose_box("feather", {0.19, 1.84, 0}, {0.21, 2.1, 0.02})
+                            .loose_box("seat", {-0.2, 0.85, -0.3}, {0.2, 0.9, 0})
+                            .loose_box("post", {-0.02, 0, -0.2}, {0.02, 0.85, -0.16})
+                            .loose_box("wand", {0.8, 1.2, 0}, {0.82, 1.22, 0.9})
+                            .saved();
+    const Baked walk = walk_on(target);
+    const int last = walk.frames() - 1;
+    EXPECT_GT(walk.position("head", last).z, 1);
+    for (const char* worn : {"hat", "feather"})
+        EXPECT_LT(glm::distance(walk.world(worn, last) * kHead, walk.position("head", last)), kMm) << worn;
+    for (const char* left : {"seat", "post", "wand"}) EXPECT_EQ(walk.position(left, last), Vec3(0)) << left;
+    Notes notes;
+    static_cast<void>(prepare_target(read_target(target, {}, notes), {}, notes));
+    EXPECT_THAT(all_notes(notes), HasSubstr(R"(they stay behind: "wand";)"));
+}
+
+TEST(QuickRigs, AShoeOnAControlAtTheEndOfAShinTurnsAsAFootDoes) {
+    const Baked walk =
+        walk_on(Puppet()
+                    .chain("", {"Hips", "Chest", "Neck", "Head"}, {kHips, kChest, kNeck, kHead, kCrown})
+                    .chain("Chest", {"@Arm", "@ForeArm", "@Hand"}, {kShoulder, kElbow, kWrist, kFingertip})
+                    .chain("Hips", {"@UpLeg", "@Leg", "~@Foot"}, {kThigh, kKnee, kAnkle})
+                    .chain("", {"@ShoeIK"}, {kAnkle, kToe})
+                    .saved());
+    double most = 0;
+    for (int f = 0; f < walk.frames(); ++f)
+        most = std::max(most, angle_between(walk.turn("LeftShoeIK", f), walk.turn("LeftLeg", f)));
+    EXPECT_GT(most, 10 * kDegree);
+}
+
+TEST(QuickRigs, AMeshWithNoWeightsStaysInOnePiece) {
+    Mesh pole;
+    pole.positions = {{0, 0, 0}, {0, 0.9F, 0}, {0, 1, 0}};
+    pole.bones = {{0, {}}, {1, {Mat3(1), -kUp}}};
+    EXPECT_EQ(normalise_influences(pole), 3);
+    for (const std::vector<Influence>& influences : pole.influences) EXPECT_EQ(influences.at(0).bone, 1);
+}
+
+TEST(QuickRigs, HandsThatFloatBesideArmsWithNoSkinAreNoTear) {
+    const Baked walk =
+        walk_on(named_trunk_and_legs()
+                    .chain("Chest", {"~@Arm", "~@ForeArm", "@Hand"}, {kShoulder, kElbow, kWrist, kFingertip})
+                    .saved());
+    EXPECT_LT(walk.position("left_hand", 0).y, 1);
+    EXPECT_THAT(findings_of(walk), Not(HasSubstr("tear")));
+}
+
+TEST(QuickRigs, AnArmatureThatWasModelledAboveTheSolesIsNoLiftedRoot) {
+    const Vec3 down = -kUp * 0.3;
+    const Baked walk = walk_on(
+        Puppet()
+            .chain("", {"Hips", "Head"}, {kHips + down, kNeck + down, kCrown + down})
+            .chain("Hips", {"@UpLeg", "@Leg", "@Foot"}, {kThigh + down, kKnee + down, kAnkle + down, kToe + down})
+            .saved());
+    EXPECT_EQ(name_of(walk, "root"), "Armature");
+    EXPECT_THAT(findings_of(walk), Not(HasSubstr("root_lift")));
+}
+
+}  // namespace
+}  // namespace rigbake
