@@ -97,4 +97,33 @@ bool lift_out_of_floor(const Character& character, Clip& clip) {
     return true;
 }
 
+bool bring_down_to_floor(const Character& character, Clip& clip) {
+    constexpr int kSamples = 16;
+    constexpr double kWellAboveLegs = 0.3;
+    constexpr double kDownShare = 0.2;  // Of the frames.
+    const Rig& rig = character.rig;
+    const int body = body_joint(character);
+    if (!rig.has_legs() || body == kNoJoint || character.file_hierarchy) return false;
+    const double leg = character.leg_length;
+    PoseEditor pose(character.skeleton, clip);
+    int aloft = 0;
+    int upright = 0;
+    for (int i = 0; i < kSamples; ++i) {
+        pose.seek(i * clip.frames / kSamples);
+        const double ankle = std::min(pose.position(rig.sides[0].foot).y, pose.position(rig.sides[1].foot).y);
+        aloft += ankle > kWellAboveLegs * leg ? 1 : 0;
+        upright += pose.position(body).y - ankle > leg / 2 ? 1 : 0;
+    }
+    // The first frame may be for calibration.
+    if (aloft < kSamples - 1 || 2 * upright <= kSamples) return false;
+    const Timeline timeline = read_timeline(character, clip);
+    if (read_gait(character, clip, timeline).has_contacts()) return false;
+    const double drop = percentile(lowest_parts(character, clip, timeline.first), kDownShare);
+    for (int f = timeline.first; f < clip.frames; ++f) {
+        pose.seek(f);
+        pose.move_to(body, pose.position(body) - kUp * drop);
+    }
+    return true;
+}
+
 }  // namespace rigbake

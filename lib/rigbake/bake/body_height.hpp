@@ -12,4 +12,8 @@ bool take_height_from_feet(const Character& character, Clip& clip);
 /// lowest part is on the floor. Returns whether it was.
 bool lift_out_of_floor(const Character& character, Clip& clip);
 
+/// Capture from video may be at any height. If an upright body is well above the floor all through a clip, and takes no
+/// step that would show another, it is lowered until it often touches. Returns whether it was.
+bool bring_down_to_floor(const Character& character, Clip& clip);
+
 }  // namespace rigbake

@@ -193,12 +193,21 @@ void prepare_source(Subject& subject, const Config& config, bool retargets, Note
     if (!retargets && (!character.skin->meshes.empty() || std::ranges::none_of(config.layers, plants))) return;
     std::vector<std::string> lowered;
     for (Clip& clip : subject.asset.clips) {
+        if (const std::vector<Run> lost = retargets ? bridge_dropouts(character, clip) : std::vector<Run>();
+            !lost.empty()) {
+            notes.warn(
+                "in clip \"{}\" the body is thrown far away and back, first at {:.2f} s; those frames are blended from "
+                "their neighbours",
+                clip.name, clip.time(lost[0].first));
+        }
         if (retargets && refit_loose_rotations(character, clip))
             notes.note("the rotations of clip \"{}\" do not fit its joints' places, so they are taken from those",
                        clip.name);
         if (take_height_from_feet(character, clip)) lowered.push_back(clip.name);
         if (retargets && lift_out_of_floor(character, clip))
             notes.note("clip \"{}\" is under its floor and takes no steps, so it is raised onto it", clip.name);
+        if (retargets && subject.asset.axes_are_guessed && bring_down_to_floor(character, clip))
+            notes.note("clip \"{}\" is above its floor and takes no steps, so it is lowered onto it", clip.name);
     }
     if (!lowered.empty()) {
         notes.note(
