@@ -5,7 +5,7 @@ namespace {
 
 // What counts against a reading of a limb, in ranks of the name table, as `Named::cost` does.
 constexpr double kStillJointCost = 0.5;  ///< A knee or elbow that no clip turns.
-constexpr double kBentBoneCost = 2;      ///< An upper bone that has a fold in it.
+constexpr double kBentBoneCost = 2;      ///< An upper bone or a forearm that has a fold in it.
 constexpr double kStubCost = 8;          ///< At most, for one bone that is a stub beside the other.
 constexpr double kBareBoneCost = 4;      ///< A bone with no skin of its own.
 constexpr double kMidlineCost = 6;       ///< A top that is where the other side's is, as a pelvic or collar bone's is.
@@ -128,6 +128,26 @@ bool are_halves(const Named& named, const std::vector<Affine>& rest, int upper, 
            glm::distance(first, rest[end].position - rest[lower].position) < 0.005 * glm::length(first);
 }
 
+/// Whether the way from one joint down to another has a fold in it, as one bone has not.
+bool has_fold(const Skeleton& skeleton, const std::vector<Affine>& rest, int from, int to) {
+    const Vec3 start = rest[from].position;
+    const Vec3 end = rest[to].position;
+    return std::ranges::any_of(joints_between(skeleton, from, to), [&](int j) {
+        const Vec3 at = rest[j].position;
+        return glm::distance(at, start) > 0.05 * glm::distance(end, start) &&
+               angle_between(at - start, end - at) > kClearFold;
+    });
+}
+
+/// From one joint to another along the bones between them, which is the same in any pose.
+double length_along(const Skeleton& skeleton, const std::vector<Affine>& rest, int from, int to) {
+    if (!is_ancestor(skeleton, from, to)) return glm::distance(rest[from].position, rest[to].position);
+    double length = 0;
+    for (int j = to; j != from; j = skeleton[j].parent)
+        length += glm::distance(rest[j].position, rest[skeleton[j].parent].position);
+    return length;
+}
+
 /// What the names, skin, symmetry and clips say against `upper` and `lower` as a limb's two bones.
 double weigh_bones(const RigEvidence& evidence, const Named& named, const LimbRoles& roles, int upper, int lower) {
     const auto from_top = [&](int j) {
@@ -140,15 +160,11 @@ double weigh_bones(const RigEvidence& evidence, const Named& named, const LimbRo
         return std::ranges::any_of(evidence.clips,
                                    [&](const Clip& clip) { return clip.tracks[joint].rotation.values.size() > 1; });
     };
-    const auto folds = [&](int j) {
-        const auto at = [&](int joint) { return evidence.rest[joint].position; };
-        return from_top(j) > 0.05 * from_top(lower) && angle_between(at(j) - at(upper), at(lower) - at(j)) > kClearFold;
-    };
     const std::vector<double>& below = named.weights.below;
     double cost = named.cost(upper, roles[0]) + named.cost(lower, roles[1]);
     if (named.weights.any && below[upper] <= below[lower]) cost += kBareBoneCost;
     if (std::ranges::any_of(named.candidates(roles[0], 1 - named.names[upper].side), meets_top)) cost += kMidlineCost;
-    if (std::ranges::any_of(joints_between(named.skeleton, upper, lower), folds)) cost += kBentBoneCost;
+    if (has_fold(named.skeleton, evidence.rest, upper, lower)) cost += kBentBoneCost;
     // However short an "Arm" is, the "Shoulder" before it is a collar bone.
     const auto is_surer_top = [&](int j) {
         return named.names[j].suggests(roles[0]) && named.cost(j, roles[0]) < named.cost(upper, roles[0]);
@@ -161,11 +177,11 @@ double weigh_bones(const RigEvidence& evidence, const Named& named, const LimbRo
 }
 
 /// Among equal names, such as a hip and the pelvic bone before it, a limb's bones are the most alike.
-double weigh_proportions(const std::vector<Affine>& rest, const LimbJoints& limb) {
+double weigh_proportions(const Skeleton& skeleton, const std::vector<Affine>& rest, const LimbJoints& limb) {
     const auto [upper, lower, end] = limb;
     if (end == kNoJoint) return 1;
     const double first = glm::distance(rest[upper].position, rest[lower].position);
-    const double second = glm::distance(rest[lower].position, rest[end].position);
+    const double second = length_along(skeleton, rest, lower, end);
     const double unevenness = std::round(100 * std::abs(first - second) / std::max(first + second, 1e-12)) / 101;
     return unevenness + kStubCost * std::max(2 * unevenness - 1, 0.0);
 }
@@ -175,13 +191,18 @@ double weigh_end(const Named& named, const std::vector<Affine>& rest, const Limb
                  const std::vector<int>& ends) {
     const auto [upper, lower, end] = limb;
     if (end == kNoJoint)
-        return kMissingEndCost + weigh_proportions(rest, {upper, lower, end_by_place(named, rest, upper, lower)});
+        return kMissingEndCost +
+               weigh_proportions(named.skeleton, rest, {upper, lower, end_by_place(named, rest, upper, lower)});
     const int parent = named.skeleton[end].parent;
     const bool is_lesser =
         follows_another_end(named, rest, lower, end, ends) ||
         (parent != kNoJoint && named.names[parent].side == named.names[end].side && is_outweighed(named, end, ends));
-    return named.cost(end, role) + (is_ancestor(named.skeleton, lower, end) ? 0 : kDetachedCost) +
-           (is_lesser ? kLesserEndCost : 0) + weigh_proportions(rest, limb);
+    // A leg may have a hock, but a forearm has no fold.
+    const bool is_bent =
+        role == "hand" && is_ancestor(named.skeleton, lower, end) && has_fold(named.skeleton, rest, lower, end);
+    return named.cost(end, role) + (is_bent ? kBentBoneCost : 0) +
+           (is_ancestor(named.skeleton, lower, end) ? 0 : kDetachedCost) + (is_lesser ? kLesserEndCost : 0) +
+           weigh_proportions(named.skeleton, rest, limb);
 }
 
 /// Every upper and lower joint so named that hang from each other, with each end that they could have. Best first.
