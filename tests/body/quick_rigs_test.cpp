@@ -152,6 +152,27 @@ TEST(QuickRigs, AnAnimalsHeadIsFoundBesideTheBoneThatCarriesItsFrontLegs) {
     EXPECT_EQ(name_of(loaded, "head"), "n2");
 }
 
+TEST(QuickRigs, AForearmHasNoFoldWhateverItsJointsAreCalled) {
+    const Loaded loaded =
+        load(named_trunk_and_legs()
+                 .chain("Chest", {"@Shoulder", "@Elbow", "@Arm", "@Hand"},
+                        {kShoulder, {0.32, 1.38, 0}, {0.45, 1.38, 0}, {0.55, 1.38, 0.23}, {0.6, 1.38, 0.3}})
+                 .saved());
+    EXPECT_EQ(name_of(loaded, "left_lower_arm"), "LeftArm");
+}
+
+TEST(QuickRigs, LegsThatAreMostlyInsideTheBodyStillEndOnTheGround) {
+    Puppet sheep = Puppet().chain("", {"Body", "Head"}, {{0, 1, -0.3}, {0, 1, 0.6}, {0, 1.3, 0.9}});
+    for (const auto& [leg, z] : {std::pair{"FLeg", 0.3}, {"BLeg", -0.3}}) {
+        sheep.chain("Body", {fmt::format("~@{}", leg)}, {{0.3, 0.4, z}});
+        for (const auto& [side, x] : {std::pair{"Left", 0.3}, {"Right", -0.3}})
+            sheep.box(fmt::format("{}{}", side, leg), {x - 0.1, 0, z - 0.1}, {x + 0.1, 0.95, z + 0.1});
+    }
+    const Loaded loaded = load(sheep.saved());
+    EXPECT_TRUE(loaded.character.rig.quadruped);
+    EXPECT_EQ(name_of(loaded, "left_upper_leg"), "LeftBLeg");
+}
+
 TEST(QuickRigs, AHatThatHangsFromNoBoneIsWornAndAChairStays) {
     const Path target = person()
                             .loose_box("hat", {-0.2, 1.74, -0.2}, {0.2, 1.85, 0.2})

@@ -45,6 +45,10 @@ std::vector<Joint> find_bone_ends(const Character& character) {
         if (parent != kNoJoint && (skeleton[j].is_bone || !skeleton[j].has_mesh)) is_last[parent] = false;
     }
     const std::vector<std::vector<Vec3>> offsets = skin_offsets(character, is_last);
+    double ground = 1e30;
+    for (int j = 0; j < skeleton.size(); ++j) {
+        for (const Vec3& offset : offsets[j]) ground = std::min(ground, character.rest[j].position.y + offset.y);
+    }
     std::vector<Joint> ends;
     for (int j = 0; j < skeleton.size(); ++j) {
         if (offsets[j].empty()) continue;
@@ -54,7 +58,11 @@ std::vector<Joint> find_bone_ends(const Character& character) {
             low = glm::min(low, offset);
             high = glm::max(high, offset);
         }
-        const Vec3 along = bone_direction(character, j, unit_or(low + high, -kUp));
+        // Most of a leg may be hidden in the body above its joint. It still ends on the ground.
+        const double height = character.rest[j].position.y - ground;
+        const bool is_sunk_leg =
+            angle_between(low + high, kUp) < kPi / 4 && -low.y > std::max(0.95 * height, high.y / 2);
+        const Vec3 along = is_sunk_leg ? -kUp : bone_direction(character, j, unit_or(low + high, -kUp));
         double length = 0;
         for (const Vec3& offset : offsets[j]) length = std::max(length, glm::dot(offset, along));
         const Vec3 local = inverse(character.rest[j]) * (character.rest[j].position + along * (kAnkleShare * length));
