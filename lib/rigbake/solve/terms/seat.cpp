@@ -5,7 +5,8 @@
 namespace rigbake {
 namespace {
 
-constexpr Firmness kSeated{2e-3, 400};
+/// A chair does not give, so it is worth more of the legs' pose than a knee on the floor is.
+constexpr Firmness kSeated{2e-3, 1000};
 
 class SeatTerm : public Term {
 public:
