@@ -29,10 +29,7 @@ class Schemes(Built):
                     np.testing.assert_allclose(places, finger(index)[1:4], atol=1e-4, err_msg=name)
                 paths = np.array([walk.path(roles[role]) for role in LANDMARKS])
                 first = paths if first is None else first
-                apart = dict(zip(LANDMARKS, 1000 * np.linalg.norm(paths - first, axis=2).max(axis=1)))
-                # The hand brushes a thigh, and on these two rigs goes round it a little later.
-                self.assert_within(apart.pop("left_hand"), 20, scheme.__name__ in ("genesis_9", "auto_rig_pro"))
-                self.assert_within(max(apart.values()), 20)
+                self.assert_within(1000 * np.linalg.norm(paths - first, axis=2).max(), 20)
                 self.assertEqual(self.report["warnings"], [])
 
 
