@@ -75,6 +75,13 @@ struct Clip {
 /// The local transform at any time, blended between frames.
 [[nodiscard]] Transform local_at_time(const Skeleton& skeleton, const Clip& clip, int joint, double seconds);
 
+/// Whether `varies(track)` holds of the joint's track, or of that of any joint above it.
+template <class Varies>
+[[nodiscard]] bool varies_from_above(const Skeleton& skeleton, const Clip& clip, int joint, Varies varies) {
+    while (joint != kNoJoint && !std::invoke(varies, clip.tracks[joint])) joint = skeleton[joint].parent;
+    return joint != kNoJoint;
+}
+
 /// Each sets one frame, first giving the channel a value for every frame if it has fewer.
 void set_translation(const Skeleton& skeleton, Clip& clip, int joint, int frame, const Vec3& value);
 void set_rotation(const Skeleton& skeleton, Clip& clip, int joint, int frame, const Quat& value);

@@ -31,11 +31,10 @@ KeyRun<T> keys_at(const Channel<T>& channel, const T& rest, std::span<const int>
 
 /// A joint in the world, if neither it nor any above it moves.
 std::optional<Affine> still_world(const Skeleton& skeleton, const Clip& clip, int joint) {
+    if (varies_from_above(skeleton, clip, joint, &Track::varies)) return std::nullopt;
     Affine world;
-    for (; joint != kNoJoint; joint = skeleton[joint].parent) {
-        if (clip.tracks[joint].varies()) return std::nullopt;
+    for (; joint != kNoJoint; joint = skeleton[joint].parent)
         world = to_affine(local_at(skeleton, clip, joint, 0)) * world;
-    }
     return world;
 }
 

@@ -7,15 +7,6 @@
 namespace rigbake {
 namespace {
 
-/// Whether a joint, or one above it, has more than one key in this channel.
-template <class T>
-bool varies_from_above(const Skeleton& skeleton, const Clip& clip, int joint, Channel<T> Track::*channel) {
-    for (; joint != kNoJoint; joint = skeleton[joint].parent) {
-        if ((clip.tracks[joint].*channel).values.size() > 1) return true;
-    }
-    return false;
-}
-
 /// The bones of the limbs and the back, less those whose keys cannot change their length.
 std::vector<BoneLengths> bones_that_may_stretch(const Character& character, const Clip& clip) {
     const Rig& rig = character.rig;
@@ -67,7 +58,8 @@ JointPaths::JointPaths(const Character& character, const Clip& clip, Wanted want
     : body_joint(moving_body(character, clip)), rig_(character.rig), wanted_(wanted) {
     wanted_.root = wanted.root && rig_.root != kNoJoint && rig_.root != body_joint && rig_.has_legs();
     wanted_.lines = wanted.lines && rig_.has_legs();
-    root_turns_ = wanted_.root && varies_from_above(character.skeleton, clip, rig_.root, &Track::rotation);
+    const auto turns = [](const Track& track) { return track.rotation.values.size() > 1; };
+    root_turns_ = wanted_.root && varies_from_above(character.skeleton, clip, rig_.root, turns);
     if (wanted.lengths) bones = bones_that_may_stretch(character, clip);
     if (wanted.hinges) hinges_ = hinges_of(character);
     body.reserve(clip.frames);

@@ -6,12 +6,6 @@
 namespace rigbake {
 namespace {
 
-/// Whether the joint or any above it has more than one pose.
-bool ever_moves(const Skeleton& skeleton, const Clip& clip, int joint) {
-    while (joint != kNoJoint && !clip.tracks[joint].varies()) joint = skeleton[joint].parent;
-    return joint != kNoJoint;
-}
-
 template <class T>
 void repeat_first_key(Channel<T>& channel) {
     if (!channel.values.empty()) std::ranges::fill(channel.values, T(channel.values[0]));
@@ -26,8 +20,8 @@ void carry_root(const Transfer& transfer, const Clip& clip, Clip& result) {
     const Affine& own_rest = transfer.target.rest[target_root];
     const Quat rest_rotation = orientation(rest.basis);
     const Quat to_own = glm::conjugate(transfer.turn * rest_rotation) * orientation(own_rest.basis);
-    const bool moves = ever_moves(transfer.source.skeleton, clip, source_root) ||
-                       ever_moves(transfer.target.skeleton, result, target_root);
+    const bool moves = varies_from_above(transfer.source.skeleton, clip, source_root, &Track::varies) ||
+                       varies_from_above(transfer.target.skeleton, result, target_root, &Track::varies);
     const int frames = moves ? clip.frames : 1;
     Pose from(transfer.source.skeleton, clip);
     // A root that is never upright holds a change of axes, and no motion.
