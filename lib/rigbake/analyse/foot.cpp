@@ -1,5 +1,7 @@
 #include "rigbake/analyse/foot.hpp"
 
+#include <numeric>
+
 #include "rigbake/analyse/flat_foot.hpp"
 #include "rigbake/anim/poses.hpp"
 #include "rigbake/maths/simd/kernels.hpp"
@@ -14,42 +16,66 @@ constexpr double kBallHeightLegs = 0.02;
 constexpr double kHeelBehind = 0.35;
 constexpr double kTipAhead = 0.45;
 
-/// For each pose, the height of ankle and ball together. If the foot carries the body for a good part of the time that
-/// it is down, the poses in which it kneels or lies get infinity: it is lower and stiller then, and not flat.
-std::vector<double> standing_heights(const std::vector<FootPose>& poses, double leg_length) {
+double ankle_plus_ball(const FootPose& pose) {
+    return pose.ankle.y + pose.ball.y;
+}
+
+/// The indices of the poses that may show a flat foot. If the foot carries the body for a good part of the time that it
+/// is down, those in which it kneels or lies are left out: it is lower and stiller then, and not flat.
+std::vector<int> weight_bearing_poses(const std::vector<FootPose>& poses, double leg_length) {
     constexpr double kUprightLegs = 0.6;  // From the ankle up to the hip.
     constexpr double kDownLegs = 0.3;
     constexpr double kLeastShare = 0.2;
-    std::vector<double> heights;
-    heights.reserve(poses.size());
-    for (const FootPose& pose : poses) heights.push_back(pose.ankle.y + pose.ball.y);
-    const auto is_upright = [&](std::size_t i) {
-        return poses[i].hip.y - poses[i].ankle.y > kUprightLegs * poses[i].leg_length;
+    // Noise takes some of the poses on the floor far below it, so the lowest does not show where that is.
+    constexpr double kFloorShare = 0.25;
+    const auto is_upright = [](const FootPose& pose) {
+        return pose.hip.y - pose.ankle.y > kUprightLegs * pose.leg_length;
     };
-    const double highest = *std::ranges::min_element(heights) + kDownLegs * leg_length;
+    std::vector<int> counted(poses.size());
+    std::iota(counted.begin(), counted.end(), 0);
+    std::vector<double> others;
+    for (const FootPose& pose : poses) {
+        if (!is_upright(pose)) others.push_back(ankle_plus_ball(pose));
+    }
+    if (others.empty()) return counted;
+    const double highest = percentile(std::move(others), kFloorShare) + kDownLegs * leg_length;
     double lead = 0;
-    for (std::size_t i = 0; i < poses.size(); ++i)
-        lead += heights[i] < highest ? (is_upright(i) ? 1 : 0) - kLeastShare : 0;
-    for (std::size_t i = 0; lead > 0 && i < poses.size(); ++i) heights[i] = is_upright(i) ? heights[i] : HUGE_VAL;
-    return heights;
+    for (const FootPose& pose : poses)
+        lead += ankle_plus_ball(pose) < highest ? (is_upright(pose) ? 1 : 0) - kLeastShare : 0;
+    if (lead > 0) std::erase_if(counted, [&](int i) { return !is_upright(poses[i]); });
+    return counted;
+}
+
+/// The height up to which a foot is near its lowest. That is measured from a level that it stays at: one with as many
+/// poses just above it as there are below it, which are noise.
+double low_limit(const std::vector<double>& heights, double leg_length) {
+    constexpr double kLowLegs = 0.07;  // Of ankle and ball together.
+    constexpr std::array kNoiseShares{0.05, 0.1, 0.2};
+    const auto limit_above = [&](double share) { return percentile(heights, share) + kLowLegs * leg_length; };
+    for (const double share : kNoiseShares) {
+        const double limit = limit_above(share);
+        const auto low = std::ranges::count_if(heights, [&](double height) { return height <= limit; });
+        if (static_cast<double>(low) >= 2 * share * static_cast<double>(heights.size())) return limit;
+    }
+    return limit_above(kNoiseShares[0]);
 }
 
 /// The poses in which the foot most likely lies flat: it is near its lowest, and turns least. Planting a foot moves it
 /// without turning it, so it hardly changes these.
 std::vector<const FootPose*> standing_poses(const std::vector<FootPose>& poses, double fps, double leg_length) {
-    constexpr double kLowLegs = 0.07;  // Of ankle and ball together.
     constexpr double kSteadiestShare = 0.4;
     constexpr double kTurnWindowS = 0.04;
-    const std::vector<double> heights = standing_heights(poses, leg_length);
-    std::vector<double> counted = heights;
-    std::erase(counted, HUGE_VAL);
-    const double limit = percentile(std::move(counted), 0.05) + kLowLegs * leg_length;
+    const std::vector<int> counted = weight_bearing_poses(poses, leg_length);
+    std::vector<double> heights;
+    heights.reserve(counted.size());
+    for (const int i : counted) heights.push_back(ankle_plus_ball(poses[i]));
+    const double limit = low_limit(heights, leg_length);
     const int last = static_cast<int>(poses.size()) - 1;
     const int reach = std::max(1, static_cast<int>(std::lround(kTurnWindowS * fps)));
     std::vector<const FootPose*> low;
     std::vector<double> turns;
-    for (int i = 0; i <= last; ++i) {
-        if (heights[i] > limit) continue;
+    for (const int i : counted) {
+        if (ankle_plus_ball(poses[i]) > limit) continue;
         low.push_back(&poses[i]);
         turns.push_back(1 - std::abs(glm::dot(glm::normalize(poses[std::max(i - reach, 0)].foot),
                                               glm::normalize(poses[std::min(i + reach, last)].foot))));
