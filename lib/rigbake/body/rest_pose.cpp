@@ -17,6 +17,12 @@ bool is_identity(const Affine& a) {
     return glm::length(a.position) < 1e-9 && angle_between(orientation(a.basis), kNoRotation) < 1e-6;
 }
 
+bool is_squashed(const Vec3& scale) {
+    constexpr double kSeenShare = 0.01;
+    const Vec3 size = glm::abs(scale);
+    return std::min({size.x, size.y, size.z}) < (1 - kSeenShare) * std::max({size.x, size.y, size.z});
+}
+
 }  // namespace
 
 std::optional<std::vector<Affine>> bind_pose(const Skeleton& skeleton, const Model& model) {
@@ -148,7 +154,14 @@ bool stands_evenly(const std::vector<Affine>& pose, const Rig& rig, double lean,
 Clip reference_clip(const Character& character) {
     Clip clip = make_clip("", 0, 30, character.skeleton.size());
     PoseEditor pose(character.skeleton, clip);
-    for (int j = 0; j < character.skeleton.size(); ++j) pose.restore(j, character.rest[j]);
+    for (int j = 0; j < character.skeleton.size(); ++j) {
+        // The nodes may hold a frame in which the body is squashed.
+        if (const Joint& joint = character.skeleton[j]; joint.parent != kNoJoint && is_squashed(joint.rest.scale)) {
+            const Vec3 own = decompose(inverse(character.rest[joint.parent]) * character.rest[j]).scale;
+            if (!is_squashed(own) && std::min({own.x, own.y, own.z}) > 0) pose.set_local_scale(j, own);
+        }
+        pose.restore(j, character.rest[j]);
+    }
     return clip;
 }
 
