@@ -1,6 +1,7 @@
 #include "rigbake/analyse/timeline.hpp"
 
 #include "rigbake/anim/pose.hpp"
+#include "rigbake/body/legless.hpp"
 
 namespace rigbake {
 namespace {
@@ -12,7 +13,8 @@ std::vector<int> body_joints(const Character& character) {
         if (!role.is_list && role.name != "root" && role.name != "jaw")
             joints.insert(joints.end(), role.joints.begin(), role.joints.end());
     }
-    for (int j = 0; !character.rig.has_legs() && j < character.skeleton.size(); ++j) {
+    if (character.rig.has_legs() || is_legless(character)) return joints;
+    for (int j = 0; j < character.skeleton.size(); ++j) {
         if (character.skeleton[j].is_bone) joints.push_back(j);
     }
     return joints;

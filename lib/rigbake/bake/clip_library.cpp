@@ -5,6 +5,7 @@
 #include "rigbake/bake/retarget_clips.hpp"
 #include "rigbake/bake/upright.hpp"
 #include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/legless.hpp"
 #include "rigbake/body/rest_pose.hpp"
 
 namespace rigbake {
@@ -57,7 +58,8 @@ BakedClip ClipLibrary::borrow(const ClipRef& reference, Notes& notes) {
     if (const auto& fps = pipeline_.config.source.read.fps; fps && *fps != clip.fps) clip = resample(clip, *fps);
     if (&from == &onto) {
         clip = to_anatomy(from.character, std::move(clip));
-    } else if (!from.character.rig.has_legs() && !body.rig.has_legs()) {
+    } else if (!from.character.rig.has_legs() && !body.rig.has_legs() &&
+               !(is_legless(anatomical(from.character)) && is_legless(body))) {
         clip = copy_by_name(reference, from, std::move(clip), body);
     } else {
         const TransferSettings settings = reference.file ? TransferSettings() : pipeline_.config.retarget.transfer;

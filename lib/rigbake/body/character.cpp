@@ -3,6 +3,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/read_character.hpp"
 #include "rigbake/body/read_divided.hpp"
+#include "rigbake/body/read_legless.hpp"
 #include "rigbake/body/roles/detect_shape.hpp"
 
 namespace rigbake {
@@ -21,6 +22,10 @@ namespace {
 Character characterise(const CharacterSource& source, Notes& notes) {
     Notes plain_notes;
     Character plain = read_character(source, plain_notes);
+    if (std::optional<Character> legless = try_legless(source, plain, plain_notes)) {
+        notes.append(plain_notes);
+        return std::move(*legless);
+    }
     if (std::optional<Character> divided = try_one_bone_limbs(source, plain, notes)) return std::move(*divided);
     notes.append(plain_notes);
     return plain;

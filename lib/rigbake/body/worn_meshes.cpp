@@ -4,6 +4,7 @@
 
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/legless.hpp"
 #include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/body/roles/skinned_bones.hpp"
 
@@ -114,7 +115,7 @@ std::vector<WornMesh> find_worn_meshes(const Character& body, const Model& loose
 }  // namespace
 
 void wear_meshes(Character& character, const Model& loose, Notes& notes) {
-    if (loose.meshes.empty() || !anatomical(character).rig.has_legs()) return;
+    if (loose.meshes.empty() || !(anatomical(character).rig.has_legs() || is_legless(anatomical(character)))) return;
     Character body = anatomical(character);
     std::vector<int> file_joints(body.rest.size());
     std::iota(file_joints.begin(), file_joints.end(), 0);

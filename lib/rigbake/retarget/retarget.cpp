@@ -3,6 +3,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/legless.hpp"
 #include "rigbake/body/limb.hpp"
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/stance.hpp"
@@ -11,6 +12,7 @@
 #include "rigbake/retarget/extras.hpp"
 #include "rigbake/retarget/feet.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
+#include "rigbake/retarget/legless_motion.hpp"
 #include "rigbake/retarget/props.hpp"
 #include "rigbake/retarget/transfer.hpp"
 
@@ -239,6 +241,7 @@ Contacts contacts_for(const Transfer& transfer, const Contacts& source) {
 /// What kind of body it is, for an error.
 std::string describe_body(const Character& character) {
     if (character.rig.has_legs()) return character.rig.quadruped ? "a four-legged animal" : "a humanoid";
+    if (is_legless(character)) return "a humanoid";
     const int legs = count_standing_legs(character.skeleton, character.rest);
     const auto is_wing = [](const Joint& joint) { return lower_case(joint.name).find("wing") != std::string::npos; };
     if (legs == 2 && std::ranges::any_of(character.skeleton.joints, is_wing))
@@ -250,7 +253,7 @@ std::string describe_body(const Character& character) {
 void check_kinds(const Character& source, const Character& target) {
     const std::string from = describe_body(source);
     const std::string onto = describe_body(target);
-    if (from.empty() || onto.empty() || (from == onto && source.rig.has_legs())) return;
+    if (from.empty() || onto.empty() || (from == onto && (source.rig.has_legs() || is_legless(source)))) return;
     const std::string other = &source == &target ? "" : fmt::format("{} is {}, and ", source.file, from);
     throw UsageError(
         fmt::format("retargeting: {}{} is {}; motion is carried between two humanoids or two four-legged animals. If "
@@ -270,15 +273,19 @@ void check_transfer(const TransferSettings& settings, const Character& from, con
         for (const JointOffset& offset : adjustment.offsets.value_or(std::vector<JointOffset>()))
             static_cast<void>(resolve_joint(target, offset.joint));
     }
-    std::vector<std::string> roles{"hips"};
-    for (const std::string side : kSideNames) {
-        for (const char* part : {"_upper_leg", "_lower_leg", "_foot"}) roles.push_back(side + part);
-        for (const char* part : {"_upper_arm", "_lower_arm", "_hand"}) {
-            if (moves_hands || target.rig.quadruped) roles.push_back(side + part);
+    for (const Character* body : {&target, &source}) {
+        const bool needs_legs = !is_legless(*body);
+        std::vector<std::string> roles{"hips"};
+        for (const std::string side : kSideNames) {
+            for (const char* part : {"_upper_leg", "_lower_leg", "_foot"}) {
+                if (needs_legs) roles.push_back(side + part);
+            }
+            for (const char* part : {"_upper_arm", "_lower_arm", "_hand"}) {
+                if (moves_hands || target.rig.quadruped) roles.push_back(side + part);
+            }
         }
+        require_roles(*body, roles, "retargeting");
     }
-    require_roles(target, roles, "retargeting");
-    require_roles(source, roles, "retargeting");
     if (body_joint(target) == kNoJoint)
         throw UsageError(fmt::format(
             "retargeting: the hips and legs of {} are in different trees; parent them to one root", target.file));
@@ -287,6 +294,7 @@ void check_transfer(const TransferSettings& settings, const Character& from, con
 }
 
 Clip retarget(const TransferSettings& settings, const Character& source, const Clip& clip, const Character& target) {
+    if (is_legless(source) || is_legless(target)) return retarget_legless(settings, source, clip, target);
     const Gait gait = read_gait(source, clip, read_source_timeline(source, clip), {});
     const Clip standing = reference_clip(target);
     const std::vector<FootMotion> target_feet = read_feet(target, standing, {0, 0});

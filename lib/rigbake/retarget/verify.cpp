@@ -93,7 +93,8 @@ void verify_motion(const Character& source, const Clip& clip, const Character& t
                    const std::vector<SkinJoin>& joins, const Clip& result, Notes& notes) {
     Pose from(source.skeleton, clip);
     Pose to(target.skeleton, result);
-    const bool has_trunks = source.rig.has_upper_arms() && target.rig.has_upper_arms();
+    const auto has_trunk = [](const Rig& rig) { return rig.has_legs() && rig.has_upper_arms(); };
+    const bool has_trunks = has_trunk(source.rig) && has_trunk(target.rig);
     double least_lean = has_trunks ? kPi : 0;  // A misread rig is off on every frame.
     const double built = has_trunks ? built_lean(source) - built_lean(target) : 0;
     for (int frame = 0; frame < clip.frames; frame += clip.frames / kVerifiedFrames + 1) {

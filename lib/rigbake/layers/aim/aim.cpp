@@ -1,6 +1,7 @@
 #include "rigbake/layers/aim/aim.hpp"
 
 #include "rigbake/analyse/body_reading.hpp"
+#include "rigbake/body/legless.hpp"
 #include "rigbake/body/ranges.hpp"
 #include "rigbake/body/shape/shape.hpp"
 #include "rigbake/layers/aim/aim_angles.hpp"
@@ -84,7 +85,7 @@ Body resolve_body(const Aim& settings, const std::string& place, LayerContext& c
     std::sort(body.held.begin(), body.held.end());
     body.spine = resolve_spine(settings, character, body.held);
     if (!settings.head.joint && !settings.end) require_roles(character, {"head"}, place);
-    if (!settings.spine && !character.rig.has_legs()) {
+    if (!settings.spine && !character.rig.has_legs() && !is_legless(character)) {
         throw UsageError(fmt::format(
             "{}: {} is no humanoid, so which joints turn has to be said; list them as \"spine\": [\"JOINT\", ...]",
             place, character.file));

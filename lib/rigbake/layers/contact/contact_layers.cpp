@@ -3,6 +3,8 @@
 #include "rigbake/analyse/body_contacts.hpp"
 #include "rigbake/analyse/body_reading.hpp"
 #include "rigbake/body/body_joint.hpp"
+#include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/legless.hpp"
 #include "rigbake/layers/contact/body_terms.hpp"
 #include "rigbake/layers/contact/foot_terms.hpp"
 #include "rigbake/layers/contact/palms.hpp"
@@ -157,6 +159,22 @@ Solved settle_footsteps(const ContactLayers& layers, const GaitHints& hints, Sol
     return solved;
 }
 
+/// A body with no legs has nothing to plant. Only its arms are solved, against its trunk and head.
+void solve_legless(const ContactLayers& layers, LayerContext& context, BakedClip& baked) {
+    if (layers.ground != nullptr && gives_ground(*layers.ground))
+        context.notes.warn("{} has no legs, so it does not follow the ground", context.character.file);
+    if (layers.body == nullptr || !baked.clip.contacts.has_body) return;
+    const Character carrier = with_stand_in_legs(context.character);
+    if (!shape_of(anatomical(carrier)).from_skin) return;
+    BodyContactLayer arms = *layers.body;
+    arms.ground.reset();
+    LayerContext own{anatomical(carrier), context.source_clips, context.load, context.notes, {}, context.input};
+    own.spare_threads = context.spare_threads;
+    baked.clip = to_anatomy(carrier, std::move(baked.clip));
+    apply_layer(ContactLayers{&arms}, own, baked);
+    baked.clip = to_file_hierarchy(carrier, std::move(baked.clip));
+}
+
 }  // namespace
 
 bool ContactLayers::add(const BodyContactLayer& layer) {
@@ -177,6 +195,10 @@ bool ContactLayers::add(const FootRoll& layer) {
 void apply_layer(const ContactLayers& given, LayerContext& context, BakedClip& baked) {
     const Character& character = context.character;
     Clip& clip = baked.clip;
+    if (!character.rig.has_legs()) {
+        solve_legless(given, context, baked);
+        return;
+    }
     ContactLayers layers = given;
     GaitHints hints = layers.feet != nullptr ? layers.feet->hints : GaitHints();
     if (!hints.ground_velocity && layers.ground != nullptr) hints.ground_velocity = layers.ground->velocity;

@@ -1,8 +1,11 @@
 #include "rigbake/layers/contact/foot_roll.hpp"
 
+#include "rigbake/body/legless.hpp"
+
 namespace rigbake {
 
 void check_layer(const FootRoll& settings, const std::string& place, LayerContext& context) {
+    if (is_legless(context.character)) return;
     require_roles(context.character,
                   {"left_upper_leg", "left_lower_leg", "left_foot", "right_upper_leg", "right_lower_leg", "right_foot"},
                   place);

@@ -1,0 +1,149 @@
+#include "rigbake/body/legless.hpp"
+
+#include "rigbake/base/text.hpp"
+#include "rigbake/body/bone_ends.hpp"
+#include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/roles/skinned_bones.hpp"
+
+namespace rigbake {
+namespace {
+
+/// For each joint, whether it is an upper arm or hangs from one.
+std::vector<bool> in_arms(const Character& body) {
+    std::vector<bool> is_arm(body.skeleton.joints.size());
+    for (int j = 0; j < body.skeleton.size(); ++j) {
+        const int parent = body.skeleton[j].parent;
+        is_arm[j] = j == body.rig.sides[0].upper_arm || j == body.rig.sides[1].upper_arm ||
+                    (parent != kNoJoint && is_arm[parent]);
+    }
+    return is_arm;
+}
+
+/// The bones outside the arms, with their skin. In a file that has none, each is only its joint.
+std::vector<SkinnedBone> bones_beside_arms(const Character& body) {
+    std::vector<SkinnedBone> bones = skinned_bones(body, weigh_joints(body.skeleton, *body.skin));
+    const bool has_skin = !bones.empty();
+    for (int j = 0; j < body.skeleton.size() && !has_skin; ++j) {
+        const Vec3 at = body.rest[j].position;
+        if (j == body.rig.hips || body.skeleton[j].is_bone) bones.push_back({j, at, at, at, at, 0, {}, std::nullopt});
+    }
+    const std::vector<bool> is_arm = in_arms(body);
+    std::erase_if(bones, [&](const SkinnedBone& bone) { return is_arm[bone.joint]; });
+    return bones;
+}
+
+/// From the shoulders down to the lowest of `bones` that the hips carry. Metres.
+double trunk_depth(const Character& body, const std::vector<SkinnedBone>& bones) {
+    const double shoulders = middle_of(body.rest, body.rig, &Side::upper_arm).y;
+    double depth = 0;
+    for (const SkinnedBone& bone : bones) {
+        if (bone.joint == body.rig.hips || is_ancestor(body.skeleton, body.rig.hips, bone.joint))
+            depth = std::max(depth, shoulders - bone.low.y);
+    }
+    return depth;
+}
+
+Vec3 across_shoulders(const Character& body) {
+    return body.rest[body.rig.sides[0].upper_arm].position - body.rest[body.rig.sides[1].upper_arm].position;
+}
+
+bool names_side_of_leg(const Joint& joint) {
+    const NameReading name = read_joint_name(joint.name);
+    return name.side != kCentre && (name.suggests("upper_leg") || name.suggests("lower_leg") || name.suggests("foot"));
+}
+
+bool names_drapery(const Joint& joint) {
+    const std::string name = lower_case(joint.name);
+    return std::ranges::any_of(std::array{"skirt", "robe", "dress", "cloak", "cape", "coat", "cloth", "hair"},
+                               [&](const char* word) { return name.find(word) != std::string::npos; });
+}
+
+/// Whether bones on both sides of the body reach into the lower half of its trunk, and are not named as its clothes.
+bool has_low_pair(const Character& body, const std::vector<SkinnedBone>& bones, double depth) {
+    constexpr double kOffCentre = 0.05;  // Of the shoulders' width. A person's legs are five times as far out.
+    const Vec3 across = across_shoulders(body);
+    const Vec3 shoulders = middle_of(body.rest, body.rig, &Side::upper_arm);
+    double leftmost = -HUGE_VAL;
+    double rightmost = HUGE_VAL;
+    for (const SkinnedBone& bone : bones) {
+        const bool is_trunk = bone.joint == body.rig.head || is_ancestor(body.skeleton, bone.joint, body.rig.head);
+        if (is_trunk || bone.low.y > shoulders.y - depth / 2 || names_drapery(body.skeleton[bone.joint])) continue;
+        const double side = glm::dot(bone.centre - shoulders, across) / glm::dot(across, across);
+        leftmost = std::max(leftmost, side);
+        rightmost = std::min(rightmost, side);
+    }
+    return leftmost > kOffCentre && rightmost < -kOffCentre;
+}
+
+/// From the shoulders down to where its soles would be: on the floor, unless it floats higher than legs would hold it.
+double stand_in_reach(const Character& body) {
+    constexpr double kMostDepths = 2.8;  // A person's shoulders are this many times as far above the soles as the hips.
+    const double depth = trunk_depth(body, bones_beside_arms(body));
+    const double above_floor = middle_of(body.rest, body.rig, &Side::upper_arm).y;
+    return body.ground ? std::clamp(above_floor, depth, kMostDepths * depth) : kMostDepths * depth;
+}
+
+}  // namespace
+
+bool is_legless(const Character& body) {
+    constexpr double kMostStoop = 35 * kDegree;
+    constexpr double kLeastDepth = 0.4;  // Of the shoulders' width. Less is the collar of a pair of arms.
+    const Rig& rig = body.rig;
+    const auto is_carried = [&](int joint) { return is_ancestor(body.skeleton, rig.hips, joint); };
+    const auto has_only_arm = [&](const Side& side) {
+        return is_carried(side.upper_arm) && is_ancestor(body.skeleton, side.upper_arm, side.lower_arm) &&
+               std::max({side.upper_leg, side.lower_leg, side.foot}) == kNoJoint;
+    };
+    if (!is_carried(rig.head) || !std::ranges::all_of(rig.sides, has_only_arm) ||
+        std::ranges::any_of(body.skeleton.joints, names_side_of_leg))
+        return false;
+    const Vec3 across = across_shoulders(body);
+    if (glm::length(across) == 0 || std::abs(elevation_of(across)) > kMostStoop ||
+        angle_between(body.rest[rig.head].position - body.rest[rig.hips].position, kUp) > kMostStoop)
+        return false;
+    const std::vector<SkinnedBone> bones = bones_beside_arms(body);
+    const double depth = trunk_depth(body, bones);
+    return depth > kLeastDepth * glm::length(across) && !has_low_pair(body, bones, depth);
+}
+
+Character with_stand_in_legs(const Character& body) {
+    // A person's, as shares of the height of the shoulders.
+    constexpr double kThighHeight = 0.64;
+    constexpr double kLegLength = 0.587;
+    constexpr double kThighOut = 0.065;
+    const double reach = stand_in_reach(body);
+    const double leg = kLegLength * reach;
+    const int hips = body.rig.hips;
+    const int above = body.skeleton[hips].parent;
+    const double soles = middle_of(body.rest, body.rig, &Side::upper_arm).y - reach;
+    // The added joints have the axes of the hips' parent, whose scale may be uneven.
+    const Affine parent = above == kNoJoint ? Affine() : body.rest[above];
+    const Affine to_parent = inverse(parent);
+    const Vec3 place = flattened(body.rest[hips].position) + kUp * (soles + kThighHeight * reach);
+    Character whole = body;
+    const int pelvis = body.skeleton.size();
+    whole.skeleton.joints.push_back({"stand-in pelvis", above, {to_parent * place}, true});
+    whole.rest.push_back({parent.basis, place});
+    whole.rig.hips = pelvis;
+    whole.rig.spine.insert(whole.rig.spine.begin(), hips);
+    for (std::size_t s = 0; s < kSideNames.size(); ++s) {
+        const auto add = [&](const char* part, int from, const Vec3& offset) {
+            return append_joint(
+                whole, {fmt::format("stand-in {} {}", kSideNames.at(s), part), from, {to_parent.basis * offset}, true});
+        };
+        Side& side = whole.rig.sides.at(s);
+        side.upper_leg =
+            add("thigh", pelvis, glm::cross(kUp, body.forward) * ((s == 0 ? kThighOut : -kThighOut) * reach));
+        side.lower_leg = add("shin", side.upper_leg, -kUp * (leg / 2));
+        side.foot = add("foot", side.lower_leg, -kUp * (leg / 2));
+    }
+    whole.leg_length = leg;
+    whole.ground = soles;
+    std::vector<int> parents = parents_in(whole.skeleton);
+    parents[hips] = pelvis;
+    std::vector<int> order;
+    Character standing = with_parents(whole, parents, order);
+    return as_in_file(body.skeleton, body.skin, std::move(standing), std::move(order));
+}
+
+}  // namespace rigbake

@@ -1,0 +1,196 @@
+#include "rigbake/body/read_legless.hpp"
+
+#include <numeric>
+
+#include "rigbake/body/bone_ends.hpp"
+#include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/legless.hpp"
+#include "rigbake/body/one_bone_limbs.hpp"
+#include "rigbake/body/rest_pose.hpp"
+#include "rigbake/body/roles/detect_shape.hpp"
+#include "rigbake/body/roles/facing.hpp"
+#include "rigbake/body/roles/skinned_bones.hpp"
+
+namespace rigbake {
+namespace {
+
+/// The last bone with skin that is named as an arm or a shoulder of this side, if no more than a hand hangs from it.
+std::optional<OneBoneLimb> find_lone_arm(const Character& body, const SkinWeights& weights, int side) {
+    const Skeleton& skeleton = body.skeleton;
+    for (int j = skeleton.size(); j-- > 0;) {
+        if (weights.own[j] == 0 || skeleton[j].parent == kNoJoint) continue;
+        const NameReading name = read_joint_name(skeleton[j].name);
+        if (name.side != side || name.is_helper || !name.suggests("upper_arm")) continue;
+        for (const int child : children_of(skeleton, j)) {
+            if (!skeleton[child].is_bone && skeleton[child].has_mesh) continue;
+            if (weights.below[child] > 0 && !read_joint_name(skeleton[child].name).suggests("hand"))
+                return std::nullopt;
+            if (weights.below[child] > 0) return OneBoneLimb{j, child, skeleton[child].rest.translation};
+        }
+        for (const Joint& end : find_bone_ends(body)) {
+            if (end.parent == j) return OneBoneLimb{j, kNoJoint, end.rest.translation};
+        }
+        for (const int child : children_of(skeleton, j)) {
+            if (skeleton[child].is_bone) return OneBoneLimb{j, child, skeleton[child].rest.translation};
+        }
+        break;
+    }
+    return std::nullopt;
+}
+
+/// Gives the body an elbow in each arm of one bone, and the roles of those arms. `file_joints` is kept up to date.
+bool divide_lone_arms(Character& body, std::vector<int>& file_joints) {
+    const SkinWeights weights = weigh_joints(body.skeleton, *body.skin);
+    const std::optional<OneBoneLimb> left = find_lone_arm(body, weights, 0);
+    const std::optional<OneBoneLimb> right = find_lone_arm(body, weights, 1);
+    if (!left || !right) return false;
+    const int count = body.skeleton.size();
+    body.rig.sides[0].upper_arm = left->bone;
+    body.rig.sides[1].upper_arm = right->bone;
+    std::vector<int> order;
+    body = divide_limbs(body, {*left, *right}, order);
+    for (Side& side : body.rig.sides) {
+        for (const int child : children_of(body.skeleton, side.upper_arm)) {
+            if (order[child] >= count) side.lower_arm = child;
+        }
+        side.hand = children_of(body.skeleton, side.lower_arm).at(0);
+    }
+    for (int& joint : order) joint = joint < count ? file_joints[joint] : joint;
+    file_joints = std::move(order);
+    return true;
+}
+
+/// With no thighs to show the hips, they are the top of the bones that carry the chest and any more of the skin.
+int base_of_trunk(const Character& body, int chest) {
+    const Skeleton& skeleton = body.skeleton;
+    const SkinWeights weights = weigh_joints(skeleton, *body.skin);
+    int base = chest;
+    for (int j = skeleton[chest].parent; j != kNoJoint && skeleton[j].is_bone; j = skeleton[j].parent) {
+        const NameReading name = read_joint_name(skeleton[j].name);
+        const double strays = weights.own[j] < kStrayShare * weights.below[j] ? weights.own[j] : 0;
+        if (name.is_trunk || (weights.below[j] - weights.below[base] - strays >= 1 && !name.suggests("root"))) base = j;
+    }
+    return base;
+}
+
+/// Finds the head and the hips, and then the roles that follow from them and the arms. Those in `given` stand.
+void complete_trunk(Character& body, RoleMap given) {
+    const std::vector<Clip> no_clips;
+    const std::map<std::string, int> no_bones;
+    const RigEvidence evidence{body.skeleton, body.rest, no_clips, *body.skin, no_bones};
+    Rig rig = body.rig;
+    int chest = common_ancestor(body.skeleton, rig.sides[0].upper_arm, rig.sides[1].upper_arm);
+    if (rig.head != kNoJoint) chest = common_ancestor(body.skeleton, chest, rig.head);
+    if (chest == kNoJoint) return;
+    if (rig.hips == kNoJoint) rig.hips = base_of_trunk(body, chest);
+    if (rig.head == kNoJoint) {
+        std::vector<NameReading> names;
+        for (const Joint& joint : body.skeleton.joints) names.push_back(read_joint_name(joint.name));
+        Rig on_hips = rig;  // The thighs only show which way is up.
+        for (Side& side : on_hips.sides) side.upper_leg = rig.hips;
+        rig.head = head_from_shape(evidence, names, on_hips);
+    }
+    for (const Role& role : roles_of(rig)) {
+        if (role.name == "hips" || role.name == "head" || role.name.ends_with("_arm") || role.name.ends_with("_hand"))
+            given.emplace(role.name, role.joints);
+    }
+    Notes ignored;
+    body.rig = detect_rig(evidence, given, ignored);
+}
+
+/// Whether the left arm mirrors the right one, as it does in a pose that was modelled.
+bool arms_mirror(const std::vector<Affine>& pose, const Rig& rig) {
+    constexpr double kAsModelled = 5 * kDegree;
+    const auto bone = [&](const Side& side) { return pose[side.lower_arm].position - pose[side.upper_arm].position; };
+    const auto& [left, right] = rig.sides;
+    const Vec3 across = unit_or(pose[left.upper_arm].position - pose[right.upper_arm].position, kLeft);
+    return angle_between(bone(left) - across * (2 * glm::dot(bone(left), across)), bone(right)) < kAsModelled;
+}
+
+/// The nodes may hold a frame of some motion. The pose that the skin was bound in is then stood where they are.
+void prefer_bind_pose(Character& body) {
+    const Rig& rig = body.rig;
+    if (arms_mirror(body.rest, rig)) return;
+    std::optional<std::vector<Affine>> bind = bind_pose(body.skeleton, *body.skin);
+    if (!bind || !arms_mirror(*bind, rig)) return;
+    const auto size = [&](const std::vector<Affine>& pose) {
+        return std::cbrt(glm::determinant(pose[rig.hips].basis));
+    };
+    const double scale = size(body.rest) / size(*bind);
+    if (!std::isfinite(scale) || scale <= 0) return;
+    // A bind pose is in its mesh's space, where up is +Y or +Z, and which may face along any axis.
+    const Vec3 back = (*bind)[rig.head].position - (*bind)[rig.hips].position;
+    const Quat upright = back.z > back.y ? rotation_about(kLeft, -kPi / 2) : kNoRotation;
+    const auto across = [&](const std::vector<Affine>& pose) {
+        return pose[rig.sides[0].upper_arm].position - pose[rig.sides[1].upper_arm].position;
+    };
+    const double quarters =
+        std::round((heading_of(across(body.rest)) - heading_of(upright * across(*bind))) / (kPi / 2));
+    Affine stand{glm::mat3_cast(yaw_rotation(quarters * kPi / 2) * upright) * scale, Vec3(0)};
+    stand.position = body.rest[rig.hips].position - stand * (*bind)[rig.hips].position;
+    Character bound = body;
+    for (int j = rig.hips; j < body.skeleton.size(); ++j) {
+        if (j != rig.hips && !is_ancestor(body.skeleton, rig.hips, j)) continue;
+        bound.rest[j] = stand * (*bind)[j];
+        if (j == rig.hips) continue;
+        // A prop is often bound far from the body, and only the nodes put it in the hand.
+        const Affine shown = bound.rest[body.skeleton[j].parent] * to_affine(body.skeleton[j].rest);
+        if (glm::distance(shown.position, bound.rest[j].position) > glm::length(across(body.rest)) / 2)
+            bound.rest[j] = shown;
+    }
+    bound.rest_source = "bind pose";
+    if (is_legless(bound)) body = std::move(bound);
+}
+
+/// By its shoulders, which may have been placed by eye. So it faces along an axis unless it clearly does not.
+Vec3 forward_by_arms(const Character& body) {
+    constexpr double kNearAxis = 20 * kDegree;
+    const auto& [left, right] = body.rig.sides;
+    const double heading =
+        heading_of(glm::cross(body.rest[left.upper_arm].position - body.rest[right.upper_arm].position, kUp));
+    const double axis = std::round(heading / (kPi / 2)) * kPi / 2;
+    return yaw_rotation(std::abs(heading - axis) < kNearAxis ? axis : heading) * kForward;
+}
+
+/// Sides are often named as the screen shows them, and with no feet or knees there is little to say otherwise.
+void check_facing_away(const Character& body, Notes& notes) {
+    if (angle_between(body.forward, -kForward) > kPi / 4) return;
+    const Character carrier = with_stand_in_legs(body);
+    const Character& standing = anatomical(carrier);
+    if (weigh_facing({standing.skeleton, standing.rest, {}, *standing.skin, {}}, standing.rig) > kCloseEvidence) return;
+    notes.warn("little shows which way the character faces; if \"{}\" is not its left arm, set the arms in source.rig",
+               joint_label(body.skeleton, body.rig.sides[0].upper_arm));
+}
+
+}  // namespace
+
+std::optional<Character> try_legless(const CharacterSource& source, const Character& plain, Notes& notes) {
+    const auto has_leg_role = [](const Side& side) { return std::max(side.upper_leg, side.lower_leg) != kNoJoint; };
+    if (std::ranges::any_of(anatomical(plain).rig.sides, has_leg_role)) return std::nullopt;
+    Character body = anatomical(plain);
+    std::vector<int> file_joints(body.rest.size());
+    std::iota(file_joints.begin(), file_joints.end(), 0);
+    if (plain.file_hierarchy) file_joints = plain.file_hierarchy->file_joints;
+    const bool has_elbows =
+        body.rig.has_upper_arms() && std::min(body.rig.sides[0].lower_arm, body.rig.sides[1].lower_arm) != kNoJoint;
+    if (!has_elbows && !divide_lone_arms(body, file_joints)) return std::nullopt;
+    RoleMap given;
+    const std::vector<int> index = inverse_order(file_joints);
+    for (const auto& [role, references] : source.rig) {
+        std::vector<int>& joints = given[role];
+        for (const JointRef& reference : references)
+            joints.push_back(index[resolve_node(source.skeleton, source.file, reference)]);
+    }
+    complete_trunk(body, given);
+    if (!is_legless(body)) return std::nullopt;
+    if (source.rest_pose == nullptr) prefer_bind_pose(body);
+    if (!source.forward) {
+        body.forward = forward_by_arms(body);
+        check_facing_away(body, notes);
+    }
+    notes.note("it has no legs, so it is retargeted by its trunk, head and arms, and has no footsteps");
+    if (has_elbows && !plain.file_hierarchy) return body;
+    return as_in_file(source.skeleton, plain.skin, std::move(body), std::move(file_joints));
+}
+
+}  // namespace rigbake
