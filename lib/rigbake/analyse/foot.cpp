@@ -46,30 +46,21 @@ std::vector<int> weight_bearing_poses(const std::vector<FootPose>& poses, double
     return counted;
 }
 
-/// The height up to which a foot is near its lowest. That is measured from a level that it stays at: one with as many
-/// poses just above it as there are below it, which are noise.
-double low_limit(const std::vector<double>& heights, double leg_length) {
-    constexpr double kLowLegs = 0.07;  // Of ankle and ball together.
-    constexpr std::array kNoiseShares{0.05, 0.1, 0.2};
-    const auto limit_above = [&](double share) { return percentile(heights, share) + kLowLegs * leg_length; };
-    for (const double share : kNoiseShares) {
-        const double limit = limit_above(share);
-        const auto low = std::ranges::count_if(heights, [&](double height) { return height <= limit; });
-        if (static_cast<double>(low) >= 2 * share * static_cast<double>(heights.size())) return limit;
-    }
-    return limit_above(kNoiseShares[0]);
-}
-
 /// The poses in which the foot most likely lies flat: it is near its lowest, and turns least. Planting a foot moves it
 /// without turning it, so it hardly changes these.
 std::vector<const FootPose*> standing_poses(const std::vector<FootPose>& poses, double fps, double leg_length) {
+    constexpr double kLowLegs = 0.07;  // Of ankle and ball together.
+    // Of the whole clip: the noise of floor work spills into the poses that count, however few those are.
+    constexpr double kNoiseShare = 0.05;
+    constexpr double kMostNoise = 0.25;  // Of those poses.
     constexpr double kSteadiestShare = 0.4;
     constexpr double kTurnWindowS = 0.04;
     const std::vector<int> counted = weight_bearing_poses(poses, leg_length);
     std::vector<double> heights;
     heights.reserve(counted.size());
     for (const int i : counted) heights.push_back(ankle_plus_ball(poses[i]));
-    const double limit = low_limit(heights, leg_length);
+    const double noise = kNoiseShare * (static_cast<double>(poses.size()) / static_cast<double>(counted.size()));
+    const double limit = percentile(std::move(heights), std::min(noise, kMostNoise)) + kLowLegs * leg_length;
     const int last = static_cast<int>(poses.size()) - 1;
     const int reach = std::max(1, static_cast<int>(std::lround(kTurnWindowS * fps)));
     std::vector<const FootPose*> low;
