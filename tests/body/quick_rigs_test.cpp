@@ -130,6 +130,15 @@ TEST(QuickRigs, ALegWithASideIsPairedWithOneThatHasNone) {
     EXPECT_EQ(name_of(loaded, "right_upper_leg"), "n5");
 }
 
+TEST(QuickRigs, ThighsThatTouchDoNotTearWhenTheTrunkHasNoSkin) {
+    const Puppet puppet =
+        Puppet()
+            .chain("", {"~Hips", "~Chest", "Head"}, {kHips, kChest, kHead, kCrown})
+            .chain("Hips", {"@UpLeg", "@Leg", "@Foot"}, {{0.05, 0.85, 0}, {0.05, 0.48, 0.02}, kAnkle, kToe})
+            .chain("Chest", {"@Arm", "@ForeArm", "@Hand"}, {kShoulder, kElbow, kWrist, kFingertip});
+    EXPECT_THAT(findings_of(walk_on(puppet.saved())), Not(HasSubstr("tear")));
+}
+
 TEST(QuickRigs, ABodyInARobeDoesNotWalkOnItsArms) {
     Puppet puppet =
         Puppet()

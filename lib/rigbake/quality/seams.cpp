@@ -50,6 +50,12 @@ SkinSeams find_seams(const Character& character) {
             if (joint != kNoJoint) links[joint] = has_skin_under(skeleton, *character.skin, joint);
         }
     }
+    // So may a whole trunk, which leaves the limbs and the head with nothing to meet but each other.
+    std::vector<int> trunk = character.rig.spine;
+    if (character.rig.hips != kNoJoint) trunk.push_back(character.rig.hips);
+    if (std::ranges::none_of(trunk, [&](int joint) { return skins[joint].share > 0; })) {
+        for (const int joint : trunk) links[joint] = true;
+    }
     const bool is_skinned = std::ranges::any_of(skins, [](const JointSkin& skin) { return skin.share > 0; });
     for (int j = 0; j < skeleton.size() && is_skinned; ++j) {
         is_body[j] =
