@@ -158,7 +158,12 @@ class Names(SimpleCase):
         ghost = Creature().chain("", "Body,Chest,Head", ORIGIN, (0, 0.3, 0), (0, 0.6, 0), (0, 1.2, 0))
         ghost.chain("Body", "UpperArm.@,LowerArm.@,~LowerArm.@_end",
                     (0.3, 0.45, 0), (0.5, 0.3, 0), (0.7, 0.15, 0), ORIGIN)
-        self.assertIn("left_upper_leg", self.refusal(TALL, self.built(ghost)))
+        built = self.built(ghost)
+        self.assertNotIn("left_upper_leg", self.roles(built))
+        self.assertIn("it has no legs", self.said(built))
+        walk = self.onto(TALL, built, "walk")
+        self.assertEqual(len(walk.scene.nodes), len(ghost.bones) + 2)
+        self.assertGreater(np.ptp(walk.path("Body")[:, 2]), 0.5)
 
     def test_a_collar_bone_with_no_name_is_not_the_upper_arm(self):
         body = Creature().chain("", "a,b,c", HIPS, CHEST, HEAD, CROWN).chain("a", "d@,e@,f@,g@", *LEG)
