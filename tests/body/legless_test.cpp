@@ -23,7 +23,7 @@ Puppet mage(double hem = 0) {
 }
 
 Puppet mage_with_low_pair(const std::vector<std::string>& names) {
-    return mage().chain("Body", names, {{0.1, 0.5, 0}, {0.14, 0.3, 0}});
+    return mage().chain("Body", names, {{0.1, 0.85, 0}, {0.12, 0.5, 0.02}, {0.14, 0.1, 0}, {0.14, 0, 0}});
 }
 
 std::string config_onto(const Path& target, const std::string& more = "") {
@@ -136,7 +136,20 @@ TEST(Legless, ASourceDrivesTheUpperBodyOverLegsThatStand) {
 TEST(Legless, APairOfBonesInTheRobeMustBeNamedAsClothes) {
     const auto has_none = [](const Puppet& puppet) { return is_legless(anatomical(load(puppet.saved()).character)); };
     EXPECT_TRUE(has_none(mage_with_low_pair({"@Skirt"})));
-    EXPECT_FALSE(has_none(mage_with_low_pair({"@n1"})));
+    EXPECT_TRUE(has_none(mage_with_low_pair({"@Skirt1", "@Skirt2", "@Skirt3"})));
+    EXPECT_FALSE(has_none(mage_with_low_pair({"@Probe"})));
+}
+
+TEST(Legless, NamedArmsThatHangBelowEveryOtherJointAreNotLegs) {
+    const Puppet hanging = robe().chain("Chest", {"@Arm", "@ForeArm", "@Hand"},
+                                        {{0.25, 1.4, 0}, {0.27, 1, 0.02}, {0.27, 0.6, 0}, {0.27, 0.5, 0}});
+    EXPECT_TRUE(is_legless(load(hanging.saved()).character));
+}
+
+TEST(Legless, ASocketAtTheEndOfAnArmIsNoHand) {
+    const Loaded loaded = load(robe().chain("Chest", {"@Arm", "~@HandSlot"}, {{0.25, 1.4, 0}, {0.75, 1.4, 0}}).saved());
+    EXPECT_TRUE(is_legless(anatomical(loaded.character)));
+    EXPECT_EQ(loaded.character.rig.sides[0].hand, kNoJoint);
 }
 
 TEST(Legless, WhatMayHaveLegsOrIsNoUprightBodyIsRefused) {

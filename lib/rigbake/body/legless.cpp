@@ -1,6 +1,5 @@
 #include "rigbake/body/legless.hpp"
 
-#include "rigbake/base/text.hpp"
 #include "rigbake/body/bone_ends.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/roles/skinned_bones.hpp"
@@ -52,12 +51,6 @@ bool names_side_of_leg(const Joint& joint) {
     return name.side != kCentre && (name.suggests("upper_leg") || name.suggests("lower_leg") || name.suggests("foot"));
 }
 
-bool names_drapery(const Joint& joint) {
-    const std::string name = lower_case(joint.name);
-    return std::ranges::any_of(std::array{"skirt", "robe", "dress", "cloak", "cape", "coat", "cloth", "hair"},
-                               [&](const char* word) { return name.find(word) != std::string::npos; });
-}
-
 /// Whether bones on both sides of the body reach into the lower half of its trunk, and are not named as its clothes.
 bool has_low_pair(const Character& body, const std::vector<SkinnedBone>& bones, double depth) {
     constexpr double kOffCentre = 0.05;  // Of the shoulders' width. A person's legs are five times as far out.
@@ -67,7 +60,9 @@ bool has_low_pair(const Character& body, const std::vector<SkinnedBone>& bones, 
     double rightmost = HUGE_VAL;
     for (const SkinnedBone& bone : bones) {
         const bool is_trunk = bone.joint == body.rig.head || is_ancestor(body.skeleton, bone.joint, body.rig.head);
-        if (is_trunk || bone.low.y > shoulders.y - depth / 2 || names_drapery(body.skeleton[bone.joint])) continue;
+        if (is_trunk || bone.low.y > shoulders.y - depth / 2 ||
+            names_drapery(body.skeleton[bone.joint].name, body.skeleton[body.rig.head].name))
+            continue;
         const double side = glm::dot(bone.centre - shoulders, across) / glm::dot(across, across);
         leftmost = std::max(leftmost, side);
         rightmost = std::min(rightmost, side);

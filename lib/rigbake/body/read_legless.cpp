@@ -30,8 +30,9 @@ std::optional<OneBoneLimb> find_lone_arm(const Character& body, const SkinWeight
         for (const Joint& end : find_bone_ends(body)) {
             if (end.parent == j) return OneBoneLimb{j, kNoJoint, end.rest.translation};
         }
+        // A socket or a marker shows where the arm ends, but does not turn as a hand does.
         for (const int child : children_of(skeleton, j)) {
-            if (skeleton[child].is_bone) return OneBoneLimb{j, child, skeleton[child].rest.translation};
+            if (skeleton[child].is_bone) return OneBoneLimb{j, kNoJoint, skeleton[child].rest.translation};
         }
         break;
     }

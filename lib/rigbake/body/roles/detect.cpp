@@ -117,6 +117,15 @@ bool hangs_in_the_air(const RigEvidence& evidence, const Rig& rig) {
     return lowest(common_ancestor(evidence.skeleton, left.upper_leg, right.upper_leg)) < soles - kWellBelow * leg;
 }
 
+/// Whether what the shape gives as a leg is named as something else: a part of an arm, or a skirt.
+bool has_false_leg(const Skeleton& skeleton, const Rig& rig, const Rig& from_names) {
+    return std::ranges::any_of(rig.sides, [&](const Side& side) {
+        const auto holds_knee = [&](const Side& arm) { return is_ancestor(skeleton, arm.upper_arm, side.lower_leg); };
+        return std::ranges::any_of(from_names.sides, holds_knee) ||
+               (rig.head != kNoJoint && names_drapery(skeleton[side.lower_leg].name, skeleton[rig.head].name));
+    });
+}
+
 /// Fills in what names did not give. Legs are read in two ways, by their proportions and by what stands on the ground,
 /// and the reading that explains more is kept.
 void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& rig, Notes& notes) {
@@ -291,6 +300,7 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     const bool by_name = rig.has_legs();
     const Rig from_names = rig;
     if (evidence.vrm_bones.empty()) complete_from_shape(evidence, named, rig, doubts);
+    if (rig.has_legs() && !by_name && has_false_leg(named.skeleton, rig, from_names)) rig = from_names;
     const auto has_no_length = [&](const Side& side) {
         return evidence.rest[side.upper_leg].position == evidence.rest[side.foot].position;
     };

@@ -116,6 +116,14 @@ bool is_side_word(const std::string& word) {
     return table().sides[0].contains(word) || table().sides[1].contains(word);
 }
 
+bool names_drapery(std::string_view name, std::string_view head) {
+    constexpr std::array kDrapery{"skirt", "robe", "dress", "cloak", "cape", "coat", "cloth", "hair"};
+    const std::vector<std::string> shared = split_words(head);
+    return std::ranges::any_of(split_words(name), [&](const std::string& word) {
+        return std::ranges::find(kDrapery, word) != kDrapery.end() && std::ranges::find(shared, word) == shared.end();
+    });
+}
+
 NameReading read_joint_name(std::string_view name) {
     constexpr std::size_t kLongest = 200;
     std::vector<std::string> words =

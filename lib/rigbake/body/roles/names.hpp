@@ -25,6 +25,10 @@ struct NameReading {
 
 [[nodiscard]] NameReading read_joint_name(std::string_view name);
 
+/// Whether it is named as hair or as a garment that hangs, such as a skirt or a cloak. A word that the name of
+/// the `head` has too is the character's prefix, and says nothing.
+[[nodiscard]] bool names_drapery(std::string_view name, std::string_view head);
+
 /// Whether a word of a name, in lower case, says left or right.
 [[nodiscard]] bool is_side_word(const std::string& word);
 
