@@ -66,7 +66,8 @@ struct Model {
 };
 
 /// Merges repeated bones, drops zero weights, sorts and normalises. A vertex with no weight is given to the bone
-/// nearest to it; the result is how many there were.
+/// nearest to it; the result is how many there were. A mesh with no weights at all goes in one piece, to the bone
+/// nearest to most of it.
 int normalise_influences(Mesh& mesh);
 
 /// Where a vertex is when the joints are at `world`.
