@@ -192,8 +192,7 @@ class Animals(RigCase):
         for source, target, figures in self.walks(captured=False):
             with self.subTest(source=source, target=target, figures=figures):
                 self.assert_planted(figures)
-                missed = (source, target) == ("fox_animations", "horse_animations")
-                self.assert_within(100 * (1 - figures["stride_likeness"]), 10, missed)
+                self.assert_within(100 * (1 - figures["stride_likeness"]), 10)
 
     def test_a_cycle_whose_ends_nearly_meet_keeps_its_seam(self):
         plain, walk = (self.onto(HORSE, REAL / "dog.glb", "Walk", config) for config in ({"layers": []}, None))
