@@ -16,9 +16,8 @@ TOUCHES = {"handshake": (18, 27, 33, 42), "hand_on_shoulder": (20, 40), "high_fi
 
 
 class Partners(Case):
-    def assert_they_touch(self, first, second, too_deep=None):
-        """Each is a scene, and the names of its right hand, its right forearm and its hips. `too_deep` is the clip
-        and frame of an expected failure."""
+    def assert_they_touch(self, first, second):
+        """Each is a scene, and the names of its right hand, its right forearm and its hips."""
         hands = [Skin(scene, [hand]) for scene, hand, _, _ in (first, second)]
         body = Skin(second[0], [second[3]], [second[2]])
         for clip, frames in TOUCHES.items():
@@ -29,7 +28,7 @@ class Partners(Case):
                 hand, skin = hands[0].surface(a, 3000), touched.surface(b, 60000 if touched is body else 3000)
                 with self.subTest(clip=clip, frame=frame):
                     self.assert_within(gap_mm(hand, skin), 15)
-                    self.assert_within(depth_mm(hand[:100], touched.triangles(b), skin), 15, (clip, frame) == too_deep)
+                    self.assert_within(depth_mm(hand[:100], touched.triangles(b), skin), 15)
 
     def test_a_tall_and_a_short_character_in_files_of_their_own(self):
         small = self.bake(MAN[0], {"source": {"height_m": 1.3}})
@@ -40,7 +39,7 @@ class Partners(Case):
                 baked = self.bake(SAMPLES / "partners.glb", config, "--target", own, "--strict")
                 halves.append((Scene(baked), rig["right_hand"], rig["right_lower_arm"], rig["hips"]))
             with self.subTest(ann=ann[0].name, bob=bob[0].name):
-                self.assert_they_touch(*halves, too_deep=("handshake", 33) if ann is MAN else None)
+                self.assert_they_touch(*halves)
 
     def test_two_characters_in_one_target_need_no_config(self):
         model = Model(SAMPLES / "partners.glb")

@@ -16,6 +16,7 @@ struct PosedActor {
             if (!has({PartKind::hand, side})) continue;
             skins.at(side) = surface_points(pose.shape()[{PartKind::hand, side}]);
             palms.at(side) = palm_point(character, side);
+            facings.at(side) = end_axes(character, character.rig.sides.at(side).hand) * -kUp;
         }
     }
 
@@ -29,12 +30,16 @@ struct PosedActor {
         return points;
     }
     [[nodiscard]] Vec3 palm(Part hand) { return pose.world(pose.shape()[hand].joint) * palms.at(hand.side); }
+    [[nodiscard]] Vec3 facing(Part hand) const {
+        return pose.rotation(pose.shape()[hand].joint) * facings.at(hand.side);
+    }
 
     const Character& character;
     PoseBlock block;
     ShapePose pose;
     std::array<std::vector<SkinPoint>, 2> skins;
-    std::array<Vec3, 2> palms{};
+    std::array<Vec3, 2> palms{};    ///< In the hand joint's space,
+    std::array<Vec3, 2> facings{};  ///< as is the way that each faces.
 };
 
 struct PartGap {
@@ -130,6 +135,46 @@ double hollow_under(const PartnerTouch& touch, PosedActor& own, PosedActor& part
     std::vector<Vec3> points = own.hand_skin(touch.hand);
     for (Vec3& point : points) point += *move;
     return distance_to_skin(partner.character, partner.pose, points, kDeepestM * partner.pose.shape().scale);
+}
+
+/// The move that takes a palm to its place on another, and `parting` metres off it.
+Vec3 move_to_clasp(const PartnerTouch& touch, double parting, PosedActor& own, PosedActor& partner) {
+    const Vec3& place = touch.places[own.pose.frame() - touch.frames.first].place;
+    const Vec3 apart = unit_or(partner.facing(touch.on) - own.facing(touch.hand), Vec3(0));
+    return partner.palm(touch.on) + place * hands_radius(own, partner, touch) + apart * parting - own.palm(touch.hand);
+}
+
+/// The same onto any other part.
+Vec3 move_onto_body(const PartnerTouch& touch, PosedActor& own, PosedActor& partner) {
+    const PartnerPlace& wanted = touch.places[own.pose.frame() - touch.frames.first];
+    const Vec3 local =
+        point_at_place(partner.pose.shape()[touch.on].solid, wanted.place, wanted.standoff * mean_scale(own, partner));
+    return partner.pose.from_solid(touch.on, local.y) * local - own.palm(touch.hand);
+}
+
+/// Cupped palms whose middles meet overlap at their rims. This is how far to part them, judged on the skin itself half
+/// way through the clasp. Fingers that wrap round the other hand go deeper as it leaves, and that ends the search.
+double parting_of(const PartnerTouch& touch, PosedActor& own, PosedActor& partner) {
+    constexpr double kFleshGivesM = 0.005;
+    constexpr int kMostSteps = 4;
+    if (touch.on.kind != PartKind::hand || !own.pose.shape().from_skin || !partner.pose.shape().from_skin) return 0;
+    for (PosedActor* actor : {&own, &partner}) actor->pose.seek((touch.frames.first + touch.frames.last) / 2);
+    const double give = kFleshGivesM * mean_scale(own, partner);
+    const auto depth_at = [&](double parting) {
+        std::vector<Vec3> points = own.hand_skin(touch.hand);
+        const Vec3 move = move_to_clasp(touch, parting, own, partner);
+        for (Vec3& point : points) point += move;
+        return -distance_to_skin(partner.character, partner.pose, points, partner.pose.shape()[touch.on].radius / 2);
+    };
+    double parting = 0;
+    double depth = depth_at(0);
+    for (int step = 0; step < kMostSteps && depth > give; ++step) {
+        const double further = parting + depth - give / 2;
+        const double left = depth_at(further);
+        if (left >= depth) break;
+        std::tie(parting, depth) = std::pair(further, left);
+    }
+    return parting;
 }
 
 PartnerPlace read_place(const PartnerTouch& touch, double hollow, PosedActor& own, PosedActor& partner) {
@@ -229,21 +274,15 @@ std::vector<TouchError> measure_touch(const PartnerTouch& touch, const std::arra
     const double scale = mean_scale(own, partner);
     const bool clasps = touch.on.kind == PartKind::hand;
     const double hollow = hollow_under(touch, own, partner);
+    const double parting = parting_of(touch, own, partner);
     std::vector<TouchError> errors;
     for (int f = touch.frames.first; f <= touch.frames.last; ++f) {
         const PartnerPlace& wanted = touch.places[f - touch.frames.first];
         own.pose.seek(f);
         partner.pose.seek(f);
-        Vec3 goal(0);
-        if (clasps) {
-            goal = partner.palm(touch.on) + wanted.place * hands_radius(own, partner, touch);
-        } else {
-            const Vec3 local =
-                point_at_place(partner.pose.shape()[touch.on].solid, wanted.place, wanted.standoff * scale);
-            goal = partner.pose.from_solid(touch.on, local.y) * local;
-        }
-        const Vec3 to_place = goal - own.palm(touch.hand);
-        // Fingers interlock, so two hands are only ever drawn together.
+        const Vec3 to_place =
+            clasps ? move_to_clasp(touch, parting, own, partner) : move_onto_body(touch, own, partner);
+        // Fingers interlock, which solids do not show, so these only ever draw two hands together.
         const double gap = wanted.gap * scale - hollow;
         const Range gaps{clasps ? -HUGE_VAL : gap, gap};
         errors.push_back({move_to_gap(own, partner, touch.hand, touch.on, gaps, to_place).value_or(to_place),
