@@ -1,6 +1,6 @@
 #include "rigbake/retarget/dropouts.hpp"
 
-#include "rigbake/anim/pose.hpp"
+#include "rigbake/anim/poses.hpp"
 
 namespace rigbake {
 namespace {
@@ -19,13 +19,10 @@ void bridge(std::vector<T>& values, Run run, Mix mix) {
 std::vector<Run> bridge_dropouts(const Character& character, Clip& clip) {
     const int hips = character.rig.hips;
     if (!character.skin->meshes.empty() || !character.rig.has_legs() || hips == kNoJoint) return {};
-    Pose pose(character.skeleton, clip);
     std::vector<Vec3> path;
     path.reserve(clip.frames);
-    for (int f = 0; f < clip.frames; ++f) {
-        pose.seek(f);
-        path.push_back(pose.position(hips));
-    }
+    for_each_pose(character.skeleton, clip, {0, clip.frames - 1},
+                  [&](const PoseBlock& block, int lane, int /*frame*/) { path.push_back(block[hips].position(lane)); });
     std::vector<Run> dropouts;
     for (int f = 1; f < clip.frames; ++f) {
         const auto is_away = [&](int frame) {
