@@ -16,8 +16,8 @@ public:
     /// Adds `weight * (residual + row . x)^2`. The row's values are those of the unknowns from `first` on, and are
     /// followed in memory by `kBandPadding` zeros.
     void add_row(int first, std::span<const double> row, double residual, double weight);
-    /// The same by hand: to the matrix at `row` and `column`, which is no later; and to the gradient.
-    void add(int row, int column, double value) { values_[column * stride_ + row - column] += value; }
+    /// For doing the same by hand: an unknown's column of the matrix, from the diagonal down; and its gradient.
+    [[nodiscard]] double* column(int unknown) { return &values_[unknown * stride_]; }
     void add_gradient(int unknown, double value) { right_[unknown] -= value; }
 
     /// The `x` of least cost, by Cholesky's method; empty if there is no single one. The system is used up.

@@ -102,28 +102,25 @@ void add_keeping(const StepMaker& maker, int knot) {
     for (int i = 0; i < kStencilKnots; ++i) others[i] = std::max(maker.correction.knot_after(knot, i - kOwn), 0);
     BandSystem& system = maker.buffers.system;
     for_each_group(maker.groups_at(knot), [&](int group) {
-        const Keeping& keeping = maker.scope.keeping[place][group == 0 ? 0 : 1];
+        const Keeping keeping = maker.scope.keeping[place][group == 0 ? 0 : 1];
         const double damping = maker.scope.damping[place * maker.group_count + group];
         const int own = maker.start(knot, group);
-        const int count = maker.size_of(group);
-        const KeepingWeights* weights = &maker.weights[maker.firsts[group]];
-        const std::vector<float>* values = &maker.correction.values[maker.firsts[group]];
-        for (int k = 0; k < count; ++k) {
-            double speed = 0;
-            double acceleration = 0;
+        // How far under the diagonal each other knot's same unknown is; negative where it is held or comes earlier.
+        std::array<int, kStencilKnots> below{};
+        for (int i = 0; i < kStencilKnots; ++i) below[i] = keeping.joins(i) ? maker.start(others[i], group) - own : -1;
+        for (int u = maker.firsts[group], column = own; u < maker.firsts[group + 1]; ++u, ++column) {
+            const KeepingWeights weights = maker.weights[u];
+            const float* values = maker.correction.values[u].data();
+            double* rows = system.column(column);
+            double gradient = weights.size * keeping.size * values[knot];
+            rows[0] += weights.size * (keeping.size + damping);
             for (int i = 0; i < kStencilKnots; ++i) {
-                speed += keeping.speed[i] * values[k][others[i]];
-                acceleration += keeping.acceleration[i] * values[k][others[i]];
+                const double coupling =
+                    weights.speed * keeping.speed[i] + weights.acceleration * keeping.acceleration[i];
+                gradient += coupling * values[others[i]];
+                if (below[i] >= 0) rows[below[i]] += coupling;
             }
-            system.add_gradient(own + k, weights[k].size * keeping.size * values[k][knot] + weights[k].speed * speed +
-                                             weights[k].acceleration * acceleration);
-            system.add(own + k, own + k, weights[k].size * (keeping.size + damping));
-        }
-        for (int i = 0; i < kStencilKnots; ++i) {
-            const int start = keeping.joins(i) ? maker.start(others[i], group) : -1;
-            for (int k = 0; start >= own && k < count; ++k)
-                system.add(start + k, own + k,
-                           weights[k].speed * keeping.speed[i] + weights[k].acceleration * keeping.acceleration[i]);
+            system.add_gradient(column, gradient);
         }
     });
 }
