@@ -82,5 +82,34 @@ TEST(Floor, ToesThatHangUnderTheGroundInAJumpAreNoFloor) {
     EXPECT_FALSE(gait.has_contacts());
 }
 
+TEST(Floor, FeetOnTiptoeBearWeightIfTheBodyPassesOverThem) {
+    for (const bool passes : {true, false}) {
+        Gait gait = gait_along(one_step({0, 0, 0.6}, 0.1));
+        FootMotion& foot = gait.feet[0];
+        for (int i = 0; i < gait.size(); ++i) {
+            pitch_foot(foot.poses[i], -45 * kDegree);
+            if (passes) foot.poses[i].hip.z = 0.3 * gait.times[i];
+        }
+        foot.contacts = find_footfalls(gait, foot);
+        find_floor(Character(), gait);
+        EXPECT_EQ(foot.contacts.size(), passes ? 2U : 0U);
+    }
+}
+
+TEST(Floor, AFootOnTheTipsOfItsToesShowsNoSlope) {
+    Gait gait = gait_along([](double time) { return Vec3(time < 1.4 ? 0 : 0.3, 0, time < 0.7 ? 0 : 0.4); });
+    FootMotion& foot = gait.feet[0];
+    foot.shape.skinned = true;
+    foot.shape.tip.z = 0.1;
+    set_plain_sole(foot.shape);
+    foot.contacts = {{{0, 18}}, {{22, 40}}, {{44, 60}}};
+    for (int i = 0; i <= foot.contacts[0].last; ++i) {
+        pitch_foot(foot.poses[i], -55 * kDegree);
+        move_foot(foot.poses[i], -kUp * lowest_height(foot.shape, foot.poses[i]));
+    }
+    find_floor(Character(), gait);
+    EXPECT_EQ(gait.tilt, kNoRotation);
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -113,6 +113,13 @@ std::vector<Support> list_supports(Gait& gait, const FloorRules& rules) {
     return kept;
 }
 
+/// A ball is off the ground on tiptoe, but of a guessed sole it is the surest point.
+Vec3 point_on_ground(const FootShape& shape, const FootPose& pose) {
+    if (!shape.skinned) return pose.ball + pose.toes * kUp * shape.tip.y;
+    return sole_point(std::ranges::min(shape.sole, {}, [&](const SolePoint& p) { return sole_point(p, pose).y; }),
+                      pose);
+}
+
 /// The normal of a slope that all the contacts lie on.
 std::optional<Vec3> fit_slope(const Gait& gait, const std::vector<Support>& supports, const FloorRules& rules) {
     // Keeps the plane level across a straight walk, whose contacts say nothing of that direction.
@@ -124,7 +131,7 @@ std::optional<Vec3> fit_slope(const Gait& gait, const std::vector<Support>& supp
     Vec3 sole_normal(0);
     for (const Support& support : supports) {
         const FootPose& pose = support.foot->poses[(support.contact->first + support.contact->last) / 2];
-        points.push_back(pose.ball + pose.toes * kUp * support.foot->shape.tip.y);
+        points.push_back(point_on_ground(support.foot->shape, pose));
         mean += points.back() / count;
         sole_normal += pose.toes * kUp;
     }
@@ -206,9 +213,23 @@ std::vector<double> floor_heights(const Gait& gait, const std::vector<Support>& 
     return *highest - *lowest > rules.least_drift * gait.scale ? heights : std::vector<double>();
 }
 
+/// Whether the body passes over each foot while it rests, which no foot that dangles lets it do.
+bool takes_steps(const Gait& gait) {
+    constexpr double kShortestStepM = 0.15;
+    return std::ranges::all_of(gait.feet, [&](const FootMotion& foot) {
+        return std::ranges::any_of(foot.contacts, [&](const Footfall& contact) {
+            return glm::length(flattened(gait.hips(contact.last) - gait.hips(contact.first))) >
+                   kShortestStepM * gait.scale;
+        });
+    });
+}
+
 /// Whether a foot rests level enough to stand on. Where the floor is in doubt, it must be flat, and on that floor.
 bool bears_weight(const Gait& gait, std::optional<double> doubted_level, const FloorRules& rules) {
-    const double least_upness = std::cos(doubted_level ? rules.flat_tilt : rules.standing_tilt);
+    const bool steps = takes_steps(gait);
+    if (steps) doubted_level.reset();
+    const double least_upness =
+        std::cos(doubted_level ? rules.flat_tilt : (steps ? rules.tiptoe_tilt : rules.standing_tilt));
     for (const FootMotion& foot : gait.feet) {
         for (const Footfall& contact : foot.contacts) {
             if (contact.given) return true;
@@ -220,17 +241,6 @@ bool bears_weight(const Gait& gait, std::optional<double> doubted_level, const F
         }
     }
     return false;
-}
-
-/// Whether the body passes over each foot while it rests, which no foot that dangles lets it do.
-bool takes_steps(const Gait& gait) {
-    constexpr double kShortestStepM = 0.15;
-    return std::ranges::all_of(gait.feet, [&](const FootMotion& foot) {
-        return std::ranges::any_of(foot.contacts, [&](const Footfall& contact) {
-            return glm::length(flattened(gait.hips(contact.last) - gait.hips(contact.first))) >
-                   kShortestStepM * gait.scale;
-        });
-    });
 }
 
 /// Whether the feet of an upright body spend long under the floor at `level`, as they do treading water.
@@ -373,7 +383,7 @@ void find_floor(const Character& character, Gait& gait, const FloorRules& rules)
     // A floor that wanders is put back where the capture began, or on the world's own if it began near that.
     if (!drift.empty()) level = std::abs(drift.front() - meant) < character.leg_length / 3 ? meant : drift.front();
     const bool is_far = has_rest && std::abs(level - meant) > rules.far_from_rest * gait.scale;
-    if (!bears_weight(gait, is_far && !takes_steps(gait) ? std::optional(level) : std::nullopt, rules) ||
+    if (!bears_weight(gait, is_far ? std::optional(level) : std::nullopt, rules) ||
         (drift.empty() && pass_through(gait, level, rules))) {
         for (FootMotion& foot : gait.feet) foot.contacts.clear();
         shift_floor(meant, Vec3(0), gait);

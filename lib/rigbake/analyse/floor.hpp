@@ -19,6 +19,7 @@ struct FloorRules {
     double slope_fit = 0.015;             ///< How near to a slope its contacts are.
     double standing_tilt = 25 * kDegree;  ///< Feet that are never this level only dangle, as in swimming or falling,
     double flat_tilt = 5 * kDegree;       ///< and away from the character's own floor they must be this level.
+    double tiptoe_tilt = 60 * kDegree;    ///< Feet that take steps may be this steep. Steeper ones push a crawl along.
     double far_from_rest = 0.09;
     double most_passing_share =
         0.15;                     ///< Of a clip: for longer than this, no feet that stand are all under their floor.
