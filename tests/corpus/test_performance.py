@@ -15,7 +15,7 @@ KNIGHT = (CORPUS / "kaykit/knight.glb", "kaykit")
 STOCKY = (PROJECT / "samples/stocky.glb", "stocky")
 TALL = PROJECT / "samples/tall.glb"
 # Expected failures, whose figures and causes are in docs/accuracy.md.
-KINKED = {"Roll", "Death_A", "Walking_Backwards"}
+KINKED = {"Death_A", "Walking_Backwards"}
 
 
 class Performance(Case):

@@ -88,5 +88,81 @@ TEST(BodyContacts, AHemThatTouchesTheFloorBetweenStepsPullsNoOtherBodyDown) {
         EXPECT_NEAR(baked.position("hips", f).y, plain.position("hips", f).y, 0.04) << f;
 }
 
+/// The contacts of the left hand with the floor, in the first pose of a push-up with no skin. The body is tipped about
+/// its wrists until the hips are `hips_rise` radians above the shoulders, and goes along at `speed`.
+std::vector<Touch> left_hand_in_plank(std::optional<double> hips_rise, double speed) {
+    const Loaded loaded = load(save(sample_clip("whole_body", "push_up").asset, false));
+    const Vec3 trunk = loaded.position("hips", 0) - loaded.position("left_upper_arm", 0);
+    const Vec3 across = unit_or(loaded.position("left_hand", 0) - loaded.position("right_hand", 0), kLeft);
+    const double angle = hips_rise ? *hips_rise - elevation_of(trunk) : 0;
+    const Quat tip = rotation_about(across, std::copysign(angle, glm::cross(across, trunk).y));
+    const Vec3 wrist = loaded.position("left_hand", 0);
+    Clip clip = loaded.clip();
+    for (Track& track : clip.tracks)
+        track.rotation.values.resize(std::min<std::size_t>(track.rotation.values.size(), 1));
+    PoseEditor pose(loaded.character.skeleton, clip);
+    for (int f = 0; f < clip.frames; ++f) {
+        pose.seek(f);
+        pose.turn(loaded.joint("hips"), tip);
+        pose.move_to(loaded.joint("hips"),
+                     wrist + tip * (loaded.position("hips", 0) - wrist) + kForward * (speed * clip.time(f)));
+    }
+    find_body_contacts(loaded.character, clip, {});
+    std::vector<Touch> touches;
+    for (const Contact& contact : clip.contacts.list) {
+        if (contact.part == Part{PartKind::hand, 0} && !contact.on)
+            touches.insert(touches.end(), contact.touches.begin(), contact.touches.end());
+    }
+    return touches;
+}
+
+TEST(BodyContacts, AGuessedHandThatSweepsOverTheFloorIsNotPutOnIt) {
+    EXPECT_THAT(left_hand_in_plank(std::nullopt, 0), testing::Contains(testing::Field(&Touch::weight, 1)));
+    EXPECT_THAT(left_hand_in_plank(std::nullopt, 1), testing::IsEmpty());
+}
+
+TEST(BodyContacts, AHandThatSlidesIsHeldUnderAHandstandButNotInACrawl) {
+    const auto is_held = testing::Contains(testing::Field(&Touch::still, true));
+    EXPECT_THAT(left_hand_in_plank(25 * kDegree, 0.3), is_held);
+    EXPECT_THAT(left_hand_in_plank(5 * kDegree, 0.3), testing::Not(is_held));
+}
+
+TEST(BodyContacts, AHandThatWouldSwingThroughTheGroundClearsIt) {
+    const Loaded walk = sample_clip("tall", "walk");
+    Notes notes;
+    Model model = read_model(walk.asset, ModelParts::everything, notes);
+    Skeleton skeleton = walk.asset.skeleton;
+    // The arms of the T-pose grow until they would hang below the soles.
+    const double shoulder = walk.character.rest[walk.joint("left_upper_arm")].position.x;
+    constexpr double kGrowth = 2.1;
+    for (int j = 0; j < skeleton.size(); ++j) {
+        if (std::abs(walk.character.rest[j].position.x) > shoulder + kMm)
+            skeleton.joints[j].rest.translation *= kGrowth;
+    }
+    const std::vector<Affine> rest = rest_world(skeleton);
+    for (Mesh& mesh : model.meshes) {
+        for (Vec3f& position : mesh.positions)
+            position.x += static_cast<float>(
+                std::copysign((kGrowth - 1) * std::max(std::abs(position.x) - shoulder, 0.0), position.x));
+        for (SkinBone& bone : mesh.bones) bone.inverse_bind = inverse(rest[bone.joint]);
+    }
+    const Path ape = scratch("ape.glb");
+    write_files(gltf::write_new(skeleton, model, {}, ape, {}, notes));
+    const auto lowest_hand = [&](const char* layers) {
+        const Baked baked = bake(save(walk.asset), fmt::format(R"({{"retarget": {{"target": "{}"}}, "layers": [{}]}})",
+                                                               path_text(ape), layers));
+        PoseBlock block(baked.character.skeleton, baked.clip());
+        ShapePose pose(baked.character, block);
+        double lowest = HUGE_VAL;
+        for (int f = 0; f < baked.frames(); ++f) {
+            pose.seek(f);
+            lowest = std::min(lowest, nearer(pose.lowest({PartKind::hand, 0}, {})).distance);
+        }
+        return lowest;
+    };
+    EXPECT_LT(lowest_hand(""), 0);
+    EXPECT_GT(lowest_hand(R"({"type": "body_contact"}, {"type": "foot_roll"})"), 15 * kMm);
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -10,7 +10,7 @@ namespace {
 /// Metres and seconds, on a body of the standard height.
 struct TouchRules {
     double passing_s = 0.12;      ///< A hand that is near the trunk or a leg for under twice this is passing by.
-    Falloff sweeping{0.25, 0.6};  ///< So is one that goes this fast over it.
+    Falloff sweeping{0.25, 0.6};  ///< So is one that goes this fast over it, or over the floor.
     double brushing = 0.8;        ///< The weight that is left to such a hand if it touches.
     double still_speed = 0.13;    ///< A hand that is slower may be planted,
     double still_travel = 0.06;   ///< if in all it goes no further than this,
@@ -128,13 +128,28 @@ void find_carrying_hand(BodyReading& reading, int side, double floor, bool from_
     }
     const auto is_firm = [&](int i) { return track[i].weight > 0.9F; };
     for (const Run& run : find_runs({0, static_cast<int>(std::min(track.size(), wrist.size())) - 1},
-                                    [&](int i) { return track[i].weight > 0; })) {
+                                    [&](int i) { return track[i].weight > 0 && on_palm[i] > 0; })) {
         if (find_runs(run, [&](int i) { return is_over(i) && is_firm(i); }).empty()) continue;
         for (int i = run.first; i <= run.last; ++i) {
             if (track[i].still) continue;
             track[i].still = is_firm(i);
             track[i].palm = static_cast<float>(on_palm[i]) * track[i].weight;
         }
+    }
+}
+
+/// A guessed hand that sweeps along may be just above the floor. Taken to touch it, it would be dragged over it.
+void drop_floor_sweeps(BodyReading& reading, int side, const Vec3& floor_velocity) {
+    const std::vector<Vec3>& palm = reading.palms.at(side);
+    std::vector<Touch>& track = reading.ground.at(index_of({PartKind::hand, side}));
+    const int last = static_cast<int>(std::min(track.size(), palm.size())) - 1;
+    for (int i = 0; i <= last && last > 0; ++i) {
+        if (track[i].still || track[i].doubt == 0) continue;
+        const Run step{std::max(i - 1, 0), std::min(i + 1, last)};
+        const Vec3 velocity =
+            flattened(palm[step.last] - palm[step.first]) / (reading.times[step.last] - reading.times[step.first]);
+        const double speed = std::min(glm::length(velocity), glm::distance(velocity, floor_velocity));
+        track[i].weight *= static_cast<float>(kTouch.sweeping.at(speed));
     }
 }
 
@@ -240,6 +255,7 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
             found.list.push_back(std::move(hold));
         }
         find_carrying_hand(reading, side, floor.plane.point.y / scale, shape_of(character).from_skin);
+        drop_floor_sweeps(reading, side, floor.velocity / scale);
     }
     for (const Part part : kBodyParts) append_runs(reading.ground.at(index_of(part)), part, std::nullopt, found.list);
     for (Contact& contact : resample_contacts(found, sample_places(samples, clip.frames), 1).list)

@@ -125,13 +125,14 @@ double palm_share(const Character& character, ShapePose& pose, int s) {
 }
 
 bool is_upside_down(const Rig& rig, ShapePose& pose) {
-    double shoulder = HUGE_VAL;
+    constexpr double kLeastSlope = 20 * kDegree;  // Of the trunk. Lying on the belly also puts a shoulder lowest.
+    Vec3 shoulder(HUGE_VAL);
     double foot = -HUGE_VAL;
     for (const Side& side : rig.sides) {
-        if (side.has_arm()) shoulder = std::min(shoulder, pose.position(side.upper_arm).y);
+        if (side.has_arm() && pose.position(side.upper_arm).y < shoulder.y) shoulder = pose.position(side.upper_arm);
         if (side.foot != kNoJoint) foot = std::max(foot, pose.position(side.foot).y);
     }
-    return std::min(pose.position(rig.hips).y, foot) > shoulder;
+    return foot > shoulder.y && elevation_of(pose.position(rig.hips) - shoulder) > kLeastSlope;
 }
 
 void read_hands(const Character& character, ShapePose& pose, BodyReading& reading) {

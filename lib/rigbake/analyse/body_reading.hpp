@@ -39,7 +39,7 @@ struct BodyReading {
     std::array<std::vector<Vec3>, 2> wrists;
     std::array<std::vector<Vec3>, 2> shoulders;
     std::array<std::vector<double>, 2> on_palms;  ///< From 0 to 1: how far a hand that is down there lies on its palm.
-    std::vector<bool> upside_down;                ///< The hips and a foot are above a shoulder.
+    std::vector<bool> upside_down;                ///< A foot is above a shoulder, and the hips well above.
     std::vector<Vec3> palm_to_palm;               ///< From the right to the left, in the right hand's axes.
     std::vector<Vec3> palms_in_chest;
 

@@ -1,5 +1,6 @@
 #include "rigbake/layers/contact/body_terms.hpp"
 
+#include "rigbake/analyse/body_reading.hpp"
 #include "rigbake/body/shape/touches.hpp"
 #include "rigbake/solve/terms/attitude.hpp"
 #include "rigbake/solve/terms/collision.hpp"
@@ -41,6 +42,8 @@ void add_ground(const Ground& ground, const FeetInSolve& feet, const Clip& clip,
                          touches_at(problem, clip.contacts, [&](const Contact& c) { return is_on_ground(c, part); })};
         const auto foot = std::ranges::find(feet.feet, part, &FootInSolve::part);
         const bool is_foot = foot != feet.feet.end();
+        // A long arm swings through the ground. Lifted only out of it, its hand would scrape along.
+        if (part.kind == PartKind::hand && !is_foot) own.clearance = kNearness.ground.full;
         for (int s = 0; s < problem.size(); ++s) {
             const int f = problem.samples[s];
             if (is_foot) own.skipped.push_back(foot->cleared[f]);

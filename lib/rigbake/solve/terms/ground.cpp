@@ -10,6 +10,8 @@ constexpr Firmness kAboveGround{5e-4};
 /// What the body stands, kneels, sits or lies on is worth more of the pose than a head or an arm that rests.
 constexpr Firmness kBearing{2e-3, 400, 0.05};
 constexpr Firmness kResting{2e-3, 40, 0.05};
+/// A hand that scrapes along shows as one that hovers does.
+constexpr Firmness kClearing = kBearing;
 /// Whichever of those is given up, a body that is on the ground stays on it.
 constexpr Firmness kBodyDown{5e-4, 5e4};
 constexpr double kNearGroundM = 0.01;
@@ -57,7 +59,7 @@ public:
                 if (touches || (is_foot && widest_gaps_[s] < HUGE_VAL)) {
                     range[lane] = HUGE_VALF;
                 } else if (shape_.from_skin && (own.skipped.empty() || !own.skipped[s])) {
-                    range[lane] = static_cast<float>(kNearGroundM * shape_.scale);
+                    range[lane] = static_cast<float>((kNearGroundM + own.clearance) * shape_.scale);
                 }
             }
             if (ground_.terrain) {
@@ -139,13 +141,19 @@ private:
         for (int i = 0; i < std::ssize(sunk); ++i) {
             const SkinGap gap = gap_at(at.block.to_world(*sunk[i], lane),
                                        at.block[problem_.freedoms.pelvis].position(lane).y, at.time(lane), sunk[i]);
-            at.bound(lane, slot + 1 + i, gap.distance - deepest, kAboveGround.scaled(shape_.scale),
+            at.bound(lane, slot + 2 + i, gap.distance - deepest, kAboveGround.scaled(shape_.scale),
                      [&] { return rising(gap, 1); });
         }
         if (nearer(ends).distance < lowest.distance) lowest = nearer(ends);
+        const Touch touch = own.touches.empty() ? Touch{0} : own.touches[s];
+        if (own.clearance > 0 && touch.weight < 1) {
+            const SkinGap& end = nearer(ends);
+            at.bound(lane, slot + 1, end.distance - own.clearance * (1 - touch.weight) * shape_.scale,
+                     kClearing.scaled(shape_.scale),
+                     [&] { return at.moving(lane, *end.skin, end.normal, ~(kPelvis | kSpine)); });
+        }
         const SkinGap& bearing = bearing_end(own.part, ends);
-        if (own.touches.empty() || own.touches[s].weight <= 0 || bearing.joint == kNoJoint) return;
-        const Touch& touch = own.touches[s];
+        if (touch.weight <= 0 || bearing.joint == kNoJoint) return;
         const double room = widest_gap(touch) * shape_.scale - bearing.distance;
         const Firmness& firmness = carries_weight(own.part.kind) ? kBearing : kResting;
         at.bound(lane, slot, room, firmness.scaled(shape_.scale, touch.weight), [&] { return rising(bearing, -1); });

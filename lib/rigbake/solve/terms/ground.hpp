@@ -10,6 +10,7 @@ struct PartOnGround {
     Part part;
     TouchTrack touches;         ///< Where it bears.
     std::vector<bool> skipped;  ///< By sample, or none: where another term keeps it out of the ground.
+    double clearance = 0;       ///< What it keeps where it does not bear, if it easily can. On the standard body.
 };
 
 /// No skin is under the ground, and a part that bears is on it. `widest_gaps` has for each sample how far the lowest
