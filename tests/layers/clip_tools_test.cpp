@@ -175,6 +175,23 @@ TEST(Mirror, IsExactOnAnyBoneAxesAndTwiceIsTheIdentity) {
               "walk_m");
 }
 
+TEST(Mirror, ALopsidedRestPoseLeavesNoTrace) {
+    const Loaded at_ease =
+        load(save(sample_clip("tall", "walk",
+                              [](Loaded& l) {
+                                  Quat& arm = l.asset.skeleton.joints[l.joint("left_upper_arm")].rest.rotation;
+                                  arm = arm * rotation_about(kLeft, 4 * kDegree);
+                              })
+                      .asset,
+                  false));
+    ASSERT_TRUE(at_ease.character.rest_is_neutral);
+    const Baked mirrored = bake_layers(at_ease, R"({"type": "mirror"})");
+    for (int f = 0; f < at_ease.frames(); f += 4) {
+        EXPECT_LT(glm::distance(mirrored.position("left_hand", f), at_ease.position("right_hand", f) * Vec3(-1, 1, 1)),
+                  0.1 * kMm);
+    }
+}
+
 TEST(Loop, ClosesPoseAndVelocityAndKeepsTheTravel) {
     const Loaded cut = sample_clip("tall", "walk", [](Loaded& l) { l.asset.clips[0] = slice(l.clip(), 0, 60); });
     const Baked looped = bake_layers(cut, R"({"type": "loop"})");

@@ -15,15 +15,53 @@ namespace {
 struct Reflection {
     Quat world = kNoRotation;
     std::vector<int> partner;
-    std::vector<Quat> axes;  ///< From each joint's own axes to its partner's.
+    std::vector<Quat> axes;    ///< From each joint's own axes to its partner's.
+    std::vector<Affine> rest;  ///< The pose that is its own mirror image.
 };
+
+/// The reference pose, with each bone of a limb turned half way to its partner's mirror image. A figure that was
+/// modelled at ease or in mid-stride would otherwise keep that lopsidedness twice over. Feet stay as they stand.
+std::vector<Affine> evened_rest(const Character& character, const Reflection& reflection) {
+    constexpr double kUnseen = 0.5 * kDegree;
+    const Skeleton& skeleton = character.skeleton;
+    std::vector<Affine> rest = character.rest;
+    const auto turn = [&](int joint, const Quat& by) {
+        const Affine motion{glm::mat3_cast(by), rest[joint].position - by * rest[joint].position};
+        for (int j = joint; j < skeleton.size(); ++j) {
+            if (j == joint || is_ancestor(skeleton, joint, j)) rest[j] = motion * rest[j];
+        }
+    };
+    for (const Chain& limb : chains_of(character)) {
+        const auto is_lonely = [&](int joint) { return reflection.partner[joint] == kNoJoint; };
+        if (limb.end.side != 0 || std::ranges::any_of(limb.joints, is_lonely)) continue;
+        bool has_turned = false;
+        for (std::size_t i = 0; i + 1 < limb.joints.size(); ++i) {
+            const int own = limb.joints[i];
+            const int other = reflection.partner[own];
+            const Vec3 bone = rest[limb.joints[i + 1]].position - rest[own].position;
+            const Vec3 theirs = rest[reflection.partner[limb.joints[i + 1]]].position - rest[other].position;
+            const Vec3 image = -(reflection.world * theirs);
+            if (angle_between(bone, image) < kUnseen) continue;
+            const Vec3 between = unit_or(bone, kUp) + unit_or(image, kUp);
+            turn(own, shortest_arc(bone, between));
+            turn(other, shortest_arc(theirs, -(reflection.world * between)));
+            has_turned = true;
+        }
+        for (const int end : {limb.joints.back(), reflection.partner[limb.joints.back()]}) {
+            if (has_turned && limb.kind == ChainKind::leg)
+                turn(end, orientation(character.rest[end].basis) * glm::conjugate(orientation(rest[end].basis)));
+        }
+    }
+    return rest;
+}
 
 Reflection read_reflection(const Character& character, const Clip& clip) {
     const Skeleton& skeleton = character.skeleton;
     const Vec3 normal =
         yaw_rotation(character.rest_is_neutral ? heading_of(character.forward) : facing_of(character)) * kLeft;
     Reflection reflection{Quat(0, normal), find_partners(skeleton, character.rest, character.rig, normal), {}};
-    const auto at_rest = [&](int joint) { return orientation(character.rest[joint].basis); };
+    reflection.rest = character.rest_is_neutral ? evened_rest(character, reflection) : character.rest;
+    const auto at_rest = [&](int joint) { return orientation(reflection.rest[joint].basis); };
     for (int j = 0; j < skeleton.size(); ++j) {
         const int partner = reflection.partner[j];
         reflection.axes.push_back(
@@ -46,12 +84,11 @@ Reflection read_reflection(const Character& character, const Clip& clip) {
     return reflection;
 }
 
-/// The joint's local transform in the reference pose.
-Transform reference_local(const Character& character, int joint) {
+/// The joint's local transform in the pose `rest`.
+Transform reference_local(const Character& character, const std::vector<Affine>& rest, int joint) {
     const int parent = character.skeleton[joint].parent;
     const Transform& own = character.skeleton[joint].rest;
-    const Affine local =
-        parent == kNoJoint ? character.rest[joint] : inverse(character.rest[parent]) * character.rest[joint];
+    const Affine local = parent == kNoJoint ? rest[joint] : inverse(rest[parent]) * rest[joint];
     return {local.position,
             glm::normalize(orientation(local.basis) * glm::conjugate(orientation(to_affine(own).basis)) * own.rotation),
             own.scale};
@@ -69,8 +106,8 @@ void mirror_joint(const Character& character, const Reflection& reflection, cons
                             ? -1
                             : -std::copysign(1.0, glm::determinant(character.rest[parent].basis) *
                                                       glm::determinant(character.rest[skeleton[partner].parent].basis));
-    Transform own = reference_local(character, joint);
-    Transform other = reference_local(character, partner);
+    Transform own = reference_local(character, reflection.rest, joint);
+    Transform other = reference_local(character, reflection.rest, partner);
     Quat after = glm::conjugate(other.rotation) * above * own.rotation;
     if (!character.rest_is_neutral) {
         after = reflection.axes[joint];
