@@ -316,6 +316,16 @@ TEST(Verdict, AReportHasTheFindingsOfCheckOnItsOutput) {
     }
 }
 
+TEST(Strict, PassesAnInPlaceRunOnTheSlopeThatEitherLayerGives) {
+    for (const char* layers :
+         {R"({"type": "foot_roll", "ground": {"normal": [0, 1, -0.25]}})",
+          R"({"type": "body_contact", "ground": {"normal": [0, 1, 0.25]}}, {"type": "foot_roll"})"}) {
+        write_scratch("c.json", fmt::format(R"({{"layers": [{}]}})", layers));
+        const Outcome outcome = run_rigbake("bake tall.glb --clip run -c c.json -o a.glb --strict");
+        EXPECT_EQ(outcome.code, 0) << outcome.err;
+    }
+}
+
 TEST(Warnings, EachIsGivenOnceARun) {
     ASSERT_EQ(run_rigbake("bake tall.glb --clip run -o hero.gltf").code, 0);
     Json hero = scratch_json("hero.gltf");

@@ -124,7 +124,7 @@ Vec3 point_on_ground(const FootShape& shape, const FootPose& pose) {
 std::optional<Vec3> fit_slope(const Gait& gait, const std::vector<Support>& supports, const FloorRules& rules) {
     // Keeps the plane level across a straight walk, whose contacts say nothing of that direction.
     constexpr double kRidgeM = 0.02;
-    if (supports.size() < 3 || gait.ground_velocity != Vec3(0)) return std::nullopt;
+    if (supports.size() < 3 || gait.ground_velocity != Vec3(0) || gait.tilt != kNoRotation) return std::nullopt;
     const auto count = static_cast<double>(supports.size());
     std::vector<Vec3> points;
     Vec3 mean(0);

@@ -103,8 +103,8 @@ void take_stored_floor(const Floor& floor, Gait& gait) {
 
 /// Finds the speed of the floor, unless it is given, and each foot's rests on it.
 void find_rests(const Character& character, const GaitHints& hints, Gait& gait) {
-    const Vec3 velocity =
-        hints.ground_velocity ? *hints.ground_velocity : estimate_ground_velocity(gait, character.ground);
+    const Vec3 velocity = hints.ground_velocity ? glm::conjugate(gait.tilt) * *hints.ground_velocity
+                                                : estimate_ground_velocity(gait, character.ground);
     shift_floor(0, flattened(velocity), gait);
     for (std::size_t k = 0; k < gait.feet.size(); ++k) {
         if (!hints.contacts.at(k)) gait.feet[k].contacts = find_footfalls(gait, gait.feet[k]);
@@ -120,7 +120,7 @@ void find_rests_in_noise(const Character& character, GaitHints hints, Gait& gait
     if (gait.ground_velocity != Vec3(0)) hints.ground_velocity = gait.ground_velocity;
     find_rests(character, hints, *filtered);
     if (!shows_more_contact(*filtered, gait)) return;
-    shift_floor(0, filtered->ground_velocity - gait.ground_velocity, gait);
+    shift_floor(0, glm::conjugate(gait.tilt) * (filtered->ground_velocity - gait.ground_velocity), gait);
     for (std::size_t k = 0; k < gait.feet.size(); ++k) gait.feet[k].contacts = filtered->feet[k].contacts;
 }
 
@@ -153,6 +153,7 @@ Gait read_gait(const Character& character, const Clip& clip, const Timeline& tim
         shift_floor(0, flattened(glm::conjugate(gait.tilt) * velocity), gait);
         for (FootMotion& foot : gait.feet) trim_flights(gait, foot);
     } else {
+        tilt_floor(hints.ground_normal, gait);
         find_rests_in_noise(character, hints, gait);
         const bool finds_velocity = !hints.ground_velocity;
         const bool floor_moves = gait.ground_velocity != Vec3(0);

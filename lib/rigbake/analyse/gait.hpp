@@ -15,6 +15,7 @@ struct TimeSpan {
 struct GaitHints {
     FootPoints points;
     std::optional<Vec3> ground_velocity;  ///< World, metres a second.
+    Vec3 ground_normal = kUp;             ///< Of a slope that the clip is known to be on already.
     /// In the order of `legs_of`: left, right, then an animal's front left and right.
     std::array<std::optional<std::vector<TimeSpan>>, 4> contacts;
 };

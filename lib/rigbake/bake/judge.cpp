@@ -14,9 +14,10 @@ std::optional<Ground> layers_ground(const Judge& judge, const Clip& clip) {
     for (const Layer& layer : judge.config.layers) {
         std::visit(
             [&](const auto& settings) {
-                if constexpr (requires { settings.ground.mesh; }) {
-                    if ((settings.ground.mesh || settings.ground.plane) && applies_to(layer, clip, judge.file))
-                        ground = ground_of(settings.ground, {{kUp * judge.character.ground.value_or(0)}}, context);
+                if constexpr (requires { std::optional<GroundSettings>(settings.ground); }) {
+                    const std::optional<GroundSettings> given = settings.ground;
+                    if (given && (given->mesh || given->plane) && applies_to(layer, clip, judge.file))
+                        ground = ground_of(*given, {{kUp * judge.character.ground.value_or(0)}}, context);
                 }
             },
             layer.settings);

@@ -18,7 +18,8 @@ WorstPlace measure_poses(MeasuredClip& measured) {
     const bool compares = hints.source != nullptr && !hints.source->poses.empty() && !clip.source_time.values.empty();
     if (!parts.heights && !compares && !hints.wants({inside, tear, jump, shake, stretch, range, root_spin})) return {};
     std::optional<Gait> gait;
-    if (character.rig.has_legs() && parts.heights) gait = read_gait(character, clip, measured.timeline);
+    const GaitHints slope{.ground_normal = hints.ground && !hints.ground_m ? hints.ground->plane.normal : kUp};
+    if (character.rig.has_legs() && parts.heights) gait = read_gait(character, clip, measured.timeline, slope);
     measured.quality.ground = ground_to_judge_on(measured, gait);
     const int first = measured.timeline.first;
     JointPaths paths(
