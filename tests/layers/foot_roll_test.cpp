@@ -239,6 +239,31 @@ TEST(FootRoll, LeavesSlidesAndFallsAlone) {
     }
 }
 
+TEST(FootRoll, LeavesABodyThatRisesOutOfTheGroundOrHoversOnItsPath) {
+    const auto rises = [](double time) { return -1.5 * std::pow(std::max(1 - time / 0.6, 0.0), 2); };
+    const auto hovers = [](double time) {
+        return 3 * smooth_step((time - 0.5) / 0.2) + 0.1 * std::sin(std::max(time - 0.7, 0.0) * 18);
+    };
+    const auto onto_stocky = [](const Loaded& input, const char* layers) {
+        return bake(save(input.asset),
+                    fmt::format(R"({{"retarget": {{"target": "{}"}}{}}})", path_text(sample("stocky")), layers));
+    };
+    for (const auto& height : {+rises, +hovers}) {
+        const Loaded input = sample_clip("tall", "idle", [&](Loaded& l) {
+            l.asset.clips[0] = slice(l.clip(), 0, 90);
+            change_hips(l, [&](const Vec3& hips, double time) { return hips + kUp * height(time); });
+        });
+        const Baked own = bake_layers(input, kDefault);
+        const Baked plain = onto_stocky(input, R"(, "layers": [])");
+        const Baked carried = onto_stocky(input, "");
+        EXPECT_EQ(own.footsteps().steps.size(), 2U);
+        for (int f = 0; f < input.frames(); ++f) {
+            EXPECT_NEAR(own.position("hips", f).y, input.position("hips", f).y, 10 * kMm) << f;
+            EXPECT_NEAR(carried.position("hips", f).y, plain.position("hips", f).y, 30 * kMm) << f;
+        }
+    }
+}
+
 TEST(FootRoll, PutsAWalkOnAGivenHeightOrSlope) {
     const Loaded walk = sample_clip("tall", "walk");
     const Model skin = skin_of(walk);

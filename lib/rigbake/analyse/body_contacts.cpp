@@ -2,6 +2,7 @@
 
 #include "rigbake/analyse/body_reading.hpp"
 #include "rigbake/analyse/footsteps.hpp"
+#include "rigbake/analyse/plunges.hpp"
 #include "rigbake/analyse/seats.hpp"
 
 namespace rigbake {
@@ -202,7 +203,7 @@ void drop_sweeps(std::vector<Touch>& track, const Vec3& size, double rate, doubl
     }
 }
 
-/// A contact with no weight still says how deep the source has one part in another.
+/// A contact with no weight still says how deep the source has a part in another, or in the ground.
 void append_runs(const std::vector<Touch>& track, Part part, std::optional<Part> on, std::vector<Contact>& list) {
     const auto matters = [&](int i) { return track[i].weight > 0 || track[i].gap < 0; };
     for (const Run& run : find_runs({0, static_cast<int>(track.size()) - 1}, matters))
@@ -232,6 +233,12 @@ void find_body_contacts(const Character& character, Clip& clip, const Timeline& 
     const std::vector<int> samples = sample_frames(clip, {timeline.first, clip.frames - 1});
     BodyReading reading = read_body(character, clip, samples, floor, spare);
     reading.loops = timeline.cycle.has_value();
+    for (const Run& plunge : find_plunges(reading.lowest)) {
+        for (std::vector<Touch>& track : reading.ground) {
+            for (int i = plunge.first; i <= plunge.last; ++i)
+                reading.set(track, i, {.weight = 0, .gap = static_cast<float>(reading.lowest[i])});
+        }
+    }
 
     Contacts found;
     found.list = find_seats(character, clip, samples, floor);

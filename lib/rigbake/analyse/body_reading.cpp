@@ -169,9 +169,12 @@ BodyReading read_piece(const Character& character, const Clip& clip, std::span<c
         const Plane plane{floor.plane.point + kUp * (floor.drift.empty() ? 0.0 : floor.drift[samples[i]]),
                           floor.plane.normal};
         const double error = shape.from_skin ? 0 : kNearness.guess_error;
+        double& lowest = reading.lowest.emplace_back(HUGE_VAL);
         for (int p = 0; p < kPartCount; ++p) {
             const Part part = kBodyParts.at(p);
             const EndGaps ends = pose.lowest(part, plane, (falloffs.at(p).none + error) * shape.scale);
+            // A cartoon's head and arms go deep into the floor that it lies on.
+            if (part.kind <= PartKind::trunk) lowest = std::min(lowest, nearer(ends).distance / shape.scale);
             const double measured = bearing_end(part, ends).distance / shape.scale;
             const double gap = shape.from_skin ? measured : std::max(measured - error, 0.0);
             if (gap >= falloffs.at(p).none) continue;
@@ -202,6 +205,7 @@ void append_piece(BodyReading piece, BodyReading& whole) {
         append(piece.shoulders[s], whole.shoulders[s]);
         append(piece.on_palms[s], whole.on_palms[s]);
     }
+    append(piece.lowest, whole.lowest);
     append(piece.upside_down, whole.upside_down);
     append(piece.palm_to_palm, whole.palm_to_palm);
     append(piece.palms_in_chest, whole.palms_in_chest);

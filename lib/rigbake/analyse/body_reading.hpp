@@ -34,6 +34,7 @@ struct BodyReading {
     // One a sample, or none for a part that is never near.
     std::array<std::vector<Touch>, kPartCount> ground;
     std::vector<std::vector<Touch>> self{self_pairs().size()};
+    std::vector<double> lowest;  ///< Of the trunk and the legs over the floor, on the standard body; or infinity.
     // By side; world, on the standard body.
     std::array<std::vector<Vec3>, 2> palms;
     std::array<std::vector<Vec3>, 2> wrists;

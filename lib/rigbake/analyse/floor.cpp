@@ -3,6 +3,7 @@
 #include <glm/mat2x2.hpp>
 
 #include "rigbake/analyse/footfalls.hpp"
+#include "rigbake/analyse/plunges.hpp"
 
 namespace rigbake {
 namespace {
@@ -128,12 +129,12 @@ std::optional<Vec3> fit_slope(const Gait& gait, const std::vector<Support>& supp
     const auto count = static_cast<double>(supports.size());
     std::vector<Vec3> points;
     Vec3 mean(0);
-    Vec3 sole_normal(0);
+    std::vector<Vec3> sole_normals;
     for (const Support& support : supports) {
         const FootPose& pose = support.foot->poses[(support.contact->first + support.contact->last) / 2];
         points.push_back(point_on_ground(support.foot->shape, pose));
         mean += points.back() / count;
-        sole_normal += pose.toes * kUp;
+        sole_normals.push_back(pose.toes * kUp);
     }
     glm::dmat2 spread(count * std::pow(kRidgeM * gait.scale, 2));
     Vec2 rise(0);
@@ -151,7 +152,9 @@ std::optional<Vec3> fit_slope(const Gait& gait, const std::vector<Support>& supp
     }
     const Vec3 normal = glm::normalize(Vec3(-slope.x, 1, -slope.y));
     const double angle = angle_between(normal, kUp);
-    const bool lies_along = angle_between(sole_normal, normal) < angle_between(sole_normal, kUp);
+    // Any three points fit a plane, so most of the soles have to bear it out.
+    const auto is_along = [&](const Vec3& sole) { return glm::dot(sole, normal) > sole.y; };
+    const bool lies_along = 3 * std::ranges::count_if(sole_normals, is_along) > 2 * std::ssize(sole_normals);
     const bool fits = error < std::pow(rules.slope_fit * gait.scale, 2) &&
                       level_error > std::pow(rules.unevenness / 2 * gait.scale, 2);
     const bool shown = lies_along || (angle < rules.least_stairs && !supports[0].foot->shape.skinned);
@@ -197,9 +200,17 @@ std::vector<double> floor_heights(const Gait& gait, const std::vector<Support>& 
     }
     const std::vector<double> deepest = running_maximum(depths, part / 3);
     const std::vector<double> supported = running_maximum({counts.begin(), counts.end()}, part / 3);
+    // A body that hovers comes down too, but not to where a floor can have drifted.
+    const auto is_in_reach = [&](int i) {
+        return std::ranges::any_of(supports, [&](const Support& support) {
+            const double seconds = std::max(support.contact->first - i, i - support.contact->last) / gait.fps;
+            return std::abs(depths[i] + support.level) <
+                   (rules.unevenness + rules.fastest_drift * seconds) * gait.scale;
+        });
+    };
     std::vector<int> bounces;
     for (int i = part / 3; i < gait.size() - part / 3; ++i) {
-        if (supported[i] == 0 && depths[i] == deepest[i] && depths[i] > -1e30) bounces.push_back(i);
+        if (supported[i] == 0 && depths[i] == deepest[i] && is_in_reach(i)) bounces.push_back(i);
     }
     if (std::ssize(bounces) < rules.least_bounces) bounces.clear();
     for (const int i : bounces) {
@@ -243,7 +254,7 @@ bool bears_weight(const Gait& gait, std::optional<double> doubted_level, const F
     return false;
 }
 
-/// Whether the feet of an upright body spend long under the floor at `level`, as they do treading water.
+/// Whether the feet of an upright body spend long just under the floor at `level`, as they do treading water.
 bool pass_through(const Gait& gait, double level, const FloorRules& rules) {
     int count = 0;
     for (int i = gait.own.first; i <= gait.own.last; ++i) {
@@ -254,7 +265,8 @@ bool pass_through(const Gait& gait, double level, const FloorRules& rules) {
             return !rests && standing_share(foot.poses[i], sole) == 1;
         };
         const auto is_low = [&](const FootMotion& foot) {
-            return sole_at(foot, i) < level - rules.unevenness / 2 * gait.scale;
+            const double depth = (level - sole_at(foot, i)) / gait.scale;
+            return depth > rules.unevenness / 2 && depth < kPlungeM;
         };
         count += std::all_of(gait.feet.begin(), gait.feet.end(), is_low) &&
                          std::all_of(gait.feet.begin(), gait.feet.end(), is_under)
@@ -399,6 +411,9 @@ void find_floor(const Character& character, Gait& gait, const FloorRules& rules)
     for (double& height : drift) height -= level;
     set_drift(std::move(drift), gait);
     for (FootMotion& foot : gait.feet) {
+        std::erase_if(foot.contacts, [&](const Footfall& contact) {
+            return !contact.given && level_of(foot, contact) < -kPlungeM * gait.scale;
+        });
         for (Footfall& contact : foot.contacts) {
             const double height = level_of(foot, contact);
             contact.height = height > uneven && (stairs || !contact.given) ? height : 0;

@@ -46,7 +46,8 @@ void add_ground(const Ground& ground, const FeetInSolve& feet, const Clip& clip,
         if (part.kind == PartKind::hand && !is_foot) own.clearance = kNearness.ground.full;
         for (int s = 0; s < problem.size(); ++s) {
             const int f = problem.samples[s];
-            if (is_foot) own.skipped.push_back(foot->cleared[f]);
+            const bool plunges = !own.touches.empty() && own.touches[s].weight == 0 && own.touches[s].gap < 0;
+            own.skipped.push_back(plunges || (is_foot && foot->cleared[f]));
             if (own.touches.empty()) continue;
             Touch& touch = own.touches[s];
             // Near its footsteps, a foot that touches the ground only grazes it, unless other parts rest there too.

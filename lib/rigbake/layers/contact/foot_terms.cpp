@@ -1,6 +1,7 @@
 #include "rigbake/layers/contact/foot_terms.hpp"
 
 #include "rigbake/analyse/footfalls.hpp"
+#include "rigbake/analyse/plunges.hpp"
 #include "rigbake/body/shape/touches.hpp"
 #include "rigbake/layers/contact/roll.hpp"
 #include "rigbake/maths/simd/kernels.hpp"
@@ -151,6 +152,21 @@ std::vector<SkinPoint> points_all_over(const FootInClip& own) {
     return points;
 }
 
+/// By pose. Lifted out of a plunge, a foot would take the whole body along.
+std::vector<bool> plunging_poses(const FootInClip& own) {
+    const Ground& ground = own.plan.placement.ground;
+    std::vector<bool> plunges(own.gait.size(), false);
+    if (ground.terrain) return plunges;
+    std::vector<double> heights;
+    heights.reserve(own.gait.size());
+    for (const FootPose& pose : own.foot.poses) {
+        const Vec3 sole = pose.ball + kUp * (lowest_height(own.foot.shape, pose) - pose.ball.y);
+        heights.push_back(glm::dot(sole - ground.plane.point, ground.plane.normal) / own.gait.scale);
+    }
+    for (const Run& run : find_plunges(heights)) std::fill_n(plunges.begin() + run.first, run.length(), true);
+    return plunges;
+}
+
 void add_sole(const FootInClip& own, FootInSolve& result) {
     const Ground& ground = own.plan.placement.ground;
     const std::vector<Footfall>& contacts = own.foot.contacts;
@@ -160,6 +176,7 @@ void add_sole(const FootInClip& own, FootInSolve& result) {
     const auto height = [&](int i, const Plane& surface) {
         return height_over(surface, own.foot.shape, own.foot.poses[i]);
     };
+    const std::vector<bool> plunges = plunging_poses(own);
     for (std::size_t k = 0; k <= contacts.size() && own.gait.has_contacts(); ++k) {
         // Beside a step that shows the sole's guess to be off, a swing that seems low may not be.
         const bool unsure =
@@ -167,6 +184,7 @@ void add_sole(const FootInClip& own, FootInSolve& result) {
         const bool slides = !own.gait.carried && own.foot.shape.skinned && own.plan.plants != nullptr &&
                             (k > 0 ? contacts[k - 1].slides_out : !contacts.empty() && contacts[k].slides_in);
         own.for_each(swing_before(own.foot, k), [&](int i, int f) {
+            if (plunges[i]) return;
             const double least = own.plan.clearances[own.index][i] - (unsure ? 2 * kSoleGuessM * own.gait.scale : 0);
             result.clearances[f] = static_cast<float>(least);
             if (!ground.terrain)

@@ -9,7 +9,7 @@ namespace rigbake {
 struct PartOnGround {
     Part part;
     TouchTrack touches;         ///< Where it bears.
-    std::vector<bool> skipped;  ///< By sample, or none: where another term keeps it out of the ground.
+    std::vector<bool> skipped;  ///< By sample, or none: where this term does not keep it out of the ground.
     double clearance = 0;       ///< What it keeps where it does not bear, if it easily can. On the standard body.
 };
 
