@@ -21,8 +21,7 @@ TARGETS = [("mesh2motion/human_male.glb", "unreal-names"), ("mesh2motion/human_k
 TARGETS += [("rocketbox/male_adult_17.fbx", "biped")]
 LEG_JOINTS = [f"{side}_{part}" for side in ("left", "right") for part in ("upper_leg", "lower_leg", "foot", "toes")]
 # Expected failures, whose figures and causes are in docs/accuracy.md.
-MISSED = {("tall", "stairs -0.17"), ("stocky", "stairs -0.17")}
-MISSED |= {("Sit_Floor_Down", "hips_bob_mm"), ("Running_A", "second_run_mm")}
+MISSED = {("Sit_Floor_Down", "hips_bob_mm"), ("Running_A", "second_run_mm")}
 RUNS = ("Running_A", "Running_Strafe_Left", "Running_Strafe_Right")
 MISSED |= {(clip, "added_turn_deg") for clip in (*RUNS, "Throw")}
 MISSED |= {(file, "unreal-names") for file in ("131_01_start_walk_stop.bvh", "131_02_start_walk_stop_metres.bvh")}
@@ -118,7 +117,7 @@ class Feet(Case):
                 )
                 print(sample, name, f"inside {-1000 * above.min():.1f} mm, planted sole above {1000 * hover:.1f} mm")
                 with self.subTest(sample=sample, terrain=name):
-                    self.assert_within(-1000 * above.min(), 10, (sample, name) in MISSED)
+                    self.assert_within(-1000 * above.min(), 10)
                     self.assertLessEqual(hover, 0.015)
 
     def test_a_drifting_floor_is_taken_out(self):

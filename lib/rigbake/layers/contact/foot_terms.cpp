@@ -136,6 +136,7 @@ void add_stillness(const FootInClip& own) {
 }
 
 /// A stair's edge can come up between the corners of a sole, so the foot's underside is tried along its length too.
+/// So is the back of the heel, which leans towards the riser behind it as the toes come up.
 std::vector<SkinPoint> points_all_over(const FootInClip& own) {
     constexpr int kPieces = 10;
     FootShape shape = own.foot.shape;
@@ -144,7 +145,9 @@ std::vector<SkinPoint> points_all_over(const FootInClip& own) {
         const Vec3 at = blend(shape.heel, under_ball, 1.0 * piece / kPieces);
         shape.sole.push_back({at, at - shape.ball, 0});
         const Vec3 ahead = blend(under_ball - shape.ball, shape.tip, 1.0 * piece / kPieces);
+        const Vec3 behind = blend(shape.heel, flattened(shape.heel), 1.0 * piece / kPieces);
         if (piece % 2 == 0) shape.sole.push_back({shape.ball + ahead, ahead, 1});
+        if (piece % 2 == 0 && piece < kPieces) shape.sole.push_back({behind, behind - shape.ball, 0});
     }
     std::vector<SkinPoint> points = surface_points(shape_of(own.character)[own.leg.end]);
     for (const std::vector<SkinPoint>& end : sole_points(own.character, own.leg, shape))
