@@ -144,8 +144,10 @@ private:
             at.bound(lane, slot + 2 + i, gap.distance - deepest, kAboveGround.scaled(shape_.scale),
                      [&] { return rising(gap, 1); });
         }
-        if (nearer(ends).distance < lowest.distance) lowest = nearer(ends);
         const Touch touch = own.touches.empty() ? Touch{0} : own.touches[s];
+        // Asked to be down as the lowest skin, a part that keeps clear would drag the hips after it.
+        const bool keeps_clear = own.clearance > 0 && touch.weight <= 0;
+        if (!keeps_clear && nearer(ends).distance < lowest.distance) lowest = nearer(ends);
         if (own.clearance > 0 && touch.weight < 1) {
             const SkinGap& end = nearer(ends);
             at.bound(lane, slot + 1, end.distance - own.clearance * (1 - touch.weight) * shape_.scale,
