@@ -52,6 +52,8 @@ struct Character {
     /// Its meshes, with this skeleton's joint indices. Never null. A mesh with no bones goes rigidly with its joint.
     std::shared_ptr<const Model> skin = std::make_shared<const Model>();
     Lazy<BodyShape> body_shape;
+    bool legless = false;  ///< See body/legless.hpp.
+    Lazy<Character> on_stand_in_legs;
     /// The hips of each character in the file, this one first. Empty when it is the only one.
     std::vector<std::string> characters_in_file;
     /// Set when the file's hierarchy is not the anatomy: see body/hierarchy.hpp.

@@ -1,5 +1,7 @@
 #include "rigbake/body/hierarchy.hpp"
 
+#include <numeric>
+
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/one_bone_limbs.hpp"
 #include "rigbake/body/skin_weights.hpp"
@@ -124,6 +126,7 @@ Character with_parents(const Character& character, const std::vector<int>& paren
     result.rig = renumbered(character.rig, index);
     result.skin = std::make_shared<const Model>(renumbered(*character.skin, index));
     result.body_shape = {};
+    result.on_stand_in_legs = {};
     result.file_hierarchy = nullptr;
     return result;
 }
@@ -135,6 +138,7 @@ Character as_in_file(const Skeleton& skeleton, std::shared_ptr<const Model> skin
     in_file.rig = without_joints_from(renumbered(body.rig, file_joints), skeleton.size());
     in_file.skin = std::move(skin);
     in_file.body_shape = {};
+    in_file.on_stand_in_legs = {};
     for (std::size_t j = 0; j < file_joints.size(); ++j) in_file.rest[file_joints[j]] = body.rest[j];
     in_file.rest.resize(skeleton.size());
     in_file.file_hierarchy =
@@ -165,11 +169,17 @@ void set_anatomy(Character& character, const std::vector<int>& parents, int inse
     character.file_hierarchy = std::make_shared<const FileHierarchy>(std::move(hierarchy));
 }
 
+std::vector<int> file_joints_of(const Character& character) {
+    if (character.file_hierarchy) return character.file_hierarchy->file_joints;
+    std::vector<int> same(character.skeleton.joints.size());
+    std::iota(same.begin(), same.end(), 0);
+    return same;
+}
+
 std::vector<int> anatomical_parents(const Character& character) {
     const Skeleton& skeleton = anatomical(character).skeleton;
-    const auto in_file = [&](int j) {
-        return character.file_hierarchy && j != kNoJoint ? character.file_hierarchy->file_joints[j] : j;
-    };
+    const std::vector<int> file_joints = file_joints_of(character);
+    const auto in_file = [&](int j) { return j == kNoJoint ? j : file_joints[j]; };
     std::vector<int> parents(skeleton.joints.size());
     for (int j = 0; j < skeleton.size(); ++j) parents[in_file(j)] = in_file(skeleton[j].parent);
     return parents;

@@ -36,6 +36,9 @@ struct FileHierarchy {
 /// that the file's skeleton has gained since.
 void set_anatomy(Character& character, const std::vector<int>& parents, int inserted = kNoJoint);
 
+/// For each joint of the anatomy, its index in the file, whether or not the two differ.
+[[nodiscard]] std::vector<int> file_joints_of(const Character& character);
+
 /// Each joint's anatomical parent, by the file's indices.
 [[nodiscard]] std::vector<int> anatomical_parents(const Character& character);
 

@@ -7,17 +7,6 @@
 namespace rigbake {
 namespace {
 
-/// For each joint, whether it is an upper arm or hangs from one.
-std::vector<bool> in_arms(const Character& body) {
-    std::vector<bool> is_arm(body.skeleton.joints.size());
-    for (int j = 0; j < body.skeleton.size(); ++j) {
-        const int parent = body.skeleton[j].parent;
-        is_arm[j] = j == body.rig.sides[0].upper_arm || j == body.rig.sides[1].upper_arm ||
-                    (parent != kNoJoint && is_arm[parent]);
-    }
-    return is_arm;
-}
-
 /// The bones outside the arms, with their skin. In a file that has none, each is only its joint.
 std::vector<SkinnedBone> bones_beside_arms(const Character& body) {
     std::vector<SkinnedBone> bones = skinned_bones(body, weigh_joints(body.skeleton, *body.skin));
@@ -26,8 +15,10 @@ std::vector<SkinnedBone> bones_beside_arms(const Character& body) {
         const Vec3 at = body.rest[j].position;
         if (j == body.rig.hips || body.skeleton[j].is_bone) bones.push_back({j, at, at, at, at, 0, {}, std::nullopt});
     }
-    const std::vector<bool> is_arm = in_arms(body);
-    std::erase_if(bones, [&](const SkinnedBone& bone) { return is_arm[bone.joint]; });
+    for (const Side& side : body.rig.sides) {
+        const std::vector<char> in_arm = branch_of(body.skeleton, side.upper_arm);
+        std::erase_if(bones, [&](const SkinnedBone& bone) { return in_arm[bone.joint] != 0; });
+    }
     return bones;
 }
 
@@ -78,30 +69,7 @@ double stand_in_reach(const Character& body) {
     return body.ground ? std::clamp(above_floor, depth, kMostDepths * depth) : kMostDepths * depth;
 }
 
-}  // namespace
-
-bool is_legless(const Character& body) {
-    constexpr double kMostStoop = 35 * kDegree;
-    constexpr double kLeastDepth = 0.4;  // Of the shoulders' width. Less is the collar of a pair of arms.
-    const Rig& rig = body.rig;
-    const auto is_carried = [&](int joint) { return is_ancestor(body.skeleton, rig.hips, joint); };
-    const auto has_only_arm = [&](const Side& side) {
-        return is_carried(side.upper_arm) && is_ancestor(body.skeleton, side.upper_arm, side.lower_arm) &&
-               std::max({side.upper_leg, side.lower_leg, side.foot}) == kNoJoint;
-    };
-    if (!is_carried(rig.head) || !std::ranges::all_of(rig.sides, has_only_arm) ||
-        std::ranges::any_of(body.skeleton.joints, names_side_of_leg))
-        return false;
-    const Vec3 across = across_shoulders(body);
-    if (glm::length(across) == 0 || std::abs(elevation_of(across)) > kMostStoop ||
-        angle_between(body.rest[rig.head].position - body.rest[rig.hips].position, kUp) > kMostStoop)
-        return false;
-    const std::vector<SkinnedBone> bones = bones_beside_arms(body);
-    const double depth = trunk_depth(body, bones);
-    return depth > kLeastDepth * glm::length(across) && !has_low_pair(body, bones, depth);
-}
-
-Character with_stand_in_legs(const Character& body) {
+Character add_stand_in_legs(const Character& body) {
     // A person's, as shares of the height of the shoulders.
     constexpr double kThighHeight = 0.64;
     constexpr double kLegLength = 0.587;
@@ -132,6 +100,7 @@ Character with_stand_in_legs(const Character& body) {
         side.lower_leg = add("shin", side.upper_leg, -kUp * (leg / 2));
         side.foot = add("foot", side.lower_leg, -kUp * (leg / 2));
     }
+    whole.legless = false;
     whole.leg_length = leg;
     whole.ground = soles;
     std::vector<int> parents = parents_in(whole.skeleton);
@@ -139,6 +108,37 @@ Character with_stand_in_legs(const Character& body) {
     std::vector<int> order;
     Character standing = with_parents(whole, parents, order);
     return as_in_file(body.skeleton, body.skin, std::move(standing), std::move(order));
+}
+
+}  // namespace
+
+bool has_legless_build(const Character& body) {
+    constexpr double kMostStoop = 35 * kDegree;
+    constexpr double kLeastDepth = 0.4;  // Of the shoulders' width. Less is the collar of a pair of arms.
+    const Rig& rig = body.rig;
+    const auto is_carried = [&](int joint) { return is_ancestor(body.skeleton, rig.hips, joint); };
+    const auto has_only_arm = [&](const Side& side) {
+        return is_carried(side.upper_arm) && is_ancestor(body.skeleton, side.upper_arm, side.lower_arm) &&
+               std::max({side.upper_leg, side.lower_leg, side.foot}) == kNoJoint;
+    };
+    if (!is_carried(rig.head) || !std::ranges::all_of(rig.sides, has_only_arm) ||
+        std::ranges::any_of(body.skeleton.joints, names_side_of_leg))
+        return false;
+    const Vec3 across = across_shoulders(body);
+    if (glm::length(across) == 0 || std::abs(elevation_of(across)) > kMostStoop ||
+        angle_between(body.rest[rig.head].position - body.rest[rig.hips].position, kUp) > kMostStoop)
+        return false;
+    const std::vector<SkinnedBone> bones = bones_beside_arms(body);
+    const double depth = trunk_depth(body, bones);
+    return depth > kLeastDepth * glm::length(across) && !has_low_pair(body, bones, depth);
+}
+
+bool is_legless(const Character& body) {
+    return body.legless;
+}
+
+Character with_stand_in_legs(const Character& body) {
+    return body.on_stand_in_legs.get([&] { return add_stand_in_legs(body); });
 }
 
 }  // namespace rigbake

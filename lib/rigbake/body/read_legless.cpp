@@ -1,7 +1,5 @@
 #include "rigbake/body/read_legless.hpp"
 
-#include <numeric>
-
 #include "rigbake/body/bone_ends.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/legless.hpp"
@@ -140,7 +138,7 @@ void prefer_bind_pose(Character& body) {
             bound.rest[j] = shown;
     }
     bound.rest_source = "bind pose";
-    if (is_legless(bound)) body = std::move(bound);
+    if (has_legless_build(bound)) body = std::move(bound);
 }
 
 /// By its shoulders, which may have been placed by eye. So it faces along an axis unless it clearly does not.
@@ -154,8 +152,9 @@ Vec3 forward_by_arms(const Character& body) {
 }
 
 /// Sides are often named as the screen shows them, and with no feet or knees there is little to say otherwise.
-void check_facing_away(const Character& body, Notes& notes) {
+void check_facing_away(Character body, Notes& notes) {
     if (angle_between(body.forward, -kForward) > kPi / 4) return;
+    body.on_stand_in_legs = {};  // The character may still gain a root.
     const Character carrier = with_stand_in_legs(body);
     const Character& standing = anatomical(carrier);
     if (weigh_facing({standing.skeleton, standing.rest, {}, *standing.skin, {}}, standing.rig) > kCloseEvidence) return;
@@ -169,9 +168,7 @@ std::optional<Character> try_legless(const CharacterSource& source, const Charac
     const auto has_leg_role = [](const Side& side) { return std::max(side.upper_leg, side.lower_leg) != kNoJoint; };
     if (std::ranges::any_of(anatomical(plain).rig.sides, has_leg_role)) return std::nullopt;
     Character body = anatomical(plain);
-    std::vector<int> file_joints(body.rest.size());
-    std::iota(file_joints.begin(), file_joints.end(), 0);
-    if (plain.file_hierarchy) file_joints = plain.file_hierarchy->file_joints;
+    std::vector<int> file_joints = file_joints_of(plain);
     const bool has_elbows =
         body.rig.has_upper_arms() && std::min(body.rig.sides[0].lower_arm, body.rig.sides[1].lower_arm) != kNoJoint;
     if (!has_elbows && !divide_lone_arms(body, file_joints)) return std::nullopt;
@@ -183,7 +180,8 @@ std::optional<Character> try_legless(const CharacterSource& source, const Charac
             joints.push_back(index[resolve_node(source.skeleton, source.file, reference)]);
     }
     complete_trunk(body, given);
-    if (!is_legless(body)) return std::nullopt;
+    if (!has_legless_build(body)) return std::nullopt;
+    body.legless = true;
     if (source.rest_pose == nullptr) prefer_bind_pose(body);
     if (!source.forward) {
         body.forward = forward_by_arms(body);

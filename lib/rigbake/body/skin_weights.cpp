@@ -1,9 +1,7 @@
 #include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
-namespace {
 
-/// For each joint, whether it is `top` or hangs from it.
 std::vector<char> branch_of(const Skeleton& skeleton, int top) {
     std::vector<char> under(skeleton.joints.size(), 0);
     under[top] = 1;
@@ -11,8 +9,6 @@ std::vector<char> branch_of(const Skeleton& skeleton, int top) {
         under[j] = skeleton[j].parent == kNoJoint ? '\0' : under[skeleton[j].parent];
     return under;
 }
-
-}  // namespace
 
 SkinWeights weigh_joints(const Skeleton& skeleton, const Model& skin) {
     constexpr float kLeastWeight = 0.01F;  // Less is an exporter's rounding.

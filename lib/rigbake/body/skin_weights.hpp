@@ -4,6 +4,9 @@
 
 namespace rigbake {
 
+/// For each joint, whether it is `top` or hangs from it.
+[[nodiscard]] std::vector<char> branch_of(const Skeleton& skeleton, int top);
+
 /// How much skin each joint moves, in vertices. A rigid mesh counts for the bone that it hangs from.
 struct SkinWeights {
     std::vector<double> own;

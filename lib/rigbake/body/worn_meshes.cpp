@@ -1,7 +1,5 @@
 #include "rigbake/body/worn_meshes.hpp"
 
-#include <numeric>
-
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/legless.hpp"
@@ -117,9 +115,7 @@ std::vector<WornMesh> find_worn_meshes(const Character& body, const Model& loose
 void wear_meshes(Character& character, const Model& loose, Notes& notes) {
     if (loose.meshes.empty() || !(anatomical(character).rig.has_legs() || is_legless(anatomical(character)))) return;
     Character body = anatomical(character);
-    std::vector<int> file_joints(body.rest.size());
-    std::iota(file_joints.begin(), file_joints.end(), 0);
-    if (character.file_hierarchy) file_joints = character.file_hierarchy->file_joints;
+    const std::vector<int> file_joints = file_joints_of(character);
     const Model meshes = renumbered(loose, inverse_order(file_joints));
     std::vector<int> parents = parents_in(body.skeleton);
     std::vector<int> touching;
