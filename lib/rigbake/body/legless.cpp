@@ -2,6 +2,7 @@
 
 #include "rigbake/body/bone_ends.hpp"
 #include "rigbake/body/hierarchy.hpp"
+#include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/skinned_bones.hpp"
 
 namespace rigbake {
@@ -33,10 +34,6 @@ double trunk_depth(const Character& body, const std::vector<SkinnedBone>& bones)
     return depth;
 }
 
-Vec3 across_shoulders(const Character& body) {
-    return body.rest[body.rig.sides[0].upper_arm].position - body.rest[body.rig.sides[1].upper_arm].position;
-}
-
 bool names_side_of_leg(const Joint& joint) {
     const NameReading name = read_joint_name(joint.name);
     return name.side != kCentre && (name.suggests("upper_leg") || name.suggests("lower_leg") || name.suggests("foot"));
@@ -45,7 +42,7 @@ bool names_side_of_leg(const Joint& joint) {
 /// Whether bones on both sides of the body reach into the lower half of its trunk, and are not named as its clothes.
 bool has_low_pair(const Character& body, const std::vector<SkinnedBone>& bones, double depth) {
     constexpr double kOffCentre = 0.05;  // Of the shoulders' width. A person's legs are five times as far out.
-    const Vec3 across = across_shoulders(body);
+    const Vec3 across = across_body(body.rest, body.rig);
     const Vec3 shoulders = middle_of(body.rest, body.rig, &Side::upper_arm);
     double leftmost = -HUGE_VAL;
     double rightmost = HUGE_VAL;
@@ -124,7 +121,7 @@ bool has_legless_build(const Character& body) {
     if (!is_carried(rig.head) || !std::ranges::all_of(rig.sides, has_only_arm) ||
         std::ranges::any_of(body.skeleton.joints, names_side_of_leg))
         return false;
-    const Vec3 across = across_shoulders(body);
+    const Vec3 across = across_body(body.rest, body.rig);
     if (glm::length(across) == 0 || std::abs(elevation_of(across)) > kMostStoop ||
         angle_between(body.rest[rig.head].position - body.rest[rig.hips].position, kUp) > kMostStoop)
         return false;

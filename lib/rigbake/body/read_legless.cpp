@@ -8,6 +8,7 @@
 #include "rigbake/body/roles/detect_shape.hpp"
 #include "rigbake/body/roles/facing.hpp"
 #include "rigbake/body/roles/skinned_bones.hpp"
+#include "rigbake/body/standing.hpp"
 
 namespace rigbake {
 namespace {
@@ -97,46 +98,26 @@ void complete_trunk(Character& body, RoleMap given) {
     body.rig = detect_rig(evidence, given, ignored);
 }
 
-/// Whether the left arm mirrors the right one, as it does in a pose that was modelled.
-bool arms_mirror(const std::vector<Affine>& pose, const Rig& rig) {
-    constexpr double kAsModelled = 5 * kDegree;
-    const auto bone = [&](const Side& side) { return pose[side.lower_arm].position - pose[side.upper_arm].position; };
-    const auto& [left, right] = rig.sides;
-    const Vec3 across = unit_or(pose[left.upper_arm].position - pose[right.upper_arm].position, kLeft);
-    return angle_between(bone(left) - across * (2 * glm::dot(bone(left), across)), bone(right)) < kAsModelled;
-}
-
 /// The nodes may hold a frame of some motion. The pose that the skin was bound in is then stood where they are.
 void prefer_bind_pose(Character& body) {
+    constexpr double kAsModelled = 5 * kDegree;
     const Rig& rig = body.rig;
-    if (arms_mirror(body.rest, rig)) return;
-    std::optional<std::vector<Affine>> bind = bind_pose(body.skeleton, *body.skin);
-    if (!bind || !arms_mirror(*bind, rig)) return;
-    const auto size = [&](const std::vector<Affine>& pose) {
-        return std::cbrt(glm::determinant(pose[rig.hips].basis));
+    const auto is_modelled = [&](const std::vector<Affine>& pose) {
+        return std::abs(elevation_of(across_body(pose, rig))) < kAsModelled &&
+               bones_mirror(pose, rig, &Side::upper_arm, &Side::lower_arm, kAsModelled);
     };
-    const double scale = size(body.rest) / size(*bind);
-    if (!std::isfinite(scale) || scale <= 0) return;
-    // A bind pose is in its mesh's space, where up is +Y or +Z, and which may face along any axis.
-    const Vec3 back = (*bind)[rig.head].position - (*bind)[rig.hips].position;
-    const Quat upright = back.z > back.y ? rotation_about(kLeft, -kPi / 2) : kNoRotation;
-    const auto across = [&](const std::vector<Affine>& pose) {
-        return pose[rig.sides[0].upper_arm].position - pose[rig.sides[1].upper_arm].position;
-    };
-    const double quarters =
-        std::round((heading_of(across(body.rest)) - heading_of(upright * across(*bind))) / (kPi / 2));
-    Affine stand{glm::mat3_cast(yaw_rotation(quarters * kPi / 2) * upright) * scale, Vec3(0)};
-    stand.position = body.rest[rig.hips].position - stand * (*bind)[rig.hips].position;
+    const std::optional<std::vector<Affine>> bind =
+        is_modelled(body.rest) ? std::nullopt : bind_pose(body.skeleton, *body.skin);
+    if (!bind) return;
+    const std::vector<Affine> stood = stand_like(*bind, body.rest, rig);
+    if (!is_modelled(stood)) return;
+    const Affine shift{Mat3(1), body.rest[rig.hips].position - stood[rig.hips].position};
+    const std::vector<char> in_body = branch_of(body.skeleton, rig.hips);
     Character bound = body;
-    for (int j = rig.hips; j < body.skeleton.size(); ++j) {
-        if (j != rig.hips && !is_ancestor(body.skeleton, rig.hips, j)) continue;
-        bound.rest[j] = stand * (*bind)[j];
-        if (j == rig.hips) continue;
-        // A prop is often bound far from the body, and only the nodes put it in the hand.
-        const Affine shown = bound.rest[body.skeleton[j].parent] * to_affine(body.skeleton[j].rest);
-        if (glm::distance(shown.position, bound.rest[j].position) > glm::length(across(body.rest)) / 2)
-            bound.rest[j] = shown;
+    for (std::size_t j = 0; j < stood.size(); ++j) {
+        if (in_body[j] != 0) bound.rest[j] = shift * stood[j];
     }
+    keep_props_where_shown(bound);
     bound.rest_source = "bind pose";
     if (has_legless_build(bound)) body = std::move(bound);
 }
@@ -144,9 +125,7 @@ void prefer_bind_pose(Character& body) {
 /// By its shoulders, which may have been placed by eye. So it faces along an axis unless it clearly does not.
 Vec3 forward_by_arms(const Character& body) {
     constexpr double kNearAxis = 20 * kDegree;
-    const auto& [left, right] = body.rig.sides;
-    const double heading =
-        heading_of(glm::cross(body.rest[left.upper_arm].position - body.rest[right.upper_arm].position, kUp));
+    const double heading = heading_of(glm::cross(across_body(body.rest, body.rig), kUp));
     const double axis = std::round(heading / (kPi / 2)) * kPi / 2;
     return yaw_rotation(std::abs(heading - axis) < kNearAxis ? axis : heading) * kForward;
 }

@@ -68,19 +68,37 @@ std::optional<std::vector<Affine>> bind_pose(const Skeleton& skeleton, const Mod
     return pose;
 }
 
+Vec3 across_body(const std::vector<Affine>& pose, const Rig& rig) {
+    int Side::*const top = rig.has_legs() ? &Side::upper_leg : &Side::upper_arm;
+    return pose[rig.sides[0].*top].position - pose[rig.sides[1].*top].position;
+}
+
+Vec3 up_body(const std::vector<Affine>& pose, const Rig& rig) {
+    if (rig.has_legs()) return middle_of(pose, rig, &Side::upper_leg) - middle_of(pose, rig, &Side::foot);
+    return (rig.head != kNoJoint ? pose[rig.head].position : middle_of(pose, rig, &Side::upper_arm)) -
+           pose[rig.hips].position;
+}
+
 std::vector<Affine> stand_like(std::vector<Affine> bind, const std::vector<Affine>& posed, const Rig& rig) {
-    if (!rig.has_legs()) return bind;
     const Side& left = rig.sides[0];
-    const auto thigh = [&](const std::vector<Affine>& pose) {
-        return glm::distance(pose[left.upper_leg].position, pose[left.lower_leg].position);
+    // A trunk may be squashed, but keeps its volume.
+    const auto size_in = [&](const std::vector<Affine>& pose) {
+        return rig.has_legs() ? glm::distance(pose[left.upper_leg].position, pose[left.lower_leg].position)
+                              : std::cbrt(std::abs(glm::determinant(pose[rig.hips].basis)));
     };
-    const Vec3 up = middle_of(bind, rig, &Side::upper_leg) - middle_of(bind, rig, &Side::foot);
+    const Vec3 up = up_body(bind, rig);
     const Vec3 size = glm::abs(up);
     const int axis = size.y >= std::max(size.x, size.z) ? 1 : (size.z >= size.x ? 2 : 0);
     Vec3 up_axis(0);
     up_axis[axis] = up[axis];
-    const double scale = thigh(bind) > 0 ? thigh(posed) / thigh(bind) : 1;
-    const Affine stand{glm::mat3_cast(shortest_arc(up_axis, kUp)) * scale, Vec3(0)};
+    Quat turn = shortest_arc(up_axis, kUp);
+    // A mesh may be modelled facing any axis. If the nodes turn it to the usual +Z, so is its bind pose turned.
+    const auto quarters = [](const Vec3& across) {
+        return std::round(heading_of(glm::cross(across, kUp)) / (kPi / 2));
+    };
+    if (quarters(across_body(posed, rig)) == 0)
+        turn = yaw_rotation(-quarters(turn * across_body(bind, rig)) * kPi / 2) * turn;
+    const Affine stand{glm::mat3_cast(turn) * (size_in(bind) > 0 ? size_in(posed) / size_in(bind) : 1), Vec3(0)};
     for (Affine& joint : bind) joint = stand * joint;
     return bind;
 }
@@ -133,22 +151,21 @@ bool is_neutral(const std::vector<Affine>& pose, const Rig& rig, double toleranc
     return stands_evenly(pose, rig, (rig.quadruped ? 30 : 15) * kDegree + tolerance, tolerance);
 }
 
+bool bones_mirror(const std::vector<Affine>& pose, const Rig& rig, int Side::*from, int Side::*to, double tolerance) {
+    const auto& [left, right] = rig.sides;
+    if (std::min({left.*from, left.*to, right.*from, right.*to}) == kNoJoint) return true;
+    const Vec3 across = unit_or(flattened(across_body(pose, rig)), kLeft);
+    const Vec3 a = pose[left.*to].position - pose[left.*from].position;
+    const Vec3 b = pose[right.*to].position - pose[right.*from].position;
+    return angle_between(a - across * (2 * glm::dot(a, across)), b) <= tolerance;
+}
+
 bool stands_evenly(const std::vector<Affine>& pose, const Rig& rig, double lean, double tolerance) {
     if (!rig.has_legs()) return true;
-    const auto& [left, right] = rig.sides;
-    const Vec3 across = unit_or(flattened(pose[left.upper_leg].position - pose[right.upper_leg].position), kLeft);
-    const Vec3 leg = middle_of(pose, rig, &Side::upper_leg) - middle_of(pose, rig, &Side::foot);
-    if (angle_between(leg, kUp) > lean) return false;
-    for (const auto& [from, to] : {std::pair{&Side::upper_leg, &Side::lower_leg},
-                                   {&Side::lower_leg, &Side::foot},
-                                   {&Side::upper_arm, &Side::lower_arm},
-                                   {&Side::lower_arm, &Side::hand}}) {
-        if (std::min({left.*from, left.*to, right.*from, right.*to}) == kNoJoint) continue;
-        const Vec3 a = pose[left.*to].position - pose[left.*from].position;
-        const Vec3 b = pose[right.*to].position - pose[right.*from].position;
-        if (angle_between(a - across * (2 * glm::dot(a, across)), b) > tolerance) return false;
-    }
-    return true;
+    const auto mirror = [&](int Side::*from, int Side::*to) { return bones_mirror(pose, rig, from, to, tolerance); };
+    return angle_between(up_body(pose, rig), kUp) <= lean && mirror(&Side::upper_leg, &Side::lower_leg) &&
+           mirror(&Side::lower_leg, &Side::foot) && mirror(&Side::upper_arm, &Side::lower_arm) &&
+           mirror(&Side::lower_arm, &Side::hand);
 }
 
 Clip reference_clip(const Character& character) {

@@ -11,6 +11,16 @@ namespace rigbake {
 /// The pose in which the largest skin was bound, in that skin's own space. Nothing when there is no skin.
 [[nodiscard]] std::optional<std::vector<Affine>> bind_pose(const Skeleton& skeleton, const Model& model);
 
+/// From the right thigh to the left one. With no legs, between the upper arms, which it must have.
+[[nodiscard]] Vec3 across_body(const std::vector<Affine>& pose, const Rig& rig);
+
+/// From the ankles to the thighs. With no legs, from the hips to the head, or else to the shoulders.
+[[nodiscard]] Vec3 up_body(const std::vector<Affine>& pose, const Rig& rig);
+
+/// Whether the left bone between two roles mirrors the right one. True if there is no such bone.
+[[nodiscard]] bool bones_mirror(const std::vector<Affine>& pose, const Rig& rig, int Side::*from, int Side::*to,
+                                double tolerance);
+
 /// A bind pose's space is its mesh's, which may have other axes and another unit. This turns it upright by quarter
 /// turns, and gives it the size of `posed`.
 [[nodiscard]] std::vector<Affine> stand_like(std::vector<Affine> bind, const std::vector<Affine>& posed,

@@ -5,22 +5,6 @@
 #include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
-namespace {
-
-/// A mesh may be modelled facing any axis. If the nodes turn it to the usual +Z, so is its bind pose turned.
-std::vector<Affine> face_like(std::vector<Affine> bind, const std::vector<Affine>& posed, const Rig& rig) {
-    if (!rig.has_legs()) return bind;
-    const auto quarters = [&](const std::vector<Affine>& pose) {
-        const Vec3 left = pose[rig.sides[0].upper_leg].position - pose[rig.sides[1].upper_leg].position;
-        return std::round(heading_of(glm::cross(left, kUp)) / (kPi / 2));
-    };
-    if (quarters(posed) != 0 || quarters(bind) == 0) return bind;
-    const Affine turn{glm::mat3_cast(yaw_rotation(-quarters(bind) * kPi / 2)), Vec3(0)};
-    for (Affine& joint : bind) joint = turn * joint;
-    return bind;
-}
-
-}  // namespace
 
 std::optional<SkinSpan> skin_span(const Skeleton& skeleton, const Model& skin, const std::vector<Affine>& pose,
                                   const Rig& rig) {
@@ -70,7 +54,7 @@ std::optional<std::vector<Affine>> standing_bind_pose(const Character& character
     const auto stands = [&](const std::vector<Affine>& pose) {
         return stands_evenly(pose, legs, kMostLean, kMirrored);
     };
-    std::vector<Affine> turned = face_like(stand_like(*bind, character.rest, rig), character.rest, rig);
+    std::vector<Affine> turned = stand_like(*bind, character.rest, rig);
     // No pose tilts a root, so one that was bound shows how the mesh's space lies in the world.
     const auto binds_root = [&](const Mesh& mesh) {
         return std::ranges::any_of(mesh.bones, [&](const SkinBone& bone) {
@@ -125,18 +109,21 @@ std::vector<Affine> put_on_floor(const Character& character, std::vector<Affine>
 
 void keep_props_where_shown(Character& character) {
     constexpr double kFarLegs = 0.25;
+    constexpr double kFarShoulderWidths = 0.5;
     const Skeleton& skeleton = character.skeleton;
     const Rig& rig = character.rig;
-    if (!rig.has_legs()) return;
     std::vector<Affine>& rest = character.rest;
-    const double leg = glm::distance(rest[rig.sides[0].upper_leg].position, rest[rig.sides[0].foot].position);
+    const Side& left = rig.sides[0];
+    const double far = rig.has_legs()
+                           ? kFarLegs * glm::distance(rest[left.upper_leg].position, rest[left.foot].position)
+                           : kFarShoulderWidths * glm::length(across_body(rest, rig));
     const std::vector<bool> in_body = body_joints(character);
     std::vector<Affine> moves(rest.size());
     for (int j = 0; j < skeleton.size(); ++j) {
         const int parent = skeleton[j].parent;
         if (in_body[j] || !is_ancestor(skeleton, rig.hips, j)) continue;
         const Affine shown = rest[parent] * to_affine(skeleton[j].rest);
-        const bool is_far = in_body[parent] && glm::distance(shown.position, rest[j].position) > kFarLegs * leg;
+        const bool is_far = in_body[parent] && glm::distance(shown.position, rest[j].position) > far;
         moves[j] = is_far ? shown * inverse(rest[j]) : moves[parent];
         rest[j] = moves[j] * rest[j];
     }

@@ -25,7 +25,8 @@ struct SkinSpan {
                                                std::optional<double> clip_ankles);
 
 /// A prop is often bound far from the body, and only the node pose puts it in the hand. This moves each such joint of a
-/// reference pose that was a bind pose to where the node pose has it on its parent.
+/// reference pose that was a bind pose to where the node pose has it on its parent. The character must have legs or
+/// arms.
 void keep_props_where_shown(Character& character);
 
 }  // namespace rigbake
