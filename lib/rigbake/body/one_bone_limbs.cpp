@@ -103,7 +103,8 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
     const SkinWeights weights = weigh_joints(skeleton, *marked.skin);
     std::vector<NameReading> names;
     for (const Joint& joint : skeleton.joints) names.push_back(read_joint_name(joint.name));
-    if (!anatomical(character).rig.has_legs()) {
+    const bool has_legs = anatomical(character).rig.has_legs();
+    if (!has_legs) {
         if (std::vector<OneBoneLimb> floating = find_floating_ends(marked, names, weights); !floating.empty())
             return floating;
     }
@@ -116,7 +117,9 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
     const auto is_limb = [&](int j) {
         const NameReading& name = names[j];
         const NameReading& above = names[skeleton[j].parent];
-        const bool is_named = (name.suggests("upper_leg") || name.suggests("upper_arm")) && !names_girdle(name);
+        // Where there are no jointed legs, a "Shoulder" with no arm below it is the arm.
+        const bool is_named = (name.suggests("upper_leg") && !names_girdle(name)) ||
+                              (name.suggests("upper_arm") && (!names_girdle(name) || !has_legs));
         if (is_named && name.side != kCentre) return above.side == kCentre || names_girdle(above);
         if (!is_named && !name.ranks.empty()) return false;
         const auto is_twin = [&](int twin) {
@@ -124,8 +127,7 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
             return twin != j && less > kLikeSkin * more && is_lone(twin);
         };
         if (std::ranges::any_of(across_girdle(marked, j), is_twin)) return true;
-        return !anatomical(character).rig.has_legs() &&
-               std::ranges::any_of(children_of(skeleton, skeleton[j].parent), is_twin);
+        return !has_legs && std::ranges::any_of(children_of(skeleton, skeleton[j].parent), is_twin);
     };
     const std::vector<Joint> skin_ends = find_bone_ends(marked);
     std::vector<OneBoneLimb> limbs;

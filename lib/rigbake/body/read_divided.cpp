@@ -3,6 +3,7 @@
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/one_bone_limbs.hpp"
 #include "rigbake/body/read_character.hpp"
+#include "rigbake/body/read_legless.hpp"
 #include "rigbake/body/roles/names.hpp"
 
 namespace rigbake {
@@ -56,8 +57,12 @@ std::optional<Character> try_one_bone_limbs(const CharacterSource& source, const
     for (int round = 0; round < 2 && !limbs.empty(); ++round) {
         Notes own_notes;
         Character divided = read_divided(source, plain, limbs, own_notes);
+        if (!anatomical(divided).rig.has_legs()) {
+            std::optional<Character> legless = try_legless(source, divided, own_notes);
+            if (!legless) break;
+            divided = std::move(*legless);
+        }
         const Character& body = anatomical(divided);
-        if (!body.rig.has_legs()) break;
         const std::vector<int>& file_joints = divided.file_hierarchy->file_joints;
         const auto is_unused = [&](const OneBoneLimb& limb) {
             const auto divides = [&](int upper, int lower) {

@@ -1,9 +1,7 @@
 #include "rigbake/body/read_legless.hpp"
 
-#include "rigbake/body/bone_ends.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/legless.hpp"
-#include "rigbake/body/one_bone_limbs.hpp"
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/detect_shape.hpp"
 #include "rigbake/body/roles/facing.hpp"
@@ -12,53 +10,6 @@
 
 namespace rigbake {
 namespace {
-
-/// The last bone with skin that is named as an arm or a shoulder of this side, if no more than a hand hangs from it.
-std::optional<OneBoneLimb> find_lone_arm(const Character& body, const SkinWeights& weights, int side) {
-    const Skeleton& skeleton = body.skeleton;
-    for (int j = skeleton.size(); j-- > 0;) {
-        if (weights.own[j] == 0 || skeleton[j].parent == kNoJoint) continue;
-        const NameReading name = read_joint_name(skeleton[j].name);
-        if (name.side != side || name.is_helper || !name.suggests("upper_arm")) continue;
-        for (const int child : children_of(skeleton, j)) {
-            if (!skeleton[child].is_bone && skeleton[child].has_mesh) continue;
-            if (weights.below[child] > 0 && !read_joint_name(skeleton[child].name).suggests("hand"))
-                return std::nullopt;
-            if (weights.below[child] > 0) return OneBoneLimb{j, child, skeleton[child].rest.translation};
-        }
-        for (const Joint& end : find_bone_ends(body)) {
-            if (end.parent == j) return OneBoneLimb{j, kNoJoint, end.rest.translation};
-        }
-        // A socket or a marker shows where the arm ends, but does not turn as a hand does.
-        for (const int child : children_of(skeleton, j)) {
-            if (skeleton[child].is_bone) return OneBoneLimb{j, kNoJoint, skeleton[child].rest.translation};
-        }
-        break;
-    }
-    return std::nullopt;
-}
-
-/// Gives the body an elbow in each arm of one bone, and the roles of those arms. `file_joints` is kept up to date.
-bool divide_lone_arms(Character& body, std::vector<int>& file_joints) {
-    const SkinWeights weights = weigh_joints(body.skeleton, *body.skin);
-    const std::optional<OneBoneLimb> left = find_lone_arm(body, weights, 0);
-    const std::optional<OneBoneLimb> right = find_lone_arm(body, weights, 1);
-    if (!left || !right) return false;
-    const int count = body.skeleton.size();
-    body.rig.sides[0].upper_arm = left->bone;
-    body.rig.sides[1].upper_arm = right->bone;
-    std::vector<int> order;
-    body = divide_limbs(body, {*left, *right}, order);
-    for (Side& side : body.rig.sides) {
-        for (const int child : children_of(body.skeleton, side.upper_arm)) {
-            if (order[child] >= count) side.lower_arm = child;
-        }
-        side.hand = children_of(body.skeleton, side.lower_arm).at(0);
-    }
-    for (int& joint : order) joint = joint < count ? file_joints[joint] : joint;
-    file_joints = std::move(order);
-    return true;
-}
 
 /// With no thighs to show the hips, they are the top of the bones that carry the chest and any more of the skin.
 int base_of_trunk(const Character& body, int chest) {
@@ -147,10 +98,9 @@ std::optional<Character> try_legless(const CharacterSource& source, const Charac
     const auto has_leg_role = [](const Side& side) { return std::max(side.upper_leg, side.lower_leg) != kNoJoint; };
     if (std::ranges::any_of(anatomical(plain).rig.sides, has_leg_role)) return std::nullopt;
     Character body = anatomical(plain);
+    const auto has_elbow = [](const Side& side) { return std::min(side.upper_arm, side.lower_arm) != kNoJoint; };
+    if (!std::ranges::all_of(body.rig.sides, has_elbow)) return std::nullopt;
     std::vector<int> file_joints = file_joints_of(plain);
-    const bool has_elbows =
-        body.rig.has_upper_arms() && std::min(body.rig.sides[0].lower_arm, body.rig.sides[1].lower_arm) != kNoJoint;
-    if (!has_elbows && !divide_lone_arms(body, file_joints)) return std::nullopt;
     RoleMap given;
     const std::vector<int> index = inverse_order(file_joints);
     for (const auto& [role, references] : source.rig) {
@@ -167,7 +117,7 @@ std::optional<Character> try_legless(const CharacterSource& source, const Charac
         check_facing_away(body, notes);
     }
     notes.note("it has no legs, so it is retargeted by its trunk, head and arms, and has no footsteps");
-    if (has_elbows && !plain.file_hierarchy) return body;
+    if (!plain.file_hierarchy) return body;
     return as_in_file(source.skeleton, plain.skin, std::move(body), std::move(file_joints));
 }
 
