@@ -179,5 +179,18 @@ TEST(Legless, AWalkLoopsThoughARootBoneStaysBehind) {
     EXPECT_TRUE(walk_on(rooted.saved()).result.clips.at(0).loops);
 }
 
+TEST(Legless, ArmsWithNoNamesAreFoundWithAWarning) {
+    const Puppet jointed = with_arms(robe(), {"@n1", "@n2", "@n3"});
+    const Puppet headless = Puppet()
+                                .chain("", {"n0"}, {{0, 0.9, 0}, {0, 1.75, 0}})
+                                .box("n0", {-0.15, 0, -0.15}, {0.15, 0.9, 0.15})
+                                .chain("n0", {"@n2", "@n1"}, {{0, 1.45, 0}, {0.25, 1.4, 0}, {0.7, 1.1, 0}});
+    for (const Puppet& puppet : {jointed, headless}) {
+        const Path target = puppet.saved();
+        EXPECT_THAT(all_notes(load(target).notes), HasSubstr(R"("Leftn1" is taken for its left arm)"));
+        EXPECT_GT(angle_between(walk_on(target).turn("Leftn1", 0), kNoRotation), 20 * kDegree);
+    }
+}
+
 }  // namespace
 }  // namespace rigbake

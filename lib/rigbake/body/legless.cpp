@@ -44,12 +44,16 @@ bool has_low_pair(const Character& body, const std::vector<SkinnedBone>& bones, 
     constexpr double kOffCentre = 0.05;  // Of the shoulders' width. A person's legs are five times as far out.
     const Vec3 across = across_body(body.rest, body.rig);
     const Vec3 shoulders = middle_of(body.rest, body.rig, &Side::upper_arm);
+    const int top = body.rig.head != kNoJoint ? body.rig.head : body.rig.hips;
     double leftmost = -HUGE_VAL;
     double rightmost = HUGE_VAL;
     for (const SkinnedBone& bone : bones) {
-        const bool is_trunk = bone.joint == body.rig.head || is_ancestor(body.skeleton, bone.joint, body.rig.head);
+        const bool is_trunk = bone.joint == top || is_ancestor(body.skeleton, bone.joint, top) ||
+                              std::ranges::any_of(body.rig.sides, [&](const Side& own) {
+                                  return is_ancestor(body.skeleton, bone.joint, own.upper_arm);
+                              });
         if (is_trunk || bone.low.y > shoulders.y - depth / 2 ||
-            names_drapery(body.skeleton[bone.joint].name, body.skeleton[body.rig.head].name))
+            names_drapery(body.skeleton[bone.joint].name, body.skeleton[top].name))
             continue;
         const double side = glm::dot(bone.centre - shoulders, across) / glm::dot(across, across);
         leftmost = std::max(leftmost, side);
@@ -118,16 +122,21 @@ bool has_legless_build(const Character& body) {
         return is_carried(side.upper_arm) && is_ancestor(body.skeleton, side.upper_arm, side.lower_arm) &&
                std::max({side.upper_leg, side.lower_leg, side.foot}) == kNoJoint;
     };
-    if (!is_carried(rig.head) || !std::ranges::all_of(rig.sides, has_only_arm) ||
+    if ((rig.head != kNoJoint && !is_carried(rig.head)) || !std::ranges::all_of(rig.sides, has_only_arm) ||
         std::ranges::any_of(body.skeleton.joints, names_side_of_leg))
         return false;
     const Vec3 across = across_body(body.rest, body.rig);
     if (glm::length(across) == 0 || std::abs(elevation_of(across)) > kMostStoop ||
-        angle_between(body.rest[rig.head].position - body.rest[rig.hips].position, kUp) > kMostStoop)
+        angle_between(up_body(body.rest, rig), kUp) > kMostStoop)
         return false;
     const std::vector<SkinnedBone> bones = bones_beside_arms(body);
     const double depth = trunk_depth(body, bones);
-    return depth > kLeastDepth * glm::length(across) && !has_low_pair(body, bones, depth);
+    // A head with no joint of its own is skin that rises above the shoulders.
+    const auto holds_head = [&](const SkinnedBone& bone) {
+        return bone.high.y - middle_of(body.rest, rig, &Side::upper_arm).y > kLeastDepth * glm::length(across);
+    };
+    return depth > kLeastDepth * glm::length(across) &&
+           (rig.head != kNoJoint || std::ranges::any_of(bones, holds_head)) && !has_low_pair(body, bones, depth);
 }
 
 bool is_legless(const Character& body) {

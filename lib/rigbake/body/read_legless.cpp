@@ -49,6 +49,16 @@ void complete_trunk(Character& body, RoleMap given) {
     body.rig = detect_rig(evidence, given, ignored);
 }
 
+/// Whether the lowest of the skin is that of the arms, which may then be legs.
+bool stands_on_arms(const Character& body) {
+    const auto lowest = [&](int top) {
+        double low = HUGE_VAL;
+        for (const Vec3& point : skin_under(body.skeleton, *body.skin, body.rest, top)) low = std::min(low, point.y);
+        return low;
+    };
+    return std::min(lowest(body.rig.sides[0].upper_arm), lowest(body.rig.sides[1].upper_arm)) <= lowest(body.rig.hips);
+}
+
 /// The nodes may hold a frame of some motion. The pose that the skin was bound in is then stood where they are.
 void prefer_bind_pose(Character& body) {
     constexpr double kAsModelled = 5 * kDegree;
@@ -99,7 +109,9 @@ std::optional<Character> try_legless(const CharacterSource& source, const Charac
     if (std::ranges::any_of(anatomical(plain).rig.sides, has_leg_role)) return std::nullopt;
     Character body = anatomical(plain);
     const auto has_elbow = [](const Side& side) { return std::min(side.upper_arm, side.lower_arm) != kNoJoint; };
-    if (!std::ranges::all_of(body.rig.sides, has_elbow)) return std::nullopt;
+    const bool by_name = std::ranges::all_of(body.rig.sides, has_elbow);
+    if (!by_name && (body.skin->meshes.empty() || !lone_arms_from_shape(body.skeleton, body.rest, body.rig)))
+        return std::nullopt;
     std::vector<int> file_joints = file_joints_of(plain);
     RoleMap given;
     const std::vector<int> index = inverse_order(file_joints);
@@ -109,11 +121,15 @@ std::optional<Character> try_legless(const CharacterSource& source, const Charac
             joints.push_back(index[resolve_node(source.skeleton, source.file, reference)]);
     }
     complete_trunk(body, given);
-    if (!has_legless_build(body)) return std::nullopt;
+    if (!has_legless_build(body) || (!by_name && stands_on_arms(body))) return std::nullopt;
     body.legless = true;
     if (source.rest_pose == nullptr) prefer_bind_pose(body);
-    if (!source.forward) {
-        body.forward = forward_by_arms(body);
+    if (!source.forward) body.forward = forward_by_arms(body);
+    if (!by_name) {
+        notes.warn(
+            R"(it has one pair of limbs, and "{}" is taken for its left arm; if that is wrong, set the arms or legs in source.rig)",
+            joint_label(body.skeleton, body.rig.sides[0].upper_arm));
+    } else if (!source.forward) {
         check_facing_away(body, notes);
     }
     notes.note("it has no legs, so it is retargeted by its trunk, head and arms, and has no footsteps");

@@ -249,7 +249,7 @@ std::string describe_body(const Character& character) {
     if (character.rig.has_legs()) return character.rig.quadruped ? "a four-legged animal" : "a humanoid";
     if (is_legless(character)) return "a humanoid";
     const int legs = count_standing_legs(character.skeleton, character.rest);
-    const auto is_wing = [](const Joint& joint) { return lower_case(joint.name).find("wing") != std::string::npos; };
+    const auto is_wing = [](const Joint& joint) { return names_wing(joint.name); };
     if (legs == 2 && std::ranges::any_of(character.skeleton.joints, is_wing))
         return "a two-legged creature with wings, such as a bird";
     return legs > 4 ? fmt::format("a creature with {} legs", legs) : "";

@@ -315,6 +315,7 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     if (rig.has_legs() && !by_name && !rig.has_upper_arms() && hangs_in_the_air(evidence, rig)) {
         notes.detail("its only limbs end far above the lowest of its skin, so they are not taken for legs");
         rig.sides = {};
+        rig.head = from_names.head;
     }
     if (rig.has_legs() && !from_names.has_upper_arms()) settle_collar_bones(evidence, rig, doubts);
     for (Side& side : rig.sides) {

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "rigbake/base/text.hpp"
 #include "rigbake/body/roles/stance.hpp"
 #include "rigbake/body/skin_weights.hpp"
 
@@ -362,6 +361,32 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
     }
 }
 
+bool lone_arms_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose, Rig& rig) {
+    constexpr double kMostRise = 10 * kDegree;
+    const Tree tree = make_tree(skeleton, pose);
+    std::vector<Pair> pairs = find_pairs(tree);
+    std::erase_if(pairs, [&](const Pair& pair) {
+        return std::ranges::any_of(pair.chains, [&](const LimbGuess& chain) {
+            const auto [upper, lower, end] = chain.joints;
+            const NameReading elbow = read_joint_name(skeleton[lower].name);
+            return elbow.is_helper || elbow.suggests("hand") || names_wing(skeleton[upper].name) ||
+                   is_ancestor(skeleton, rig.head, upper) || elevation_of(tree.at(lower) - tree.at(upper)) > kMostRise;
+        });
+    });
+    if (pairs.empty()) return false;
+    std::array<LimbGuess, 2> arms =
+        std::ranges::max(pairs, {}, [](const Pair& pair) { return pair.chains[0].score; }).chains;
+    // With no side in its name, the left arm is the one towards +X, as on a body that faces +Z.
+    const int side = read_joint_name(skeleton[arms[0].joints[0]].name).side;
+    if (side == kCentre ? tree.at(arms[0].joints[0]).x < tree.at(arms[1].joints[0]).x : side == 1)
+        std::swap(arms[0], arms[1]);
+    for (std::size_t s = 0; s < arms.size(); ++s) {
+        Side& own = rig.sides.at(s);
+        std::tie(own.upper_arm, own.lower_arm, own.hand) = std::tuple_cat(arms.at(s).joints);
+    }
+    return true;
+}
+
 void settle_collar_bones(const RigEvidence& evidence, Rig& rig, Notes& notes) {
     // Of the first bone's length. A hand is shorter than an upper arm; a forearm and hand are over twice a collar bone.
     constexpr double kLongestHand = 1.5;
@@ -429,7 +454,7 @@ bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& res
     const Vec3 body = (has_arms ? middle(&Side::upper_arm) : rest[rig.head].position) - middle(&Side::upper_leg);
     const int arm = rig.sides[0].upper_arm;
     // A penguin stands upright, and is a humanoid.
-    if (has_arms && rig.head != kNoJoint && lower_case(skeleton[arm].name).find("wing") != std::string::npos &&
+    if (has_arms && rig.head != kNoJoint && names_wing(skeleton[arm].name) &&
         angle_between(rest[rig.head].position - middle(&Side::upper_leg), kUp) > 30 * kDegree)
         return false;
     // A person may sit or bend over in a clip file's node pose, but then is upright or in line with the legs.

@@ -11,6 +11,9 @@ namespace rigbake {
 void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose, const std::vector<NameReading>& names,
                       Rig& rig);
 
+/// For a body with no legs: sets the arms to its longest pair of limbs that are not wings or ears, if it has one.
+bool lone_arms_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose, Rig& rig);
+
 /// On the branch that leaves the chest away from the hips, or kNoJoint. The rig must have legs.
 [[nodiscard]] int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>& names, const Rig& rig);
 

@@ -124,6 +124,10 @@ bool names_drapery(std::string_view name, std::string_view head) {
     });
 }
 
+bool names_wing(std::string_view name) {
+    return lower_case(name).find("wing") != std::string::npos;
+}
+
 NameReading read_joint_name(std::string_view name) {
     constexpr std::size_t kLongest = 200;
     std::vector<std::string> words =
@@ -146,7 +150,7 @@ NameReading read_joint_name(std::string_view name) {
             reading.digit = word[0] - '0';
         }
     }
-    if (reading.is_helper) return {reading.side, true, reading.is_trunk, -1, {}};
+    if (reading.is_helper) return {reading.side, true, reading.is_trunk, false, -1, {}};
     // A prefix can be anything, so the longest ending that is in the table decides.
     std::string ending;
     for (std::size_t i = stem_words.size(); i-- > 0;) {
@@ -156,8 +160,9 @@ NameReading read_joint_name(std::string_view name) {
     }
     // "MidLeg" is no middle finger.
     if (reading.suggests("upper_leg") || reading.suggests("lower_leg") || reading.suggests("foot")) {
-        if (std::ranges::any_of(stem_words, [](const std::string& word) { return table().front.contains(word); }))
-            reading.ranks = as_arm(reading.ranks);
+        reading.is_front =
+            std::ranges::any_of(stem_words, [](const std::string& word) { return table().front.contains(word); });
+        if (reading.is_front) reading.ranks = as_arm(reading.ranks);
         reading.digit = -1;
         return reading;
     }
