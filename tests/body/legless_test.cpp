@@ -192,5 +192,13 @@ TEST(Legless, ArmsWithNoNamesAreFoundWithAWarning) {
     }
 }
 
+TEST(Legless, APropThatGoesThroughTheFloorIsNamed) {
+    const auto notes_with = [](double reach) {
+        return all_notes(walk_on(mage().box("LeftHand", {0.8, 1.27, 0}, {reach, 1.3, 0.03}).saved()).result.notes);
+    };
+    EXPECT_THAT(notes_with(2.2), testing::ContainsRegex("what \"LeftHand\" .* through the floor"));
+    EXPECT_THAT(notes_with(1.1), testing::Not(HasSubstr("through the floor")));
+}
+
 }  // namespace
 }  // namespace rigbake

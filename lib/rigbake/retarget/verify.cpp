@@ -4,9 +4,12 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/legless.hpp"
 #include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/body/roles/skinned_bones.hpp"
 #include "rigbake/body/skin_weights.hpp"
+#include "rigbake/retarget/outer_points.hpp"
+#include "rigbake/retarget/pairs.hpp"
 
 namespace rigbake {
 namespace {
@@ -41,6 +44,31 @@ double built_lean(const Character& character) {
     const bool is_built = !character.skin->meshes.empty() && character.rest_source != "source.rest_pose" &&
                           !rig.quadruped && angle_between(leg, kUp) < kUprightLeg;
     return is_built && lean > kDoubtfulLean ? lean : 0;
+}
+
+/// A body with no legs is kept over its floor, but what its hands hold is not.
+void verify_hands_over_floor(const Character& target, const Clip& result, Notes& notes) {
+    constexpr double kSunkHeights = 0.05;
+    const std::vector<OuterPoint> points = outer_points(target, [&](int joint) {
+        return std::ranges::any_of(
+            target.rig.sides, [&](const Side& side) { return is_ancestor(target.skeleton, side.lower_arm, joint); });
+    });
+    const double floor = std::min(target.ground.value_or(0), 0.0);
+    double depth = kSunkHeights * target.height;
+    int deepest = kNoJoint;
+    Pose pose(target.skeleton, result);
+    for (int frame = 0; frame < result.frames; ++frame) {
+        pose.seek(frame);
+        for (const OuterPoint& point : points) {
+            const double own = floor - pose.to_world(point.joint, point.local).y;
+            if (own > depth) deepest = point.joint;
+            depth = std::max(depth, own);
+        }
+    }
+    if (deepest == kNoJoint) return;
+    notes.warn(
+        R"(in clip "{}" what "{}" of {} carries goes {:.0f} mm through the floor; raise that arm with retarget.offsets)",
+        result.name, joint_label(target.skeleton, deepest), target.file, 1000 * depth);
 }
 
 }  // namespace
@@ -91,6 +119,7 @@ std::vector<SkinJoin> find_skin_joins(const Character& character) {
 
 void verify_motion(const Character& source, const Clip& clip, const Character& target,
                    const std::vector<SkinJoin>& joins, const Clip& result, Notes& notes) {
+    if (is_legless(target) && !is_same_skeleton(source, target)) verify_hands_over_floor(target, result, notes);
     Pose from(source.skeleton, clip);
     Pose to(target.skeleton, result);
     const auto has_trunk = [](const Rig& rig) { return rig.has_legs() && rig.has_upper_arms(); };
