@@ -243,5 +243,15 @@ TEST(QuickRigs, AnArmatureThatWasModelledAboveTheSolesIsNoLiftedRoot) {
     EXPECT_THAT(findings_of(walk), Not(HasSubstr("root_lift")));
 }
 
+TEST(QuickRigs, ACollarBoneIsNoUpperArmWhateverFollowsIt) {
+    const auto upper_arm = [](const std::vector<std::string>& names, const Vec3& start) {
+        const std::vector<Vec3> points{start, {0.28, 1.38, 0}, {0.3, 1.1, -0.02}, {0.3, 0.85, 0}, {0.3, 0.77, 0}};
+        return name_of(load(named_trunk_and_legs().chain("Chest", names, points).saved()), "left_upper_arm");
+    };
+    EXPECT_EQ(upper_arm({"@n1", "@n2", "@n3"}, kNeck), "Leftn2");
+    EXPECT_EQ(upper_arm({"@n1", "@n2", "@n3", "@n4"}, {0.03, 1.38, 0}), "Leftn2");
+    EXPECT_EQ(upper_arm({"@Shoulder", "@Forearm", "@Arm"}, kNeck), "LeftForearm");
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -317,7 +317,7 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
         rig.sides = {};
         rig.head = from_names.head;
     }
-    if (rig.has_legs() && !from_names.has_upper_arms()) settle_collar_bones(evidence, rig, doubts);
+    if (rig.has_legs()) settle_collar_bones(evidence, named, rig, doubts);
     for (Side& side : rig.sides) {
         if (side.hand != kNoJoint && is_ancestor(named.skeleton, side.lower_arm, side.hand) &&
             starts_finger(named, side.hand))

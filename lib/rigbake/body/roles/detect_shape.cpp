@@ -69,14 +69,17 @@ LimbGuess find_chain(const Tree& tree, int top, int twin) {
     const std::vector<int> path = longest_branch(tree, top);
     const std::vector<int> other = longest_branch(tree, twin);
     if (path.size() == 2) return {{path[0], path[1], kNoJoint}, 1.5 * tree.distance(path[0], path[1])};
+    // Collar and pelvic bones start in the middle of the body, and limbs do not.
+    const auto starts_in_middle = [&](std::size_t a) {
+        return a < other.size() && tree.distance(path[a], other[a]) < 0.1 * tree.distance(path[a], path[a + 1]);
+    };
     LimbGuess best;
     double likeliest = 0;
     double hung = 0;  // Metres of bone above the chain that hang straight down, as no collar or pelvic bone does.
     for (std::size_t a = 0; a + 1 < path.size(); ++a) {
         if (a > 0 && angle_between(tree.at(path[a]) - tree.at(path[a - 1]), -kUp) < kHangingBone)
             hung += tree.distance(path[a - 1], path[a]);
-        // Collar and pelvic bones start in the middle of the body, and limbs do not.
-        if (a < other.size() && tree.distance(path[a], other[a]) < 0.1 * tree.distance(path[a], path[a + 1])) continue;
+        if (starts_in_middle(a)) continue;
         for (std::size_t b = a + 1; b < path.size(); ++b) {
             for (std::size_t c = b + 1; c < path.size(); ++c) {
                 const double upper = tree.distance(path[a], path[b]);
@@ -96,6 +99,9 @@ LimbGuess find_chain(const Tree& tree, int top, int twin) {
             }
         }
     }
+    // A collar bone and an arm with no hand.
+    if (best.score == 0 && path.size() == 3 && other.size() == 3 && starts_in_middle(0))
+        return {{path[1], path[2], kNoJoint}, 1.5 * tree.distance(path[1], path[2])};
     return best;
 }
 
@@ -180,6 +186,20 @@ bool carries_skin_beyond(const RigEvidence& evidence, int joint, double share) {
         }
     }
     return sum > 0;
+}
+
+/// How far from a joint the skin on it and under it reaches, apart from rigid meshes. Metres; 0 with none.
+double skin_reach(const RigEvidence& evidence, int joint) {
+    constexpr double kShare = 0.9;  // Of the vertices; the rest may have stray weights.
+    const std::vector<char> under = branch_of(evidence.skeleton, joint);
+    std::vector<double> reaches;
+    for (const Mesh& mesh : evidence.skins.meshes) {
+        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
+            if (under[mesh.bones[mesh.influences[v][0].bone].joint] != 0)
+                reaches.push_back(glm::distance(posed_vertex(mesh, v, evidence.rest), evidence.rest[joint].position));
+        }
+    }
+    return reaches.empty() ? 0 : percentile(std::move(reaches), kShare);
 }
 
 /// Of a path from the neck up, the joint with most of the skin; its last stands for the face below it too. kNoJoint
@@ -387,35 +407,52 @@ bool lone_arms_from_shape(const Skeleton& skeleton, const std::vector<Affine>& p
     return true;
 }
 
-void settle_collar_bones(const RigEvidence& evidence, Rig& rig, Notes& notes) {
-    // Of the first bone's length. A hand is shorter than an upper arm; a forearm and hand are over twice a collar bone.
-    constexpr double kLongestHand = 1.5;
-    constexpr double kCloseReach = 0.3;
+void settle_collar_bones(const RigEvidence& evidence, const Named& named, Rig& rig, Notes& notes) {
+    // The evidence for a collar bone is the logarithm of the third bone's reach over the length of the other two, less
+    // a share of how far out the first starts, in its own lengths. These divide 267 chains of named rigs best.
+    constexpr double kStartWeight = 0.5;
+    constexpr double kEvenEvidence = -0.26;
+    constexpr double kCloseCall = 0.15;
     const Skeleton& skeleton = evidence.skeleton;
+    const auto only_skinned_child = [&](int joint) {
+        std::vector<int> children = children_of(skeleton, joint);
+        std::erase_if(children, [&](int j) { return !skeleton[j].is_bone || named.weights.below[j] == 0; });
+        return children.size() == 1 ? children[0] : kNoJoint;
+    };
     const auto& [left, right] = rig.sides;
-    if (!left.has_arm() || !right.has_arm() || children_of(skeleton, left.hand).size() > 1 ||
+    if (std::min({left.upper_arm, left.lower_arm, right.upper_arm, right.lower_arm}) == kNoJoint ||
         skeleton[left.upper_arm].parent != skeleton[right.upper_arm].parent)
+        return;
+    const auto third_of = [&](const Side& side) {
+        return side.hand != kNoJoint ? side.hand : only_skinned_child(side.lower_arm);
+    };
+    const int third = third_of(left);
+    // Names are doubted only if the first may be a shoulder and the third is no hand.
+    const NameReading& top = named.names[left.upper_arm];
+    if (std::min(third, third_of(right)) == kNoJoint || children_of(skeleton, third).size() > 1 ||
+        named.names[third].suggests("hand") || (top.suggests("upper_arm") && !top.suggests("shoulder")))
         return;
     const auto at = [&](int joint) { return evidence.rest[joint].position; };
     const Vec3 first = at(left.lower_arm) - at(left.upper_arm);
-    if (angle_between(first, at(left.upper_arm) - at(right.upper_arm)) > kPi / 4) return;
-    double reach = 0;
-    for (const Mesh& mesh : evidence.skins.meshes) {
-        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
-            if (mesh.bones[mesh.influences[v][0].bone].joint != left.hand) continue;
-            const Vec3 point = posed_vertex(mesh, v, evidence.rest);
-            reach = std::max(reach, glm::distance(point, at(left.hand)) / glm::length(first));
-        }
-    }
-    const bool is_collar = reach > kLongestHand;
-    if (std::abs(reach - kLongestHand) < kCloseReach) {
+    const double start = glm::distance(at(left.upper_arm), at(right.upper_arm)) / 2 / glm::length(first);
+    if (angle_between(first, at(left.lower_arm) - at(right.lower_arm)) > kPi / 4) return;
+    // One hand may hold a prop.
+    const double reach = std::min(skin_reach(evidence, third), skin_reach(evidence, third_of(right)));
+    if (reach == 0) return;
+    const double bones = std::sqrt(glm::length(first) * glm::distance(at(left.lower_arm), at(third)));
+    const double lead = std::log(reach / bones) - kStartWeight * start - kEvenEvidence;
+    const bool is_collar = lead > 0;
+    if (std::abs(lead) < kCloseCall) {
         notes.warn(
             R"("{}" is taken for an upper arm, but "{}" fits as well; if that is wrong, set the arms in source.rig)",
             joint_label(skeleton, is_collar ? left.lower_arm : left.upper_arm),
             joint_label(skeleton, is_collar ? left.upper_arm : left.lower_arm));
     }
     if (!is_collar) return;
-    for (Side& side : rig.sides) side.upper_arm = std::exchange(side.lower_arm, std::exchange(side.hand, kNoJoint));
+    for (Side& side : rig.sides) {
+        side.upper_arm = std::exchange(side.lower_arm, third_of(side));
+        side.hand = only_skinned_child(side.lower_arm);
+    }
 }
 
 std::vector<std::string> describe_limb_chains(const Skeleton& skeleton, const std::vector<Affine>& rest) {

@@ -2,7 +2,7 @@
 
 #include "rigbake/body/rig.hpp"
 #include "rigbake/body/roles/detect.hpp"
-#include "rigbake/body/roles/names.hpp"
+#include "rigbake/body/roles/named.hpp"
 
 namespace rigbake {
 
@@ -24,7 +24,7 @@ bool lone_arms_from_shape(const Skeleton& skeleton, const std::vector<Affine>& p
 [[nodiscard]] bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig);
 
 /// Three bones from the chest are an arm and a hand, or a collar bone and an arm. This tells them apart by how far the
-/// skin of the last reaches, and warns of a close call.
-void settle_collar_bones(const RigEvidence& evidence, Rig& rig, Notes& notes);
+/// skin of the last reaches and how far out the first starts, and warns of a close call.
+void settle_collar_bones(const RigEvidence& evidence, const Named& named, Rig& rig, Notes& notes);
 
 }  // namespace rigbake
