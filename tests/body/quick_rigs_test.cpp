@@ -253,5 +253,13 @@ TEST(QuickRigs, ACollarBoneIsNoUpperArmWhateverFollowsIt) {
     EXPECT_EQ(upper_arm({"@Shoulder", "@Forearm", "@Arm"}, kNeck), "LeftForearm");
 }
 
+TEST(QuickRigs, ARaisedThirdArmIsNoHead) {
+    const Loaded loaded = load(nameless_body()
+                                   .chain("n1", {"n8"}, {kNeck, kCrown})
+                                   .chain("n1", {"@n9", "@n10"}, {{0.1, 1.4, 0}, {0.3, 1.6, 0}, {0.35, 1.8, 0}})
+                                   .saved());
+    EXPECT_EQ(name_of(loaded, "head"), "n8");
+}
+
 }  // namespace
 }  // namespace rigbake

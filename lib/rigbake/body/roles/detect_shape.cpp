@@ -279,7 +279,7 @@ int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>&
     std::vector<int> best;
     double highest = 0;
     for (const int child : tree.children[chest]) {
-        if (weights.any && weights.below[child] == 0) continue;
+        if ((weights.any && weights.below[child] == 0) || names[child].side != kCentre) continue;
         const auto is_arm = [&](const Side& side) {
             return child == side.upper_arm || is_ancestor(skeleton, child, side.upper_arm);
         };
