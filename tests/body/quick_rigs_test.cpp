@@ -261,5 +261,24 @@ TEST(QuickRigs, ARaisedThirdArmIsNoHead) {
     EXPECT_EQ(name_of(loaded, "head"), "n8");
 }
 
+TEST(QuickRigs, ALegOfOneBoneMayBeCalledAFoot) {
+    const Loaded loaded = load(Puppet()
+                                   .chain("", {"Spine", "Neck"}, {{0, 0.6, -0.4}, {0, 0.65, 0.4}, {0, 0.9, 0.7}})
+                                   .chain("Spine", {"@Arm"}, {{0.15, 0.5, 0.35}, {0.15, 0, 0.37}})
+                                   .chain("", {"@Foot"}, {{0.15, 0.5, -0.35}, {0.15, 0, -0.38}})
+                                   .saved());
+    EXPECT_TRUE(loaded.character.rig.quadruped);
+    EXPECT_EQ(name_of(loaded, "left_upper_leg"), "LeftFoot");
+}
+
+TEST(QuickRigs, AnAnkleAtTheEndOfABareBoneIsNoKnee) {
+    const Loaded loaded =
+        load(nameless_trunk()
+                 .chain("n1", {"Head"}, {kNeck, kCrown})
+                 .chain("n0", {"~@UpperLeg", "@Ankle", "@Ball"}, {kThigh, kAnkle, {0.1, 0.02, 0.3}, {0.1, 0, 0.4}})
+                 .saved());
+    EXPECT_EQ(name_of(loaded, "left_foot"), "LeftAnkle");
+}
+
 }  // namespace
 }  // namespace rigbake

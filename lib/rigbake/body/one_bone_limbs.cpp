@@ -98,6 +98,7 @@ bool start_together(const Character& character, int bone, int other, int end) {
 
 std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
     constexpr double kLikeSkin = 0.6;
+    constexpr double kHangingLeg = 30 * kDegree;
     const Character marked = with_parts_as_bones(character);
     const Skeleton& skeleton = marked.skeleton;
     const SkinWeights weights = weigh_joints(skeleton, *marked.skin);
@@ -109,7 +110,9 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
             return floating;
     }
     const auto is_lone = [&](int j) {
-        return weights.own[j] > 0 && skeleton[j].parent != kNoJoint &&
+        // A leg may be only a foot that floats at the end of a bare bone.
+        const bool has_skin = weights.own[j] > 0 || (weights.below[j] > 0 && names[j].suggests("upper_leg"));
+        return has_skin && skeleton[j].parent != kNoJoint &&
                std::ranges::all_of(children_of(skeleton, j), [&](int child) {
                    return weights.below[child] == 0 || names_limb_end(names[child]) || names[child].is_finger();
                });
@@ -121,7 +124,7 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
         const bool is_named = (name.suggests("upper_leg") && !names_girdle(name)) ||
                               (name.suggests("upper_arm") && (!names_girdle(name) || !has_legs));
         if (is_named && name.side != kCentre) return above.side == kCentre || names_girdle(above);
-        if (!is_named && !name.ranks.empty()) return false;
+        if (!is_named && !name.ranks.empty() && !(names_limb_end(name) && above.side == kCentre)) return false;
         const auto is_twin = [&](int twin) {
             const auto [less, more] = std::minmax({weights.below[twin], weights.below[j]});
             return twin != j && less > kLikeSkin * more && is_lone(twin);
@@ -133,11 +136,13 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
     std::vector<OneBoneLimb> limbs;
     for (int j = 0; j < skeleton.size(); ++j) {
         if (!is_lone(j) || !is_limb(j)) continue;
-        if (const int end = farthest_child(marked, j); end != kNoJoint) {
-            limbs.push_back({j, end, skeleton[end].rest.translation});
-        } else if (const auto found = std::ranges::find(skin_ends, j, &Joint::parent); found != skin_ends.end()) {
-            limbs.push_back({j, kNoJoint, found->rest.translation});
-        }
+        const int end = farthest_child(marked, j);
+        const auto skin_end = std::ranges::find(skin_ends, j, &Joint::parent);
+        if (end == kNoJoint && skin_end == skin_ends.end()) continue;
+        const Vec3 tip = (end != kNoJoint ? skeleton[end] : *skin_end).rest.translation;
+        // A "Foot" is a whole leg only if it hangs from the trunk as one does.
+        if (!names_limb_end(names[j]) || angle_between(marked.rest[j].basis * tip, -kUp) < kHangingLeg)
+            limbs.push_back({j, end, tip});
     }
     return limbs;
 }
