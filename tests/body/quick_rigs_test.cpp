@@ -44,6 +44,13 @@ Puppet nameless_body() {
     return nameless_trunk().chain("n0", {"@n5", "@n6", "@n7"}, {kThigh, kKnee, kAnkle, kToe});
 }
 
+/// Front and hind legs of three bones, which hang from these joints.
+Puppet with_four_legs(Puppet puppet, const std::string& chest, const std::string& rump) {
+    return puppet
+        .chain(chest, {"@n4", "@n5", "@n6"}, {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.32}, {0.1, 0.05, 0.35}, {0.1, 0, 0.35}})
+        .chain(rump, {"@n7", "@n8", "@n9"}, {{0.1, 0.55, -0.4}, {0.1, 0.3, -0.36}, {0.1, 0.05, -0.4}, {0.1, 0, -0.4}});
+}
+
 std::string name_of(const Loaded& loaded, const std::string& role) {
     return loaded.asset.skeleton[loaded.joint(role)].name;
 }
@@ -278,6 +285,16 @@ TEST(QuickRigs, AnAnkleAtTheEndOfABareBoneIsNoKnee) {
                  .chain("n0", {"~@UpperLeg", "@Ankle", "@Ball"}, {kThigh, kAnkle, {0.1, 0.02, 0.3}, {0.1, 0, 0.4}})
                  .saved());
     EXPECT_EQ(name_of(loaded, "left_foot"), "LeftAnkle");
+}
+
+TEST(QuickRigs, AnAnimalFacesAwayFromARaisedTailThoughItsTreeStartsAtTheChest) {
+    Puppet fox = with_four_legs(
+        Puppet()
+            .chain("", {"n0", "n1", "n2"}, {{0, 0.6, 0.35}, {0, 0.6, -0.4}, {0, 1, -0.7}, {0, 1.2, -0.8}})
+            .chain("n0", {"n3"}, {{0, 0.65, 0.45}, {0, 0.8, 0.7}}),
+        "n0", "n0");
+    for (const double x : {-0.1, -0.05, 0.0, 0.05}) fox.box("n3", {x, 0.7, 0.6}, {x + 0.05, 0.8, 0.7});
+    EXPECT_EQ(name_of(load(fox.saved()), "head"), "n3");
 }
 
 }  // namespace

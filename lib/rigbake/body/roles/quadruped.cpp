@@ -76,18 +76,42 @@ double toes_lead(const StandingBody& stance, const LegPair& a, const LegPair& b)
     return lead;
 }
 
+/// How much more of the skin lies beyond the legs of `a` than beyond those of `b`, as the logarithm of a ratio of
+/// vertices. A face takes more of them than a tail does.
+double detail_lead(const StandingBody& stance, const LegPair& a, const LegPair& b) {
+    const Vec3 trunk = flattened(a.top - b.top);
+    std::vector<char> in_leg(stance.pose.size(), 0);
+    for (const LegPair* pair : {&a, &b}) {
+        for (const std::vector<int>& path : pair->paths)
+            std::ranges::transform(in_leg, branch_of(stance.skeleton, path[0]), in_leg.begin(), std::logical_or());
+    }
+    std::array<double, 2> counts{1, 1};
+    for (const Mesh& mesh : stance.skin.meshes) {
+        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
+            if (in_leg[mesh.bones[mesh.influences[v][0].bone].joint] != 0) continue;
+            const Vec3 point = posed_vertex(mesh, v, stance.pose);
+            counts[0] += glm::dot(point - a.top, trunk) > 0 ? 1 : 0;
+            counts[1] += glm::dot(point - b.top, trunk) < 0 ? 1 : 0;
+        }
+    }
+    return std::log(counts[0] / counts[1]);
+}
+
 /// The evidence that `a` is the front pair and `b` the hind one, on the scale of `weigh_facing`. It sums where a named
-/// head, neck and tail are, the way that the paws point, which end rises higher, and where the tree starts.
+/// head, neck and tail are, the way that the paws point, which end has more detail and which rises higher, and where
+/// the tree starts.
 double weigh_front(const StandingBody& stance, const LegPair& a, const LegPair& b) {
     constexpr double kPawsWeight = 2;
     constexpr double kClearLead = 0.04;  // In leg heights, as is the next.
     constexpr double kClearRise = 0.3;
+    constexpr double kDetailWeight = 2.5;
     constexpr double kRiseWeight = 1;
     constexpr double kTreeWeight = 0.7;
     const auto towards_a = [&](int joint) {
         return glm::dot(stance.at(joint) - (a.top + b.top) / 2.0, flattened(a.top - b.top)) > 0 ? 1.0 : -1.0;
     };
-    double sum = kPawsWeight * std::tanh(toes_lead(stance, a, b) / kClearLead);
+    double sum = kPawsWeight * std::tanh(toes_lead(stance, a, b) / kClearLead) +
+                 kDetailWeight * std::tanh(detail_lead(stance, a, b));
     for (const auto& [role, sign] : {std::pair{"head", 2.0}, {"neck", 1.0}, {"tail", -1.0}}) {
         if (const int joint = first_named(stance, role); joint != kNoJoint)
             sum += kSideNamesWeight * sign * towards_a(joint);
