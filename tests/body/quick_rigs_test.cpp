@@ -263,7 +263,7 @@ TEST(QuickRigs, ACollarBoneIsNoUpperArmWhateverFollowsIt) {
 TEST(QuickRigs, ARaisedThirdArmIsNoHead) {
     const Loaded loaded = load(nameless_body()
                                    .chain("n1", {"n8"}, {kNeck, kCrown})
-                                   .chain("n1", {"@n9", "@n10"}, {{0.1, 1.4, 0}, {0.3, 1.6, 0}, {0.35, 1.8, 0}})
+                                   .chain("n1", {"@_n9", "@_n10"}, {{0.1, 1.4, 0}, {0.3, 1.6, 0}, {0.35, 1.8, 0}})
                                    .saved());
     EXPECT_EQ(name_of(loaded, "head"), "n8");
 }
@@ -295,6 +295,19 @@ TEST(QuickRigs, AnAnimalFacesAwayFromARaisedTailThoughItsTreeStartsAtTheChest) {
         "n0", "n0");
     for (const double x : {-0.1, -0.05, 0.0, 0.05}) fox.box("n3", {x, 0.7, 0.6}, {x + 0.05, 0.8, 0.7});
     EXPECT_EQ(name_of(load(fox.saved()), "head"), "n3");
+}
+
+TEST(QuickRigs, APawOnAControlIsFoundWhenEveryPartHangsFromTheArmature) {
+    const Loaded loaded =
+        load(Puppet()
+                 .chain("", {"Body", "Head"}, {{0, 0, -0.4}, {0, 0.05, 0.4}, {0, 0.3, 0.7}})
+                 .chain("Body", {"@n1", "@n2", "~@n3"}, {{0.1, -0.05, 0.35}, {0.1, -0.3, 0.32}, {0.1, -0.55, 0.35}})
+                 .chain("", {"@n4", "@n5", "~@n6"}, {{0.1, -0.05, -0.4}, {0.1, -0.3, -0.36}, {0.1, -0.55, -0.4}})
+                 .chain("", {"~@n7", "@n8"}, {{0.1, -0.55, 0.35}, {0.1, -0.55, 0.35}, {0.1, -0.6, 0.42}})
+                 .chain("", {"~@n9", "@n10"}, {{0.1, -0.55, -0.4}, {0.1, -0.55, -0.4}, {0.1, -0.6, -0.33}})
+                 .saved());
+    EXPECT_THAT(name_of(loaded, "left_foot"), testing::AnyOf("Leftn9", "Leftn10"));
+    EXPECT_THAT(name_of(loaded, "left_hand"), testing::AnyOf("Leftn7", "Leftn8"));
 }
 
 }  // namespace

@@ -130,9 +130,16 @@ int bone_under(const StandingBody& stance, int body, int shin, double leg_height
     const Skeleton& skeleton = stance.skeleton;
     int best = kNoJoint;
     double least = 0.4 * leg_height;
+    // Where the body is only the node that holds every bone, controls hang from it too.
+    const auto is_in_body = [&](int joint) {
+        if (!is_ancestor(skeleton, body, joint)) return false;
+        if (skeleton[body].is_bone || !stance.weights.any) return true;
+        while (skeleton[joint].parent != body) joint = skeleton[joint].parent;
+        return stance.height(joint) > 2 * kPawHeight * leg_height;
+    };
     for (int j = 0; j < skeleton.size(); ++j) {
-        if (!skeleton[j].is_bone || !counts(j) || stance.height(j) > 2 * kPawHeight * leg_height ||
-            is_ancestor(skeleton, body, j) || is_ancestor(skeleton, j, shin) || is_ancestor(skeleton, best, j))
+        if (!skeleton[j].is_bone || !counts(j) || stance.height(j) > 2 * kPawHeight * leg_height || is_in_body(j) ||
+            is_ancestor(skeleton, j, shin) || is_ancestor(skeleton, best, j))
             continue;
         const double distance = glm::length(flattened(stance.at(j) - stance.at(shin)));
         if (distance < least) best = j;
