@@ -310,5 +310,21 @@ TEST(QuickRigs, APawOnAControlIsFoundWhenEveryPartHangsFromTheArmature) {
     EXPECT_THAT(name_of(loaded, "left_hand"), testing::AnyOf("Leftn7", "Leftn8"));
 }
 
+TEST(QuickRigs, NamedLegsOfAnAnimalMayHangFromDifferentJoints) {
+    Puppet fox = Puppet()
+                     .chain("", {"Rump", "Back", "Chest", "Head"},
+                            {{0, 0.6, -0.6}, {0, 0.6, -0.35}, {0, 0.6, 0.3}, {0, 0.7, 0.5}, {0, 0.9, 0.8}})
+                     .chain("Chest", {"@FrontLeg1", "@FrontLeg2", "@FrontFoot"},
+                            {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.32}, {0.1, 0.05, 0.35}, {0.1, 0, 0.42}});
+    for (const auto& [parent, side, x] : {std::tuple{"Rump", "L", 0.1}, {"Back", "R", -0.1}}) {
+        const std::string rear = fmt::format("{} Rear ", side);
+        fox.chain(parent, {rear + "Leg1", rear + "Leg2", rear + "Foot"},
+                  {{x, 0.55, -0.4}, {x, 0.3, -0.36}, {x, 0.05, -0.4}, {x, 0, -0.33}});
+    }
+    const Loaded loaded = load(fox.saved());
+    EXPECT_TRUE(loaded.character.rig.quadruped);
+    EXPECT_EQ(name_of(loaded, "right_foot"), "R Rear Foot");
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -286,8 +286,7 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     const bool limbs_given = std::ranges::any_of(
         fixed, [](const auto& role) { return role.first.ends_with("_leg") || role.first.ends_with("_arm"); });
 
-    std::optional<Rig> animal =
-        evidence.vrm_bones.empty() ? find_quadruped(evidence, named.names, notes) : std::nullopt;
+    std::optional<Rig> animal = evidence.vrm_bones.empty() ? find_quadruped(evidence, named, notes) : std::nullopt;
     if (animal && animal->quadruped) {
         animal->jaw = find_jaw(named, animal->head);
         if (!limbs_given) check_pairs_alike(evidence, *animal, notes);

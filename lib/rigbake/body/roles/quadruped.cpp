@@ -2,6 +2,7 @@
 
 #include "rigbake/body/clip_samples.hpp"
 #include "rigbake/body/roles/facing.hpp"
+#include "rigbake/body/roles/named_limbs.hpp"
 #include "rigbake/body/roles/stance.hpp"
 
 namespace rigbake {
@@ -127,12 +128,12 @@ double weigh_front(const StandingBody& stance, const LegPair& a, const LegPair& 
     return fork == kNoJoint ? sum : sum - kTreeWeight * towards_a(fork);
 }
 
-/// A person on all fours has no tail, and kneels, or has thumbs, or has legs of two bones that are much longer than
-/// the arms.
+/// A person on all fours has no tail and no limb named as a front leg, and kneels, or has thumbs, or has legs of two
+/// bones that are much longer than the arms.
 bool is_person_on_all_fours(const StandingBody& stance, const Rig& rig) {
     constexpr double kLongLegs = 1.3;
-    if (!rig.tail.empty()) return false;
     const Side& side = rig.sides[0];
+    if (!rig.tail.empty() || stance.names[side.upper_arm].is_front) return false;
     const auto length = [&](int upper, int lower, int end) {
         return glm::distance(stance.at(upper), stance.at(lower)) + glm::distance(stance.at(lower), stance.at(end));
     };
@@ -196,12 +197,52 @@ void find_tail(const StandingBody& stance, const LegPair& hind, Rig& rig) {
     if (glm::distance(stance.at(rig.tail[0]), thighs) > trunk) rig.tail.clear();
 }
 
+/// The two pairs of legs by their names alone, each path of only its three roles. None unless one pair is named as the
+/// front.
+std::vector<LegPair> named_pairs(const RigEvidence& evidence, const Named& named) {
+    if (std::ranges::none_of(named.names, &NameReading::is_front)) return {};
+    Notes ignored;
+    const Rig rig = limbs_from_names(evidence, named, ignored);
+    const Side& left = rig.sides[0];
+    const Side& right = rig.sides[1];
+    if (!rig.has_legs() || !left.has_arm() || !right.has_arm() || !named.names[left.upper_arm].is_front) return {};
+    const auto pair_of = [&](int Side::*top, int Side::*knee, int Side::*paw) {
+        return LegPair{common_ancestor(evidence.skeleton, left.*top, right.*top),
+                       {{{left.*top, left.*knee, left.*paw}, {right.*top, right.*knee, right.*paw}}},
+                       middle_of(evidence.rest, rig, top),
+                       middle_of(evidence.rest, rig, paw),
+                       evidence.rest[left.*knee].position - evidence.rest[right.*knee].position};
+    };
+    return {pair_of(&Side::upper_leg, &Side::lower_leg, &Side::foot),
+            pair_of(&Side::upper_arm, &Side::lower_arm, &Side::hand)};
+}
+
+/// The leg starts at the first of the bones that are named alike, as "Leg1" and "Leg2" are. One more above it on its
+/// side is a girdle.
+StandingLeg named_leg(const StandingBody& stance, const std::vector<int>& path) {
+    StandingLeg leg{kNoJoint, path[0], path[1], path[2]};
+    for (int above = stance.skeleton[leg.top].parent;
+         above != kNoJoint && stance.names[above].side == stance.names[leg.top].side;
+         above = stance.skeleton[above].parent) {
+        if (stance.names[above].ranks != stance.names[leg.top].ranks) {
+            leg.girdle = above;
+            break;
+        }
+        leg.knee = leg.top;
+        leg.top = above;
+    }
+    return leg;
+}
+
 }  // namespace
 
-std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector<NameReading>& names, Notes& notes) {
+std::optional<Rig> find_quadruped(const RigEvidence& evidence, const Named& named, Notes& notes) {
     const Skeleton& skeleton = evidence.skeleton;
-    StandingBody stance = read_stance(evidence, names);
+    StandingBody stance = read_stance(evidence, named.names);
     std::vector<LegPair>& pairs = stance.pairs;
+    // A pair may not show in the shape: its legs may be folded, or hang from different joints.
+    const bool by_name = pairs.size() < 2;
+    if (by_name) pairs = named_pairs(evidence, named);
     if (pairs.size() != 2) return std::nullopt;
     if (std::abs(elevation_of(pairs[0].top - pairs[1].top)) > kSteepestTrunk) return std::nullopt;
     const double first_leads = weigh_front(stance, pairs[0], pairs[1]);
@@ -220,7 +261,8 @@ std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector
     for (std::size_t s = 0; s < rig.sides.size(); ++s) {
         const auto read = [&](const LegPair& pair) {
             const std::size_t k = glm::dot(pair.across, left) > 0 ? s : 1 - s;
-            return read_leg(stance, pair.paths.at(k), pair.paths.at(1 - k), rig.hips);
+            const std::vector<int>& path = pair.paths.at(k);
+            return by_name ? named_leg(stance, path) : read_leg(stance, path, pair.paths.at(1 - k), rig.hips);
         };
         const auto leg = read(hind);
         const auto arm = read(front);
