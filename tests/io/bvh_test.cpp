@@ -132,6 +132,19 @@ TEST(Bvh, AWrongRowOrCountGetsItsLine) {
     EXPECT_EQ(run("0 60 0 ", "0 60 0\n").error, "");
 }
 
+TEST(Bvh, AnOffsetMayBeAListInBrackets) {
+    const auto with_offset = [](const std::string& offset) {
+        return write_scratch("list.bvh",
+                             "HIERARCHY\nROOT a\n{\nOFFSET 0 0 0\nCHANNELS 1 Xrotation\nEnd Site\n{\nOFFSET " + offset +
+                                 "\n}\n}\nMOTION\nFrames: 1\nFrame Time: 0.1\n0\n");
+    };
+    const Vec3 plain = load(with_offset("1 -2.5 3")).asset.skeleton.joints.back().rest.translation;
+    for (const char* list : {"[1, -2.5, 3]", "[ 1.  -2.5  3. ]"})
+        EXPECT_EQ(load(with_offset(list)).asset.skeleton.joints.back().rest.translation, plain) << list;
+    for (const char* bad : {"[1, 2, 3", "[1, 2, 3, 4]", "1,5 2 3"})
+        EXPECT_THAT(try_bake(with_offset(bad), "{}", scratch("out.glb")).error, HasSubstr(" belongs; mend it")) << bad;
+}
+
 TEST(Bvh, WrittenJointsKeepTheirPlaces) {
     const Loaded walk = sample_clip("tall", "walk");
     Notes notes;

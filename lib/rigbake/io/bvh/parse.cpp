@@ -47,15 +47,22 @@ struct Words {
         fail(R"(line {}: "{}" stands where {} belongs; mend it, or export the file again)", line,
              valid_utf8(found.substr(0, 40)), what);
     }
+    bool accept_sign(char sign) {
+        skip_blanks();
+        if (at == text.size() || text[at] != sign) return false;
+        ++at;
+        return true;
+    }
+    /// One of `closers` may follow it with no blank between.
     template <class T>
-    T number() {
+    T number(std::string_view closers = "}") {
         skip_blanks();
         const char* const end = text.data() + text.size();
         const char* const first = text.data() + at + (at < text.size() && text[at] == '+' ? 1 : 0);
         double value = 0;
         const auto [stop, error] = std::from_chars(first, end, value);
-        if (error != std::errc() || (stop != end && !is_blank(*stop) && *stop != '}') || !(std::abs(value) < 1e30))
-            expected("a finite number");
+        const bool is_whole = stop == end || is_blank(*stop) || closers.find(*stop) != std::string_view::npos;
+        if (error != std::errc() || !is_whole || !(std::abs(value) < 1e30)) expected("a finite number");
         at = static_cast<std::size_t>(stop - text.data());
         return static_cast<T>(value);
     }
@@ -68,6 +75,18 @@ struct Words {
         return valid_utf8(text.substr(start, at - start));
     }
 };
+
+/// Three numbers. A script may print them as a list: in square brackets, with or without commas.
+Vec3 parse_offset(Words& in) {
+    const bool is_list = in.accept_sign('[');
+    Vec3 offset(0);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (is_list && axis > 0) in.accept_sign(',');
+        offset[axis] = in.number<float>(is_list ? ",]" : "}");
+    }
+    if (is_list && !in.accept_sign(']')) in.expected("\"]\"");
+    return offset;
+}
 
 void parse_channels(Words& in, int joint, File& file) {
     for (auto count = in.number<double>(); count >= 1; count -= 1) {
@@ -93,8 +112,7 @@ void parse_joint(Words& in, std::string name, int parent, int depth, File& file)
     if (!in.accept("{")) in.expected("\"{\"");
     while (!in.accept("}")) {
         if (in.accept("offset")) {
-            for (int axis = 0; axis < 3; ++axis)
-                file.skeleton.joints[joint].rest.translation[axis] = in.number<float>();
+            file.skeleton.joints[joint].rest.translation = parse_offset(in);
         } else if (in.accept("channels")) {
             parse_channels(in, joint, file);
         } else if (in.accept("joint")) {
