@@ -326,5 +326,20 @@ TEST(QuickRigs, NamedLegsOfAnAnimalMayHangFromDifferentJoints) {
     EXPECT_EQ(name_of(loaded, "right_foot"), "R Rear Foot");
 }
 
+TEST(QuickRigs, ALoopThatClimbsStartsOnTheTargetsFloor) {
+    const Loaded stairs = sample_clip("tall", "walk", [](Loaded& own) {
+        PoseEditor pose(own.asset.skeleton, own.asset.clips[0]);
+        const int last = own.frames() - 1;
+        for (int f = 0; f <= last; ++f) {
+            pose.seek(f);
+            pose.move_to(own.joint("hips"), pose.position(own.joint("hips")) +
+                                                kUp * (0.6 * smooth_step((f - 0.45 * last) / (0.1 * last))));
+        }
+    });
+    const Baked baked = bake(stairs.asset.path, fmt::format(R"({{"retarget": {{"target": "{}"}}, "layers": []}})",
+                                                            path_text(person().saved())));
+    EXPECT_NEAR(std::min(baked.position("left_foot", 0).y, baked.position("right_foot", 0).y), kAnkle.y, 0.05);
+}
+
 }  // namespace
 }  // namespace rigbake

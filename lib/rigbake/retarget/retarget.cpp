@@ -232,6 +232,20 @@ void copy_motion(const TransferSettings& settings, const Transfer& transfer, con
     }
 }
 
+/// A loop that climbs has steps before its own, which are lower and set the floor. This is by how many metres.
+double climb_before(const Gait& gait, double leg_length) {
+    constexpr double kLeastRiseLegs = 0.1;
+    const double rise = gait.hips(gait.own.last).y - gait.hips(gait.own.first).y;  // Against its floor.
+    if (!gait.loops || std::abs(rise) < kLeastRiseLegs * leg_length) return 0;
+    double lowest = HUGE_VAL;
+    for (const FootMotion& foot : gait.feet) {
+        for (const Footfall& step : foot.contacts) {
+            if (step.last >= gait.own.first && step.first <= gait.own.last) lowest = std::min(lowest, step.height);
+        }
+    }
+    return lowest < HUGE_VAL ? lowest : 0;
+}
+
 /// The source's contacts, on the target's floor.
 Contacts contacts_for(const Transfer& transfer, const Contacts& source) {
     const Affine to_target{
@@ -307,8 +321,9 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
     Transfer transfer{source, target};
     for (const FootMotion& foot : gait.feet) transfer.source_feet.push_back(foot.shape);
     for (const FootMotion& foot : target_feet) transfer.target_feet.push_back(foot.shape);
-    transfer.source_ground = gait.has_contacts() ? (gait.tilt * flattened(gait.hips(gait.own.first)) + gait.origin).y
-                                                 : source.ground.value_or(0);
+    const double climbed = climb_before(gait, source.leg_length);
+    const Vec3 start = flattened(gait.hips(gait.own.first)) + kUp * climbed;
+    transfer.source_ground = gait.has_contacts() ? (gait.tilt * start + gait.origin).y : source.ground.value_or(0);
     transfer.target_ground =
         target.ground.value_or(std::min(lowest_height(target_feet[0].shape, target_feet[0].poses[0]),
                                         lowest_height(target_feet[1].shape, target_feet[1].poses[0])));
@@ -346,6 +361,8 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
         pose.seek(f);
         apply_offsets(pose, target, offsets);
     }
+    // Carried contacts repeat at one height, so those of a loop that climbs are left to be found on the target.
+    if (climbed > 0) return result;
     result.contacts = clip.contacts;
     store_footsteps(gait, source.leg_length, result);
     result.contacts = contacts_for(transfer, result.contacts);
