@@ -341,5 +341,25 @@ TEST(QuickRigs, ALoopThatClimbsStartsOnTheTargetsFloor) {
     EXPECT_NEAR(std::min(baked.position("left_foot", 0).y, baked.position("right_foot", 0).y), kAnkle.y, 0.05);
 }
 
+TEST(QuickRigs, LegsThatStartAtTheirPawsStayUnderTheBody) {
+    const Path fox =
+        Puppet()
+            .chain("", {"Rump", "Chest", "Head"}, {{0, 0.55, -0.4}, {0, 0.55, 0}, {0, 0.6, 0.4}, {0, 0.8, 0.7}})
+            .chain("", {"@n1"}, {{0.1, 0, 0.3}, {0.1, 0.5, 0.3}})
+            .chain("", {"@n2"}, {{0.1, 0, -0.3}, {0.1, 0.5, -0.3}})
+            .saved();
+    Loaded source = load(with_four_legs(Puppet().chain("", {"Rump", "Chest", "Head"},
+                                                       {{0, 0.6, -0.4}, {0, 0.6, 0}, {0, 0.7, 0.5}, {0, 0.9, 0.8}}),
+                                        "Chest", "Rump")
+                             .saved());
+    Clip& step = source.asset.clips.emplace_back(make_clip("step", 0.1, 30, source.asset.skeleton.size()));
+    step.tracks[source.joint("Leftn7")].rotation.values = {Quatf(rotation_about(kLeft, -30 * kDegree))};
+    const Baked baked =
+        bake(save(source.asset), fmt::format(R"({{"retarget": {{"target": "{}"}}, "layers": []}})", path_text(fox)));
+    const Vec3 hip = baked.world("Rump", 0) * Vec3(0.1, -0.05, 0.1);
+    EXPECT_GT(baked.position("Leftn2", 0).z - hip.z, 0.15);
+    EXPECT_LT(glm::distance(baked.world("Leftn2", 0) * Vec3(0, 0.5, 0), hip), 0.08);
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -64,6 +64,14 @@ bool moves_skin(const Character& character, int joint) {
     return has_skin_under(character.skeleton, *character.skin, joint);
 }
 
+/// Whether the skin of a foot reaches nearly up to its thigh.
+bool is_whole_leg(const Character& body, int thigh, int foot) {
+    constexpr double kNearlyUp = 0.9;
+    const double level = blend(body.rest[foot].position.y, body.rest[thigh].position.y, kNearlyUp);
+    return std::ranges::any_of(skin_under(body.skeleton, *body.skin, body.rest, foot),
+                               [&](const Vec3& point) { return point.y > level; });
+}
+
 /// The roles that the first `count` joints play.
 Rig without_joints_from(Rig rig, int count) {
     RoleMap roles;
@@ -95,7 +103,13 @@ Clip to_file_hierarchy(const Character& character, Clip clip) {
         return joint != kNoJoint && file_joints[joint] >= character.skeleton.size();
     };
     const auto restore = [&](int upper, int lower, int end, bool is_leg) {
-        if (is_added(upper)) return;  // A foot or hand that floats stays where it is.
+        if (is_added(upper)) {
+            // A foot or hand that floats stays where it is.
+            if (!is_leg || !is_whole_leg(body, upper, end)) return;
+            straighten_limb(body, lower, true, clip);
+            fix_stump(body, upper, end, clip);
+            return;
+        }
         if (is_added(lower)) straighten_limb(body, lower, is_leg, clip);
         if (!is_leg || std::min(lower, end) == kNoJoint) return;
         // A shoe may be on a control that the anatomy hangs from the end.

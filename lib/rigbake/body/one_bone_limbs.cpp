@@ -5,11 +5,16 @@
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/names.hpp"
+#include "rigbake/body/roles/skinned_bones.hpp"
+#include "rigbake/body/roles/stance.hpp"
 #include "rigbake/body/skin_weights.hpp"
 #include "rigbake/body/stumps.hpp"
 
 namespace rigbake {
 namespace {
+
+/// A bone that is a whole leg is within this of vertical.
+constexpr double kPlumbLeg = 30 * kDegree;
 
 /// A file of rigid parts may mark no bones. If it names a head, its groups and named parts stand for them.
 Character with_parts_as_bones(Character character) {
@@ -87,6 +92,28 @@ std::vector<OneBoneLimb> find_floating_ends(const Character& character, const st
     return feet == 2 ? limbs : std::vector<OneBoneLimb>();
 }
 
+/// A leg may be one bone that starts at its paw, with all of its skin above. It is then a foot on a limb that is not
+/// there, which starts at the top of that skin, on the nearest bone of the trunk.
+void stand_on_paws(const Character& character, const SkinWeights& weights, std::vector<OneBoneLimb>& limbs) {
+    const auto reach = [&](const OneBoneLimb& limb) { return character.rest[limb.bone].basis * limb.tip; };
+    const auto rises = [&](const OneBoneLimb& limb) { return angle_between(reach(limb), kUp) < kPlumbLeg; };
+    if (std::ranges::none_of(limbs, rises)) return;
+    std::vector<SkinnedBone> trunk = skinned_bones(character, weights);
+    const double ground = std::ranges::min(trunk, {}, [](const SkinnedBone& bone) { return bone.low.y; }).low.y;
+    std::erase_if(trunk, [&](const SkinnedBone& bone) {
+        return bone.name.suggests("head") || std::ranges::find(limbs, bone.joint, &OneBoneLimb::bone) != limbs.end();
+    });
+    for (OneBoneLimb& limb : limbs) {
+        const Vec3 paw = character.rest[limb.bone].position;
+        if (trunk.empty() || !rises(limb) || paw.y - ground > kPawHeight * reach(limb).y) continue;
+        const Vec3 top = paw + reach(limb);
+        const int carrier =
+            std::ranges::min(trunk, {}, [&](const SkinnedBone& bone) { return bone.distance(top, 0); }).joint;
+        const Affine to_carrier = inverse(character.rest[carrier]);
+        limb = {carrier, limb.bone, to_carrier * paw, to_carrier * top};
+    }
+}
+
 }  // namespace
 
 bool start_together(const Character& character, int bone, int other, int end) {
@@ -98,7 +125,6 @@ bool start_together(const Character& character, int bone, int other, int end) {
 
 std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
     constexpr double kLikeSkin = 0.6;
-    constexpr double kHangingLeg = 30 * kDegree;
     const Character marked = with_parts_as_bones(character);
     const Skeleton& skeleton = marked.skeleton;
     const SkinWeights weights = weigh_joints(skeleton, *marked.skin);
@@ -141,9 +167,10 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
         if (end == kNoJoint && skin_end == skin_ends.end()) continue;
         const Vec3 tip = (end != kNoJoint ? skeleton[end] : *skin_end).rest.translation;
         // A "Foot" is a whole leg only if it hangs from the trunk as one does.
-        if (!names_limb_end(names[j]) || angle_between(marked.rest[j].basis * tip, -kUp) < kHangingLeg)
+        if (!names_limb_end(names[j]) || angle_between(marked.rest[j].basis * tip, -kUp) < kPlumbLeg)
             limbs.push_back({j, end, tip});
     }
+    if (!has_legs) stand_on_paws(marked, weights, limbs);
     return limbs;
 }
 
@@ -155,7 +182,7 @@ Character divide_limbs(Character character, const std::vector<OneBoneLimb>& limb
     for (const OneBoneLimb& limb : limbs) {
         if (limb.top) {
             const std::string name = character.skeleton[limb.end].name;
-            const bool is_leg = read_joint_name(name).suggests("foot");
+            const bool is_leg = !read_joint_name(name).suggests("hand");
             const int upper =
                 append_joint(character, {name + (is_leg ? "_thigh" : "_upperarm"), limb.bone, {*limb.top}, true});
             parents[limb.end] = append_joint(

@@ -301,7 +301,7 @@ std::optional<Rig> find_quadruped(const RigEvidence& evidence, const Named& name
         if (fork == front.fork || is_ahead) rig.head = head;
     }
     if (!rig.tail.empty() && is_ancestor(skeleton, rig.tail[0], rig.head)) rig.tail.clear();
-    if (rig.head != kNoJoint && is_ancestor(skeleton, rig.hips, rig.head))
+    if (is_ancestor(skeleton, rig.hips, rig.head) && common_ancestor(skeleton, front.fork, rig.head) != rig.head)
         rig.neck = joints_between(skeleton, common_ancestor(skeleton, front.fork, rig.head), rig.head);
     // Where the front legs hang from the hips, the way to the head starts along the back.
     std::erase_if(rig.neck, [&](int j) { return glm::dot(stance.at(j) - stance.middle, stance.forward) < 0; });
