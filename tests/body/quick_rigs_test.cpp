@@ -361,5 +361,17 @@ TEST(QuickRigs, LegsThatStartAtTheirPawsStayUnderTheBody) {
     EXPECT_LT(glm::distance(baked.world("Leftn2", 0) * Vec3(0, 0.5, 0), hip), 0.08);
 }
 
+TEST(QuickRigs, AnAnimalsRightLegsMayBeCopiesThatAreStillNamedLeft) {
+    Puppet dog = Puppet().chain("", {"Rump", "Head"}, {{0, 0.6, -0.4}, {0, 0.7, 0.5}, {0, 0.9, 0.8}});
+    for (const auto& [leg, z] : {std::pair{"a", 0.35}, {"b", -0.4}}) {
+        for (const auto& [suffix, x] : {std::pair{".L", 0.1}, {".L.001", -0.1}}) {
+            std::vector<std::string> names;
+            for (const int part : {1, 2, 3}) names.push_back(fmt::format("{}{}{}", leg, part, suffix));
+            dog.chain("Rump", names, {{x, 0.55, z}, {x, 0.3, z + 0.03}, {x, 0.05, z}, {x, 0, z + 0.07}});
+        }
+    }
+    EXPECT_EQ(name_of(load(dog.saved()), "right_upper_leg"), "b1.L.001");
+}
+
 }  // namespace
 }  // namespace rigbake

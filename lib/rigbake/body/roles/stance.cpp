@@ -47,10 +47,15 @@ std::optional<LegPair> pair_up(const std::vector<Affine>& pose, int fork, const 
 
 /// Whether two branches are named as a pair's are: by opposite sides, or by none. Where only one was given a name, they
 /// must have as many joints.
-bool could_pair(const std::vector<NameReading>& names, const std::vector<int>& a, const std::vector<int>& b) {
+bool could_pair(const Skeleton& skeleton, const std::vector<NameReading>& names, const std::vector<int>& a,
+                const std::vector<int>& b) {
     const NameReading& first = names[a[0]];
     const NameReading& second = names[b[0]];
-    if ((first.side == kCentre) == (second.side == kCentre)) return first.side == kCentre || first.side != second.side;
+    // A copy of a leg that was never renamed, as "Paw.L.001" of "Paw.L", keeps its side.
+    const auto copies = [&](int copy, int own) { return skeleton[copy].name.starts_with(skeleton[own].name + ".0"); };
+    if ((first.side == kCentre) == (second.side == kCentre))
+        return first.side == kCentre || first.side != second.side ||
+               (a.size() == b.size() && (copies(a[0], b[0]) || copies(b[0], a[0])));
     const NameReading& sideless = first.side == kCentre ? first : second;
     return sideless.ranks.empty() && !sideless.is_trunk && a.size() == b.size();
 }
@@ -73,7 +78,7 @@ std::vector<LegPair> standing_pairs(const Skeleton& skeleton, const std::vector<
     for (int fork = 0; fork < skeleton.size(); ++fork) {
         for (std::size_t i = 0; i < branches[fork].size(); ++i) {
             for (std::size_t k = 0; k < i; ++k) {
-                if (!could_pair(names, branches[fork][k], branches[fork][i])) continue;
+                if (!could_pair(skeleton, names, branches[fork][k], branches[fork][i])) continue;
                 if (auto pair = pair_up(pose, fork, branches[fork][k], branches[fork][i])) pairs.push_back(*pair);
             }
         }
