@@ -373,5 +373,21 @@ TEST(QuickRigs, AnAnimalsRightLegsMayBeCopiesThatAreStillNamedLeft) {
     EXPECT_EQ(name_of(load(dog.saved()), "right_upper_leg"), "b1.L.001");
 }
 
+TEST(QuickRigs, AnAnimalThatSitsInItsOnlyPoseIsStoodUp) {
+    const Loaded loaded = load(
+        Puppet()
+            .chain("", {"n0", "n1", "n2"}, {{0, 0.15, -0.2}, {0, 0.4, 0}, {0, 0.7, 0.25}, {0, 0.9, 0.45}})
+            .chain("n0", {"n3"}, {{0, 0.1, -0.3}, {0, 0.05, -0.7}})
+            .chain("n1", {"@n4", "@n5", "@n6"}, {{0.1, 0.6, 0.25}, {0.1, 0.3, 0.22}, {0.1, 0.05, 0.25}, {0.1, 0, 0.32}})
+            .chain("n0", {"@n7", "@n8", "@n9", "@n10"},
+                   {{0.15, 0.15, -0.2}, {0.17, 0.25, 0.02}, {0.17, 0.06, -0.12}, {0.17, 0.04, 0.04}, {0.17, 0, 0.1}})
+            .saved());
+    ASSERT_TRUE(loaded.character.rig.quadruped);
+    const auto height = [&](const std::string& role) { return loaded.character.rest[loaded.joint(role)].position.y; };
+    EXPECT_NEAR(height("left_upper_leg"), height("left_upper_arm"), 0.1);
+    EXPECT_NEAR(height("left_foot"), 0.04, 0.01);
+    EXPECT_THAT(all_notes(loaded.notes), HasSubstr("it sits in its only pose"));
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -41,8 +41,9 @@ struct Character {
     std::string config_section = "source";  ///< Where a config corrects its roles.
     Skeleton skeleton;
     Rig rig;
-    std::vector<Affine> rest;           ///< World transforms in the reference pose.
-    std::string rest_source;            ///< "node pose", "bind pose", "mean pose" or "source.rest_pose".
+    std::vector<Affine> rest;  ///< World transforms in the reference pose.
+    /// "node pose", "bind pose", "mean pose", "stood-up pose" or "source.rest_pose".
+    std::string rest_source;
     bool rest_is_neutral = true;        ///< Otherwise the only pose that the file has is a frame of some motion.
     Vec3 forward = kForward;            ///< Level, in the reference pose.
     double leg_length = kStandardLegM;  ///< Metres; half the size of a creature with no humanoid legs.

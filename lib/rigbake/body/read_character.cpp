@@ -14,11 +14,14 @@
 #include "rigbake/body/roles/several.hpp"
 #include "rigbake/body/roles/stance.hpp"
 #include "rigbake/body/shape/level_sole.hpp"
+#include "rigbake/body/sitting.hpp"
 #include "rigbake/body/standing.hpp"
 #include "rigbake/body/stumps.hpp"
 
 namespace rigbake {
 namespace {
+
+constexpr const char* kStoodUpPose = "stood-up pose";
 
 /// A limb's lower joint must hang from its upper one, and its end must not carry it.
 void check_limbs(const CharacterSource& source, const Character& character) {
@@ -198,6 +201,25 @@ void try_bind_pose(Character& character, const Hints& hints, Notes& notes) {
     }
 }
 
+/// An animal may sit in its only pose. The roles are then read from one in which it is stood up.
+void try_standing_up(Character& character, const Hints& hints, Notes& notes) {
+    const Rig& rig = character.rig;
+    if (character.skin->meshes.empty() || rig.quadruped) return;
+    const bool has_thumbs = !rig.sides[0].fingers[0].empty();
+    if (rig.has_legs() && (has_thumbs || is_neutral(character.rest, rig))) return;
+    std::optional<std::vector<Affine>> stood =
+        stand_sitting_animal({character.skeleton, character.rest, hints.clips, *character.skin, hints.vrm_bones});
+    if (!stood) return;
+    Character standing = character;
+    standing.rest = std::move(*stood);
+    Notes own_notes;
+    find_roles(standing, hints, own_notes);
+    if (!standing.rig.quadruped) return;
+    standing.rest_source = kStoodUpPose;
+    character = std::move(standing);
+    notes = std::move(own_notes);
+}
+
 /// The character with these joints added, and its roles found again.
 Character with_ends(Character character, const std::vector<Joint>& ends, const Hints& hints, std::vector<Clip> clips,
                     Notes& notes) {
@@ -304,7 +326,8 @@ void measure(const CharacterSource& source, const std::vector<int>& file_joints,
     const Rig& rig = character.rig;
     if (source.rest_pose != nullptr) check_rest_pose(character, *source.rest_pose, source.rest_pose_place);
     character.rest_is_neutral = source.rest_pose != nullptr || is_neutral(character.rest, rig) ||
-                                (rig.quadruped && character.rest_source == "mean pose");
+                                (rig.quadruped && character.rest_source == "mean pose") ||
+                                character.rest_source == kStoodUpPose;
     if (const auto stood = character.rest_is_neutral ? std::nullopt : standing_bind_pose(character)) {
         character.rest = put_on_floor(character, *stood, ankles_in_clips(source, character, file_joints));
         keep_props_where_shown(character);
@@ -357,10 +380,17 @@ Character read_character(const CharacterSource& source, Notes& notes) {
     find_roles(character, hints, role_notes);
     if (source.rest_pose == nullptr) try_mean_pose(character, hints, role_notes);
     if (source.rest_pose == nullptr) try_bind_pose(character, hints, role_notes);
+    if (source.rest_pose == nullptr) try_standing_up(character, hints, role_notes);
     try_bone_ends(character, hints, role_notes);
     std::vector<int> parents =
         is_whole_body(character) ? std::vector<int>() : try_assembled(character, hints, role_notes);
     notes.append(role_notes);
+    if (character.rest_source == kStoodUpPose) {
+        notes.warn(
+            "it sits in its only pose, so a standing one is made up, in which its skin may stretch; source.rest_pose "
+            "can "
+            "name a file in which it stands");
+    }
     const bool is_assembled = !parents.empty();
     if (!is_assembled && character.rig.has_legs() && character.rig.hips != kNoJoint) parents = attach_strays(character);
     if (!is_assembled && !hints.given.contains("hips")) hang_from_pelvis(character, parents);
