@@ -296,7 +296,7 @@ std::optional<Rig> find_quadruped(const RigEvidence& evidence, const Named& name
     for (int fork = front.fork; rig.head == kNoJoint && fork != skeleton[rig.hips].parent;
          fork = skeleton[fork].parent) {
         const int head = head_on(stance, branch_towards(stance, fork, stance.forward + kUp * 0.5, rig));
-        const bool is_ahead = head != kNoJoint && !is_ancestor(skeleton, head, front.fork) &&
+        const bool is_ahead = head != kNoJoint && head != front.fork && !is_ancestor(skeleton, head, front.fork) &&
                               glm::dot(stance.at(head) - blend(stance.middle, front.tip, 0.5), stance.forward) > 0;
         if (fork == front.fork || is_ahead) rig.head = head;
     }
