@@ -389,5 +389,15 @@ TEST(QuickRigs, AnAnimalThatSitsInItsOnlyPoseIsStoodUp) {
     EXPECT_THAT(all_notes(loaded.notes), HasSubstr("it sits in its only pose"));
 }
 
+TEST(QuickRigs, AnAnimalsBackIsTheBonesThatCarryItsSkinAndNotItsControls) {
+    const Puppet fox =
+        Puppet()
+            .chain("", {"n0", "n1", "n2"}, {{0, 0.6, -0.4}, {0, 0.6, 0}, {0, 0.65, 0.4}, {0, 0.7, 0.5}})
+            .chain("", {"~c0", "~c1", "Head"}, {{0, 0.6, -0.4}, {0, 0.6, 0.35}, {0, 0.7, 0.5}, {0, 0.9, 0.8}});
+    const Loaded loaded = load(with_four_legs(fox, "c1", "c0").saved());
+    EXPECT_TRUE(loaded.character.rig.quadruped);
+    EXPECT_EQ(name_of(loaded, "hips"), "n0");
+}
+
 }  // namespace
 }  // namespace rigbake

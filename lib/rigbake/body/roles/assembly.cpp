@@ -30,6 +30,10 @@ void find_tips(const Character& character, const std::vector<std::size_t>& tops,
     }
 }
 
+bool runs_to(const SkinnedBone& from, const SkinnedBone& to) {
+    return from.tip && glm::distance(*from.tip, to.head) < 0.01 * glm::distance(*from.tip, from.head);
+}
+
 /// How badly `child` fits on `parent`, in metres. A bone starts on the far half of its parent; its siblings start
 /// beside it.
 double misfit(const SkinnedBone& child, const SkinnedBone& parent, bool parent_is_hips) {
@@ -40,9 +44,6 @@ double misfit(const SkinnedBone& child, const SkinnedBone& parent, bool parent_i
     const bool other_finger =
         parent.name.is_finger() && (child.name.ranks != parent.name.ranks || child.name.digit != parent.name.digit);
     if (other_side || parent.is_remote() || other_finger) return kRuledOut + distance;
-    const auto runs_to = [](const SkinnedBone& from, const SkinnedBone& to) {
-        return from.tip && glm::distance(*from.tip, to.head) < 0.01 * glm::distance(*from.tip, from.head);
-    };
     // A tail may be built from its tip inwards.
     if (runs_to(parent, child) || (child.name.side == kCentre && runs_to(child, parent))) return 0;
     // A twist bone starts where the bone that it divides does.
@@ -70,6 +71,11 @@ double grow_tree(const std::vector<SkinnedBone>& bones, const std::vector<std::s
     std::vector<Loose> loose;
     for (std::size_t i = 0; i < bones.size(); ++i) {
         if (tops[i] == i && i != hips) loose.push_back({i});
+    }
+    // A whole tail may be one piece that starts at its tip, and ends at the hips.
+    for (std::size_t i = 0; i < bones.size(); ++i) {
+        if (tops[i] == hips || bones[i].name.side != kCentre || !runs_to(bones[i], bones[hips])) continue;
+        *std::ranges::find(loose, tops[i], &Loose::top) = {tops[i], bones[hips].joint, 0};
     }
     double total = 0;
     for (std::size_t added = hips; !loose.empty();) {

@@ -84,6 +84,11 @@ bool is_whole_body(const Character& character) {
         // Arms hang from the chest, not from the hips.
         if (!rig.spine.empty() && !is_ancestor(skeleton, rig.spine[0], side.upper_arm)) return false;
     }
+    // An animal's legs may hang from controls, beside the bones that carry its back.
+    const auto has_skin = [&](int joint) { return weights.own[joint] > 0; };
+    if (rig.quadruped && weights.any && !rig.spine.empty() && !has_skin(rig.hips) &&
+        std::ranges::none_of(rig.spine, has_skin))
+        return false;
     const Vec3 thighs = middle_of(character.rest, rig, &Side::upper_leg);
     const double leg = glm::distance(thighs, middle_of(character.rest, rig, &Side::foot));
     return is_ancestor(skeleton, rig.hips, rig.head) && moves_skin(rig.head, kNoJoint) &&
