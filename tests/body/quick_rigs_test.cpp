@@ -399,5 +399,16 @@ TEST(QuickRigs, AnAnimalsBackIsTheBonesThatCarryItsSkinAndNotItsControls) {
     EXPECT_EQ(name_of(loaded, "hips"), "n0");
 }
 
+TEST(QuickRigs, ATailThatReachesTheGroundIsNoLeg) {
+    const Puppet rat =
+        Puppet()
+            .chain("", {"n0", "n1", "n2", "n3"},
+                   {{0, 0.6, -0.4}, {0, 0.6, -0.35}, {0, 0.6, 0.35}, {0, 0.65, 0.5}, {0, 0.6, 0.8}})
+            .chain(
+                "n0", {"t0", "t1", "t2", "t3", "t4"},
+                {{0, 0.6, -0.45}, {0, 0.4, -1.1}, {0, 0.35, -1.2}, {0, 0.15, -1.35}, {0, 0.03, -1.55}, {0, 0, -1.6}});
+    EXPECT_TRUE(load(with_four_legs(rat, "n2", "n0").saved()).character.rig.quadruped);
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -83,10 +83,11 @@ std::vector<LegPair> standing_pairs(const Skeleton& skeleton, const std::vector<
             }
         }
     }
-    // The two halves of a trunk are alike too, but each leads down through a leg that has a pair of its own.
+    // Half of a trunk may be like its other half, or like a tail, but leads down through a leg that has a pair of its
+    // own.
     const std::vector<LegPair> all = pairs;
     std::erase_if(pairs, [&](const LegPair& pair) {
-        return std::ranges::all_of(pair.paths, [&](const std::vector<int>& path) {
+        return std::ranges::any_of(pair.paths, [&](const std::vector<int>& path) {
             return std::ranges::any_of(all, [&](const LegPair& legs) {
                 return legs.drop > kShinHeight * pair.drop && std::ranges::find(path, legs.fork) != path.end();
             });
