@@ -410,5 +410,12 @@ TEST(QuickRigs, ATailThatReachesTheGroundIsNoLeg) {
     EXPECT_TRUE(load(with_four_legs(rat, "n2", "n0").saved()).character.rig.quadruped);
 }
 
+TEST(QuickRigs, AHeadIsFoundBeyondAForkInTheBack) {
+    Puppet puppet = nameless_body()
+                        .chain("n1", {"n8", "n9"}, {{0, 1.25, 0}, kHead, kCrown})
+                        .chain("n8", {"n10"}, {{0, 1.3, -0.1}, kNeck});
+    EXPECT_EQ(name_of(load(puppet.box("n9", {-0.1, 1.55, -0.1}, {0.1, 1.75, 0.1}).saved()), "head"), "n9");
+}
+
 }  // namespace
 }  // namespace rigbake

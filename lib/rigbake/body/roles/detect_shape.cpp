@@ -285,7 +285,11 @@ int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>&
         };
         if (std::any_of(rig.sides.begin(), rig.sides.end(), is_arm)) continue;
         std::vector<int> path{child};
-        while (tree.children[path.back()].size() == 1) path.push_back(tree.children[path.back()][0]);
+        // A fork below the shoulders is still in the back, so the way goes on by the branch with most skin.
+        for (const auto* next = &tree.children[child];
+             next->size() == 1 || (next->size() > 1 && weights.any && rise(path.back()) < 0);
+             next = &tree.children[path.back()])
+            path.push_back(std::ranges::max(*next, {}, [&](int j) { return weights.below[j]; }));
         // A chain may be built from the crown down.
         const double top = rise(std::ranges::max(path, {}, rise));
         if (top > highest) best = path;
