@@ -417,5 +417,16 @@ TEST(QuickRigs, AHeadIsFoundBeyondAForkInTheBack) {
     EXPECT_EQ(name_of(load(puppet.box("n9", {-0.1, 1.55, -0.1}, {0.1, 1.75, 0.1}).saved()), "head"), "n9");
 }
 
+TEST(QuickRigs, AFlatToeOnAControlGoesAlongAndAShadowStays) {
+    const Baked walk = walk_on(person()
+                                   .chain("", {"@_n1"}, {{0.1, 0.02, 0.2}, {0.1, 0, 0.28}})
+                                   .chain("", {"~n2"}, {Vec3(0)})
+                                   .box("n2", {-0.4, 0, -0.4}, {0.4, 0.01, 0.4})
+                                   .saved());
+    const int last = walk.frames() - 1;
+    EXPECT_LT(glm::distance(walk.position("Left_n1", last), walk.position("left_foot", last)), 0.25);
+    EXPECT_NEAR(walk.position("n2", last).y, 0, kMm);
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -202,6 +202,8 @@ void hang_from_pelvis(Character& character, std::vector<int>& parents) {
 }
 
 std::vector<int> attach_strays(const Character& character) {
+    constexpr double kFlatHeights = 0.03;
+    constexpr double kToeHeights = 0.2;
     const Skeleton& skeleton = character.skeleton;
     const SkinWeights weights = weigh_joints(skeleton, *character.skin);
     const std::vector<bool> carried = carried_by_body(character);
@@ -220,9 +222,11 @@ std::vector<int> attach_strays(const Character& character) {
     std::vector<int> parents = parents_in(skeleton);
     std::vector<int> attached;
     for (const SkinnedBone& stray : bones) {
-        // A shadow, a stand or scenery stays where it is.
-        if (carried[stray.joint] || stays_root(character, weights, stray.joint) ||
-            stray.high.y < ground + 0.03 * height || glm::distance(stray.low, stray.high) > 1.5 * height ||
+        // A shadow, a stand or scenery stays where it is. A toe is as flat, but small.
+        const double size = glm::distance(stray.low, stray.high);
+        const bool is_underfoot = stray.high.y < ground + kFlatHeights * height && size > kToeHeights * height;
+        if (carried[stray.joint] || stays_root(character, weights, stray.joint) || is_underfoot ||
+            size > 1.5 * height ||
             std::ranges::any_of(attached, [&](int top) { return is_ancestor(skeleton, top, stray.joint); }))
             continue;
         const bool above_hips = is_ancestor(skeleton, stray.joint, character.rig.hips);
