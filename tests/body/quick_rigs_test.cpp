@@ -428,5 +428,21 @@ TEST(QuickRigs, AFlatToeOnAControlGoesAlongAndAShadowStays) {
     EXPECT_NEAR(walk.position("n2", last).y, 0, kMm);
 }
 
+TEST(QuickRigs, AGirdleThatIsNamedOnOneSideIsOneOnBoth) {
+    Puppet rat = Puppet()
+                     .chain("", {"n0", "n1", "Head"}, {{0, 0.6, -0.4}, {0, 0.6, 0.35}, {0, 0.65, 0.5}, {0, 0.6, 0.8}})
+                     .chain("n1", {"@n4", "@n5", "@n6"},
+                            {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.32}, {0.1, 0.05, 0.35}, {0.1, 0, 0.42}});
+    for (const auto& [top, side, x] : {std::tuple{"Object", "a", 1.0}, {"R_Collarbone", "b", -1.0}}) {
+        rat.chain("n0", {top, side + std::string("1"), side + std::string("2"), side + std::string("3")},
+                  {{0.05 * x, 0.6, -0.4},
+                   {0.15 * x, 0.5, -0.4},
+                   {0.15 * x, 0.3, -0.34},
+                   {0.15 * x, 0.05, -0.4},
+                   {0.15 * x, 0, -0.33}});
+    }
+    EXPECT_EQ(name_of(load(rat.saved()), "left_upper_leg"), "a1");
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -251,7 +251,12 @@ std::optional<StandingLeg> read_leg(const StandingBody& stance, std::vector<int>
         // The leg's own last bone is only a spur beside the paw.
         path.back() = paw;
     }
-    const std::size_t top = path.size() > 3 && starts_with_girdle(stance, path, twin[0]) ? 1 : 0;
+    // Only the other side's girdle may have been given a name.
+    const auto is_like_twin = [&] {
+        return alike && stance.names[path[0]].ranks.empty() && stance.names[twin[0]].suggests("shoulder") &&
+               twin.size() > 2 && starts_with_girdle(stance, twin, path[0]);
+    };
+    const std::size_t top = path.size() > 3 && (starts_with_girdle(stance, path, twin[0]) || is_like_twin()) ? 1 : 0;
     if (path.size() < 3) return std::nullopt;
     const auto divides = [&](std::size_t first, std::size_t i) {
         return angle_between(stance.at(path[i]) - stance.at(path[first]), stance.at(path[i + 1]) - stance.at(path[i])) <
