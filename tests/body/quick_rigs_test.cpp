@@ -444,5 +444,19 @@ TEST(QuickRigs, AGirdleThatIsNamedOnOneSideIsOneOnBoth) {
     EXPECT_EQ(name_of(load(rat.saved()), "left_upper_leg"), "a1");
 }
 
+TEST(QuickRigs, AHangingTailOfOneBoneIsNotCurledIntoTheBelly) {
+    const Puppet body = with_four_legs(
+        Puppet().chain("", {"Rump", "Chest", "Head"}, {{0, 0.6, -0.4}, {0, 0.6, 0}, {0, 0.7, 0.5}, {0, 0.9, 0.8}}),
+        "Chest", "Rump");
+    Loaded source =
+        load(Puppet(body).chain("Rump", {"Tail", "Tail2"}, {{0, 0.6, -0.5}, {0, 0.62, -0.7}, {0, 0.64, -0.9}}).saved());
+    Clip& lowered = source.asset.clips.emplace_back(make_clip("lowered", 0.1, 30, source.asset.skeleton.size()));
+    lowered.tracks[source.joint("Tail")].rotation.values = {Quatf(rotation_about(kLeft, -70 * kDegree))};
+    const Path pony = Puppet(body).chain("Rump", {"Tail"}, {{0, 0.6, -0.5}, {0, 0.3, -0.6}}).saved();
+    const Baked baked =
+        bake(save(source.asset), fmt::format(R"({{"retarget": {{"target": "{}"}}, "layers": []}})", path_text(pony)));
+    EXPECT_LT(angle_between(baked.turn("Tail", 0), kNoRotation), 20 * kDegree);
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -393,7 +393,7 @@ void transfer_four_legs(const TransferSettings& settings, Transfer& transfer, co
     for (int f = 0; f < clip.frames; ++f) {
         from.seek(f);
         to.seek(f);
-        spare_tail(transfer, to);
+        spare_tail(transfer, tail, to);
         lift_overhangs(animals, tail, neck, from, to);
     }
     copy_others(transfer, clip, pair_others(settings, source, target), result);

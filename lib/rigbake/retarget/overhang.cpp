@@ -13,12 +13,22 @@ double tail_pitch(const Character& character, double share) {
     return arc_tangent(bone.y, -glm::dot(bone, character.forward));
 }
 
+/// The same for a tail of one bone, which points at the middle of its skin.
+double tail_pitch(const Character& character, const Overhang& tail) {
+    Vec3 middle(0);
+    for (const auto& [joint, local] : tail.points)
+        middle += character.rest[joint] * local - character.rest[tail.base].position;
+    return arc_tangent(middle.y, -glm::dot(middle, character.forward));
+}
+
 }  // namespace
 
 Overhang make_overhang(const Character& character, const std::vector<int>& chain, const Vec3& outwards) {
     if (chain.empty()) return {};
     const auto hangs = [&](int joint) { return is_ancestor(character.skeleton, chain[0], joint); };
-    return {chain[0], outwards, outer_points(character, hangs)};
+    std::vector<OuterPoint> points = outer_points(character, hangs);
+    if (points.empty()) points = outer_points(character, [&](int joint) { return joint == chain[0]; });
+    return {chain[0], outwards, std::move(points)};
 }
 
 void lift_off_ground(const Transfer& transfer, const Overhang& overhang, double clearance, double weight,
@@ -50,17 +60,18 @@ void lift_off_ground(const Transfer& transfer, const Overhang& overhang, double 
     if (raised > 0) pose.turn(overhang.base, rotation_about(axis, raised));
 }
 
-void spare_tail(const Transfer& transfer, PoseEditor& pose) {
+void spare_tail(const Transfer& transfer, const Overhang& skin, PoseEditor& pose) {
     constexpr double kSparedShare = 0.85;
     const Character& target = transfer.target;
     const std::vector<int>& tail = target.rig.tail;
-    if (std::min(tail.size(), transfer.source.rig.tail.size()) < 2) return;
+    if (transfer.source.rig.tail.size() < 2 || (tail.size() < 2 && skin.points.empty())) return;
     const Quat rump = turn_from_rest(pose, target, target.skeleton[tail[0]].parent);
     const Vec3 left = glm::cross(kUp, target.forward);
     std::vector<Quat> rotations;
     for (std::size_t i = 0; i < tail.size(); ++i) {
         const double share = (static_cast<double>(i) + 0.5) / static_cast<double>(tail.size());
-        const double built = tail_pitch(target, share) - tail_pitch(transfer.source, share);
+        const double own = tail.size() > 1 ? tail_pitch(target, share) : tail_pitch(target, skin);
+        const double built = own - tail_pitch(transfer.source, share);
         const Quat change = glm::conjugate(rump) * turn_from_rest(pose, target, tail[i]);
         const double raised = wrap_angle(2 * arc_tangent(glm::dot(Vec3(change.x, change.y, change.z), left), change.w));
         const double spared = kSparedShare * std::clamp(raised, std::min(built, 0.0), std::max(built, 0.0));

@@ -21,6 +21,6 @@ void lift_off_ground(const Transfer& transfer, const Overhang& overhang, double 
 
 /// One tail is modelled straight out and lowered by its clips; another is modelled hanging, and the same change would
 /// curl it into the belly. This takes back most of the change that the target's tail was already built with.
-void spare_tail(const Transfer& transfer, PoseEditor& pose);
+void spare_tail(const Transfer& transfer, const Overhang& skin, PoseEditor& pose);
 
 }  // namespace rigbake
