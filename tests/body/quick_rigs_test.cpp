@@ -458,5 +458,15 @@ TEST(QuickRigs, AHangingTailOfOneBoneIsNotCurledIntoTheBelly) {
     EXPECT_LT(angle_between(baked.turn("Tail", 0), kNoRotation), 20 * kDegree);
 }
 
+TEST(QuickRigs, AShoeThatHangsFromNoBoneIsWornAndAMatStays) {
+    const Baked walk = walk_on(person()
+                                   .loose_box("shoe", {0.04, 0, -0.06}, {0.16, 0.1, 0.22})
+                                   .loose_box("mat", {-0.2, 0, -0.2}, {0.2, 0.06, 0.2})
+                                   .saved());
+    const int last = walk.frames() - 1;
+    EXPECT_LT(glm::distance(walk.world("shoe", last) * kAnkle, walk.position("left_foot", last)), kMm);
+    EXPECT_EQ(walk.position("mat", last), Vec3(0));
+}
+
 }  // namespace
 }  // namespace rigbake

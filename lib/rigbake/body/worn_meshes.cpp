@@ -75,6 +75,25 @@ void join_pieces(const std::vector<LooseMesh>& meshes, double touching, std::vec
     }
 }
 
+/// Takes out the meshes that lie round one foot and are no larger than a boot, which would otherwise pass for scenery.
+std::vector<WornMesh> take_shoes(const Character& body, std::vector<LooseMesh>& meshes, double touching) {
+    constexpr double kLargestShoeLegs = 0.75;
+    std::vector<WornMesh> shoes;
+    if (!body.rig.has_legs()) return shoes;
+    std::erase_if(meshes, [&](const LooseMesh& mesh) {
+        const auto holds = [&](const Side& side) {
+            const Vec3 ankle = body.rest[side.foot].position;
+            return gap_between(mesh, LooseMesh{kNoJoint, ankle, ankle}) < touching;
+        };
+        const auto& [left, right] = body.rig.sides;
+        if (holds(left) == holds(right) || glm::distance(mesh.low, mesh.high) > kLargestShoeLegs * body.leg_length)
+            return false;
+        shoes.push_back({mesh.node, holds(left) ? left.foot : right.foot, true});
+        return true;
+    });
+    return shoes;
+}
+
 /// The meshes that touch the body in its `rest` pose.
 std::vector<WornMesh> find_worn_meshes(const Character& body, const Model& loose) {
     constexpr double kSnugSize = 2.5;  // Of the part's own skin.
@@ -86,6 +105,7 @@ std::vector<WornMesh> find_worn_meshes(const Character& body, const Model& loose
     if (parts.empty()) return {};
     const double ground = std::ranges::min(parts, {}, [](const SkinnedBone& part) { return part.low.y; }).low.y;
     const double touching = kTouchingHeights * body.height;
+    const std::vector<WornMesh> shoes = take_shoes(body, meshes, touching);
     drop_scenery(meshes, ground, touching);
     std::vector<WornMesh> worn;
     for (const LooseMesh& mesh : meshes) {
@@ -107,6 +127,7 @@ std::vector<WornMesh> find_worn_meshes(const Character& body, const Model& loose
     }
     join_pieces(meshes, touching, worn);
     std::erase_if(worn, [](const WornMesh& mesh) { return mesh.part == kNoJoint; });
+    worn.insert(worn.end(), shoes.begin(), shoes.end());
     return worn;
 }
 
