@@ -468,5 +468,15 @@ TEST(QuickRigs, AShoeThatHangsFromNoBoneIsWornAndAMatStays) {
     EXPECT_EQ(walk.position("mat", last), Vec3(0));
 }
 
+TEST(QuickRigs, AHandThatIsAsLongAsAForearmIsDoubted) {
+    const auto notes_with = [](double tip) {
+        const std::vector<Vec3> points{kNeck, kShoulder, {0.35, 1.38, 0}, {0.5, 1.38, 0}, {tip, 1.38, 0}};
+        return all_notes(
+            load(named_trunk_and_legs().chain("Chest", {"@n1", "@n2", "@n3", "@n4"}, points).saved()).notes);
+    };
+    EXPECT_THAT(notes_with(0.9), HasSubstr(R"("Leftn4" is taken for a hand)"));
+    EXPECT_THAT(notes_with(0.6), Not(HasSubstr("is taken for a hand")));
+}
+
 }  // namespace
 }  // namespace rigbake

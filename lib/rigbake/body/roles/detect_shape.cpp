@@ -424,9 +424,8 @@ void settle_collar_bones(const RigEvidence& evidence, const Named& named, Rig& r
         return children.size() == 1 ? children[0] : kNoJoint;
     };
     const auto& [left, right] = rig.sides;
-    if (std::min({left.upper_arm, left.lower_arm, right.upper_arm, right.lower_arm}) == kNoJoint ||
-        skeleton[left.upper_arm].parent != skeleton[right.upper_arm].parent)
-        return;
+    if (std::min({left.upper_arm, left.lower_arm, right.upper_arm, right.lower_arm}) == kNoJoint) return;
+    const bool has_collars = skeleton[left.upper_arm].parent != skeleton[right.upper_arm].parent;
     const auto third_of = [&](const Side& side) {
         return side.hand != kNoJoint ? side.hand : only_skinned_child(side.lower_arm);
     };
@@ -439,12 +438,21 @@ void settle_collar_bones(const RigEvidence& evidence, const Named& named, Rig& r
     const auto at = [&](int joint) { return evidence.rest[joint].position; };
     const Vec3 first = at(left.lower_arm) - at(left.upper_arm);
     const double start = glm::distance(at(left.upper_arm), at(right.upper_arm)) / 2 / glm::length(first);
-    if (angle_between(first, at(left.lower_arm) - at(right.lower_arm)) > kPi / 4) return;
+    if (!has_collars && angle_between(first, at(left.lower_arm) - at(right.lower_arm)) > kPi / 4) return;
     // One hand may hold a prop.
     const double reach = std::min(skin_reach(evidence, third), skin_reach(evidence, third_of(right)));
     if (reach == 0) return;
     const double bones = std::sqrt(glm::length(first) * glm::distance(at(left.lower_arm), at(third)));
     const double lead = std::log(reach / bones) - kStartWeight * start - kEvenEvidence;
+    if (has_collars) {
+        // The upper arm may be in two parts, but a hand that large is about as common.
+        if (lead > kCloseCall) {
+            notes.warn(
+                R"("{}" is taken for a hand, but its skin is as long as a forearm's; if it is one, set the arms in source.rig)",
+                joint_label(skeleton, third));
+        }
+        return;
+    }
     const bool is_collar = lead > 0;
     if (std::abs(lead) < kCloseCall) {
         notes.warn(
