@@ -44,6 +44,13 @@ Puppet nameless_body() {
     return nameless_trunk().chain("n0", {"@n5", "@n6", "@n7"}, {kThigh, kKnee, kAnkle, kToe});
 }
 
+/// Front and hind legs of three bones, which hang from these joints.
+Puppet with_four_legs(Puppet puppet, const std::string& chest, const std::string& rump) {
+    return puppet
+        .chain(chest, {"@n4", "@n5", "@n6"}, {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.32}, {0.1, 0.05, 0.35}, {0.1, 0, 0.35}})
+        .chain(rump, {"@n7", "@n8", "@n9"}, {{0.1, 0.55, -0.4}, {0.1, 0.3, -0.36}, {0.1, 0.05, -0.4}, {0.1, 0, -0.4}});
+}
+
 std::string name_of(const Loaded& loaded, const std::string& role) {
     return loaded.asset.skeleton[loaded.joint(role)].name;
 }
@@ -241,6 +248,234 @@ TEST(QuickRigs, AnArmatureThatWasModelledAboveTheSolesIsNoLiftedRoot) {
             .saved());
     EXPECT_EQ(name_of(walk, "root"), "Armature");
     EXPECT_THAT(findings_of(walk), Not(HasSubstr("root_lift")));
+}
+
+TEST(QuickRigs, ACollarBoneIsNoUpperArmWhateverFollowsIt) {
+    const auto upper_arm = [](const std::vector<std::string>& names, const Vec3& start) {
+        const std::vector<Vec3> points{start, {0.28, 1.38, 0}, {0.3, 1.1, -0.02}, {0.3, 0.85, 0}, {0.3, 0.77, 0}};
+        return name_of(load(named_trunk_and_legs().chain("Chest", names, points).saved()), "left_upper_arm");
+    };
+    EXPECT_EQ(upper_arm({"@n1", "@n2", "@n3"}, kNeck), "Leftn2");
+    EXPECT_EQ(upper_arm({"@n1", "@n2", "@n3", "@n4"}, {0.03, 1.38, 0}), "Leftn2");
+    EXPECT_EQ(upper_arm({"@Shoulder", "@Forearm", "@Arm"}, kNeck), "LeftForearm");
+}
+
+TEST(QuickRigs, ARaisedThirdArmIsNoHead) {
+    const Loaded loaded = load(nameless_body()
+                                   .chain("n1", {"n8"}, {kNeck, kCrown})
+                                   .chain("n1", {"@_n9", "@_n10"}, {{0.1, 1.4, 0}, {0.3, 1.6, 0}, {0.35, 1.8, 0}})
+                                   .saved());
+    EXPECT_EQ(name_of(loaded, "head"), "n8");
+}
+
+TEST(QuickRigs, ALegOfOneBoneMayBeCalledAFoot) {
+    const Loaded loaded = load(Puppet()
+                                   .chain("", {"Spine", "Neck"}, {{0, 0.6, -0.4}, {0, 0.65, 0.4}, {0, 0.9, 0.7}})
+                                   .chain("Spine", {"@Arm"}, {{0.15, 0.5, 0.35}, {0.15, 0, 0.37}})
+                                   .chain("", {"@Foot"}, {{0.15, 0.5, -0.35}, {0.15, 0, -0.38}})
+                                   .saved());
+    EXPECT_TRUE(loaded.character.rig.quadruped);
+    EXPECT_EQ(name_of(loaded, "left_upper_leg"), "LeftFoot");
+}
+
+TEST(QuickRigs, AnAnkleAtTheEndOfABareBoneIsNoKnee) {
+    const Loaded loaded =
+        load(nameless_trunk()
+                 .chain("n1", {"Head"}, {kNeck, kCrown})
+                 .chain("n0", {"~@UpperLeg", "@Ankle", "@Ball"}, {kThigh, kAnkle, {0.1, 0.02, 0.3}, {0.1, 0, 0.4}})
+                 .saved());
+    EXPECT_EQ(name_of(loaded, "left_foot"), "LeftAnkle");
+}
+
+TEST(QuickRigs, AnAnimalFacesAwayFromARaisedTailThoughItsTreeStartsAtTheChest) {
+    Puppet fox = with_four_legs(
+        Puppet()
+            .chain("", {"n0", "n1", "n2"}, {{0, 0.6, 0.35}, {0, 0.6, -0.4}, {0, 1, -0.7}, {0, 1.2, -0.8}})
+            .chain("n0", {"n3"}, {{0, 0.65, 0.45}, {0, 0.8, 0.7}}),
+        "n0", "n0");
+    for (const double x : {-0.1, -0.05, 0.0, 0.05}) fox.box("n3", {x, 0.7, 0.6}, {x + 0.05, 0.8, 0.7});
+    EXPECT_EQ(name_of(load(fox.saved()), "head"), "n3");
+}
+
+TEST(QuickRigs, APawOnAControlIsFoundWhenEveryPartHangsFromTheArmature) {
+    const Loaded loaded =
+        load(Puppet()
+                 .chain("", {"Body", "Head"}, {{0, 0, -0.4}, {0, 0.05, 0.4}, {0, 0.3, 0.7}})
+                 .chain("Body", {"@n1", "@n2", "~@n3"}, {{0.1, -0.05, 0.35}, {0.1, -0.3, 0.32}, {0.1, -0.55, 0.35}})
+                 .chain("", {"@n4", "@n5", "~@n6"}, {{0.1, -0.05, -0.4}, {0.1, -0.3, -0.36}, {0.1, -0.55, -0.4}})
+                 .chain("", {"~@n7", "@n8"}, {{0.1, -0.55, 0.35}, {0.1, -0.55, 0.35}, {0.1, -0.6, 0.42}})
+                 .chain("", {"~@n9", "@n10"}, {{0.1, -0.55, -0.4}, {0.1, -0.55, -0.4}, {0.1, -0.6, -0.33}})
+                 .saved());
+    EXPECT_THAT(name_of(loaded, "left_foot"), testing::AnyOf("Leftn9", "Leftn10"));
+    EXPECT_THAT(name_of(loaded, "left_hand"), testing::AnyOf("Leftn7", "Leftn8"));
+}
+
+TEST(QuickRigs, NamedLegsOfAnAnimalMayHangFromDifferentJoints) {
+    Puppet fox = Puppet()
+                     .chain("", {"Rump", "Back", "Chest", "Head"},
+                            {{0, 0.6, -0.6}, {0, 0.6, -0.35}, {0, 0.6, 0.3}, {0, 0.7, 0.5}, {0, 0.9, 0.8}})
+                     .chain("Chest", {"@FrontLeg1", "@FrontLeg2", "@FrontFoot"},
+                            {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.32}, {0.1, 0.05, 0.35}, {0.1, 0, 0.42}});
+    for (const auto& [parent, side, x] : {std::tuple{"Rump", "L", 0.1}, {"Back", "R", -0.1}}) {
+        const std::string rear = fmt::format("{} Rear ", side);
+        fox.chain(parent, {rear + "Leg1", rear + "Leg2", rear + "Foot"},
+                  {{x, 0.55, -0.4}, {x, 0.3, -0.36}, {x, 0.05, -0.4}, {x, 0, -0.33}});
+    }
+    const Loaded loaded = load(fox.saved());
+    EXPECT_TRUE(loaded.character.rig.quadruped);
+    EXPECT_EQ(name_of(loaded, "right_foot"), "R Rear Foot");
+}
+
+TEST(QuickRigs, ALoopThatClimbsStartsOnTheTargetsFloor) {
+    const Loaded stairs = sample_clip("tall", "walk", [](Loaded& own) {
+        PoseEditor pose(own.asset.skeleton, own.asset.clips[0]);
+        const int last = own.frames() - 1;
+        for (int f = 0; f <= last; ++f) {
+            pose.seek(f);
+            pose.move_to(own.joint("hips"), pose.position(own.joint("hips")) +
+                                                kUp * (0.6 * smooth_step((f - 0.45 * last) / (0.1 * last))));
+        }
+    });
+    const Baked baked = bake(stairs.asset.path, fmt::format(R"({{"retarget": {{"target": "{}"}}, "layers": []}})",
+                                                            path_text(person().saved())));
+    EXPECT_NEAR(std::min(baked.position("left_foot", 0).y, baked.position("right_foot", 0).y), kAnkle.y, 0.05);
+}
+
+TEST(QuickRigs, LegsThatStartAtTheirPawsStayUnderTheBody) {
+    const Path fox =
+        Puppet()
+            .chain("", {"Rump", "Chest", "Head"}, {{0, 0.55, -0.4}, {0, 0.55, 0}, {0, 0.6, 0.4}, {0, 0.8, 0.7}})
+            .chain("", {"@n1"}, {{0.1, 0, 0.3}, {0.1, 0.5, 0.3}})
+            .chain("", {"@n2"}, {{0.1, 0, -0.3}, {0.1, 0.5, -0.3}})
+            .saved();
+    Loaded source = load(with_four_legs(Puppet().chain("", {"Rump", "Chest", "Head"},
+                                                       {{0, 0.6, -0.4}, {0, 0.6, 0}, {0, 0.7, 0.5}, {0, 0.9, 0.8}}),
+                                        "Chest", "Rump")
+                             .saved());
+    Clip& step = source.asset.clips.emplace_back(make_clip("step", 0.1, 30, source.asset.skeleton.size()));
+    step.tracks[source.joint("Leftn7")].rotation.values = {Quatf(rotation_about(kLeft, -30 * kDegree))};
+    const Baked baked =
+        bake(save(source.asset), fmt::format(R"({{"retarget": {{"target": "{}"}}, "layers": []}})", path_text(fox)));
+    const Vec3 hip = baked.world("Rump", 0) * Vec3(0.1, -0.05, 0.1);
+    EXPECT_GT(baked.position("Leftn2", 0).z - hip.z, 0.15);
+    EXPECT_LT(glm::distance(baked.world("Leftn2", 0) * Vec3(0, 0.5, 0), hip), 0.08);
+}
+
+TEST(QuickRigs, AnAnimalsRightLegsMayBeCopiesThatAreStillNamedLeft) {
+    Puppet dog = Puppet().chain("", {"Rump", "Head"}, {{0, 0.6, -0.4}, {0, 0.7, 0.5}, {0, 0.9, 0.8}});
+    for (const auto& [leg, z] : {std::pair{"a", 0.35}, {"b", -0.4}}) {
+        for (const auto& [suffix, x] : {std::pair{".L", 0.1}, {".L.001", -0.1}}) {
+            std::vector<std::string> names;
+            for (const int part : {1, 2, 3}) names.push_back(fmt::format("{}{}{}", leg, part, suffix));
+            dog.chain("Rump", names, {{x, 0.55, z}, {x, 0.3, z + 0.03}, {x, 0.05, z}, {x, 0, z + 0.07}});
+        }
+    }
+    EXPECT_EQ(name_of(load(dog.saved()), "right_upper_leg"), "b1.L.001");
+}
+
+TEST(QuickRigs, AnAnimalThatSitsInItsOnlyPoseIsStoodUp) {
+    const Loaded loaded = load(
+        Puppet()
+            .chain("", {"n0", "n1", "n2"}, {{0, 0.15, -0.2}, {0, 0.4, 0}, {0, 0.7, 0.25}, {0, 0.9, 0.45}})
+            .chain("n0", {"n3"}, {{0, 0.1, -0.3}, {0, 0.05, -0.7}})
+            .chain("n1", {"@n4", "@n5", "@n6"}, {{0.1, 0.6, 0.25}, {0.1, 0.3, 0.22}, {0.1, 0.05, 0.25}, {0.1, 0, 0.32}})
+            .chain("n0", {"@n7", "@n8", "@n9", "@n10"},
+                   {{0.15, 0.15, -0.2}, {0.17, 0.25, 0.02}, {0.17, 0.06, -0.12}, {0.17, 0.04, 0.04}, {0.17, 0, 0.1}})
+            .saved());
+    ASSERT_TRUE(loaded.character.rig.quadruped);
+    const auto height = [&](const std::string& role) { return loaded.character.rest[loaded.joint(role)].position.y; };
+    EXPECT_NEAR(height("left_upper_leg"), height("left_upper_arm"), 0.1);
+    EXPECT_NEAR(height("left_foot"), 0.04, 0.01);
+    EXPECT_THAT(all_notes(loaded.notes), HasSubstr("it sits in its only pose"));
+}
+
+TEST(QuickRigs, AnAnimalsBackIsTheBonesThatCarryItsSkinAndNotItsControls) {
+    const Puppet fox =
+        Puppet()
+            .chain("", {"n0", "n1", "n2"}, {{0, 0.6, -0.4}, {0, 0.6, 0}, {0, 0.65, 0.4}, {0, 0.7, 0.5}})
+            .chain("", {"~c0", "~c1", "Head"}, {{0, 0.6, -0.4}, {0, 0.6, 0.35}, {0, 0.7, 0.5}, {0, 0.9, 0.8}});
+    const Loaded loaded = load(with_four_legs(fox, "c1", "c0").saved());
+    EXPECT_TRUE(loaded.character.rig.quadruped);
+    EXPECT_EQ(name_of(loaded, "hips"), "n0");
+}
+
+TEST(QuickRigs, ATailThatReachesTheGroundIsNoLeg) {
+    const Puppet rat =
+        Puppet()
+            .chain("", {"n0", "n1", "n2", "n3"},
+                   {{0, 0.6, -0.4}, {0, 0.6, -0.35}, {0, 0.6, 0.35}, {0, 0.65, 0.5}, {0, 0.6, 0.8}})
+            .chain(
+                "n0", {"t0", "t1", "t2", "t3", "t4"},
+                {{0, 0.6, -0.45}, {0, 0.4, -1.1}, {0, 0.35, -1.2}, {0, 0.15, -1.35}, {0, 0.03, -1.55}, {0, 0, -1.6}});
+    EXPECT_TRUE(load(with_four_legs(rat, "n2", "n0").saved()).character.rig.quadruped);
+}
+
+TEST(QuickRigs, AHeadIsFoundBeyondAForkInTheBack) {
+    Puppet puppet = nameless_body()
+                        .chain("n1", {"n8", "n9"}, {{0, 1.25, 0}, kHead, kCrown})
+                        .chain("n8", {"n10"}, {{0, 1.3, -0.1}, kNeck});
+    EXPECT_EQ(name_of(load(puppet.box("n9", {-0.1, 1.55, -0.1}, {0.1, 1.75, 0.1}).saved()), "head"), "n9");
+}
+
+TEST(QuickRigs, AFlatToeOnAControlGoesAlongAndAShadowStays) {
+    const Baked walk = walk_on(person()
+                                   .chain("", {"@_n1"}, {{0.1, 0.02, 0.2}, {0.1, 0, 0.28}})
+                                   .chain("", {"~n2"}, {Vec3(0)})
+                                   .box("n2", {-0.4, 0, -0.4}, {0.4, 0.01, 0.4})
+                                   .saved());
+    const int last = walk.frames() - 1;
+    EXPECT_LT(glm::distance(walk.position("Left_n1", last), walk.position("left_foot", last)), 0.25);
+    EXPECT_NEAR(walk.position("n2", last).y, 0, kMm);
+}
+
+TEST(QuickRigs, AGirdleThatIsNamedOnOneSideIsOneOnBoth) {
+    Puppet rat = Puppet()
+                     .chain("", {"n0", "n1", "Head"}, {{0, 0.6, -0.4}, {0, 0.6, 0.35}, {0, 0.65, 0.5}, {0, 0.6, 0.8}})
+                     .chain("n1", {"@n4", "@n5", "@n6"},
+                            {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.32}, {0.1, 0.05, 0.35}, {0.1, 0, 0.42}});
+    for (const auto& [top, side, x] : {std::tuple{"Object", "a", 1.0}, {"R_Collarbone", "b", -1.0}}) {
+        rat.chain("n0", {top, side + std::string("1"), side + std::string("2"), side + std::string("3")},
+                  {{0.05 * x, 0.6, -0.4},
+                   {0.15 * x, 0.5, -0.4},
+                   {0.15 * x, 0.3, -0.34},
+                   {0.15 * x, 0.05, -0.4},
+                   {0.15 * x, 0, -0.33}});
+    }
+    EXPECT_EQ(name_of(load(rat.saved()), "left_upper_leg"), "a1");
+}
+
+TEST(QuickRigs, AHangingTailOfOneBoneIsNotCurledIntoTheBelly) {
+    const Puppet body = with_four_legs(
+        Puppet().chain("", {"Rump", "Chest", "Head"}, {{0, 0.6, -0.4}, {0, 0.6, 0}, {0, 0.7, 0.5}, {0, 0.9, 0.8}}),
+        "Chest", "Rump");
+    Loaded source =
+        load(Puppet(body).chain("Rump", {"Tail", "Tail2"}, {{0, 0.6, -0.5}, {0, 0.62, -0.7}, {0, 0.64, -0.9}}).saved());
+    Clip& lowered = source.asset.clips.emplace_back(make_clip("lowered", 0.1, 30, source.asset.skeleton.size()));
+    lowered.tracks[source.joint("Tail")].rotation.values = {Quatf(rotation_about(kLeft, -70 * kDegree))};
+    const Path pony = Puppet(body).chain("Rump", {"Tail"}, {{0, 0.6, -0.5}, {0, 0.3, -0.6}}).saved();
+    const Baked baked =
+        bake(save(source.asset), fmt::format(R"({{"retarget": {{"target": "{}"}}, "layers": []}})", path_text(pony)));
+    EXPECT_LT(angle_between(baked.turn("Tail", 0), kNoRotation), 20 * kDegree);
+}
+
+TEST(QuickRigs, AShoeThatHangsFromNoBoneIsWornAndAMatStays) {
+    const Baked walk = walk_on(person()
+                                   .loose_box("shoe", {0.04, 0, -0.06}, {0.16, 0.1, 0.22})
+                                   .loose_box("mat", {-0.2, 0, -0.2}, {0.2, 0.06, 0.2})
+                                   .saved());
+    const int last = walk.frames() - 1;
+    EXPECT_LT(glm::distance(walk.world("shoe", last) * kAnkle, walk.position("left_foot", last)), kMm);
+    EXPECT_EQ(walk.position("mat", last), Vec3(0));
+}
+
+TEST(QuickRigs, AHandThatIsAsLongAsAForearmIsDoubted) {
+    const auto notes_with = [](double tip) {
+        const std::vector<Vec3> points{kNeck, kShoulder, {0.35, 1.38, 0}, {0.5, 1.38, 0}, {tip, 1.38, 0}};
+        return all_notes(
+            load(named_trunk_and_legs().chain("Chest", {"@n1", "@n2", "@n3", "@n4"}, points).saved()).notes);
+    };
+    EXPECT_THAT(notes_with(0.9), HasSubstr(R"("Leftn4" is taken for a hand)"));
+    EXPECT_THAT(notes_with(0.6), Not(HasSubstr("is taken for a hand")));
 }
 
 }  // namespace

@@ -41,8 +41,9 @@ struct Character {
     std::string config_section = "source";  ///< Where a config corrects its roles.
     Skeleton skeleton;
     Rig rig;
-    std::vector<Affine> rest;           ///< World transforms in the reference pose.
-    std::string rest_source;            ///< "node pose", "bind pose", "mean pose" or "source.rest_pose".
+    std::vector<Affine> rest;  ///< World transforms in the reference pose.
+    /// "node pose", "bind pose", "mean pose", "stood-up pose" or "source.rest_pose".
+    std::string rest_source;
     bool rest_is_neutral = true;        ///< Otherwise the only pose that the file has is a frame of some motion.
     Vec3 forward = kForward;            ///< Level, in the reference pose.
     double leg_length = kStandardLegM;  ///< Metres; half the size of a creature with no humanoid legs.
@@ -52,6 +53,8 @@ struct Character {
     /// Its meshes, with this skeleton's joint indices. Never null. A mesh with no bones goes rigidly with its joint.
     std::shared_ptr<const Model> skin = std::make_shared<const Model>();
     Lazy<BodyShape> body_shape;
+    bool legless = false;  ///< See body/legless.hpp.
+    Lazy<Character> on_stand_in_legs;
     /// The hips of each character in the file, this one first. Empty when it is the only one.
     std::vector<std::string> characters_in_file;
     /// Set when the file's hierarchy is not the anatomy: see body/hierarchy.hpp.

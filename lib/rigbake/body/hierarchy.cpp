@@ -1,5 +1,7 @@
 #include "rigbake/body/hierarchy.hpp"
 
+#include <numeric>
+
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/one_bone_limbs.hpp"
 #include "rigbake/body/skin_weights.hpp"
@@ -62,6 +64,14 @@ bool moves_skin(const Character& character, int joint) {
     return has_skin_under(character.skeleton, *character.skin, joint);
 }
 
+/// Whether the skin of a foot reaches nearly up to its thigh.
+bool is_whole_leg(const Character& body, int thigh, int foot) {
+    constexpr double kNearlyUp = 0.9;
+    const double level = blend(body.rest[foot].position.y, body.rest[thigh].position.y, kNearlyUp);
+    return std::ranges::any_of(skin_under(body.skeleton, *body.skin, body.rest, foot),
+                               [&](const Vec3& point) { return point.y > level; });
+}
+
 /// The roles that the first `count` joints play.
 Rig without_joints_from(Rig rig, int count) {
     RoleMap roles;
@@ -93,7 +103,13 @@ Clip to_file_hierarchy(const Character& character, Clip clip) {
         return joint != kNoJoint && file_joints[joint] >= character.skeleton.size();
     };
     const auto restore = [&](int upper, int lower, int end, bool is_leg) {
-        if (is_added(upper)) return;  // A foot or hand that floats stays where it is.
+        if (is_added(upper)) {
+            // A foot or hand that floats stays where it is.
+            if (!is_leg || !is_whole_leg(body, upper, end)) return;
+            straighten_limb(body, lower, true, clip);
+            fix_stump(body, upper, end, clip);
+            return;
+        }
         if (is_added(lower)) straighten_limb(body, lower, is_leg, clip);
         if (!is_leg || std::min(lower, end) == kNoJoint) return;
         // A shoe may be on a control that the anatomy hangs from the end.
@@ -124,6 +140,7 @@ Character with_parents(const Character& character, const std::vector<int>& paren
     result.rig = renumbered(character.rig, index);
     result.skin = std::make_shared<const Model>(renumbered(*character.skin, index));
     result.body_shape = {};
+    result.on_stand_in_legs = {};
     result.file_hierarchy = nullptr;
     return result;
 }
@@ -135,6 +152,7 @@ Character as_in_file(const Skeleton& skeleton, std::shared_ptr<const Model> skin
     in_file.rig = without_joints_from(renumbered(body.rig, file_joints), skeleton.size());
     in_file.skin = std::move(skin);
     in_file.body_shape = {};
+    in_file.on_stand_in_legs = {};
     for (std::size_t j = 0; j < file_joints.size(); ++j) in_file.rest[file_joints[j]] = body.rest[j];
     in_file.rest.resize(skeleton.size());
     in_file.file_hierarchy =
@@ -165,11 +183,17 @@ void set_anatomy(Character& character, const std::vector<int>& parents, int inse
     character.file_hierarchy = std::make_shared<const FileHierarchy>(std::move(hierarchy));
 }
 
+std::vector<int> file_joints_of(const Character& character) {
+    if (character.file_hierarchy) return character.file_hierarchy->file_joints;
+    std::vector<int> same(character.skeleton.joints.size());
+    std::iota(same.begin(), same.end(), 0);
+    return same;
+}
+
 std::vector<int> anatomical_parents(const Character& character) {
     const Skeleton& skeleton = anatomical(character).skeleton;
-    const auto in_file = [&](int j) {
-        return character.file_hierarchy && j != kNoJoint ? character.file_hierarchy->file_joints[j] : j;
-    };
+    const std::vector<int> file_joints = file_joints_of(character);
+    const auto in_file = [&](int j) { return j == kNoJoint ? j : file_joints[j]; };
     std::vector<int> parents(skeleton.joints.size());
     for (int j = 0; j < skeleton.size(); ++j) parents[in_file(j)] = in_file(skeleton[j].parent);
     return parents;

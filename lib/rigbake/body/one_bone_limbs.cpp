@@ -5,11 +5,16 @@
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/names.hpp"
+#include "rigbake/body/roles/skinned_bones.hpp"
+#include "rigbake/body/roles/stance.hpp"
 #include "rigbake/body/skin_weights.hpp"
 #include "rigbake/body/stumps.hpp"
 
 namespace rigbake {
 namespace {
+
+/// A bone that is a whole leg is within this of vertical.
+constexpr double kPlumbLeg = 30 * kDegree;
 
 /// A file of rigid parts may mark no bones. If it names a head, its groups and named parts stand for them.
 Character with_parts_as_bones(Character character) {
@@ -87,6 +92,28 @@ std::vector<OneBoneLimb> find_floating_ends(const Character& character, const st
     return feet == 2 ? limbs : std::vector<OneBoneLimb>();
 }
 
+/// A leg may be one bone that starts at its paw, with all of its skin above. It is then a foot on a limb that is not
+/// there, which starts at the top of that skin, on the nearest bone of the trunk.
+void stand_on_paws(const Character& character, const SkinWeights& weights, std::vector<OneBoneLimb>& limbs) {
+    const auto reach = [&](const OneBoneLimb& limb) { return character.rest[limb.bone].basis * limb.tip; };
+    const auto rises = [&](const OneBoneLimb& limb) { return angle_between(reach(limb), kUp) < kPlumbLeg; };
+    if (std::ranges::none_of(limbs, rises)) return;
+    std::vector<SkinnedBone> trunk = skinned_bones(character, weights);
+    const double ground = std::ranges::min(trunk, {}, [](const SkinnedBone& bone) { return bone.low.y; }).low.y;
+    std::erase_if(trunk, [&](const SkinnedBone& bone) {
+        return bone.name.suggests("head") || std::ranges::find(limbs, bone.joint, &OneBoneLimb::bone) != limbs.end();
+    });
+    for (OneBoneLimb& limb : limbs) {
+        const Vec3 paw = character.rest[limb.bone].position;
+        if (trunk.empty() || !rises(limb) || paw.y - ground > kPawHeight * reach(limb).y) continue;
+        const Vec3 top = paw + reach(limb);
+        const int carrier =
+            std::ranges::min(trunk, {}, [&](const SkinnedBone& bone) { return bone.distance(top, 0); }).joint;
+        const Affine to_carrier = inverse(character.rest[carrier]);
+        limb = {carrier, limb.bone, to_carrier * paw, to_carrier * top};
+    }
+}
+
 }  // namespace
 
 bool start_together(const Character& character, int bone, int other, int end) {
@@ -103,12 +130,15 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
     const SkinWeights weights = weigh_joints(skeleton, *marked.skin);
     std::vector<NameReading> names;
     for (const Joint& joint : skeleton.joints) names.push_back(read_joint_name(joint.name));
-    if (!anatomical(character).rig.has_legs()) {
+    const bool has_legs = anatomical(character).rig.has_legs();
+    if (!has_legs) {
         if (std::vector<OneBoneLimb> floating = find_floating_ends(marked, names, weights); !floating.empty())
             return floating;
     }
     const auto is_lone = [&](int j) {
-        return weights.own[j] > 0 && skeleton[j].parent != kNoJoint &&
+        // A leg may be only a foot that floats at the end of a bare bone.
+        const bool has_skin = weights.own[j] > 0 || (weights.below[j] > 0 && names[j].suggests("upper_leg"));
+        return has_skin && skeleton[j].parent != kNoJoint &&
                std::ranges::all_of(children_of(skeleton, j), [&](int child) {
                    return weights.below[child] == 0 || names_limb_end(names[child]) || names[child].is_finger();
                });
@@ -116,27 +146,31 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
     const auto is_limb = [&](int j) {
         const NameReading& name = names[j];
         const NameReading& above = names[skeleton[j].parent];
-        const bool is_named = (name.suggests("upper_leg") || name.suggests("upper_arm")) && !names_girdle(name);
+        // Where there are no jointed legs, a "Shoulder" with no arm below it is the arm.
+        const bool is_named = (name.suggests("upper_leg") && !names_girdle(name)) ||
+                              (name.suggests("upper_arm") && (!names_girdle(name) || !has_legs));
         if (is_named && name.side != kCentre) return above.side == kCentre || names_girdle(above);
-        if (!is_named && !name.ranks.empty()) return false;
+        if (!is_named && !name.ranks.empty() && !(names_limb_end(name) && above.side == kCentre)) return false;
         const auto is_twin = [&](int twin) {
             const auto [less, more] = std::minmax({weights.below[twin], weights.below[j]});
             return twin != j && less > kLikeSkin * more && is_lone(twin);
         };
         if (std::ranges::any_of(across_girdle(marked, j), is_twin)) return true;
-        return !anatomical(character).rig.has_legs() &&
-               std::ranges::any_of(children_of(skeleton, skeleton[j].parent), is_twin);
+        return !has_legs && std::ranges::any_of(children_of(skeleton, skeleton[j].parent), is_twin);
     };
     const std::vector<Joint> skin_ends = find_bone_ends(marked);
     std::vector<OneBoneLimb> limbs;
     for (int j = 0; j < skeleton.size(); ++j) {
         if (!is_lone(j) || !is_limb(j)) continue;
-        if (const int end = farthest_child(marked, j); end != kNoJoint) {
-            limbs.push_back({j, end, skeleton[end].rest.translation});
-        } else if (const auto found = std::ranges::find(skin_ends, j, &Joint::parent); found != skin_ends.end()) {
-            limbs.push_back({j, kNoJoint, found->rest.translation});
-        }
+        const int end = farthest_child(marked, j);
+        const auto skin_end = std::ranges::find(skin_ends, j, &Joint::parent);
+        if (end == kNoJoint && skin_end == skin_ends.end()) continue;
+        const Vec3 tip = (end != kNoJoint ? skeleton[end] : *skin_end).rest.translation;
+        // A "Foot" is a whole leg only if it hangs from the trunk as one does.
+        if (!names_limb_end(names[j]) || angle_between(marked.rest[j].basis * tip, -kUp) < kPlumbLeg)
+            limbs.push_back({j, end, tip});
     }
+    if (!has_legs) stand_on_paws(marked, weights, limbs);
     return limbs;
 }
 
@@ -148,7 +182,7 @@ Character divide_limbs(Character character, const std::vector<OneBoneLimb>& limb
     for (const OneBoneLimb& limb : limbs) {
         if (limb.top) {
             const std::string name = character.skeleton[limb.end].name;
-            const bool is_leg = read_joint_name(name).suggests("foot");
+            const bool is_leg = !read_joint_name(name).suggests("hand");
             const int upper =
                 append_joint(character, {name + (is_leg ? "_thigh" : "_upperarm"), limb.bone, {*limb.top}, true});
             parents[limb.end] = append_joint(

@@ -1,7 +1,5 @@
 #include "rigbake/body/worn_meshes.hpp"
 
-#include <numeric>
-
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/legless.hpp"
@@ -77,6 +75,25 @@ void join_pieces(const std::vector<LooseMesh>& meshes, double touching, std::vec
     }
 }
 
+/// Takes out the meshes that lie round one foot and are no larger than a boot, which would otherwise pass for scenery.
+std::vector<WornMesh> take_shoes(const Character& body, std::vector<LooseMesh>& meshes, double touching) {
+    constexpr double kLargestShoeLegs = 0.75;
+    std::vector<WornMesh> shoes;
+    if (!body.rig.has_legs()) return shoes;
+    std::erase_if(meshes, [&](const LooseMesh& mesh) {
+        const auto holds = [&](const Side& side) {
+            const Vec3 ankle = body.rest[side.foot].position;
+            return gap_between(mesh, LooseMesh{kNoJoint, ankle, ankle}) < touching;
+        };
+        const auto& [left, right] = body.rig.sides;
+        if (holds(left) == holds(right) || glm::distance(mesh.low, mesh.high) > kLargestShoeLegs * body.leg_length)
+            return false;
+        shoes.push_back({mesh.node, holds(left) ? left.foot : right.foot, true});
+        return true;
+    });
+    return shoes;
+}
+
 /// The meshes that touch the body in its `rest` pose.
 std::vector<WornMesh> find_worn_meshes(const Character& body, const Model& loose) {
     constexpr double kSnugSize = 2.5;  // Of the part's own skin.
@@ -88,6 +105,7 @@ std::vector<WornMesh> find_worn_meshes(const Character& body, const Model& loose
     if (parts.empty()) return {};
     const double ground = std::ranges::min(parts, {}, [](const SkinnedBone& part) { return part.low.y; }).low.y;
     const double touching = kTouchingHeights * body.height;
+    const std::vector<WornMesh> shoes = take_shoes(body, meshes, touching);
     drop_scenery(meshes, ground, touching);
     std::vector<WornMesh> worn;
     for (const LooseMesh& mesh : meshes) {
@@ -109,6 +127,7 @@ std::vector<WornMesh> find_worn_meshes(const Character& body, const Model& loose
     }
     join_pieces(meshes, touching, worn);
     std::erase_if(worn, [](const WornMesh& mesh) { return mesh.part == kNoJoint; });
+    worn.insert(worn.end(), shoes.begin(), shoes.end());
     return worn;
 }
 
@@ -117,9 +136,7 @@ std::vector<WornMesh> find_worn_meshes(const Character& body, const Model& loose
 void wear_meshes(Character& character, const Model& loose, Notes& notes) {
     if (loose.meshes.empty() || !(anatomical(character).rig.has_legs() || is_legless(anatomical(character)))) return;
     Character body = anatomical(character);
-    std::vector<int> file_joints(body.rest.size());
-    std::iota(file_joints.begin(), file_joints.end(), 0);
-    if (character.file_hierarchy) file_joints = character.file_hierarchy->file_joints;
+    const std::vector<int> file_joints = file_joints_of(character);
     const Model meshes = renumbered(loose, inverse_order(file_joints));
     std::vector<int> parents = parents_in(body.skeleton);
     std::vector<int> touching;

@@ -286,8 +286,7 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     const bool limbs_given = std::ranges::any_of(
         fixed, [](const auto& role) { return role.first.ends_with("_leg") || role.first.ends_with("_arm"); });
 
-    std::optional<Rig> animal =
-        evidence.vrm_bones.empty() ? find_quadruped(evidence, named.names, notes) : std::nullopt;
+    std::optional<Rig> animal = evidence.vrm_bones.empty() ? find_quadruped(evidence, named, notes) : std::nullopt;
     if (animal && animal->quadruped) {
         animal->jaw = find_jaw(named, animal->head);
         if (!limbs_given) check_pairs_alike(evidence, *animal, notes);
@@ -315,8 +314,9 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     if (rig.has_legs() && !by_name && !rig.has_upper_arms() && hangs_in_the_air(evidence, rig)) {
         notes.detail("its only limbs end far above the lowest of its skin, so they are not taken for legs");
         rig.sides = {};
+        rig.head = from_names.head;
     }
-    if (rig.has_legs() && !from_names.has_upper_arms()) settle_collar_bones(evidence, rig, doubts);
+    if (rig.has_legs()) settle_collar_bones(evidence, named, rig, doubts);
     for (Side& side : rig.sides) {
         if (side.hand != kNoJoint && is_ancestor(named.skeleton, side.lower_arm, side.hand) &&
             starts_finger(named, side.hand))

@@ -2,7 +2,7 @@
 
 #include "rigbake/body/rig.hpp"
 #include "rigbake/body/roles/detect.hpp"
-#include "rigbake/body/roles/names.hpp"
+#include "rigbake/body/roles/named.hpp"
 
 namespace rigbake {
 
@@ -10,6 +10,9 @@ namespace rigbake {
 /// finds the legs, which side is which is arbitrary, but the same for legs and arms.
 void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose, const std::vector<NameReading>& names,
                       Rig& rig);
+
+/// For a body with no legs: sets the arms to its longest pair of limbs that are not wings or ears, if it has one.
+bool lone_arms_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose, Rig& rig);
 
 /// On the branch that leaves the chest away from the hips, or kNoJoint. The rig must have legs.
 [[nodiscard]] int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>& names, const Rig& rig);
@@ -21,7 +24,7 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
 [[nodiscard]] bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig);
 
 /// Three bones from the chest are an arm and a hand, or a collar bone and an arm. This tells them apart by how far the
-/// skin of the last reaches, and warns of a close call.
-void settle_collar_bones(const RigEvidence& evidence, Rig& rig, Notes& notes);
+/// skin of the last reaches and how far out the first starts, and warns of a close call.
+void settle_collar_bones(const RigEvidence& evidence, const Named& named, Rig& rig, Notes& notes);
 
 }  // namespace rigbake

@@ -2,6 +2,7 @@
 
 #include "rigbake/body/clip_samples.hpp"
 #include "rigbake/body/roles/facing.hpp"
+#include "rigbake/body/roles/named_limbs.hpp"
 #include "rigbake/body/roles/stance.hpp"
 
 namespace rigbake {
@@ -76,18 +77,42 @@ double toes_lead(const StandingBody& stance, const LegPair& a, const LegPair& b)
     return lead;
 }
 
+/// How much more of the skin lies beyond the legs of `a` than beyond those of `b`, as the logarithm of a ratio of
+/// vertices. A face takes more of them than a tail does.
+double detail_lead(const StandingBody& stance, const LegPair& a, const LegPair& b) {
+    const Vec3 trunk = flattened(a.top - b.top);
+    std::vector<char> in_leg(stance.pose.size(), 0);
+    for (const LegPair* pair : {&a, &b}) {
+        for (const std::vector<int>& path : pair->paths)
+            std::ranges::transform(in_leg, branch_of(stance.skeleton, path[0]), in_leg.begin(), std::logical_or());
+    }
+    std::array<double, 2> counts{1, 1};
+    for (const Mesh& mesh : stance.skin.meshes) {
+        for (std::size_t v = 0; v < mesh.influences.size(); ++v) {
+            if (in_leg[mesh.bones[mesh.influences[v][0].bone].joint] != 0) continue;
+            const Vec3 point = posed_vertex(mesh, v, stance.pose);
+            counts[0] += glm::dot(point - a.top, trunk) > 0 ? 1 : 0;
+            counts[1] += glm::dot(point - b.top, trunk) < 0 ? 1 : 0;
+        }
+    }
+    return std::log(counts[0] / counts[1]);
+}
+
 /// The evidence that `a` is the front pair and `b` the hind one, on the scale of `weigh_facing`. It sums where a named
-/// head, neck and tail are, the way that the paws point, which end rises higher, and where the tree starts.
+/// head, neck and tail are, the way that the paws point, which end has more detail and which rises higher, and where
+/// the tree starts.
 double weigh_front(const StandingBody& stance, const LegPair& a, const LegPair& b) {
     constexpr double kPawsWeight = 2;
     constexpr double kClearLead = 0.04;  // In leg heights, as is the next.
     constexpr double kClearRise = 0.3;
+    constexpr double kDetailWeight = 2.5;
     constexpr double kRiseWeight = 1;
     constexpr double kTreeWeight = 0.7;
     const auto towards_a = [&](int joint) {
         return glm::dot(stance.at(joint) - (a.top + b.top) / 2.0, flattened(a.top - b.top)) > 0 ? 1.0 : -1.0;
     };
-    double sum = kPawsWeight * std::tanh(toes_lead(stance, a, b) / kClearLead);
+    double sum = kPawsWeight * std::tanh(toes_lead(stance, a, b) / kClearLead) +
+                 kDetailWeight * std::tanh(detail_lead(stance, a, b));
     for (const auto& [role, sign] : {std::pair{"head", 2.0}, {"neck", 1.0}, {"tail", -1.0}}) {
         if (const int joint = first_named(stance, role); joint != kNoJoint)
             sum += kSideNamesWeight * sign * towards_a(joint);
@@ -103,12 +128,12 @@ double weigh_front(const StandingBody& stance, const LegPair& a, const LegPair& 
     return fork == kNoJoint ? sum : sum - kTreeWeight * towards_a(fork);
 }
 
-/// A person on all fours has no tail, and kneels, or has thumbs, or has legs of two bones that are much longer than
-/// the arms.
+/// A person on all fours has no tail and no limb named as a front leg, and kneels, or has thumbs, or has legs of two
+/// bones that are much longer than the arms.
 bool is_person_on_all_fours(const StandingBody& stance, const Rig& rig) {
     constexpr double kLongLegs = 1.3;
-    if (!rig.tail.empty()) return false;
     const Side& side = rig.sides[0];
+    if (!rig.tail.empty() || stance.names[side.upper_arm].is_front) return false;
     const auto length = [&](int upper, int lower, int end) {
         return glm::distance(stance.at(upper), stance.at(lower)) + glm::distance(stance.at(lower), stance.at(end));
     };
@@ -172,12 +197,52 @@ void find_tail(const StandingBody& stance, const LegPair& hind, Rig& rig) {
     if (glm::distance(stance.at(rig.tail[0]), thighs) > trunk) rig.tail.clear();
 }
 
+/// The two pairs of legs by their names alone, each path of only its three roles. None unless one pair is named as the
+/// front.
+std::vector<LegPair> named_pairs(const RigEvidence& evidence, const Named& named) {
+    if (std::ranges::none_of(named.names, &NameReading::is_front)) return {};
+    Notes ignored;
+    const Rig rig = limbs_from_names(evidence, named, ignored);
+    const Side& left = rig.sides[0];
+    const Side& right = rig.sides[1];
+    if (!rig.has_legs() || !left.has_arm() || !right.has_arm() || !named.names[left.upper_arm].is_front) return {};
+    const auto pair_of = [&](int Side::*top, int Side::*knee, int Side::*paw) {
+        return LegPair{common_ancestor(evidence.skeleton, left.*top, right.*top),
+                       {{{left.*top, left.*knee, left.*paw}, {right.*top, right.*knee, right.*paw}}},
+                       middle_of(evidence.rest, rig, top),
+                       middle_of(evidence.rest, rig, paw),
+                       evidence.rest[left.*knee].position - evidence.rest[right.*knee].position};
+    };
+    return {pair_of(&Side::upper_leg, &Side::lower_leg, &Side::foot),
+            pair_of(&Side::upper_arm, &Side::lower_arm, &Side::hand)};
+}
+
+/// The leg starts at the first of the bones that are named alike, as "Leg1" and "Leg2" are. One more above it on its
+/// side is a girdle.
+StandingLeg named_leg(const StandingBody& stance, const std::vector<int>& path) {
+    StandingLeg leg{kNoJoint, path[0], path[1], path[2]};
+    for (int above = stance.skeleton[leg.top].parent;
+         above != kNoJoint && stance.names[above].side == stance.names[leg.top].side;
+         above = stance.skeleton[above].parent) {
+        if (stance.names[above].ranks != stance.names[leg.top].ranks) {
+            leg.girdle = above;
+            break;
+        }
+        leg.knee = leg.top;
+        leg.top = above;
+    }
+    return leg;
+}
+
 }  // namespace
 
-std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector<NameReading>& names, Notes& notes) {
+std::optional<Rig> find_quadruped(const RigEvidence& evidence, const Named& named, Notes& notes) {
     const Skeleton& skeleton = evidence.skeleton;
-    StandingBody stance = read_stance(evidence, names);
+    StandingBody stance = read_stance(evidence, named.names);
     std::vector<LegPair>& pairs = stance.pairs;
+    // A pair may not show in the shape: its legs may be folded, or hang from different joints.
+    const bool by_name = pairs.size() < 2;
+    if (by_name) pairs = named_pairs(evidence, named);
     if (pairs.size() != 2) return std::nullopt;
     if (std::abs(elevation_of(pairs[0].top - pairs[1].top)) > kSteepestTrunk) return std::nullopt;
     const double first_leads = weigh_front(stance, pairs[0], pairs[1]);
@@ -196,7 +261,8 @@ std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector
     for (std::size_t s = 0; s < rig.sides.size(); ++s) {
         const auto read = [&](const LegPair& pair) {
             const std::size_t k = glm::dot(pair.across, left) > 0 ? s : 1 - s;
-            return read_leg(stance, pair.paths.at(k), pair.paths.at(1 - k), rig.hips);
+            const std::vector<int>& path = pair.paths.at(k);
+            return by_name ? named_leg(stance, path) : read_leg(stance, path, pair.paths.at(1 - k), rig.hips);
         };
         const auto leg = read(hind);
         const auto arm = read(front);
@@ -230,12 +296,12 @@ std::optional<Rig> find_quadruped(const RigEvidence& evidence, const std::vector
     for (int fork = front.fork; rig.head == kNoJoint && fork != skeleton[rig.hips].parent;
          fork = skeleton[fork].parent) {
         const int head = head_on(stance, branch_towards(stance, fork, stance.forward + kUp * 0.5, rig));
-        const bool is_ahead = head != kNoJoint && !is_ancestor(skeleton, head, front.fork) &&
+        const bool is_ahead = head != kNoJoint && head != front.fork && !is_ancestor(skeleton, head, front.fork) &&
                               glm::dot(stance.at(head) - blend(stance.middle, front.tip, 0.5), stance.forward) > 0;
         if (fork == front.fork || is_ahead) rig.head = head;
     }
     if (!rig.tail.empty() && is_ancestor(skeleton, rig.tail[0], rig.head)) rig.tail.clear();
-    if (rig.head != kNoJoint && is_ancestor(skeleton, rig.hips, rig.head))
+    if (is_ancestor(skeleton, rig.hips, rig.head) && common_ancestor(skeleton, front.fork, rig.head) != rig.head)
         rig.neck = joints_between(skeleton, common_ancestor(skeleton, front.fork, rig.head), rig.head);
     // Where the front legs hang from the hips, the way to the head starts along the back.
     std::erase_if(rig.neck, [&](int j) { return glm::dot(stance.at(j) - stance.middle, stance.forward) < 0; });

@@ -47,10 +47,15 @@ std::optional<LegPair> pair_up(const std::vector<Affine>& pose, int fork, const 
 
 /// Whether two branches are named as a pair's are: by opposite sides, or by none. Where only one was given a name, they
 /// must have as many joints.
-bool could_pair(const std::vector<NameReading>& names, const std::vector<int>& a, const std::vector<int>& b) {
+bool could_pair(const Skeleton& skeleton, const std::vector<NameReading>& names, const std::vector<int>& a,
+                const std::vector<int>& b) {
     const NameReading& first = names[a[0]];
     const NameReading& second = names[b[0]];
-    if ((first.side == kCentre) == (second.side == kCentre)) return first.side == kCentre || first.side != second.side;
+    // A copy of a leg that was never renamed, as "Paw.L.001" of "Paw.L", keeps its side.
+    const auto copies = [&](int copy, int own) { return skeleton[copy].name.starts_with(skeleton[own].name + ".0"); };
+    if ((first.side == kCentre) == (second.side == kCentre))
+        return first.side == kCentre || first.side != second.side ||
+               (a.size() == b.size() && (copies(a[0], b[0]) || copies(b[0], a[0])));
     const NameReading& sideless = first.side == kCentre ? first : second;
     return sideless.ranks.empty() && !sideless.is_trunk && a.size() == b.size();
 }
@@ -73,15 +78,16 @@ std::vector<LegPair> standing_pairs(const Skeleton& skeleton, const std::vector<
     for (int fork = 0; fork < skeleton.size(); ++fork) {
         for (std::size_t i = 0; i < branches[fork].size(); ++i) {
             for (std::size_t k = 0; k < i; ++k) {
-                if (!could_pair(names, branches[fork][k], branches[fork][i])) continue;
+                if (!could_pair(skeleton, names, branches[fork][k], branches[fork][i])) continue;
                 if (auto pair = pair_up(pose, fork, branches[fork][k], branches[fork][i])) pairs.push_back(*pair);
             }
         }
     }
-    // The two halves of a trunk are alike too, but each leads down through a leg that has a pair of its own.
+    // Half of a trunk may be like its other half, or like a tail, but leads down through a leg that has a pair of its
+    // own.
     const std::vector<LegPair> all = pairs;
     std::erase_if(pairs, [&](const LegPair& pair) {
-        return std::ranges::all_of(pair.paths, [&](const std::vector<int>& path) {
+        return std::ranges::any_of(pair.paths, [&](const std::vector<int>& path) {
             return std::ranges::any_of(all, [&](const LegPair& legs) {
                 return legs.drop > kShinHeight * pair.drop && std::ranges::find(path, legs.fork) != path.end();
             });
@@ -130,9 +136,16 @@ int bone_under(const StandingBody& stance, int body, int shin, double leg_height
     const Skeleton& skeleton = stance.skeleton;
     int best = kNoJoint;
     double least = 0.4 * leg_height;
+    // Where the body is only the node that holds every bone, controls hang from it too.
+    const auto is_in_body = [&](int joint) {
+        if (!is_ancestor(skeleton, body, joint)) return false;
+        if (skeleton[body].is_bone || !stance.weights.any) return true;
+        while (skeleton[joint].parent != body) joint = skeleton[joint].parent;
+        return stance.height(joint) > 2 * kPawHeight * leg_height;
+    };
     for (int j = 0; j < skeleton.size(); ++j) {
-        if (!skeleton[j].is_bone || !counts(j) || stance.height(j) > 2 * kPawHeight * leg_height ||
-            is_ancestor(skeleton, body, j) || is_ancestor(skeleton, j, shin) || is_ancestor(skeleton, best, j))
+        if (!skeleton[j].is_bone || !counts(j) || stance.height(j) > 2 * kPawHeight * leg_height || is_in_body(j) ||
+            is_ancestor(skeleton, j, shin) || is_ancestor(skeleton, best, j))
             continue;
         const double distance = glm::length(flattened(stance.at(j) - stance.at(shin)));
         if (distance < least) best = j;
@@ -238,7 +251,12 @@ std::optional<StandingLeg> read_leg(const StandingBody& stance, std::vector<int>
         // The leg's own last bone is only a spur beside the paw.
         path.back() = paw;
     }
-    const std::size_t top = path.size() > 3 && starts_with_girdle(stance, path, twin[0]) ? 1 : 0;
+    // Only the other side's girdle may have been given a name.
+    const auto is_like_twin = [&] {
+        return alike && stance.names[path[0]].ranks.empty() && stance.names[twin[0]].suggests("shoulder") &&
+               twin.size() > 2 && starts_with_girdle(stance, twin, path[0]);
+    };
+    const std::size_t top = path.size() > 3 && (starts_with_girdle(stance, path, twin[0]) || is_like_twin()) ? 1 : 0;
     if (path.size() < 3) return std::nullopt;
     const auto divides = [&](std::size_t first, std::size_t i) {
         return angle_between(stance.at(path[i]) - stance.at(path[first]), stance.at(path[i + 1]) - stance.at(path[i])) <
