@@ -83,6 +83,25 @@ TEST(Roles, SkipTwistJoints) {
     EXPECT_EQ(read_joint_name("Bip01 R Finger01").digit, 0);
 }
 
+TEST(Roles, BonesThatFanOutFromTheEndOfAHandAreNoFingers) {
+    // A format with no bone lengths joins each finger to the hand's tip by one more bone.
+    Loaded loaded = sample_clip("tall", "idle");
+    Skeleton& skeleton = loaded.asset.skeleton;
+    const int hand = loaded.joint("left_hand");
+    double across = -0.04;
+    for (const std::string finger : {"Index", "Ring"}) {
+        for (int i = 0; i < 4; ++i) {
+            const Vec3 offset = i == 0 ? Vec3(0, 0.09, 0) : (i == 1 ? Vec3(0, 0, across += 0.03) : Vec3(0, 0.03, 0));
+            skeleton.joints.push_back({fmt::format("{}{}{}_L", i == 0 ? "__" : "", finger, std::max(i, 1)),
+                                       i == 0 ? hand : skeleton.size() - 1,
+                                       {offset}});
+        }
+    }
+    loaded.asset.clips[0].tracks.resize(skeleton.size());
+    const Loaded read = load(save(loaded.asset, false));
+    EXPECT_EQ(read.asset.skeleton[read.character.rig.sides[0].fingers[1].at(0)].name, "Index1_L");
+}
+
 TEST(Roles, ReadALimbsWordsBeforeAFingers) {
     EXPECT_FALSE(read_joint_name("MidLeg.L").is_finger());
     EXPECT_TRUE(read_joint_name("IndexFinger_01").suggests("index"));

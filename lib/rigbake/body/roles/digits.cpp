@@ -6,6 +6,7 @@ namespace rigbake {
 namespace {
 
 constexpr std::size_t kPhalanges = 3;
+constexpr double kSameStart = 0.01;  ///< Of a bone's length.
 
 /// How far from the ankle the ball is likely to be, in metres: by the foot's skin, or else by the leg.
 double expected_ball(const RigEvidence& evidence, const Side& side) {
@@ -33,9 +34,15 @@ std::vector<int> finger_chain(const Named& named, const std::vector<Affine>& res
         if (chain.size() > longest.size()) longest = std::move(chain);
     }
     const auto distance = [&](int a, int b) { return glm::distance(rest[a].position, rest[b].position); };
-    // A bone of the palm starts near the wrist, and may be named for its finger.
-    if (!is_thumb && longest.size() > kPhalanges && distance(hand, longest[0]) < distance(longest[0], longest[1]))
-        longest.erase(longest.begin());
+    // A bone of the palm may be named for its finger. It starts near the wrist, or where those beside it do.
+    const auto is_of_palm = [&](int joint, int next) {
+        const auto shares_start = [&](int other) {
+            return other != joint && !belongs(other) && distance(other, joint) < kSameStart * distance(joint, next);
+        };
+        return (!is_thumb && distance(hand, joint) < distance(joint, next)) ||
+               std::ranges::any_of(children_of(named.skeleton, named.skeleton[joint].parent), shares_start);
+    };
+    if (longest.size() > kPhalanges && is_of_palm(longest[0], longest[1])) longest.erase(longest.begin());
     while (longest.size() > kPhalanges) longest.pop_back();
     return longest;
 }
