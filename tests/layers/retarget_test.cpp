@@ -206,5 +206,27 @@ TEST(Retarget, WhatIsNoHumanoidGetsTheLinesThatWouldSettleIt) {
     EXPECT_THAT(result.error, HasSubstr(R"("source": {"rig": {"hips": "JOINT", "left_upper_leg": "JOINT")"));
 }
 
+TEST(Retarget, StepsOnSeveralLevelsStartFromTheFloorThatTheSourceStandsOn) {
+    for (const double rise : {-0.6, 0.6}) {
+        for (const int last : {50, 64}) {  // The whole walk is a loop.
+            const Loaded stairs = sample_clip("tall", "walk", [&](Loaded& own) {
+                own.asset.clips[0] = slice(own.clip(), 0, last + 1);
+                PoseEditor pose(own.asset.skeleton, own.asset.clips[0]);
+                for (int f = 0; f <= last; ++f) {
+                    pose.seek(f);
+                    pose.move_to(own.joint("hips"),
+                                 pose.position(own.joint("hips")) + kUp * (rise * smooth_step((f - 29) / 6.0)));
+                }
+            });
+            const Baked baked = bake(save(stairs.asset),
+                                     fmt::format(R"({{"retarget": {{"target": "{}"}}}})", path_text(sample("stocky"))));
+            const double standing = baked.character.rest[baked.joint("left_foot")].position.y;
+            const double scale = baked.character.leg_length / stairs.character.leg_length;
+            EXPECT_NEAR(baked.position("right_foot", 15).y, standing, 10 * kMm) << rise << ' ' << last;
+            EXPECT_NEAR(baked.position("right_foot", 47).y, standing + rise * scale, 10 * kMm) << rise << ' ' << last;
+        }
+    }
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -306,6 +306,11 @@ Vec3 median_velocity(const std::vector<Vec3>& velocities) {
     return median;
 }
 
+double climb_of(const Gait& gait, const Vec3& normal) {
+    const double rise = glm::dot(gait.hips(gait.own.last) - gait.hips(gait.own.first), normal);
+    return gait.loops && std::abs(rise) > FloorRules().unevenness * gait.scale ? rise : 0;
+}
+
 void shift_floor(double height, const Vec3& velocity, Gait& gait) {
     if (height == 0 && velocity == Vec3(0)) return;
     for (FootMotion& foot : gait.feet) {

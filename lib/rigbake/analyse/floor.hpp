@@ -38,6 +38,9 @@ struct FloorRules {
 /// contact its height above it, and puts the gait into that floor's space.
 void find_floor(const Character& character, Gait& gait, const FloorRules& rules = {});
 
+/// The metres that a loop goes up in one cycle, off a floor with this normal in the gait's space. Zero for other clips.
+[[nodiscard]] double climb_of(const Gait& gait, const Vec3& normal);
+
 // Each of these changes the gait's space, and leaves its feet where they are in the world.
 
 /// The floor is `height` higher, and moves at `velocity` more than it did; both in floor space.

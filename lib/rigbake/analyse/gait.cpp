@@ -56,13 +56,16 @@ std::vector<Footfall> given_footfalls(const Gait& gait, const std::vector<TimeSp
 std::vector<Footfall> stored_footfalls(const Gait& gait, const Contacts& contacts, Part part, double leg_length) {
     std::vector<Footfall> footfalls;
     const int period = gait.own.length() - 1;
+    const double climb = climb_of(gait, glm::conjugate(gait.tilt) * contacts.floor.plane.normal);
     for (int start = 0; start < gait.size(); start += gait.loops ? period : gait.size()) {
+        const double climbed = gait.loops ? climb * (start - gait.own.first) / period : 0;
         for (const Contact& contact : contacts.list) {
             if (!contact.is_footstep() || contact.part != part) continue;
             const Run run{std::max(contact.frames.first - gait.first_frame, 0) + start,
                           std::min(contact.frames.last - gait.first_frame + start, gait.size() - 1)};
             if (run.length() < 1) continue;
-            footfalls.push_back({run, false, contact.height_legs * leg_length, contact.slides_in, contact.slides_out});
+            footfalls.push_back(
+                {run, false, contact.height_legs * leg_length + climbed, contact.slides_in, contact.slides_out});
         }
     }
     std::vector<Footfall> joined = united(std::move(footfalls), {});

@@ -10,6 +10,7 @@ namespace {
 constexpr double kSeenS = 0.15;          ///< What lasts this long is seen as a state, and not as a moment.
 constexpr double kScrapingM = 0.003;     ///< A sole this low leaves a mark,
 constexpr double kBearingM = 0.015;      ///< and a sole or palm this low may bear weight.
+constexpr double kBelowM = 0.1;          ///< A stair down is at least this deep.
 constexpr double kGuessedSoleM = 0.02;   ///< A sole that was guessed from the skeleton may be this far off,
 constexpr double kGuessedFleshM = 0.06;  ///< and any other part this far.
 constexpr double kHangS = 0.5;           ///< In this long a body in flight rises or falls by 0.3 m at the least,
@@ -225,8 +226,11 @@ void measure_slide(const BodyMotion& motion, MeasuredClip& measured) {
     for (std::size_t k = 0; k < gait.feet.size() && measured.has_skin; ++k) {
         const FootMotion& foot = gait.feet[k];
         drag.consider(0, joint_of_foot(measured.character.rig, foot), motion.frames.first);
-        for (const Run& run :
-             find_runs(steps, [&](int i) { return !down[k][i] && any_down(i) && touches(foot, i, kScrapingM); })) {
+        // A foot that is well under the ground is on a lower one, which the file does not hold.
+        const auto scrapes = [&](int i) {
+            return !down[k][i] && any_down(i) && touches(foot, i, kScrapingM) && !touches(foot, i, -kBelowM);
+        };
+        for (const Run& run : find_runs(steps, scrapes)) {
             Vec3 moved(0);
             for (int i = run.first; i <= run.last; ++i)
                 moved += slip_at(foot, i) - treadmill * (gait.times[i + 1] - gait.times[i]);

@@ -1,5 +1,6 @@
 #include "rigbake/retarget/retarget.hpp"
 
+#include "rigbake/analyse/floor.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/body_joint.hpp"
 #include "rigbake/body/hierarchy.hpp"
@@ -232,18 +233,23 @@ void copy_motion(const TransferSettings& settings, const Transfer& transfer, con
     }
 }
 
-/// A loop that climbs has steps before its own, which are lower and set the floor. This is by how many metres.
-double climb_before(const Gait& gait, double leg_length) {
-    constexpr double kLeastRiseLegs = 0.1;
-    const double rise = gait.hips(gait.own.last).y - gait.hips(gait.own.first).y;  // Against its floor.
-    if (!gait.loops || std::abs(rise) < kLeastRiseLegs * leg_length) return 0;
+/// The height in the source's world that becomes the target's floor. Of steps on several levels, it is that of the
+/// source's own floor if one is on it, and else that of the lowest.
+double level_to_stand_on(const Character& source, const Gait& gait) {
+    const double own_floor = source.ground.value_or(0);
+    if (!gait.has_contacts()) return own_floor;
+    const double floor = (gait.tilt * flattened(gait.hips(gait.own.first)) + gait.origin).y;
     double lowest = HUGE_VAL;
     for (const FootMotion& foot : gait.feet) {
         for (const Footfall& step : foot.contacts) {
-            if (step.last >= gait.own.first && step.first <= gait.own.last) lowest = std::min(lowest, step.height);
+            if (step.last < gait.own.first || step.first > gait.own.last) continue;
+            if (step.height > 0 && std::abs(floor + step.height - own_floor) < FloorRules().meant_as_rest * gait.scale)
+                return own_floor;
+            lowest = std::min(lowest, step.height);
         }
     }
-    return lowest < HUGE_VAL ? lowest : 0;
+    // A loop that climbs has its floor under the cycle before its own. Feet that rest only on a rung are not lowered.
+    return floor + (climb_of(gait, kUp) != 0 && lowest < HUGE_VAL ? lowest : 0);
 }
 
 /// The source's contacts, on the target's floor.
@@ -321,9 +327,7 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
     Transfer transfer{source, target};
     for (const FootMotion& foot : gait.feet) transfer.source_feet.push_back(foot.shape);
     for (const FootMotion& foot : target_feet) transfer.target_feet.push_back(foot.shape);
-    const double climbed = climb_before(gait, source.leg_length);
-    const Vec3 start = flattened(gait.hips(gait.own.first)) + kUp * climbed;
-    transfer.source_ground = gait.has_contacts() ? (gait.tilt * start + gait.origin).y : source.ground.value_or(0);
+    transfer.source_ground = level_to_stand_on(source, gait);
     transfer.target_ground =
         target.ground.value_or(std::min(lowest_height(target_feet[0].shape, target_feet[0].poses[0]),
                                         lowest_height(target_feet[1].shape, target_feet[1].poses[0])));
@@ -361,8 +365,6 @@ Clip retarget(const TransferSettings& settings, const Character& source, const C
         pose.seek(f);
         apply_offsets(pose, target, offsets);
     }
-    // Carried contacts repeat at one height, so those of a loop that climbs are left to be found on the target.
-    if (climbed > 0) return result;
     result.contacts = clip.contacts;
     store_footsteps(gait, source.leg_length, result);
     result.contacts = contacts_for(transfer, result.contacts);
