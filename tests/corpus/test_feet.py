@@ -115,10 +115,16 @@ class Feet(Case):
                     above[step["start_frame"] : step["end_frame"] + 1, left == (step["foot"] == "left")].min(1).max()
                     for step in self.report["clips"][0]["contacts"]
                 )
+                ankles = [scene.names.index(RIGS[sample][f"{side}_foot"]) for side in measure.SIDES]
+                steps = np.diff(scene.world(0, scene.times(0, 30))[..., :3, 3][:, ankles], axis=0)
+                # A foot that is caught for a frame, and then makes it up, changes its speed by twice that speed.
+                stumble = np.linalg.norm(np.diff(steps, axis=0), axis=-1).max() / np.percentile(steps[..., 2], 90)
+                print(sample, name, f"stumble {stumble:.2f}")
                 print(sample, name, f"inside {-1000 * above.min():.1f} mm, planted sole above {1000 * hover:.1f} mm")
                 with self.subTest(sample=sample, terrain=name):
                     self.assert_within(-1000 * above.min(), 10)
                     self.assertLessEqual(hover, 0.015)
+                    self.assertLess(stumble, 2)
 
     def test_a_drifting_floor_is_taken_out(self):
         file, rig = TARGETS[0]

@@ -34,6 +34,7 @@ constexpr double kLetGoS = 0.15;                    ///< It goes with its shin a
 
 // How near a foot goes to where it has been moved, for a standard leg. Only its place on a terrain is exact.
 constexpr Firmness kOnPath{0.015, 300};
+constexpr Firmness kOverTerrain{0.01, 500};  ///< A swing that lags behind its path catches on edges.
 constexpr Firmness kOnFootprint{2e-4, 3e4};
 
 /// One foot of the gait, on the clip's frames.
@@ -155,6 +156,12 @@ std::vector<SkinPoint> points_all_over(const FootInClip& own) {
     return points;
 }
 
+void add_obstacles(const FootInClip& own, std::vector<SkinPoint> points, std::vector<bool> skipped = {}) {
+    SkinOnPath skin{std::move(points), own.end, std::vector<Vec3f>(own.clip.frames), std::move(skipped)};
+    own.for_each(own.gait.own, [&](int i, int f) { skin.path[f] = own.gait.to_world(own.foot.poses[i].ankle, i); });
+    own.problem.terms.push_back(obstacle_term(own.problem, own.plan.placement.ground, std::move(skin)));
+}
+
 /// By pose. Lifted out of a plunge, a foot would take the whole body along.
 std::vector<bool> plunging_poses(const FootInClip& own) {
     const Ground& ground = own.plan.placement.ground;
@@ -210,7 +217,7 @@ void add_sole(const FootInClip& own, FootInSolve& result) {
         });
     }
     if (!own.gait.has_contacts()) return;
-    if (ground.terrain) own.problem.terms.push_back(obstacle_term(own.problem, ground, points_all_over(own), stepping));
+    if (ground.terrain) add_obstacles(own, points_all_over(own), stepping);
     own.problem.terms.push_back(sole_term(own.problem, std::move(goals)));
 }
 
@@ -255,8 +262,9 @@ void add_path(const FootInClip& own) {
     own.for_each(own.gait.own, [&](int i, int f) {
         // A foot that rolls is not where the gait has its ankle, so the path counts least near a footstep.
         constexpr double kInFootstep = 0.1;
+        const Firmness& firmness = on_terrain && near[i] < 1 ? kOverTerrain : kOnPath;
         goals[f] = {own.gait.to_world(own.foot.poses[i].ankle, i),
-                    kOnPath.scaled(scale, blend(1.0, kInFootstep, near[i])), near[i] == 1};
+                    firmness.scaled(scale, blend(1.0, kInFootstep, near[i])), near[i] == 1};
     });
     for (const Footfall& contact : own.foot.contacts) {
         const Run shown{std::max(contact.first, own.gait.own.first), std::min(contact.last, own.gait.own.last)};
@@ -343,10 +351,9 @@ FeetInSolve add_foot_terms(const FootPlan& plan, const Gait& gait, const Clip& c
         add_sole(own, result.feet.back());
         if (!own.foot.contacts.empty()) add_attitudes(own, result.resting);
         if (plan.moved || (plan.placement.is_uneven && gait.has_contacts())) add_path(own);
-        const Ground& ground = plan.placement.ground;
-        if (ground.terrain) {
+        if (plan.placement.ground.terrain) {
             const Part shin{legs[k].end.kind == PartKind::foot ? PartKind::shin : PartKind::forearm, legs[k].end.side};
-            problem.terms.push_back(obstacle_term(problem, ground, surface_points(shape_of(problem.character)[shin])));
+            add_obstacles(own, surface_points(shape_of(problem.character)[shin]));
         }
     }
     return result;

@@ -28,15 +28,21 @@ std::vector<SkinPoint> widened(const Character& character, std::vector<SkinPoint
 struct Obstacle {
     int point = 0;
     Plane surface;
+
+    /// A point has one tread and one wall at most, which hold it in the corner between them.
+    [[nodiscard]] int slot() const { return 2 * point + (surface.normal == kUp ? 0 : 1); }
+    [[nodiscard]] double room(const Vec3& place) const { return glm::dot(place - surface.point, surface.normal); }
 };
 
 class ObstacleTerm : public Term {
 public:
-    ObstacleTerm(const Problem& problem, Ground ground, std::vector<SkinPoint> points, std::vector<bool> skipped)
+    ObstacleTerm(const Problem& problem, Ground ground, SkinOnPath skin)
         : problem_(problem),
           ground_(std::move(ground)),
-          points_(widened(problem.character, std::move(points), kMarginM * problem.character.scale())),
-          skipped_(std::move(skipped)),
+          points_(widened(problem.character, std::move(skin.points), kMarginM * problem.character.scale())),
+          end_(skin.end),
+          path_(std::move(skin.path)),
+          skipped_(std::move(skin.skipped)),
           found_(problem.samples.size()) {}
 
     void add_rows(Linearisation& at) override {
@@ -54,17 +60,21 @@ public:
             std::vector<Obstacle>& known = found_[at.sample(lane)];
             std::erase_if(known, [&](const Obstacle& own) {
                 const Vec3 point = place(own.point);
-                const double room = glm::dot(point - own.surface.point, own.surface.normal);
-                return depth(point - own.surface.normal * (room + kSeenInsideM * scale)) < 0;
+                return depth(point - own.surface.normal * (own.room(point) + kSeenInsideM * scale)) < 0;
             });
+            const Vec3 to_path = Vec3(path_[at.frame(lane)]) - at.block[end_].position(lane);
             for (int p = 0; p < std::ssize(points_); ++p) {
-                if (depth(place(p)) > 0 && std::ranges::count(known, p, &Obstacle::point) == 0)
-                    known.push_back({p, way_out(place(p), depth)});
+                const Vec3 point = place(p);
+                const auto pushes_it = [&](const Obstacle& own) { return own.point == p && own.room(point) < 0; };
+                if (depth(point) <= 0 || std::ranges::any_of(known, pushes_it)) continue;
+                const Obstacle found{p, way_out(point, to_path, depth)};
+                std::erase_if(known, [&](const Obstacle& own) { return own.slot() == found.slot(); });
+                known.push_back(found);
             }
             for (const Obstacle& own : known) {
                 const SkinPoint& point = points_[own.point];
-                const double room = glm::dot(place(own.point) - own.surface.point, own.surface.normal);
-                at.bound(lane, own.point, room, kOutOfTerrain.scaled(scale),
+                const double room = own.room(place(own.point));
+                at.bound(lane, own.slot(), room, kOutOfTerrain.scaled(scale),
                          [&] { return at.moving(lane, point, own.surface.normal, kAllGroups); });
                 if (room < -kSeenInsideM * scale) at.note_miss(lane, Cause::in_ground, points_[0].ties[0].joint, -room);
             }
@@ -72,36 +82,45 @@ public:
     }
 
 private:
-    /// The nearest surface to a point inside: straight up, or level in one of several directions.
+    /// The way out for a point inside: straight up, or level in one of several directions. It is the shortest, where
+    /// what goes beyond the point's place on its path counts many times over.
     template <class Depth>
-    static Plane way_out(const Vec3& point, Depth depth) {
+    static Plane way_out(const Vec3& point, const Vec3& to_path, Depth depth) {
         constexpr int kDirections = 16;
         constexpr int kHalvings = 8;
-        double nearest = depth(point);
-        Vec3 way = kUp;
+        constexpr double kOffPath = 20;
+        const auto cost = [&](const Vec3& way, double distance) {
+            return distance + kOffPath * std::max(distance - glm::dot(to_path, way), 0.0);
+        };
+        Plane best{point + kUp * depth(point), kUp};
+        double least = cost(kUp, depth(point));
         for (int d = 0; d < kDirections; ++d) {
             const Vec3 level = yaw_rotation(2 * kPi * d / kDirections) * kForward;
-            if (depth(point + level * nearest) > 0) continue;
+            // As far as it can be and still be cheaper.
+            double outside = std::min(least, (least + kOffPath * glm::dot(to_path, level)) / (1 + kOffPath));
+            if (outside <= 0 || depth(point + level * outside) > 0) continue;
             double inside = 0;
             for (int i = 0; i < kHalvings; ++i)
-                (depth(point + level * ((inside + nearest) / 2)) > 0 ? inside : nearest) = (inside + nearest) / 2;
-            way = level;
+                (depth(point + level * ((inside + outside) / 2)) > 0 ? inside : outside) = (inside + outside) / 2;
+            best = {point + level * outside, level};
+            least = cost(level, outside);
         }
-        return {point + way * nearest, way};
+        return best;
     }
 
     const Problem& problem_;
     Ground ground_;
     std::vector<SkinPoint> points_;
+    int end_;
+    std::vector<Vec3f> path_;
     std::vector<bool> skipped_;
     std::vector<std::vector<Obstacle>> found_;  // By sample.
 };
 
 }  // namespace
 
-std::unique_ptr<Term> obstacle_term(const Problem& problem, Ground ground, std::vector<SkinPoint> points,
-                                    std::vector<bool> skipped) {
-    return std::make_unique<ObstacleTerm>(problem, std::move(ground), std::move(points), std::move(skipped));
+std::unique_ptr<Term> obstacle_term(const Problem& problem, Ground ground, SkinOnPath skin) {
+    return std::make_unique<ObstacleTerm>(problem, std::move(ground), std::move(skin));
 }
 
 }  // namespace rigbake

@@ -5,9 +5,16 @@
 
 namespace rigbake {
 
-/// Points of the skin stay out of a terrain, and leave it the shortest way: a shin backs off from a stair's edge, and
-/// does not climb it. `skipped` has the frames on which another term sees to them, or none.
-[[nodiscard]] std::unique_ptr<Term> obstacle_term(const Problem& problem, Ground ground, std::vector<SkinPoint> points,
-                                                  std::vector<bool> skipped = {});
+/// Skin on a leg that has to stay out of a terrain.
+struct SkinOnPath {
+    std::vector<SkinPoint> points;
+    int end = kNoJoint;         ///< The leg's last joint.
+    std::vector<Vec3f> path;    ///< By frame, in the world: places of that joint at which the leg is about clear.
+    std::vector<bool> skipped;  ///< By frame, or none.
+};
+
+/// No point is inside the terrain. Each leaves on the side where its path is, so that a swing is not caught behind a
+/// stair that it was to go over, and a shin backs off from an edge and does not climb it.
+[[nodiscard]] std::unique_ptr<Term> obstacle_term(const Problem& problem, Ground ground, SkinOnPath skin);
 
 }  // namespace rigbake
