@@ -3,6 +3,8 @@
 #include "body/puppet.hpp"
 #include "rigbake/bake/source.hpp"
 
+#include "rigbake/body/roles/names.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -476,6 +478,23 @@ TEST(QuickRigs, AHandThatIsAsLongAsAForearmIsDoubted) {
     };
     EXPECT_THAT(notes_with(0.9), HasSubstr(R"("Leftn4" is taken for a hand)"));
     EXPECT_THAT(notes_with(0.6), Not(HasSubstr("is taken for a hand")));
+}
+
+TEST(QuickRigs, ShoesThatHangFromNoBoneStayOutOfTheFloor) {
+    const Baked walk =
+        walk_on(Puppet()
+                    .chain("", {"Hips", "Chest", "Neck", "Head"}, {kHips, kChest, kNeck, kHead, kCrown})
+                    .chain("Chest", {"@Arm", "@ForeArm", "@Hand"}, {kShoulder, kElbow, kWrist, kFingertip})
+                    .chain("Hips", {"@UpLeg", "@Leg", "~@Foot"}, {kThigh, kKnee, kAnkle})
+                    .loose_box("shoe", {0.04, 0, -0.06}, {0.16, 0.1, 0.3})
+                    .loose_box("other", {-0.16, 0, -0.06}, {-0.04, 0.1, 0.3})
+                    .saved());
+    double lowest = 1;
+    for (int f = 0; f < walk.frames(); ++f) {
+        for (const double z : {-0.06, 0.3}) lowest = std::min(lowest, (walk.world("shoe", f) * Vec3(0.1, 0, z)).y);
+    }
+    EXPECT_NEAR(lowest, 0, 5 * kMm);
+    EXPECT_THAT(findings_of(walk), Not(HasSubstr("floating")));
 }
 
 }  // namespace

@@ -112,10 +112,11 @@ Clip to_file_hierarchy(const Character& character, Clip clip) {
         }
         if (is_added(lower)) straighten_limb(body, lower, is_leg, clip);
         if (!is_leg || std::min(lower, end) == kNoJoint) return;
-        // A shoe may be on a control that the anatomy hangs from the end.
-        const bool is_bare =
-            (is_added(end) || !moves_skin(character, file_joints[end])) &&
-            std::ranges::none_of(children_of(body.skeleton, end), [&](int j) { return moves_skin(body, j); });
+        // A shoe may be a mesh, or on a control, that only the anatomy hangs from the end.
+        const bool is_bare = (is_added(end) || !moves_skin(character, file_joints[end])) &&
+                             std::ranges::none_of(children_of(body.skeleton, end), [&](int j) {
+                                 return body.skeleton[j].has_mesh || moves_skin(body, j);
+                             });
         if (is_bare && (is_added(lower) || moves_skin(body, end))) fix_stump(body, upper, end, clip);
     };
     for (const Side& side : body.rig.sides) {

@@ -5,6 +5,7 @@
 #include "rigbake/body/legless.hpp"
 #include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/body/roles/skinned_bones.hpp"
+#include "rigbake/body/skin_weights.hpp"
 
 namespace rigbake {
 namespace {
@@ -131,6 +132,31 @@ std::vector<WornMesh> find_worn_meshes(const Character& body, const Model& loose
     return worn;
 }
 
+/// Makes the `meshes` that hang from a foot part of the skin, so that its sole and the ground are theirs too.
+void stand_in_shoes(Character& body, const Model& meshes) {
+    if (!body.rig.has_legs() || !body.rest_is_neutral) return;
+    for (std::size_t s = 0; s < body.rig.sides.size(); ++s) {
+        const Side& side = body.rig.sides.at(s);
+        const auto is_shoe = [&](const Mesh& mesh) {
+            return mesh.bones.empty() && mesh.joint != kNoJoint && is_ancestor(body.skeleton, side.foot, mesh.joint);
+        };
+        if (std::ranges::none_of(meshes.meshes, is_shoe)) continue;
+        Model skin = *body.skin;
+        for (const Mesh& mesh : meshes.meshes) {
+            if (!is_shoe(mesh)) continue;
+            // Left on its own node, it would pass for a prop that the foot carries.
+            const int bone = is_ancestor(body.skeleton, side.toes, mesh.joint) ? side.toes : side.foot;
+            Mesh& shoe = skin.meshes.emplace_back(mesh);
+            shoe.bones = {{bone, inverse(body.rest[bone]) * body.rest[mesh.joint]}};
+            shoe.influences.assign(shoe.positions.size(), {{0, 1}});
+        }
+        body.skinned_feet.at(s) = foot_from_mesh(body.skeleton, body.rest, skin, side, body.forward);
+        for (const Vec3& point : skin_under(body.skeleton, skin, body.rest, side.foot))
+            body.ground = std::min(body.ground.value_or(point.y), point.y);
+        body.skin = std::make_shared<const Model>(std::move(skin));
+    }
+}
+
 }  // namespace
 
 void wear_meshes(Character& character, const Model& loose, Notes& notes) {
@@ -174,6 +200,7 @@ void wear_meshes(Character& character, const Model& loose, Notes& notes) {
                quoted_list(worn, 6));
     std::vector<int> order;
     Character dressed = with_parents(body, parents, order);
+    stand_in_shoes(dressed, renumbered(meshes, inverse_order(order)));
     for (int& joint : order) joint = file_joints[joint];
     character = as_in_file(character.skeleton, character.skin, std::move(dressed), std::move(order));
 }
