@@ -497,5 +497,18 @@ TEST(QuickRigs, ShoesThatHangFromNoBoneStayOutOfTheFloor) {
     EXPECT_THAT(findings_of(walk), Not(HasSubstr("floating")));
 }
 
+TEST(QuickRigs, ArmsAreReadAlikeThoughOnlyOneHandIsNamed) {
+    Puppet puppet = Puppet()
+                        .chain("", {"Hips", "Chest", "Neck", "Head"}, {kHips, kChest, kNeck, kHead, kCrown})
+                        .chain("Hips", {"@Leg", "@Foot"}, {kThigh, kAnkle, kToe})
+                        .chain("Chest", {"@Shoulder", "@Arm"}, {kShoulder, kElbow, kWrist});
+    const Vec3 mirror(-1, 1, 1);
+    puppet.chain("LeftArm", {"n1"}, {kWrist, kFingertip})
+        .chain("RightArm", {"RightHand"}, {kWrist * mirror, kFingertip * mirror});
+    const Loaded loaded = load(puppet.saved());
+    EXPECT_EQ(name_of(loaded, "left_upper_arm"), "LeftShoulder");
+    EXPECT_EQ(name_of(loaded, "right_upper_arm"), "RightShoulder");
+}
+
 }  // namespace
 }  // namespace rigbake

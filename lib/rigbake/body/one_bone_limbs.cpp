@@ -143,13 +143,23 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
                    return weights.below[child] == 0 || names_limb_end(names[child]) || names[child].is_finger();
                });
     };
+    // Two limbs are read alike, though only one may have a name for its hand.
+    const auto has_longer_twin = [&](int j) {
+        for (int twin = 0; twin < skeleton.size(); ++twin) {
+            if (names[twin].side == 1 - names[j].side && names[twin].ranks == names[j].ranks && weights.own[twin] > 0 &&
+                !is_lone(twin))
+                return true;
+        }
+        return false;
+    };
     const auto is_limb = [&](int j) {
         const NameReading& name = names[j];
         const NameReading& above = names[skeleton[j].parent];
         // Where there are no jointed legs, a "Shoulder" with no arm below it is the arm.
         const bool is_named = (name.suggests("upper_leg") && !names_girdle(name)) ||
                               (name.suggests("upper_arm") && (!names_girdle(name) || !has_legs));
-        if (is_named && name.side != kCentre) return above.side == kCentre || names_girdle(above);
+        if (is_named && name.side != kCentre)
+            return above.side == kCentre || (names_girdle(above) && !has_longer_twin(j));
         if (!is_named && !name.ranks.empty() && !(names_limb_end(name) && above.side == kCentre)) return false;
         const auto is_twin = [&](int twin) {
             const auto [less, more] = std::minmax({weights.below[twin], weights.below[j]});
