@@ -497,6 +497,17 @@ TEST(QuickRigs, ShoesThatHangFromNoBoneStayOutOfTheFloor) {
     EXPECT_THAT(findings_of(walk), Not(HasSubstr("floating")));
 }
 
+TEST(QuickRigs, AMisspeltForearmIsOneAndAFirearmIsNot) {
+    const auto lower_arm = [](const std::string& last) {
+        const std::vector<Vec3> points{kNeck, kShoulder, {0.33, 1.34, 0}, kElbow, kFingertip};
+        return name_of(
+            load(named_trunk_and_legs().chain("Chest", {"@Sholder", "@Cuff", "@Bizep", last}, points).saved()),
+            "left_lower_arm");
+    };
+    for (const std::string slip : {"Forarm", "Foraerm", "Forrearm"}) EXPECT_EQ(lower_arm("@" + slip), "Left" + slip);
+    EXPECT_TRUE(read_joint_name("LeftFirearm").ranks.empty());
+}
+
 TEST(QuickRigs, ArmsAreReadAlikeThoughOnlyOneHandIsNamed) {
     Puppet puppet = Puppet()
                         .chain("", {"Hips", "Chest", "Neck", "Head"}, {kHips, kChest, kNeck, kHead, kCrown})

@@ -96,6 +96,29 @@ void split_joined_side(std::vector<std::string>& words) {
     }
 }
 
+/// Whether `word` is `known` with a letter left out, a letter doubled or two letters swapped, after the first. Other
+/// slips make real words too often, as "firearm" is.
+bool is_slip_of(std::string_view word, std::string_view known) {
+    const auto same = static_cast<std::size_t>(std::ranges::mismatch(word, known).in1 - word.begin());
+    if (same == 0 || same == word.size()) return false;
+    if (word.size() + 1 == known.size()) return word.substr(same) == known.substr(same + 1);
+    if (word.size() == known.size() + 1)
+        return word[same] == word[same - 1] && word.substr(same + 1) == known.substr(same);
+    return word.size() == known.size() && same + 1 < word.size() && word[same] == known[same + 1] &&
+           word[same + 1] == known[same] && word.substr(same + 2) == known.substr(same + 2);
+}
+
+/// The ranks of the word in the table that `word` is a misspelling of. None if there is no such word.
+std::map<std::string, int> misspelt_ranks(const std::string& word) {
+    constexpr std::size_t kFewestLetters = 6;  // A shorter word is too often one slip from another.
+    if (word.size() < kFewestLetters) return {};
+    const auto& stems = table().ranks_by_stem;
+    for (auto stem = stems.lower_bound(word.substr(0, 1)); stem != stems.end() && stem->first[0] == word[0]; ++stem) {
+        if (is_slip_of(word, stem->first)) return stem->second;
+    }
+    return {};
+}
+
 /// The ranks of a front leg's bone as those of an arm's.
 std::map<std::string, int> as_arm(const std::map<std::string, int>& ranks) {
     std::map<std::string, int> arm;
@@ -158,6 +181,7 @@ NameReading read_joint_name(std::string_view name) {
         if (const auto found = table().ranks_by_stem.find(ending); found != table().ranks_by_stem.end())
             reading.ranks = found->second;
     }
+    if (reading.ranks.empty() && !stem_words.empty()) reading.ranks = misspelt_ranks(stem_words.back());
     // "MidLeg" is no middle finger.
     if (reading.suggests("upper_leg") || reading.suggests("lower_leg") || reading.suggests("foot")) {
         reading.is_front =
