@@ -508,6 +508,27 @@ TEST(QuickRigs, AMisspeltForearmIsOneAndAFirearmIsNot) {
     EXPECT_TRUE(read_joint_name("LeftFirearm").ranks.empty());
 }
 
+TEST(QuickRigs, APelvicBoneIsNoTailOnEitherSide) {
+    for (const double x : {-0.01, 0.01}) {
+        Puppet horse =
+            Puppet()
+                .chain("", {"Rump", "Chest", "Head"}, {{0, 0.7, -0.3}, {0, 0.6, 0.35}, {0, 0.7, 0.5}, {0, 0.9, 0.8}})
+                .chain("Chest", {"@n4", "@n5", "@n6"},
+                       {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.32}, {0.1, 0.05, 0.35}, {0.1, 0, 0.42}});
+        for (const auto& [side, sign] : {std::pair{std::string("p"), 1.0}, {"q", -1.0}}) {
+            horse.chain("Rump", {side + "0", side + "1", side + "2", side + "3"},
+                        {{0, 0.6, -0.4 + sign * x},
+                         {0.1 * sign, 0.55, -0.4},
+                         {0.1 * sign, 0.3, -0.36},
+                         {0.1 * sign, 0.05, -0.4},
+                         {0.1 * sign, 0, -0.33}});
+        }
+        const Loaded loaded = load(horse.saved());
+        ASSERT_TRUE(loaded.character.rig.quadruped);
+        EXPECT_TRUE(loaded.character.rig.tail.empty()) << x;
+    }
+}
+
 TEST(QuickRigs, ArmsAreReadAlikeThoughOnlyOneHandIsNamed) {
     Puppet puppet = Puppet()
                         .chain("", {"Hips", "Chest", "Neck", "Head"}, {kHips, kChest, kNeck, kHead, kCrown})

@@ -188,7 +188,11 @@ void find_tail(const StandingBody& stance, const LegPair& hind, Rig& rig) {
     const int named = first_named(stance, "tail");
     rig.tail = branch_towards(stance, named != kNoJoint ? named : rump, -stance.forward - kUp * 0.3, rig);
     if (named != kNoJoint) rig.tail.insert(rig.tail.begin(), named);
-    std::erase_if(rig.tail, [&](int j) { return j == rig.hips || is_ancestor(skeleton, j, rig.sides[0].upper_leg); });
+    std::erase_if(rig.tail, [&](int j) {
+        return j == rig.hips || std::ranges::any_of(rig.sides, [&](const Side& side) {
+                   return is_ancestor(skeleton, j, side.upper_leg);
+               });
+    });
     if (rig.tail.empty()) return;
     const int fork = common_ancestor(skeleton, rig.hips, rig.tail[0]);
     if (fork == rump || is_ancestor(skeleton, rump, fork)) rig.hips = fork;
