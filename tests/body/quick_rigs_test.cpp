@@ -508,6 +508,24 @@ TEST(QuickRigs, AMisspeltForearmIsOneAndAFirearmIsNot) {
     EXPECT_TRUE(read_joint_name("LeftFirearm").ranks.empty());
 }
 
+TEST(QuickRigs, ANamelessJointOnTheGroundIsAFootAndNoKnee) {
+    const Loaded horse =
+        load(Puppet()
+                 .chain("", {"n0", "n1", "n2"}, {{0, 0.6, -0.4}, {0, 0.6, 0.35}, {0, 0.7, 0.5}, {0, 0.9, 0.8}})
+                 .chain("n1", {"@n4", "@n5", "@n6"},
+                        {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.32}, {0.1, 0.05, 0.35}, {0.1, 0, 0.42}})
+                 .chain("n0", {"@n7", "@n8"}, {{0.1, 0.7, -0.4}, {0.1, 0.03, -0.5}, {0.1, 0, -0.45}})
+                 .saved());
+    ASSERT_TRUE(horse.character.rig.quadruped);
+    EXPECT_EQ(name_of(horse, "left_upper_leg"), "Leftn7");
+    EXPECT_EQ(name_of(horse, "left_foot"), "Leftn8");
+    const Loaded doll = load(nameless_trunk()
+                                 .chain("n1", {"n8"}, {kNeck, kCrown})
+                                 .chain("n0", {"@n5", "@n6"}, {kThigh, kAnkle, kToe})
+                                 .saved());
+    EXPECT_EQ(name_of(doll, "left_foot"), "Leftn6");
+}
+
 TEST(QuickRigs, APelvicBoneIsNoTailOnEitherSide) {
     for (const double x : {-0.01, 0.01}) {
         Puppet horse =

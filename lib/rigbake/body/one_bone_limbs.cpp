@@ -60,6 +60,21 @@ std::vector<int> across_girdle(const Character& character, int joint) {
     return found;
 }
 
+/// Whether a bone runs straight down to its only child, which lies on the ground. That is a foot, and no knee.
+bool stands_on_child(const Character& character, const SkinWeights& weights, int bone) {
+    const std::vector<int> children = children_of(character.skeleton, bone);
+    if (children.size() != 1) return false;
+    const Vec3 top = character.rest[bone].position;
+    const Vec3 end = character.rest[children[0]].position;
+    if (angle_between(end - top, -kUp) > kPlumbLeg) return false;
+    const auto is_near = [&](double ground) { return end.y - ground < kPawHeight * (top.y - ground); };
+    for (int j = 0; j < character.skeleton.size(); ++j) {
+        if (weights.own[j] > 0 && !is_near(std::min(character.rest[j].position.y, end.y))) return false;
+    }
+    return std::ranges::all_of(skin_under(character.skeleton, *character.skin, character.rest, children[0]),
+                               [&](const Vec3& point) { return is_near(std::min(point.y, end.y)); });
+}
+
 /// The feet and hands of a body whose only other skin is on its trunk and head. None unless it has both feet.
 std::vector<OneBoneLimb> find_floating_ends(const Character& character, const std::vector<NameReading>& names,
                                             const SkinWeights& weights) {
@@ -135,12 +150,14 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
         if (std::vector<OneBoneLimb> floating = find_floating_ends(marked, names, weights); !floating.empty())
             return floating;
     }
+    const auto stands = [&](int j) { return names[j].ranks.empty() && stands_on_child(marked, weights, j); };
     const auto is_lone = [&](int j) {
         // A leg may be only a foot that floats at the end of a bare bone.
         const bool has_skin = weights.own[j] > 0 || (weights.below[j] > 0 && names[j].suggests("upper_leg"));
         return has_skin && skeleton[j].parent != kNoJoint &&
                std::ranges::all_of(children_of(skeleton, j), [&](int child) {
-                   return weights.below[child] == 0 || names_limb_end(names[child]) || names[child].is_finger();
+                   return weights.below[child] == 0 || names_limb_end(names[child]) || names[child].is_finger() ||
+                          stands(j);
                });
     };
     // Two limbs are read alike, though only one may have a name for its hand.
@@ -166,7 +183,7 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
             return twin != j && less > kLikeSkin * more && is_lone(twin);
         };
         if (std::ranges::any_of(across_girdle(marked, j), is_twin)) return true;
-        return !has_legs && std::ranges::any_of(children_of(skeleton, skeleton[j].parent), is_twin);
+        return (!has_legs || stands(j)) && std::ranges::any_of(children_of(skeleton, skeleton[j].parent), is_twin);
     };
     const std::vector<Joint> skin_ends = find_bone_ends(marked);
     std::vector<OneBoneLimb> limbs;
@@ -214,6 +231,11 @@ Character divide_limbs(Character character, const std::vector<OneBoneLimb>& limb
     }
     character.skin = std::make_shared<const Model>(std::move(skin));
     return with_parents(character, parents, order);
+}
+
+bool is_one_bone(const Vec3& top, const Vec3& middle, const Vec3& end) {
+    constexpr double kRounding = 1e-4;  // Of its length.
+    return glm::distance(middle, (top + end) / 2.0) < kRounding * glm::distance(top, end);
 }
 
 void straighten_limb(const Character& body, int middle, bool is_leg, Clip& clip) {

@@ -18,14 +18,18 @@ struct OneBoneLimb {
     std::optional<Vec3> top = std::nullopt;
 };
 
-/// The bones that are named as limbs and have no second one. On a body with no legs, also pairs of like bones whose
-/// names say nothing, or feet and hands that float. `character` has the file's skeleton.
+/// The bones that are named as limbs and have no second one, and pairs whose next joint is on the ground. On a body
+/// with no legs, also pairs of like bones whose names say nothing, or feet and hands that float. `character` has the
+/// file's skeleton.
 [[nodiscard]] std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character);
 
 /// The character with a joint in the middle of each limb, which takes the skin beyond it, and one at its end. `order`
 /// receives each joint's old index; the new ones count on from the last of those.
 [[nodiscard]] Character divide_limbs(Character character, const std::vector<OneBoneLimb>& limbs,
                                      std::vector<int>& order);
+
+/// Whether a limb with its joints at these places is one bone that `divide_limbs` has halved.
+[[nodiscard]] bool is_one_bone(const Vec3& top, const Vec3& middle, const Vec3& end);
 
 /// Takes the bend out of the limb of `body` that has `middle` as its knee or elbow. The bone points at where the limb
 /// ended. A leg also slides up into the body by what the bend had taken off its length, so its steps stay as they were.

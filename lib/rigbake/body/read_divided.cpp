@@ -5,21 +5,27 @@
 #include "rigbake/body/read_character.hpp"
 #include "rigbake/body/read_legless.hpp"
 #include "rigbake/body/roles/names.hpp"
+#include "rigbake/body/roles/stance.hpp"
 
 namespace rigbake {
 namespace {
 
 /// Whether each limb has a joint of its own for its knee or elbow.
 bool has_jointed_limbs(const Character& body) {
-    const auto is_middle = [&](int joint) {
-        if (joint == kNoJoint) return false;
+    const auto height = [&](int joint) {
+        return body.rest[joint].position.y - body.rest[body.rig.sides[0].foot].position.y;
+    };
+    const auto is_middle = [&](int top, int joint) {
+        if (std::min(top, joint) == kNoJoint) return false;
         const NameReading name = read_joint_name(body.skeleton[joint].name);
+        // A nameless joint that is as low as the feet may be one.
+        if (name.ranks.empty() && height(joint) < kPawHeight * height(top)) return false;
         return !name.is_helper && !name.suggests("foot") && !name.suggests("hand");
     };
     const auto& [left, right] = body.rig.sides;
     return body.rig.has_legs() && !start_together(body, left.upper_leg, right.upper_leg, left.lower_leg) &&
            std::ranges::all_of(body.rig.sides, [&](const Side& side) {
-               return is_middle(side.lower_leg) && is_middle(side.lower_arm);
+               return is_middle(side.upper_leg, side.lower_leg) && is_middle(side.upper_arm, side.lower_arm);
            });
 }
 

@@ -1,6 +1,7 @@
 #include "rigbake/body/roles/quadruped.hpp"
 
 #include "rigbake/body/clip_samples.hpp"
+#include "rigbake/body/one_bone_limbs.hpp"
 #include "rigbake/body/roles/facing.hpp"
 #include "rigbake/body/roles/named_limbs.hpp"
 #include "rigbake/body/roles/stance.hpp"
@@ -138,12 +139,14 @@ bool is_person_on_all_fours(const StandingBody& stance, const Rig& rig) {
         return glm::distance(stance.at(upper), stance.at(lower)) + glm::distance(stance.at(lower), stance.at(end));
     };
     const Vec3 shin = stance.at(side.foot) - stance.at(side.lower_leg);
+    const bool has_knee = !is_one_bone(stance.at(side.upper_leg), stance.at(side.lower_leg), stance.at(side.foot));
     const int above_foot = stance.skeleton[side.foot].parent;
     const bool has_hock = is_ancestor(stance.skeleton, side.lower_leg, above_foot) &&
                           angle_between(stance.at(side.foot) - stance.at(above_foot), shin) > 2 * kLeastBend;
     return stance.height(side.lower_leg) < 0.3 * stance.height(side.upper_leg) ||
-           (!has_hock && length(side.upper_leg, side.lower_leg, side.foot) >
-                             kLongLegs * length(side.upper_arm, side.lower_arm, side.hand)) ||
+           (has_knee && !has_hock &&
+            length(side.upper_leg, side.lower_leg, side.foot) >
+                kLongLegs * length(side.upper_arm, side.lower_arm, side.hand)) ||
            std::ranges::any_of(stance.names,
                                [](const NameReading& name) { return name.suggests("thumb") || name.digit == 0; });
 }
