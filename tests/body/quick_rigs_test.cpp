@@ -526,6 +526,31 @@ TEST(QuickRigs, ANamelessJointOnTheGroundIsAFootAndNoKnee) {
     EXPECT_EQ(name_of(doll, "left_foot"), "Leftn6");
 }
 
+TEST(QuickRigs, AStraightFrontLegKneelsIfTheHindLegHasNoKnee) {
+    const Puppet trunk =
+        Puppet().chain("", {"Rump", "Chest", "Head"}, {{0, 0.6, -0.4}, {0, 0.6, 0}, {0, 0.7, 0.5}, {0, 0.9, 0.8}});
+    Loaded source = load(with_four_legs(trunk, "Chest", "Rump").saved());
+    Clip& lifted = source.asset.clips.emplace_back(make_clip("lifted", 0.1, 30, source.asset.skeleton.size()));
+    lifted.tracks[source.joint("Leftn4")].rotation.values = {Quatf(rotation_about(kLeft, 30 * kDegree))};
+    lifted.tracks[source.joint("Leftn5")].rotation.values = {Quatf(rotation_about(kLeft, -60 * kDegree))};
+    const Path clip = save(source.asset);
+    const auto knee_lead = [&](const std::vector<std::string>& hind, const std::vector<Vec3>& points) {
+        const Path target = Puppet(trunk)
+                                .chain("Chest", {"@n4", "@n5", "@n6"},
+                                       {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.34}, {0.1, 0.05, 0.35}, {0.1, 0, 0.4}})
+                                .chain("Rump", hind, points)
+                                .saved();
+        const Baked baked = bake(clip, fmt::format(R"({{"retarget": {{"target": "{}"}}}})", path_text(target)));
+        return baked.position("Leftn5", 0).z - (baked.position("Leftn4", 0).z + baked.position("Leftn6", 0).z) / 2;
+    };
+    const Vec3 hip(0.1, 0.55, -0.4);
+    const Vec3 ankle(0.1, 0.05, -0.4);
+    const Vec3 toe(0.1, 0, -0.35);
+    EXPECT_GT(knee_lead({"@n7", "@n8", "@n9"}, {hip, {0.1, 0.3, -0.47}, ankle, toe}), 0.05);
+    EXPECT_GT(knee_lead({"@n7", "@n9"}, {hip, ankle, toe}), 0.05);
+    EXPECT_LT(knee_lead({"@n7", "@n8", "@n9"}, {hip, {0.1, 0.3, -0.33}, ankle, toe}), -0.05);
+}
+
 TEST(QuickRigs, APelvicBoneIsNoTailOnEitherSide) {
     for (const double x : {-0.01, 0.01}) {
         Puppet horse =

@@ -1,5 +1,7 @@
 #include "rigbake/retarget/leg_fold.hpp"
 
+#include "rigbake/body/one_bone_limbs.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -8,7 +10,7 @@ constexpr double kLeastRestFold = 14 * kDegree;
 /// A fold stays between these, so that it neither locks straight nor closes on itself.
 constexpr double kMostOpen = 4 * kDegree;
 constexpr double kMostClosed = 160 * kDegree;
-/// The only joint of a front leg is an elbow, unless it is modelled this far forwards, as a horse's knee is.
+/// The only joint of a front leg is modelled forwards if it is bent this far that way.
 constexpr double kLeastForwardKnee = 2 * kDegree;
 /// A straight wrist gives way where the other folds would have to close further than this.
 constexpr double kWellClosed = 135 * kDegree;
@@ -28,6 +30,18 @@ void lay_out_leg(const FoldedLeg& leg, const std::vector<double>& changes, std::
         to_foot[i] = rotation_about(leg.hinge, angle) * leg.bones[i];
     }
     for (std::size_t i = leg.bones.size() - 1; i-- > 0;) to_foot[i] += to_foot[i + 1];
+}
+
+/// Whether the only joint of a front leg, with this bend at rest, is a wrist, as a horse's knee is. It is if it is
+/// modelled forwards. A rig with no knee in its hind leg has no elbow either, so there it may be nearly straight.
+bool is_lone_wrist(const Character& character, const Side& side, double bend) {
+    if (bend > kLeastForwardKnee) return true;
+    const auto at = [&](int joint) { return character.rest[joint].position; };
+    if (bend < -kLeastRestFold || is_one_bone(at(side.upper_arm), at(side.lower_arm), at(side.hand))) return false;
+    const double hind = signed_bend(at(side.lower_leg) - at(side.upper_leg), at(side.foot) - at(side.lower_leg),
+                                    glm::cross(kUp, character.forward));
+    const bool has_only_hock = hind < -kLeastRestFold && character.skeleton[side.foot].parent == side.lower_leg;
+    return has_only_hock || is_one_bone(at(side.upper_leg), at(side.lower_leg), at(side.foot));
 }
 
 }  // namespace
@@ -53,9 +67,12 @@ FoldedLeg make_folded_leg(const Character& character, const Side& side, bool fro
     for (std::size_t i = 1; i < leg.joints.size(); ++i) leg.bones.push_back(at(leg.joints[i]) - at(leg.joints[i - 1]));
     for (std::size_t i = 1; i < leg.bones.size(); ++i) {
         const double bend = signed_bend(leg.bones[i - 1], leg.bones[i], leg.hinge);
-        const bool has_side = (std::abs(bend) > kLeastRestFold && (i == 1 || !front)) ||
-                              (front && leg.bones.size() == 2 && bend > kLeastForwardKnee);
         leg.bends.push_back(bend);
+        if (front && leg.bones.size() == 2) {
+            leg.sides.push_back(is_lone_wrist(character, side, bend) ? 1 : -1);
+            continue;
+        }
+        const bool has_side = std::abs(bend) > kLeastRestFold && (i == 1 || !front);
         leg.sides.push_back(has_side ? std::copysign(1.0, bend) : (i > 1 ? 0 : (front ? -1 : 1)));
     }
     const auto span_at = [&](double fold) {
