@@ -3,6 +3,8 @@
 #include "body/puppet.hpp"
 #include "rigbake/bake/source.hpp"
 
+#include "rigbake/body/roles/names.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -476,6 +478,111 @@ TEST(QuickRigs, AHandThatIsAsLongAsAForearmIsDoubted) {
     };
     EXPECT_THAT(notes_with(0.9), HasSubstr(R"("Leftn4" is taken for a hand)"));
     EXPECT_THAT(notes_with(0.6), Not(HasSubstr("is taken for a hand")));
+}
+
+TEST(QuickRigs, ShoesThatHangFromNoBoneStayOutOfTheFloor) {
+    const Baked walk =
+        walk_on(Puppet()
+                    .chain("", {"Hips", "Chest", "Neck", "Head"}, {kHips, kChest, kNeck, kHead, kCrown})
+                    .chain("Chest", {"@Arm", "@ForeArm", "@Hand"}, {kShoulder, kElbow, kWrist, kFingertip})
+                    .chain("Hips", {"@UpLeg", "@Leg", "~@Foot"}, {kThigh, kKnee, kAnkle})
+                    .loose_box("shoe", {0.04, 0, -0.06}, {0.16, 0.1, 0.3})
+                    .loose_box("other", {-0.16, 0, -0.06}, {-0.04, 0.1, 0.3})
+                    .saved());
+    double lowest = 1;
+    for (int f = 0; f < walk.frames(); ++f) {
+        for (const double z : {-0.06, 0.3}) lowest = std::min(lowest, (walk.world("shoe", f) * Vec3(0.1, 0, z)).y);
+    }
+    EXPECT_NEAR(lowest, 0, 5 * kMm);
+    EXPECT_THAT(findings_of(walk), Not(HasSubstr("floating")));
+}
+
+TEST(QuickRigs, AMisspeltForearmIsOneAndAFirearmIsNot) {
+    const auto lower_arm = [](const std::string& last) {
+        const std::vector<Vec3> points{kNeck, kShoulder, {0.33, 1.34, 0}, kElbow, kFingertip};
+        return name_of(
+            load(named_trunk_and_legs().chain("Chest", {"@Sholder", "@Cuff", "@Bizep", last}, points).saved()),
+            "left_lower_arm");
+    };
+    for (const std::string slip : {"Forarm", "Foraerm", "Forrearm"}) EXPECT_EQ(lower_arm("@" + slip), "Left" + slip);
+    EXPECT_TRUE(read_joint_name("LeftFirearm").ranks.empty());
+}
+
+TEST(QuickRigs, ANamelessJointOnTheGroundIsAFootAndNoKnee) {
+    const Loaded horse =
+        load(Puppet()
+                 .chain("", {"n0", "n1", "n2"}, {{0, 0.6, -0.4}, {0, 0.6, 0.35}, {0, 0.7, 0.5}, {0, 0.9, 0.8}})
+                 .chain("n1", {"@n4", "@n5", "@n6"},
+                        {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.32}, {0.1, 0.05, 0.35}, {0.1, 0, 0.42}})
+                 .chain("n0", {"@n7", "@n8"}, {{0.1, 0.7, -0.4}, {0.1, 0.03, -0.5}, {0.1, 0, -0.45}})
+                 .saved());
+    ASSERT_TRUE(horse.character.rig.quadruped);
+    EXPECT_EQ(name_of(horse, "left_upper_leg"), "Leftn7");
+    EXPECT_EQ(name_of(horse, "left_foot"), "Leftn8");
+    const Loaded doll = load(nameless_trunk()
+                                 .chain("n1", {"n8"}, {kNeck, kCrown})
+                                 .chain("n0", {"@n5", "@n6"}, {kThigh, kAnkle, kToe})
+                                 .saved());
+    EXPECT_EQ(name_of(doll, "left_foot"), "Leftn6");
+}
+
+TEST(QuickRigs, AStraightFrontLegKneelsIfTheHindLegHasNoKnee) {
+    const Puppet trunk =
+        Puppet().chain("", {"Rump", "Chest", "Head"}, {{0, 0.6, -0.4}, {0, 0.6, 0}, {0, 0.7, 0.5}, {0, 0.9, 0.8}});
+    Loaded source = load(with_four_legs(trunk, "Chest", "Rump").saved());
+    Clip& lifted = source.asset.clips.emplace_back(make_clip("lifted", 0.1, 30, source.asset.skeleton.size()));
+    lifted.tracks[source.joint("Leftn4")].rotation.values = {Quatf(rotation_about(kLeft, 30 * kDegree))};
+    lifted.tracks[source.joint("Leftn5")].rotation.values = {Quatf(rotation_about(kLeft, -60 * kDegree))};
+    const Path clip = save(source.asset);
+    const auto knee_lead = [&](const std::vector<std::string>& hind, const std::vector<Vec3>& points) {
+        const Path target = Puppet(trunk)
+                                .chain("Chest", {"@n4", "@n5", "@n6"},
+                                       {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.34}, {0.1, 0.05, 0.35}, {0.1, 0, 0.4}})
+                                .chain("Rump", hind, points)
+                                .saved();
+        const Baked baked = bake(clip, fmt::format(R"({{"retarget": {{"target": "{}"}}}})", path_text(target)));
+        return baked.position("Leftn5", 0).z - (baked.position("Leftn4", 0).z + baked.position("Leftn6", 0).z) / 2;
+    };
+    const Vec3 hip(0.1, 0.55, -0.4);
+    const Vec3 ankle(0.1, 0.05, -0.4);
+    const Vec3 toe(0.1, 0, -0.35);
+    EXPECT_GT(knee_lead({"@n7", "@n8", "@n9"}, {hip, {0.1, 0.3, -0.47}, ankle, toe}), 0.05);
+    EXPECT_GT(knee_lead({"@n7", "@n9"}, {hip, ankle, toe}), 0.05);
+    EXPECT_LT(knee_lead({"@n7", "@n8", "@n9"}, {hip, {0.1, 0.3, -0.33}, ankle, toe}), -0.05);
+}
+
+TEST(QuickRigs, APelvicBoneIsNoTailOnEitherSide) {
+    for (const double x : {-0.01, 0.01}) {
+        Puppet horse =
+            Puppet()
+                .chain("", {"Rump", "Chest", "Head"}, {{0, 0.7, -0.3}, {0, 0.6, 0.35}, {0, 0.7, 0.5}, {0, 0.9, 0.8}})
+                .chain("Chest", {"@n4", "@n5", "@n6"},
+                       {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.32}, {0.1, 0.05, 0.35}, {0.1, 0, 0.42}});
+        for (const auto& [side, sign] : {std::pair{std::string("p"), 1.0}, {"q", -1.0}}) {
+            horse.chain("Rump", {side + "0", side + "1", side + "2", side + "3"},
+                        {{0, 0.6, -0.4 + sign * x},
+                         {0.1 * sign, 0.55, -0.4},
+                         {0.1 * sign, 0.3, -0.36},
+                         {0.1 * sign, 0.05, -0.4},
+                         {0.1 * sign, 0, -0.33}});
+        }
+        const Loaded loaded = load(horse.saved());
+        ASSERT_TRUE(loaded.character.rig.quadruped);
+        EXPECT_TRUE(loaded.character.rig.tail.empty()) << x;
+    }
+}
+
+TEST(QuickRigs, ArmsAreReadAlikeThoughOnlyOneHandIsNamed) {
+    Puppet puppet = Puppet()
+                        .chain("", {"Hips", "Chest", "Neck", "Head"}, {kHips, kChest, kNeck, kHead, kCrown})
+                        .chain("Hips", {"@Leg", "@Foot"}, {kThigh, kAnkle, kToe})
+                        .chain("Chest", {"@Shoulder", "@Arm"}, {kShoulder, kElbow, kWrist});
+    const Vec3 mirror(-1, 1, 1);
+    puppet.chain("LeftArm", {"n1"}, {kWrist, kFingertip})
+        .chain("RightArm", {"RightHand"}, {kWrist * mirror, kFingertip * mirror});
+    const Loaded loaded = load(puppet.saved());
+    EXPECT_EQ(name_of(loaded, "left_upper_arm"), "LeftShoulder");
+    EXPECT_EQ(name_of(loaded, "right_upper_arm"), "RightShoulder");
 }
 
 }  // namespace

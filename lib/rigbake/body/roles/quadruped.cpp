@@ -1,6 +1,7 @@
 #include "rigbake/body/roles/quadruped.hpp"
 
 #include "rigbake/body/clip_samples.hpp"
+#include "rigbake/body/one_bone_limbs.hpp"
 #include "rigbake/body/roles/facing.hpp"
 #include "rigbake/body/roles/named_limbs.hpp"
 #include "rigbake/body/roles/stance.hpp"
@@ -138,12 +139,14 @@ bool is_person_on_all_fours(const StandingBody& stance, const Rig& rig) {
         return glm::distance(stance.at(upper), stance.at(lower)) + glm::distance(stance.at(lower), stance.at(end));
     };
     const Vec3 shin = stance.at(side.foot) - stance.at(side.lower_leg);
+    const bool has_knee = !is_one_bone(stance.at(side.upper_leg), stance.at(side.lower_leg), stance.at(side.foot));
     const int above_foot = stance.skeleton[side.foot].parent;
     const bool has_hock = is_ancestor(stance.skeleton, side.lower_leg, above_foot) &&
                           angle_between(stance.at(side.foot) - stance.at(above_foot), shin) > 2 * kLeastBend;
     return stance.height(side.lower_leg) < 0.3 * stance.height(side.upper_leg) ||
-           (!has_hock && length(side.upper_leg, side.lower_leg, side.foot) >
-                             kLongLegs * length(side.upper_arm, side.lower_arm, side.hand)) ||
+           (has_knee && !has_hock &&
+            length(side.upper_leg, side.lower_leg, side.foot) >
+                kLongLegs * length(side.upper_arm, side.lower_arm, side.hand)) ||
            std::ranges::any_of(stance.names,
                                [](const NameReading& name) { return name.suggests("thumb") || name.digit == 0; });
 }
@@ -188,7 +191,11 @@ void find_tail(const StandingBody& stance, const LegPair& hind, Rig& rig) {
     const int named = first_named(stance, "tail");
     rig.tail = branch_towards(stance, named != kNoJoint ? named : rump, -stance.forward - kUp * 0.3, rig);
     if (named != kNoJoint) rig.tail.insert(rig.tail.begin(), named);
-    std::erase_if(rig.tail, [&](int j) { return j == rig.hips || is_ancestor(skeleton, j, rig.sides[0].upper_leg); });
+    std::erase_if(rig.tail, [&](int j) {
+        return j == rig.hips || std::ranges::any_of(rig.sides, [&](const Side& side) {
+                   return is_ancestor(skeleton, j, side.upper_leg);
+               });
+    });
     if (rig.tail.empty()) return;
     const int fork = common_ancestor(skeleton, rig.hips, rig.tail[0]);
     if (fork == rump || is_ancestor(skeleton, rump, fork)) rig.hips = fork;
