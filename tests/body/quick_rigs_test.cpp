@@ -551,6 +551,21 @@ TEST(QuickRigs, AStraightFrontLegKneelsIfTheHindLegHasNoKnee) {
     EXPECT_LT(knee_lead({"@n7", "@n8", "@n9"}, {hip, {0.1, 0.3, -0.33}, ankle, toe}), -0.05);
 }
 
+TEST(QuickRigs, ATailMayHangBesideThePelvisFromALongBack) {
+    const Puppet trunk =
+        Puppet()
+            .chain("", {"n0", "n1", "Head"}, {{0, 0.7, 0.1}, {0, 0.7, 0.35}, {0, 0.8, 0.5}, {0, 1, 0.8}})
+            .chain("n0", {"n3", "n10"}, {{0, 0.7, 0.05}, {0, 0.72, -0.36}, {0, 0.6, -0.4}});
+    Puppet horse = with_four_legs(trunk, "n1", "n10");
+    horse.chain("n3", {"n11"}, {{0, 0.72, -0.36}, {0, 0.78, -0.5}});
+    const Loaded docked = load(horse.saved());
+    ASSERT_TRUE(docked.character.rig.quadruped);
+    EXPECT_TRUE(docked.character.rig.tail.empty());
+    const Loaded tailed =
+        load(horse.chain("n11", {"n12", "n13"}, {{0, 0.78, -0.5}, {0, 0.7, -0.65}, {0, 0.45, -0.7}}).saved());
+    EXPECT_EQ(tailed.character.rig.tail, (std::vector{tailed.joint("n12"), tailed.joint("n13")}));
+}
+
 TEST(QuickRigs, APelvicBoneIsNoTailOnEitherSide) {
     for (const double x : {-0.01, 0.01}) {
         Puppet horse =

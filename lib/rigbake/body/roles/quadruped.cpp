@@ -189,13 +189,23 @@ void find_tail(const StandingBody& stance, const LegPair& hind, Rig& rig) {
            is_at_rump(skeleton[rump].parent))
         rump = skeleton[rump].parent;
     const int named = first_named(stance, "tail");
-    rig.tail = branch_towards(stance, named != kNoJoint ? named : rump, -stance.forward - kUp * 0.3, rig);
-    if (named != kNoJoint) rig.tail.insert(rig.tail.begin(), named);
-    std::erase_if(rig.tail, [&](int j) {
-        return j == rig.hips || std::ranges::any_of(rig.sides, [&](const Side& side) {
-                   return is_ancestor(skeleton, j, side.upper_leg);
-               });
-    });
+    const auto tail_from = [&](int start) {
+        std::vector<int> tail = branch_towards(stance, start, -stance.forward - kUp * 0.3, rig);
+        if (start == named) tail.insert(tail.begin(), named);
+        std::erase_if(tail, [&](int j) {
+            return j == rig.hips || std::ranges::any_of(rig.sides, [&](const Side& side) {
+                       return is_ancestor(skeleton, j, side.upper_leg);
+                   });
+        });
+        return tail;
+    };
+    rig.tail = tail_from(named != kNoJoint ? named : rump);
+    // A long bone of the back may only end at the rump. The tail then hangs from it, beside the pelvis.
+    if (const int back = skeleton[rump].parent; rig.tail.empty() && back != kNoJoint && stance.weights.own[back] > 0) {
+        rig.tail = tail_from(back);
+        // A bone that starts ahead of the thighs is still the back.
+        std::erase_if(rig.tail, [&](int j) { return glm::dot(stance.at(j) - thighs, stance.forward) > 0; });
+    }
     if (rig.tail.empty()) return;
     const int fork = common_ancestor(skeleton, rig.hips, rig.tail[0]);
     if (fork == rump || is_ancestor(skeleton, rump, fork)) rig.hips = fork;
