@@ -551,6 +551,48 @@ TEST(QuickRigs, AStraightFrontLegKneelsIfTheHindLegHasNoKnee) {
     EXPECT_LT(knee_lead({"@n7", "@n8", "@n9"}, {hip, {0.1, 0.3, -0.33}, ankle, toe}), -0.05);
 }
 
+TEST(QuickRigs, AStraightFrontLegBendsAsItsOwnClipsDo) {
+    const Puppet trunk =
+        Puppet().chain("", {"Rump", "Chest", "Head"}, {{0, 0.6, -0.4}, {0, 0.6, 0}, {0, 0.7, 0.5}, {0, 0.9, 0.8}});
+    // A clip for each bend of the front legs. Forwards is positive.
+    const auto with_clips = [](const Puppet& puppet, const std::vector<double>& degrees) {
+        Loaded animal = load(puppet.saved());
+        for (const double bend : degrees) {
+            Clip& clip = animal.asset.clips.emplace_back(
+                make_clip(fmt::format("bent{}", bend), 0.1, 30, animal.asset.skeleton.size()));
+            for (const std::string side : {"Left", "Right"}) {
+                const auto turn = [&](const std::string& joint, double angle) {
+                    clip.tracks[animal.joint(side + joint)].rotation.values = {Quatf(rotation_about(kLeft, angle))};
+                };
+                turn("n4", -bend / 2 * kDegree);
+                turn("n5", bend * kDegree);
+            }
+        }
+        return save(animal.asset);
+    };
+    const Path lifted = with_clips(with_four_legs(trunk, "Chest", "Rump"), {-60});
+    const auto knee_lead = [&](double hind_knee_z, const std::vector<double>& degrees, bool has_pastern = false) {
+        Puppet animal = trunk;
+        animal.chain("Chest", {"@n4", "@n5"}, {{0.1, 0.55, 0.35}, {0.1, 0.3, 0.34}, {0.1, 0.12, 0.35}});
+        if (has_pastern) animal.chain("@n5", {"@n3"}, {{0.1, 0.12, 0.35}, {0.1, 0.05, 0.35}});
+        const Path target =
+            with_clips(animal.chain(has_pastern ? "@n3" : "@n5", {"@n6"}, {{0.1, 0.05, 0.35}, {0.1, 0, 0.4}})
+                           .chain("Rump", {"@n7", "@n8", "@n9"},
+                                  {{0.1, 0.55, -0.4}, {0.1, 0.3, hind_knee_z}, {0.1, 0.05, -0.4}, {0.1, 0, -0.35}}),
+                       degrees);
+        const Baked baked = bake(lifted, fmt::format(R"({{"retarget": {{"target": "{}"}}}})", path_text(target)));
+        return baked.position("Leftn5", 0).z - (baked.position("Leftn4", 0).z + baked.position("Leftn6", 0).z) / 2;
+    };
+    constexpr double kHindKnee = -0.33;
+    constexpr double kHindHock = -0.47;
+    EXPECT_GT(knee_lead(kHindKnee, {50}), 0.05);
+    EXPECT_LT(knee_lead(kHindHock, {-50}), -0.05);
+    EXPECT_GT(knee_lead(kHindKnee, {50}, true), 0.05);
+    // Clips that disagree, or hardly bend it, leave it to the hind leg.
+    EXPECT_LT(knee_lead(kHindKnee, {50, -50}), -0.05);
+    EXPECT_GT(knee_lead(kHindHock, {-5}), 0.05);
+}
+
 TEST(QuickRigs, ATailMayHangBesideThePelvisFromALongBack) {
     const Puppet trunk =
         Puppet()

@@ -5,7 +5,8 @@ namespace {
 
 constexpr double kUpright = 30 * kDegree;
 
-/// Turns a joint about itself, with all that hangs from it.
+}  // namespace
+
 void turn_branch(const Skeleton& skeleton, int top, const Quat& turn, std::vector<Affine>& pose) {
     const Vec3 pivot = pose[top].position;
     const Affine motion{glm::mat3_cast(turn), pivot - turn * pivot};
@@ -13,8 +14,6 @@ void turn_branch(const Skeleton& skeleton, int top, const Quat& turn, std::vecto
         if (j == top || is_ancestor(skeleton, top, j)) pose[j] = motion * pose[j];
     }
 }
-
-}  // namespace
 
 std::vector<Affine> mean_pose(const Skeleton& skeleton, const Clip& clip) {
     const int step = clip.frames / 200 + 1;

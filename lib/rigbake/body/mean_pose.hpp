@@ -16,4 +16,7 @@ namespace rigbake {
 /// its legs.
 [[nodiscard]] std::vector<Affine> stood_up(const Skeleton& skeleton, const Rig& rig, std::vector<Affine> pose);
 
+/// Turns a joint of a pose of world transforms about itself, with all that hangs from it.
+void turn_branch(const Skeleton& skeleton, int top, const Quat& turn, std::vector<Affine>& pose);
+
 }  // namespace rigbake

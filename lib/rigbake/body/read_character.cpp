@@ -3,6 +3,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/bone_ends.hpp"
 #include "rigbake/body/clip_samples.hpp"
+#include "rigbake/body/front_knee.hpp"
 #include "rigbake/body/hierarchy.hpp"
 #include "rigbake/body/mean_pose.hpp"
 #include "rigbake/body/one_bone_limbs.hpp"
@@ -342,6 +343,7 @@ void measure(const CharacterSource& source, const std::vector<int>& file_joints,
     character.forward = faces_as_borrowed ? source.rest_pose->forward : find_forward(character);
     if (source.forward) character.forward = unit_or(flattened(*source.forward), kForward);
     measure_size(*character.skin, character);
+    bend_front_knees_as_clips_do(source, file_joints, character);
     for (std::size_t s = 0; s < rig.sides.size() && character.ground && rig.has_legs() && !rig.quadruped; ++s) {
         // A second bone of the foot that starts behind the ankle is at the heel, and not at the ball.
         Side& side = character.rig.sides.at(s);

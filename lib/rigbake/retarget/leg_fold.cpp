@@ -1,26 +1,17 @@
 #include "rigbake/retarget/leg_fold.hpp"
 
-#include "rigbake/body/one_bone_limbs.hpp"
+#include "rigbake/body/front_knee.hpp"
 
 namespace rigbake {
 namespace {
 
-/// A joint that is bent less than this at rest has no side of its own.
-constexpr double kLeastRestFold = 14 * kDegree;
 /// A fold stays between these, so that it neither locks straight nor closes on itself.
 constexpr double kMostOpen = 4 * kDegree;
 constexpr double kMostClosed = 160 * kDegree;
-/// The only joint of a front leg is modelled forwards if it is bent this far that way.
-constexpr double kLeastForwardKnee = 2 * kDegree;
 /// A straight wrist gives way where the other folds would have to close further than this.
 constexpr double kWellClosed = 135 * kDegree;
 /// From the thighs to the head, against the vertical.
 constexpr double kLevelTrunk = 50 * kDegree;
-
-double signed_bend(const Vec3& before, const Vec3& after, const Vec3& hinge) {
-    return arc_tangent(glm::dot(glm::cross(before, after), hinge),
-                       glm::dot(reject(before, hinge), reject(after, hinge)));
-}
 
 /// From each joint to the foot, with these changes to the bends.
 void lay_out_leg(const FoldedLeg& leg, const std::vector<double>& changes, std::vector<Vec3>& to_foot) {
@@ -32,48 +23,21 @@ void lay_out_leg(const FoldedLeg& leg, const std::vector<double>& changes, std::
     for (std::size_t i = leg.bones.size() - 1; i-- > 0;) to_foot[i] += to_foot[i + 1];
 }
 
-/// Whether the only joint of a front leg, with this bend at rest, is a wrist, as a horse's knee is. It is if it is
-/// modelled forwards. A rig with no knee in its hind leg has no elbow either, so there it may be nearly straight.
-bool is_lone_wrist(const Character& character, const Side& side, double bend) {
-    if (bend > kLeastForwardKnee) return true;
-    const auto at = [&](int joint) { return character.rest[joint].position; };
-    if (bend < -kLeastRestFold || is_one_bone(at(side.upper_arm), at(side.lower_arm), at(side.hand))) return false;
-    const double hind = signed_bend(at(side.lower_leg) - at(side.upper_leg), at(side.foot) - at(side.lower_leg),
-                                    glm::cross(kUp, character.forward));
-    const bool has_only_hock = hind < -kLeastRestFold && character.skeleton[side.foot].parent == side.lower_leg;
-    return has_only_hock || is_one_bone(at(side.upper_leg), at(side.lower_leg), at(side.foot));
-}
-
 }  // namespace
 
 FoldedLeg make_folded_leg(const Character& character, const Side& side, bool front) {
     const auto at = [&](int joint) { return character.rest[joint].position; };
-    const auto [top, middle, foot] = front ? std::array{side.upper_arm, side.lower_arm, side.hand}
-                                           : std::array{side.upper_leg, side.lower_leg, side.foot};
-    FoldedLeg leg{{top, middle}, {}, {}, {}, glm::cross(kUp, character.forward)};
-    const double shortest = 0.06 * glm::distance(at(top), at(foot));
-    if (is_ancestor(character.skeleton, middle, foot)) {
-        for (const int joint : joints_between(character.skeleton, middle, foot)) {
-            const Vec3 before = at(joint) - at(leg.joints.back());
-            const Vec3 after = at(foot) - at(joint);
-            // An animal's wrist is straight at rest. Any other straight joint only divides a bone.
-            const bool is_wrist = front && leg.joints.size() == 2 && glm::length(before) > 0.7 * glm::length(after);
-            if (std::min(glm::length(before), glm::length(after)) > shortest &&
-                (is_wrist || angle_between(before, after) > kLeastRestFold / 2))
-                leg.joints.push_back(joint);
-        }
-    }
-    leg.joints.push_back(foot);
+    FoldedLeg leg{folding_joints(character, side, front), {}, {}, {}, glm::cross(kUp, character.forward)};
     for (std::size_t i = 1; i < leg.joints.size(); ++i) leg.bones.push_back(at(leg.joints[i]) - at(leg.joints[i - 1]));
     for (std::size_t i = 1; i < leg.bones.size(); ++i) {
         const double bend = signed_bend(leg.bones[i - 1], leg.bones[i], leg.hinge);
         leg.bends.push_back(bend);
-        if (front && leg.bones.size() == 2) {
-            leg.sides.push_back(is_lone_wrist(character, side, bend) ? 1 : -1);
+        if (front && i == 1) {
+            leg.sides.push_back(has_forward_knee(character, side) ? 1 : -1);
             continue;
         }
-        const bool has_side = std::abs(bend) > kLeastRestFold && (i == 1 || !front);
-        leg.sides.push_back(has_side ? std::copysign(1.0, bend) : (i > 1 ? 0 : (front ? -1 : 1)));
+        const bool has_side = !front && std::abs(bend) > kLeastRestFold;
+        leg.sides.push_back(has_side ? std::copysign(1.0, bend) : (i > 1 ? 0 : 1));
     }
     const auto span_at = [&](double fold) {
         std::vector<double> changes(leg.bends.size(), 0);
