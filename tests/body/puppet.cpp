@@ -65,6 +65,14 @@ Puppet& Puppet::loose_box(const std::string& name, const Vec3& low, const Vec3& 
     return *this;
 }
 
+Puppet& Puppet::rigid_box(const std::string& name, const std::string& bone, const Vec3& low, const Vec3& high) {
+    loose_box(name, low, high);
+    Joint& node = skeleton_.joints.back();
+    node.parent = find_joint(skeleton_, bone);
+    node.rest.translation = -places_[node.parent];
+    return *this;
+}
+
 Puppet& Puppet::name_skin(const std::string& name) {
     skeleton_.joints[0].name = name;
     return *this;

@@ -16,6 +16,8 @@ public:
     Puppet& box(const std::string& bone, const Vec3& low, const Vec3& high);
     /// A box that hangs from no bone.
     Puppet& loose_box(const std::string& name, const Vec3& low, const Vec3& high);
+    /// A box that is a node of its own under a bone.
+    Puppet& rigid_box(const std::string& name, const std::string& bone, const Vec3& low, const Vec3& high);
     /// The node that holds the skin.
     Puppet& name_skin(const std::string& name);
 

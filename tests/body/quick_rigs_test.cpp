@@ -608,6 +608,25 @@ TEST(QuickRigs, ATailMayHangBesideThePelvisFromALongBack) {
     EXPECT_EQ(tailed.character.rig.tail, (std::vector{tailed.joint("n12"), tailed.joint("n13")}));
 }
 
+TEST(QuickRigs, GivenHipsCarryATreeThatStartsAtTheHead) {
+    const Path target = Puppet()
+                            .chain("", {"~n9", "n0"}, {kCrown, kHead, kCrown})
+                            .rigid_box("Visor", "n9", {-0.05, 1.6, 0.04}, {0.05, 1.65, 0.06})
+                            .chain("n0", {"n1", "n8"}, {kNeck, kHips, {0, 0.8, 0}})
+                            .chain("n1", {"@Arm", "@ForeArm", "@Hand"}, {kShoulder, kElbow, kWrist, kFingertip})
+                            .chain("n8", {"@UpLeg", "@Leg", "@Foot"}, {kThigh, kKnee, kAnkle, kToe})
+                            .saved();
+    const Baked baked = bake(save(sample_clip("tall", "walk").asset), fmt::format(R"({{"retarget": {{"target": "{}",
+        "rig": {{"hips": "n8", "spine": ["n1"], "head": "n0"}}}}}})",
+                                                                                  path_text(target)));
+    for (int frame = 0; frame < baked.frames(); ++frame) {
+        ASSERT_LT(glm::distance(baked.world("Visor", frame) * kHead, baked.position("n0", frame)), 1e-3) << frame;
+        const Vec3 back = baked.position("n1", frame) - baked.position("n8", frame);
+        ASSERT_NEAR(glm::length(back), glm::distance(kNeck, kHips), 1e-3) << frame;
+        ASSERT_LT(angle_between(back, kUp), 20 * kDegree) << frame;
+    }
+}
+
 TEST(QuickRigs, APelvicBoneIsNoTailOnEitherSide) {
     for (const double x : {-0.01, 0.01}) {
         Puppet horse =

@@ -396,6 +396,7 @@ Character read_character(const CharacterSource& source, Notes& notes) {
     const bool is_assembled = !parents.empty();
     if (!is_assembled && character.rig.has_legs() && character.rig.hips != kNoJoint) parents = attach_strays(character);
     if (!is_assembled && !hints.given.contains("hips")) hang_from_pelvis(character, parents);
+    if (!is_assembled && hints.given.contains("hips")) hang_from_given_hips(character, parents);
     attach_limb_ends(character, parents);
     attach_loose_toes(character, parents);
     attach_skinned_controls(character, parents);

@@ -41,6 +41,13 @@ void attach_rest_of_props(const Character& character, const SkinWeights& weights
     }
 }
 
+/// Hangs `bottom` where `top` hung, and each joint on the way up to `top` from the one that was its child.
+void reverse_chain(const Skeleton& skeleton, int top, int bottom, std::vector<int>& parents) {
+    if (parents.empty()) parents = parents_in(skeleton);
+    parents[bottom] = parents[top];
+    for (int j = bottom; j != top; j = skeleton[j].parent) parents[skeleton[j].parent] = j;
+}
+
 }  // namespace
 
 std::vector<bool> carried_by_body(const Character& character) {
@@ -190,15 +197,34 @@ void hang_from_pelvis(Character& character, std::vector<int>& parents) {
     constexpr double kLowestChest = 0.6;  // Of the way from the thighs to the shoulders, as is the next.
     constexpr double kHighestPelvis = 0.4;
     if (!(height(rig.hips) > kLowestChest && height(pelvis) < kHighestPelvis)) return;
-    if (parents.empty()) parents = parents_in(skeleton);
+    reverse_chain(skeleton, rig.hips, pelvis, parents);
     std::vector<int> spine;
-    parents[pelvis] = parents[rig.hips];
-    for (int j = pelvis; j != rig.hips; j = skeleton[j].parent) {
-        parents[skeleton[j].parent] = j;
-        spine.push_back(skeleton[j].parent);
-    }
+    for (int j = pelvis; j != rig.hips; j = skeleton[j].parent) spine.push_back(skeleton[j].parent);
     rig.spine.insert(rig.spine.begin(), spine.begin(), spine.end());
     rig.hips = pelvis;
+}
+
+void hang_from_given_hips(const Character& character, std::vector<int>& parents) {
+    const Rig& rig = character.rig;
+    if (!rig.has_legs() || rig.quadruped || rig.hips == kNoJoint) return;
+    int top = rig.hips;
+    for (const std::vector<int>& part : {rig.spine, rig.neck, {rig.head}}) {
+        for (const int joint : part) {
+            if (joint != kNoJoint && is_ancestor(character.skeleton, joint, top)) top = joint;
+        }
+    }
+    if (top == rig.hips) return;
+    reverse_chain(character.skeleton, top, rig.hips, parents);
+    // The bone that carried the body is now its root. A rigid mesh that is worn on it, such as a visor, must not stay.
+    for (const Mesh& mesh : character.skin->meshes) {
+        if (!mesh.bones.empty() || mesh.joint == top ||
+            character.skeleton[mesh.joint].parent != character.skeleton[top].parent)
+            continue;
+        bool is_above_hips = true;
+        for (std::size_t v = 0; v < mesh.positions.size() && is_above_hips; ++v)
+            is_above_hips = posed_vertex(mesh, v, character.rest).y > character.rest[rig.hips].position.y;
+        if (is_above_hips) parents[mesh.joint] = top;
+    }
 }
 
 std::vector<int> attach_strays(const Character& character) {

@@ -28,6 +28,9 @@ void attach_loose_toes(const Character& character, std::vector<int>& parents);
 /// that the hips.
 void hang_from_pelvis(Character& character, std::vector<int>& parents);
 
+/// The same for hips that a config names, where they hang from the spine, the neck or the head.
+void hang_from_given_hips(const Character& character, std::vector<int>& parents);
+
 /// For each joint, whether it goes where the body goes.
 [[nodiscard]] std::vector<bool> carried_by_body(const Character& character);
 
