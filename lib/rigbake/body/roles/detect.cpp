@@ -198,6 +198,7 @@ void find_spine_and_neck(const Named& named, const std::vector<Affine>& rest, Ri
     const int arm = rig.sides[0].upper_arm;
     const int chest = arm == kNoJoint ? kNoJoint : common_ancestor(skeleton, arm, rig.head);
     const int base = common_ancestor(skeleton, rig.hips, rig.head);
+    if (base == rig.head) return;  // What carries a tree that starts at the head is no neck.
     // A tree that starts at the chest has no back between that and the head.
     const auto starts_at_shoulders = [&](int j) {
         constexpr double kNearlyUp = 0.8;  // Of the way from the thighs to the shoulders.
