@@ -1,18 +1,11 @@
 #include "rigbake/body/sitting.hpp"
 
+#include "rigbake/body/mean_pose.hpp"
 #include "rigbake/body/roles/named.hpp"
 #include "rigbake/body/roles/stance.hpp"
 
 namespace rigbake {
 namespace {
-
-/// Moves a joint, with all that hangs from it.
-void move_branch(const Skeleton& skeleton, int top, const Affine& move, std::vector<Affine>& pose) {
-    const std::vector<char> under = branch_of(skeleton, top);
-    for (std::size_t j = 0; j < pose.size(); ++j) {
-        if (under[j] != 0) pose[j] = move * pose[j];
-    }
-}
 
 Affine turn_about(const Vec3& pivot, const Quat& turn) {
     return {glm::mat3_cast(turn), pivot - turn * pivot};
@@ -27,10 +20,9 @@ void unfold(const Skeleton& skeleton, const std::vector<int>& path, std::vector<
     for (std::size_t i = 0; i + 1 < path.size(); ++i) {
         const Vec3 at = pose[path[i]].position;
         const Quat down = shortest_arc(pose[path[i + 1]].position - at, -kUp);
-        move_branch(skeleton, path[i], turn_about(at, blend(kNoRotation, down, kUnfolding)), pose);
+        turn_branch(skeleton, path[i], blend(kNoRotation, down, kUnfolding), pose);
     }
-    move_branch(skeleton, paw, turn_about(pose[paw].position, flat * glm::conjugate(orientation(pose[paw].basis))),
-                pose);
+    turn_branch(skeleton, paw, flat * glm::conjugate(orientation(pose[paw].basis)), pose);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "rigbake/layers/edit/mirror.hpp"
 
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/mean_pose.hpp"
 #include "rigbake/body/roles/symmetry.hpp"
 #include "rigbake/layers/edit/move_body.hpp"
 #include "rigbake/retarget/anatomy.hpp"
@@ -25,12 +26,6 @@ std::vector<Affine> evened_rest(const Character& character, const Reflection& re
     constexpr double kUnseen = 0.5 * kDegree;
     const Skeleton& skeleton = character.skeleton;
     std::vector<Affine> rest = character.rest;
-    const auto turn = [&](int joint, const Quat& by) {
-        const Affine motion{glm::mat3_cast(by), rest[joint].position - by * rest[joint].position};
-        for (int j = joint; j < skeleton.size(); ++j) {
-            if (j == joint || is_ancestor(skeleton, joint, j)) rest[j] = motion * rest[j];
-        }
-    };
     for (const Chain& limb : chains_of(character)) {
         const auto is_lonely = [&](int joint) { return reflection.partner[joint] == kNoJoint; };
         if (limb.end.side != 0 || std::ranges::any_of(limb.joints, is_lonely)) continue;
@@ -43,13 +38,15 @@ std::vector<Affine> evened_rest(const Character& character, const Reflection& re
             const Vec3 image = -(reflection.world * theirs);
             if (angle_between(bone, image) < kUnseen) continue;
             const Vec3 between = unit_or(bone, kUp) + unit_or(image, kUp);
-            turn(own, shortest_arc(bone, between));
-            turn(other, shortest_arc(theirs, -(reflection.world * between)));
+            turn_branch(skeleton, own, shortest_arc(bone, between), rest);
+            turn_branch(skeleton, other, shortest_arc(theirs, -(reflection.world * between)), rest);
             has_turned = true;
         }
         for (const int end : {limb.joints.back(), reflection.partner[limb.joints.back()]}) {
             if (has_turned && limb.kind == ChainKind::leg)
-                turn(end, orientation(character.rest[end].basis) * glm::conjugate(orientation(rest[end].basis)));
+                turn_branch(skeleton, end,
+                            orientation(character.rest[end].basis) * glm::conjugate(orientation(rest[end].basis)),
+                            rest);
         }
     }
     return rest;
