@@ -390,8 +390,7 @@ Character read_character(const CharacterSource& source, Notes& notes) {
     if (character.rest_source == kStoodUpPose) {
         notes.warn(
             "it sits in its only pose, so a standing one is made up, in which its skin may stretch; source.rest_pose "
-            "can "
-            "name a file in which it stands");
+            "can name a file in which it stands");
     }
     const bool is_assembled = !parents.empty();
     if (!is_assembled && character.rig.has_legs() && character.rig.hips != kNoJoint) parents = attach_strays(character);
