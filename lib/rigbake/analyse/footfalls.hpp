@@ -4,7 +4,7 @@
 
 namespace rigbake {
 
-// The one place that decides that a foot is down.
+// Decides that a foot is down from how it rests. For feet that never do, see sweeps.hpp.
 
 /// Lengths and speeds are for a standard leg, in metres and seconds.
 struct FootfallRules {
@@ -30,22 +30,11 @@ struct FootfallRules {
     double shortest_touch_s = 0.015;
     double running_pace = 1.7;
     double least_hip_height = 0.25;  ///< Of the leg's length above the sole; lower, the body is lying.
-    double sweep_height = 0.05;      ///< A paw that goes back this near its own low level sweeps the ground,
-    double shortest_sweep = 0.1;     ///< if it goes this far: less is the sway of an animal that stands.
-    double least_sweep_share = 0.3;  ///< Slower than this share of a sweep's mean, the paw is turning round.
-    double planted_share = 0.85;     ///< Rests that cover this share of the sweeps are those of paws that were planted.
-    double longest_skid = 0.1;       ///< A sweep that slides further over a still floor is cut back to this.
-    double most_travel_in_place = 0.3;
 };
 
 /// The runs of poses in which the foot rests on something, at whatever height.
 [[nodiscard]] std::vector<Footfall> find_footfalls(const Gait& gait, const FootMotion& foot,
                                                    const FootfallRules& rules = {});
-
-/// Many animal cycles are keyed by swinging the legs, so that a paw on the ground is never still: it sweeps back at a
-/// speed that varies threefold. Where all four do that and the contacts miss much of it, the sweeps become the
-/// contacts. With `finds_velocity`, the floor of a cycle in place then moves at their mean speed.
-void take_sweeps_as_contacts(Gait& gait, bool finds_velocity, const FootfallRules& rules = {});
 
 /// Both lists' runs, with those that overlap joined.
 [[nodiscard]] std::vector<Footfall> united(std::vector<Footfall> all, const std::vector<Footfall>& more);

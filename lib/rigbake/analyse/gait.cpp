@@ -3,6 +3,7 @@
 #include "rigbake/analyse/floor.hpp"
 #include "rigbake/analyse/footfalls.hpp"
 #include "rigbake/analyse/jitter.hpp"
+#include "rigbake/analyse/sweeps.hpp"
 
 namespace rigbake {
 namespace {
