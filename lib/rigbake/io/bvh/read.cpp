@@ -214,10 +214,10 @@ void join_offsets(File& file) {
 }  // namespace
 
 void read(std::string bytes, const ReadOptions& given, Asset& asset, Notes& notes) {
-    const std::string text = decode_text_file(std::move(bytes));
+    std::string text = decode_text_file(std::move(bytes));
     File file = parse(text, notes);
     // Of a file that rigbake wrote, nothing has to be inferred.
-    const bool is_own = bears_seal(text);
+    const bool is_own = bears_seal(std::exchange(text, {}));
     ReadOptions options = given;
     if (is_own) {
         join_offsets(file);
