@@ -134,7 +134,8 @@ double hollow_under(const PartnerTouch& touch, PosedActor& own, PosedActor& part
     if (!move) return 0;
     std::vector<Vec3> points = own.hand_skin(touch.hand);
     for (Vec3& point : points) point += *move;
-    return distance_to_skin(partner.character, partner.pose, points, kDeepestM * partner.pose.shape().scale);
+    return distance_to_skin(posed_triangles(partner.character, partner.pose), points,
+                            kDeepestM * partner.pose.shape().scale);
 }
 
 /// The move that takes a palm to its place on another, and `parting` metres off it.
@@ -160,11 +161,12 @@ double parting_of(const PartnerTouch& touch, PosedActor& own, PosedActor& partne
     if (touch.on.kind != PartKind::hand || !own.pose.shape().from_skin || !partner.pose.shape().from_skin) return 0;
     for (PosedActor* actor : {&own, &partner}) actor->pose.seek((touch.frames.first + touch.frames.last) / 2);
     const double give = kFleshGivesM * mean_scale(own, partner);
+    const std::vector<Triangle> skin = posed_triangles(partner.character, partner.pose);
     const auto depth_at = [&](double parting) {
         std::vector<Vec3> points = own.hand_skin(touch.hand);
         const Vec3 move = move_to_clasp(touch, parting, own, partner);
         for (Vec3& point : points) point += move;
-        return -distance_to_skin(partner.character, partner.pose, points, partner.pose.shape()[touch.on].radius / 2);
+        return -distance_to_skin(skin, points, partner.pose.shape()[touch.on].radius / 2);
     };
     double parting = 0;
     double depth = depth_at(0);

@@ -3,8 +3,6 @@
 namespace rigbake {
 namespace {
 
-using Triangle = std::array<Vec3, 3>;
-
 /// Negative behind it.
 double distance_to_triangle(const Vec3& point, const Triangle& corners) {
     const Vec3 normal = unit_or(glm::cross(corners[1] - corners[0], corners[2] - corners[0]), Vec3(0));
@@ -33,6 +31,8 @@ bool is_enclosed(const Vec3& point, const std::vector<Triangle>& triangles) {
     return std::abs(half_angles) > kPi;
 }
 
+}  // namespace
+
 std::vector<Triangle> posed_triangles(const Character& character, ShapePose& pose) {
     std::vector<Affine> world(character.skeleton.joints.size());
     for (int j = 0; j < character.skeleton.size(); ++j) world[j] = pose.world(j);
@@ -48,11 +48,8 @@ std::vector<Triangle> posed_triangles(const Character& character, ShapePose& pos
     return triangles;
 }
 
-}  // namespace
-
-double distance_to_skin(const Character& character, ShapePose& pose, const std::vector<Vec3>& points, double range) {
+double distance_to_skin(const std::vector<Triangle>& triangles, const std::vector<Vec3>& points, double range) {
     constexpr int kMostTried = 4;  // Of the points that lie behind their nearest triangle, deepest first.
-    const std::vector<Triangle> triangles = posed_triangles(character, pose);
     Vec3 low(HUGE_VAL);
     Vec3 high(-HUGE_VAL);
     for (const Vec3& point : points) std::tie(low, high) = std::pair(glm::min(low, point), glm::max(high, point));

@@ -4,9 +4,13 @@
 
 namespace rigbake {
 
-/// The least distance from any of `points` to the triangles of a character's skin in `pose`: negative inside it, and
-/// no more than `range` either way. It skins every vertex, so it is for single frames.
-[[nodiscard]] double distance_to_skin(const Character& character, ShapePose& pose, const std::vector<Vec3>& points,
+using Triangle = std::array<Vec3, 3>;
+
+/// A character's skin in `pose`. It skins every vertex, so it is for single frames.
+[[nodiscard]] std::vector<Triangle> posed_triangles(const Character& character, ShapePose& pose);
+
+/// The least distance from any of `points` to such a skin: negative inside it, and no more than `range` either way.
+[[nodiscard]] double distance_to_skin(const std::vector<Triangle>& triangles, const std::vector<Vec3>& points,
                                       double range);
 
 }  // namespace rigbake
