@@ -204,6 +204,46 @@ TEST(FootRoll, EstimatesTheGroundUnderAnInPlaceRunAndAddsNoRoll) {
     for (int f = 0; f < run.frames(); ++f) EXPECT_NEAR(pitch_deg(baked, 0, f), pitch_deg(run, 0, f), 0.01);
 }
 
+/// A walk in place of four keys, eased so that the feet stop at each. A swinging knee bends by `knee_deg`.
+/// `way` is -1 to walk backwards.
+Loaded keyed_walk(double knee_deg, double way = 1) {
+    return sample_clip("tall", "idle", [&](Loaded& l) {
+        Clip& clip = l.asset.clips[0] = make_clip("walk", 1.2, 30, l.asset.skeleton.size());
+        PoseEditor pose(l.asset.skeleton, clip);
+        for (int f = 0; f < clip.frames; ++f) {
+            pose.seek(f);
+            for (const int side : {0, 1}) {
+                const double keys = 4 * way * clip.time(f) / clip.duration + 2 * side;
+                const double phase = (std::floor(keys) + smooth_step(keys - std::floor(keys))) * kPi / 2;
+                const double thigh = -16 * kDegree * std::sin(phase);
+                const double knee = knee_deg * kDegree * std::max(std::cos(phase), 0.0);
+                pose.turn(l.joint(role(side, "upper_leg")), rotation_about(kLeft, thigh - knee / 2));
+                pose.turn(l.joint(role(side, "lower_leg")), rotation_about(kLeft, knee));
+                pose.turn(l.joint(role(side, "foot")), rotation_about(kLeft, -thigh - knee / 2));
+            }
+        }
+    });
+}
+
+TEST(FootRoll, PlantsAKeyedWalkWhoseFeetKeepNoSpeed) {
+    for (const double way : {1.0, -1.0}) {
+        const Loaded walk = keyed_walk(55, way);
+        const Baked baked = bake_layers(walk, kDefault);
+        // A foot goes from 16 degrees ahead of its hip to 16 behind, in half of the cycle.
+        const double speed = 2 * std::sin(16 * kDegree) * walk.character.leg_length / 0.6;
+        EXPECT_LT(glm::distance(baked.footsteps().ground_velocity, -kForward * way * speed), 0.25 * speed);
+        EXPECT_LT(worst_ball_drift(baked), kMm);
+        for (int f = 0; f < walk.frames(); ++f) {
+            EXPECT_NEAR(baked.position("hips", f).y, walk.position("hips", f).y, 30 * kMm);
+            EXPECT_NEAR(bend_deg(baked, "left", "leg", f), bend_deg(walk, "left", "leg", f), 10);
+        }
+    }
+}
+
+TEST(FootRoll, TakesNoGroundSpeedFromLegsThatSwingLikePendulums) {
+    EXPECT_EQ(bake_layers(keyed_walk(0), kDefault).footsteps().ground_velocity, Vec3(0));
+}
+
 TEST(FootRoll, BackwardAndSidewaysStepsKeepTheirFlatFeet) {
     const Loaded backward = sample_clip("tall", "walk", [](Loaded& l) {
         for (Track& track : l.asset.clips[0].tracks) {
