@@ -53,6 +53,23 @@ TEST(Retarget, LimbsPointAlikeAndFeetArePlantedBetweenAnyTwoBodies) {
     EXPECT_NONFATAL_FAILURE(EXPECT_LT(worst_leg, 6), "worst_leg");
 }
 
+TEST(Retarget, LegsThatStretchOrSquashLeaveTheTargetsFeetOnTheGround) {
+    const Loaded cartoon = sample_clip("tall", "idle", [](Loaded& l) {
+        Clip& clip = l.asset.clips[0] = make_clip("bounce", 1, 30, l.asset.skeleton.size());
+        PoseEditor pose(l.asset.skeleton, clip);
+        for (int f = 0; f < clip.frames; ++f) {
+            pose.seek(f);
+            const Vec3 rise = kUp * 0.3 * std::sin(2 * kPi * clip.time(f));
+            pose.move_to(l.joint("hips"), pose.position(l.joint("hips")) + rise);
+            for (const char* name : {"left_lower_leg", "left_foot", "right_lower_leg", "right_foot"})
+                pose.move_to(l.joint(name), pose.position(l.joint(name)) - rise / 2.0);
+        }
+    });
+    const Baked baked = onto(cartoon, sample("stocky"), "", R"("layers": [])");
+    for (int f = 0; f < baked.frames(); ++f)
+        EXPECT_NEAR(baked.position("left_foot", f).y, baked.position("left_foot", 0).y, kMm) << f;
+}
+
 TEST(Retarget, EveryStrideOfALongWalkIsTheSameAcrossWindowsAndALoopsSeam) {
     constexpr int kCycles = 30;
     for (const bool loops : {true, false}) {

@@ -12,6 +12,7 @@
 #include "rigbake/retarget/carry_props.hpp"
 #include "rigbake/retarget/extras.hpp"
 #include "rigbake/retarget/feet.hpp"
+#include "rigbake/retarget/hips.hpp"
 #include "rigbake/retarget/leg_fold.hpp"
 #include "rigbake/retarget/legless_motion.hpp"
 #include "rigbake/retarget/props.hpp"
@@ -20,36 +21,9 @@
 namespace rigbake {
 namespace {
 
-double ankle_height(const std::vector<FootShape>& feet) {
-    return -(feet[0].heel.y + feet[1].heel.y) / 2;
-}
-
 /// How far ahead of the ankle the foot pivots when its heel comes up.
 double lever_of(const FootShape& foot) {
     return std::max(foot.ball.z + (foot.has_toes ? 0 : foot.tip.z), 1e-9);
-}
-
-Vec3 between_thighs(Pose& pose, const Rig& rig) {
-    return (pose.position(rig.sides[0].upper_leg) + pose.position(rig.sides[1].upper_leg)) / 2.0;
-}
-
-Vec3 between_thighs(const PoseBlock& block, const Rig& rig, int lane) {
-    return (block[rig.sides[0].upper_leg].position(lane) + block[rig.sides[1].upper_leg].position(lane)) / 2.0;
-}
-
-/// `posed` has the same frames as `from`, of the clip that `to` edits.
-void place_hips(const Transfer& transfer, const PoseBlock& from, const PoseBlock& posed, PoseEditor& to) {
-    const int body = body_joint(transfer.target);
-    for (int lane = 0; lane < from.count(); ++lane) {
-        // Heights are scaled from the ankles up, since feet are not in proportion to legs.
-        const Vec3 hips = between_thighs(from, transfer.source.rig, lane);
-        const double above_ankles =
-            (hips.y - transfer.source_ground - ankle_height(transfer.source_feet)) * transfer.scale;
-        const Vec3 wanted = transfer.turn * flattened(hips) * transfer.travel +
-                            kUp * (transfer.target_ground + ankle_height(transfer.target_feet) + above_ankles);
-        to.seek(from.first() + lane);
-        to.move_to(body, posed[body].position(lane) + wanted - between_thighs(posed, transfer.target.rig, lane));
-    }
 }
 
 /// Moves a limb's end towards `goal`, easing into full extension, and keeps its rotation.
@@ -122,29 +96,6 @@ void keep_stance(const Transfer& transfer, const FoldedLeg& leg, std::size_t sid
     const Vec3 span = transfer.turn * (from.position(theirs.foot) - from.position(theirs.upper_leg)) * transfer.scale;
     fold_towards(to, transfer.target, leg, {}, turn, to.position(thigh) + span);
     to.orient(leg.joints.back(), foot);
-}
-
-/// Legs that are mere stubs lift their body by stretching, or by leaving their feet behind. Scaled by the legs that
-/// would be a leap, so a foot's height above the floor is then scaled by the two bodies' heights.
-std::optional<double> lift_scale_of(const Character& source, const Character& target) {
-    // A person's legs are about half of the height; stubs are under half of that.
-    const auto has_stubs = [](const Character& character) { return character.leg_length < 0.25 * character.height; };
-    return has_stubs(source) && !has_stubs(target) ? std::optional(target.height / source.height) : std::nullopt;
-}
-
-/// Lowers the body until its lower foot is no higher than the source's, times `lift_scale`.
-void hold_down(const Transfer& transfer, double lift_scale, Pose& from, PoseEditor& to) {
-    const auto lower_ankle = [](Pose& pose, const Rig& rig) {
-        return std::min(pose.position(rig.sides[0].foot).y, pose.position(rig.sides[1].foot).y);
-    };
-    const Character& source = transfer.source;
-    const double ankle = lower_ankle(from, source.rig);
-    const double lift = (ankle - transfer.source_ground - ankle_height(transfer.source_feet)) * lift_scale;
-    const double excess =
-        lower_ankle(to, transfer.target.rig) - transfer.target_ground - ankle_height(transfer.target_feet) - lift;
-    const double stands = smooth_step((between_thighs(from, source.rig).y - ankle) / (0.5 * source.leg_length));
-    const int body = body_joint(transfer.target);
-    to.move_to(body, to.position(body) - kUp * (std::max(excess, 0.0) * stands));
 }
 
 void transfer_motion(const TransferSettings& settings, const Transfer& transfer, const Clip& clip, Clip& result) {
