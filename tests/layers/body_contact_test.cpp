@@ -64,7 +64,8 @@ TEST(BodyContacts, AWalkRestsOnlyItsFeetOnTheGroundAndItsHandsOnlyBrushItsThighs
         ADD_FAILURE() << part_name(touch.part) << " on " << surface_name(touch) << " at " << touch.frames.first;
 }
 
-TEST(BodyContacts, AHemThatTouchesTheFloorBetweenStepsPullsNoOtherBodyDown) {
+/// The sample walk, on a body whose hips' skin hangs to the floor.
+Path robed_walk() {
     const Loaded walk = sample_clip("tall", "walk");
     Notes notes;
     Model robed = read_model(walk.asset, ModelParts::everything, notes);
@@ -75,8 +76,38 @@ TEST(BodyContacts, AHemThatTouchesTheFloorBetweenStepsPullsNoOtherBodyDown) {
                 mesh.positions[v].y = 0;
         }
     }
-    const Path source = scratch("robed.glb");
-    write_files(gltf::write_new(walk.asset.skeleton, robed, walk.asset.clips, source, {}, notes));
+    Path file = scratch("robed.glb");
+    write_files(gltf::write_new(walk.asset.skeleton, robed, walk.asset.clips, file, {}, notes));
+    return file;
+}
+
+TEST(BodyContacts, ARobeLiftsNoBodyOutOfACrouchAndIsJudgedAsCloth) {
+    const Loaded crouch = sample_clip("stocky", "idle", [](Loaded& l) {
+        Clip& clip = l.asset.clips[0] = make_clip("crouch", 0.5, 30, l.asset.skeleton.size());
+        PoseEditor pose(l.asset.skeleton, clip);
+        for (int f = 0; f < clip.frames; ++f) {
+            pose.seek(f);
+            for (const Side& side : l.character.rig.sides) {
+                pose.turn(side.upper_leg, rotation_about(kLeft, -55 * kDegree));
+                pose.turn(side.lower_leg, rotation_about(kLeft, 110 * kDegree));
+                pose.turn(side.foot, rotation_about(kLeft, -55 * kDegree));
+            }
+            const Vec3 lift = pose.position(l.joint("left_foot")) - l.character.rest[l.joint("left_foot")].position;
+            pose.move_to(l.joint("hips"), pose.position(l.joint("hips")) - lift);
+        }
+    });
+    const auto onto = [&](const Path& target) {
+        return bake(crouch.asset.path, fmt::format(R"({{"retarget": {{"target": "{}"}}}})", path_text(target)));
+    };
+    const Baked bare = onto(sample("tall"));
+    const Baked robed = onto(robed_walk());
+    for (int f = 0; f < bare.frames(); ++f)
+        EXPECT_NEAR(robed.position("hips", f).y, bare.position("hips", f).y, 5 * kMm) << f;
+    EXPECT_THAT(robed.result.clips.at(0).added_faults, testing::Contains(testing::Field(&Finding::kind, "cloth")));
+}
+
+TEST(BodyContacts, AHemThatTouchesTheFloorBetweenStepsPullsNoOtherBodyDown) {
+    const Path source = robed_walk();
     const auto with = [&](const char* layers) {
         return bake(source, fmt::format(R"({{"retarget": {{"target": "{}"}}, "layers": [{}]}})",
                                         path_text(sample("stocky")), layers));

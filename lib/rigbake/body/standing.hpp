@@ -29,4 +29,9 @@ struct SkinSpan {
 /// arms.
 void keep_props_where_shown(Character& character);
 
+/// Whether its legs are mere stubs. A person's are about half of the height, and these are under half of that.
+[[nodiscard]] inline bool has_stubs(const Character& character) {
+    return character.leg_length < 0.25 * character.height;
+}
+
 }  // namespace rigbake

@@ -1,6 +1,7 @@
 #include "rigbake/retarget/hips.hpp"
 
 #include "rigbake/body/body_joint.hpp"
+#include "rigbake/body/standing.hpp"
 
 namespace rigbake {
 namespace {
@@ -63,8 +64,6 @@ void place_hips(const Transfer& transfer, const PoseBlock& from, const PoseBlock
 }
 
 std::optional<double> lift_scale_of(const Character& source, const Character& target) {
-    // A person's legs are about half of the height; stubs are under half of that.
-    const auto has_stubs = [](const Character& character) { return character.leg_length < 0.25 * character.height; };
     return has_stubs(source) && !has_stubs(target) ? std::optional(target.height / source.height) : std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 #include <glm/common.hpp>
 
 #include "rigbake/base/text.hpp"
+#include "rigbake/body/standing.hpp"
 
 namespace rigbake {
 namespace {
@@ -159,6 +160,16 @@ void drop_accessories(const Character& character, const JointParts& joints, Body
     }
 }
 
+/// Kept out of the ground, a hem would lift a body that crouches or kneels.
+void drop_hems(const Character& character, BodySurface& surface) {
+    const double hem = hem_height(character);
+    for (std::size_t v = 0; v < surface.parts.size(); ++v) {
+        if (surface.parts[v] == kNotBody || surface.positions[v].y > hem) continue;
+        const PartKind kind = kBodyParts.at(surface.parts[v]).kind;
+        if (kind == PartKind::thigh || kind == PartKind::hips || kind == PartKind::trunk) surface.parts[v] = kNotBody;
+    }
+}
+
 /// Half the width and half the depth of a ring, in legs, and how far along its part it is.
 struct MannequinRing {
     double along = 0;
@@ -232,6 +243,13 @@ std::array<int, 2> part_joints(const Rig& rig, Part part) {
     }
 }
 
+double hem_height(const Character& character) {
+    constexpr double kKneecapLegs = 0.1;
+    // Over legs that are stubs, such skin is the belly.
+    if (!character.rig.has_legs() || character.rig.quadruped || has_stubs(character)) return -HUGE_VAL;
+    return middle_of(character.rest, character.rig, &Side::lower_leg).y - kKneecapLegs * character.leg_length;
+}
+
 Mat3 part_axes(const Character& character, Part part) {
     const Vec3 along = unit_or(part_line(character, part), kUp);
     const Vec3 left = glm::cross(kUp, character.forward);
@@ -269,6 +287,7 @@ BodySurface skin_surface(const Character& character) {
             surface.triangles.push_back({corner(i), corner(i + 1), corner(i + 2)});
     }
     drop_accessories(character, joints, surface);
+    drop_hems(character, surface);
     return surface;
 }
 
