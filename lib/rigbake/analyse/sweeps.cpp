@@ -15,6 +15,9 @@ constexpr double kTurningShare = 0.3;    ///< Slower than this share of a sweep'
 constexpr double kPlantedShare = 0.85;   ///< Rests that cover this share of the sweeps are of paws that were planted.
 constexpr double kLongestSkidM = 0.1;    ///< A sweep that slides further over a still floor is cut back to this.
 constexpr double kMostTravelInPlaceM = 0.3;
+/// Sweeps in place that are further than this from one speed are no gait. On four legs, their pulls partly cancel.
+constexpr double kMostUnevenFeetM = 0.25;
+constexpr double kMostUnevenPawsM = 0.4;
 
 /// By foot.
 using Sweeps = std::vector<std::vector<Footfall>>;
@@ -55,7 +58,8 @@ int steps_of(const std::vector<Footfall>& runs, Run poses) {
     return steps;
 }
 
-/// None unless every paw has some, and its rests miss much of them.
+/// None unless every paw has some, and its rests miss much of them. Nor is it a gait if the paws rest for longer at
+/// other times, as in a pounce, or in a take that holds its last pose.
 Sweeps sweeps_of_paws(const Gait& gait) {
     const auto forward = [&](int i) {
         const auto hip = [&](std::size_t k) { return gait.feet[k].poses[i].hip; };
@@ -64,6 +68,7 @@ Sweeps sweeps_of_paws(const Gait& gait) {
     Sweeps sweeps;
     int swept = 0;
     int covered = 0;
+    int rested = 0;
     for (const FootMotion& foot : gait.feet) {
         if (sweeps.emplace_back(find_sweeps(gait, foot, places_behind(gait, foot, forward), kPawLowM)).empty())
             return {};
@@ -71,8 +76,9 @@ Sweeps sweeps_of_paws(const Gait& gait) {
             swept += sweep.length() - 1;
             covered += steps_of(foot.contacts, sweep);
         }
+        rested += steps_of(foot.contacts, {0, gait.size() - 1});
     }
-    return covered < kPlantedShare * swept ? sweeps : Sweeps();
+    return rested - covered < swept && covered < kPlantedShare * swept ? sweeps : Sweeps();
 }
 
 /// The level way in which the higher of two feet passes the lower. Its length is how much higher that is, in the mean.
@@ -107,22 +113,11 @@ bool take_turns(const std::vector<double>& left, const std::vector<double>& righ
     return spread(1) < kMostShared * kMostShared * spread(-1);
 }
 
-/// The furthest that a sweep gets from going `pace` at each step.
-double unevenness(const std::vector<double>& back, const std::vector<Footfall>& sweeps, double pace) {
-    double worst = 0;
-    for (const Run& sweep : sweeps) {
-        for (int i = sweep.first; i <= sweep.last; ++i)
-            worst = std::max(worst, std::abs(back[i] - back[sweep.first] - pace * (i - sweep.first)));
-    }
-    return worst;
-}
-
 /// None unless the two feet plainly walk. Legs that swing like pendulums do not show which foot bears the body, and a
 /// runner's foot is down too briefly to show where. Planting either would make the hips bob as they never did.
 Sweeps sweeps_of_walk(const Gait& gait) {
     constexpr double kLeastStanceShare = 0.2;  // Of the clip, for each foot.
     constexpr double kShortestStanceM = 0.3;
-    constexpr double kMostUnevenM = 0.2;  // Held to one speed, such a foot would make the hips lurch.
     constexpr double kLeastLiftM = 0.02;  // Less may be only a toe that dips.
     const Vec3 passing = passing_of(gait);
     if (glm::length(passing) < kLeastLiftM) return {};
@@ -143,12 +138,32 @@ Sweeps sweeps_of_walk(const Gait& gait) {
         }
         const int steps = steps_of(own, gait.own);
         if (way < kShortestStanceM || steps < kLeastStanceShare * (gait.own.length() - 1)) return {};
-        if (unevenness(back, own, way / steps) > kMostUnevenM) return {};
         swept += steps;
         rested += steps_of(foot.contacts, gait.own);
     }
     // Such a foot rests only as it turns round.
     return 2 * rested < swept && take_turns(backs[0], backs[1]) ? sweeps : Sweeps();
+}
+
+/// The furthest that any sweep gets from the mean velocity of them all. Held to it, a foot pulls the body that far.
+double unevenness(const Gait& gait, const Sweeps& sweeps) {
+    const auto for_each_step = [&](auto visit) {
+        for (std::size_t k = 0; k < sweeps.size(); ++k) {
+            for (const Run& sweep : sweeps[k]) {
+                for (int i = sweep.first; i < sweep.last; ++i) visit(slip_at(gait.feet[k], i), i == sweep.first);
+            }
+        }
+    };
+    Vec3 mean(0);
+    double steps = 0;
+    for_each_step([&](const Vec3& move, bool /*lands*/) { mean += (move - mean) / ++steps; });
+    Vec3 off(0);
+    double worst = 0;
+    for_each_step([&](const Vec3& move, bool lands) {
+        off = (lands ? Vec3(0) : off) + move - mean;
+        worst = std::max(worst, glm::length(off));
+    });
+    return worst / gait.scale;
 }
 
 /// A galloping paw skids as it lands or leaves. This takes the faster end off each sweep until it hardly slides.
@@ -178,7 +193,8 @@ void take_sweeps_as_contacts(Gait& gait, bool finds_velocity) {
         // A clip that is no loop may truly change its speed, so one that its rests show is kept.
         sweeps = sweeps_of_walk(gait);
     }
-    if (sweeps.empty()) return;
+    const double most_uneven = gait.feet.size() == 4 ? kMostUnevenPawsM : kMostUnevenFeetM;
+    if (sweeps.empty() || (in_place && unevenness(gait, sweeps) > most_uneven)) return;
     // In place, what was found is on a floor of the wrong speed.
     for (std::size_t k = 0; k < sweeps.size(); ++k) {
         if (!in_place) trim_skids(gait, gait.feet[k], sweeps[k]);
