@@ -5,6 +5,7 @@
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/detect_shape.hpp"
 #include "rigbake/body/roles/facing.hpp"
+#include "rigbake/body/roles/head.hpp"
 #include "rigbake/body/roles/skinned_bones.hpp"
 #include "rigbake/body/standing.hpp"
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "rigbake/body/rig.hpp"
-#include "rigbake/body/roles/detect.hpp"
-#include "rigbake/body/roles/named.hpp"
+#include "rigbake/body/roles/names.hpp"
 
 namespace rigbake {
 
@@ -14,17 +13,10 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
 /// For a body with no legs: sets the arms to its longest pair of limbs that are not wings or ears, if it has one.
 bool lone_arms_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose, Rig& rig);
 
-/// On the branch that leaves the chest away from the hips, or kNoJoint. The rig must have legs.
-[[nodiscard]] int head_from_shape(const RigEvidence& evidence, const std::vector<NameReading>& names, const Rig& rig);
-
 /// Each chain of two bones that has a mirror image, as "upper > lower > end".
 [[nodiscard]] std::vector<std::string> describe_limb_chains(const Skeleton& skeleton, const std::vector<Affine>& rest);
 
 /// Whether the legs alone carry the body, as a person's or a dinosaur's do. A bird does not count.
 [[nodiscard]] bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig);
-
-/// Three bones from the chest are an arm and a hand, or a collar bone and an arm. This tells them apart by how far the
-/// skin of the last reaches and how far out the first starts, and warns of a close call.
-void settle_collar_bones(const RigEvidence& evidence, const Named& named, Rig& rig, Notes& notes);
 
 }  // namespace rigbake
