@@ -3,6 +3,7 @@
 #include "rigbake/body/clip_samples.hpp"
 #include "rigbake/body/mean_pose.hpp"
 #include "rigbake/body/one_bone_limbs.hpp"
+#include "rigbake/maths/bend.hpp"
 
 namespace rigbake {
 namespace {
@@ -55,11 +56,6 @@ void bend_front_knee(Character& character, const Side& side, double change) {
 }
 
 }  // namespace
-
-double signed_bend(const Vec3& before, const Vec3& after, const Vec3& hinge) {
-    return arc_tangent(glm::dot(glm::cross(before, after), hinge),
-                       glm::dot(reject(before, hinge), reject(after, hinge)));
-}
 
 std::vector<int> folding_joints(const Character& character, const Side& side, bool front) {
     const auto at = [&](int joint) { return character.rest[joint].position; };

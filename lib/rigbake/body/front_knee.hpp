@@ -10,9 +10,6 @@ namespace rigbake {
 /// A joint that is bent less than this at rest has no side of its own.
 constexpr double kLeastRestFold = 14 * kDegree;
 
-/// From one bone to the next, about the unit vector `hinge`. About a body's left, a person's knee is positive.
-[[nodiscard]] double signed_bend(const Vec3& before, const Vec3& after, const Vec3& hinge);
-
 /// The top of a leg, each joint at which it folds, and its foot.
 [[nodiscard]] std::vector<int> folding_joints(const Character& character, const Side& side, bool front);
 

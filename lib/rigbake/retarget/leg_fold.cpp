@@ -1,6 +1,7 @@
 #include "rigbake/retarget/leg_fold.hpp"
 
 #include "rigbake/body/front_knee.hpp"
+#include "rigbake/maths/bend.hpp"
 
 namespace rigbake {
 namespace {

@@ -1,6 +1,7 @@
 #include "rigbake/solve/terms/range.hpp"
 
 #include "rigbake/body/ranges.hpp"
+#include "rigbake/maths/bend.hpp"
 
 namespace rigbake {
 namespace {
@@ -56,7 +57,7 @@ private:
         const Vec3 axis = block[skeleton_[joint].parent].rotation(lane) * Vec3(hinge.drive->axes[0]);
         const Vec3 upper = block[joint].position(lane) - block[hinge.above].position(lane);
         const Vec3 lower = block[hinge.below].position(lane) - block[joint].position(lane);
-        const double bend = arc_tangent(glm::dot(glm::cross(upper, lower), axis), glm::dot(reject(upper, axis), lower));
+        const double bend = signed_bend(upper, lower, axis);
         return bend < -kPi / 2 ? bend + 2 * kPi : bend;
     }
 
