@@ -12,6 +12,8 @@ constexpr double kStandingLean = 45 * kDegree;
 constexpr double kFlatSole = 30 * kDegree;
 /// The share of the frames on which legs must stand.
 constexpr double kStandingShare = 0.7;
+/// The least height of the hips on a bed, in legs.
+constexpr double kBedHeight = 0.3;
 constexpr int kStanceSamples = 64;
 
 Vec3 nearest_axis(const Vec3& v) {
@@ -130,6 +132,11 @@ bool stand_upright(Asset& asset, Notes& notes, const Rig* known) {
     const bool is_capture = has_no_axes(asset.format);
     const bool by_place = is_capture ? (up == -kUp ? !rests : is_at_zero(up) || (!is_at_zero(kUp) && mean.feet.y < 0))
                                      : stands(at_rest) && is_at_zero(up);
+    // In a file whose nodes stand on its floor, one who stays well above that floor lies on a bed.
+    const auto is_raised = [&](const LegSample& sample) {
+        return (sample.feet + sample.up).y > kBedHeight * glm::length(leg_at_rest);
+    };
+    if (known != nullptr && !is_at_zero(up) && share(is_raised) == 1) return false;
     // Who lies down may well have the feet at zero, but with pointed toes stands on nothing there.
     if (is_capture && rests && !is_flat) return false;
     if (!by_place && (rests || !is_flat || asset.clips.empty())) return false;
