@@ -74,7 +74,10 @@ void spare_tail(const Transfer& transfer, const Overhang& skin, PoseEditor& pose
         const double built = own - tail_pitch(transfer.source, share);
         const Quat change = glm::conjugate(rump) * turn_from_rest(pose, target, tail[i]);
         const double raised = wrap_angle(2 * arc_tangent(glm::dot(Vec3(change.x, change.y, change.z), left), change.w));
-        const double spared = kSparedShare * std::clamp(raised, std::min(built, 0.0), std::max(built, 0.0));
+        // What is left of the change does not take it past plumb, or past where either tail is.
+        const double lowest = std::min({-kPi / 2, own, own - built + raised});
+        const double spared = std::min(kSparedShare * std::clamp(raised, std::min(built, 0.0), std::max(built, 0.0)),
+                                       own + raised - lowest);
         rotations.push_back(rotation_about(rump * left, -spared) * pose.rotation(tail[i]));
     }
     for (std::size_t i = 0; i < tail.size(); ++i) pose.orient(tail[i], rotations[i]);
