@@ -71,6 +71,33 @@ void verify_hands_over_floor(const Character& target, const Clip& result, Notes&
         result.name, joint_label(target.skeleton, deepest), target.file, 1000 * depth);
 }
 
+/// A limb that was not found goes along with the trunk, and never bends.
+void verify_named_limbs(const Character& target, Notes& notes) {
+    const Skeleton& skeleton = target.skeleton;
+    const Rig& rig = target.rig;
+    if (!rig.has_legs() || !rig.has_upper_arms()) return;
+    const std::vector<bool> is_driven = body_joints(target);
+    std::vector<bool> in_limb(is_driven.size(), false);
+    for (const Side& side : rig.sides) {
+        for (const int top : {side.upper_leg, side.foot, side.shoulder, side.upper_arm, side.hand}) {
+            if (top != kNoJoint) in_limb[top] = true;
+        }
+    }
+    std::vector<std::string> idle;
+    for (int j = 0; j < skeleton.size(); ++j) {
+        const int parent = skeleton[j].parent;
+        in_limb[j] = in_limb[j] || (parent != kNoJoint && in_limb[parent]);
+        if (in_limb[j] || is_driven[j] || !skeleton[j].is_bone || !read_joint_name(skeleton[j].name).is_limb_bone() ||
+            !has_skin_under(skeleton, *target.skin, j))
+            continue;
+        idle.push_back(joint_label(skeleton, j));
+        in_limb[j] = true;  // Only the top of each is named.
+    }
+    if (idle.empty()) return;
+    notes.warn("these joints of {} are named as limbs and move skin, but are in no limb that was found: {}; {}",
+               target.file, quoted_list(idle, 4), roles_advice(target));
+}
+
 }  // namespace
 
 void verify_skin_follows(const Character& target, Notes& notes) {
@@ -87,7 +114,10 @@ void verify_skin_follows(const Character& target, Notes& notes) {
         lost += weights.own[j];
         if (left_behind.size() < 8) left_behind.push_back(joint_label(target.skeleton, j));
     }
-    if (left_behind.empty()) return;
+    if (left_behind.empty()) {
+        verify_named_limbs(target, notes);
+        return;
+    }
     const std::string text = fmt::format(
         "{:.0f}% of the skin of {} is on {}, which the body does not carry; if that is part of the body, {}",
         std::ceil(100 * lost / total), target.file, quoted_list(left_behind, 6), roles_advice(target));

@@ -49,6 +49,13 @@ struct Named {
             named.weights.below[mesh.joint] == 0)
             named.names[mesh.joint] = {};
     }
+    // A foot that was named for the wrong side still belongs to the leg that it hangs from.
+    for (int j = 0; j < evidence.skeleton.size(); ++j) {
+        const int parent = evidence.skeleton[j].parent;
+        if (parent != kNoJoint && named.names[j].side == 1 - named.names[parent].side &&
+            named.names[parent].is_limb_bone())
+            named.names[j].side = named.names[parent].side;
+    }
     return named;
 }
 

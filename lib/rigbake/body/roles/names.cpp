@@ -135,6 +135,11 @@ bool NameReading::is_finger() const {
     return digit >= 0 || std::ranges::any_of(kFingerNames, [&](const char* finger) { return suggests(finger); });
 }
 
+bool NameReading::is_limb_bone() const {
+    return side != kCentre && !suggests("shoulder") && !suggests("hips") &&
+           (suggests("upper_leg") || suggests("lower_leg") || suggests("upper_arm") || suggests("lower_arm"));
+}
+
 bool is_side_word(const std::string& word) {
     return table().sides[0].contains(word) || table().sides[1].contains(word);
 }

@@ -22,6 +22,8 @@ struct NameReading {
 
     [[nodiscard]] bool suggests(const std::string& role) const { return ranks.contains(role); }
     [[nodiscard]] bool is_finger() const;
+    /// A bone of a left or right arm or leg, by a word that does not also name a collar or pelvic bone.
+    [[nodiscard]] bool is_limb_bone() const;
 };
 
 [[nodiscard]] NameReading read_joint_name(std::string_view name);
