@@ -19,6 +19,21 @@ double skin_reach(const RigEvidence& evidence, int joint) {
     return reaches.empty() ? 0 : percentile(std::move(reaches), kShare);
 }
 
+/// A nameless arm may start at an earlier bone, if those between it and its collar bone are longer than it is.
+void check_long_collar(const RigEvidence& evidence, const Named& named, const Rig& rig, Notes& notes) {
+    const Skeleton& skeleton = evidence.skeleton;
+    const Side& left = rig.sides[0];
+    const int chest = common_ancestor(skeleton, left.upper_arm, rig.sides[1].upper_arm);
+    if (chest == kNoJoint || !named.names[left.upper_arm].ranks.empty()) return;
+    const std::vector<int> collar = joints_between(skeleton, chest, left.upper_arm);
+    const auto from_top = [&](int joint) {
+        return glm::distance(evidence.rest[joint].position, evidence.rest[left.upper_arm].position);
+    };
+    if (collar.size() < 2 || from_top(collar[1]) < from_top(left.lower_arm)) return;
+    notes.warn(R"("{}" is taken for an upper arm, but "{}" fits as well; if that is wrong, set the arms in source.rig)",
+               joint_label(skeleton, left.upper_arm), joint_label(skeleton, collar.back()));
+}
+
 }  // namespace
 
 void settle_collar_bones(const RigEvidence& evidence, const Named& named, Rig& rig, Notes& notes) {
@@ -35,6 +50,7 @@ void settle_collar_bones(const RigEvidence& evidence, const Named& named, Rig& r
     };
     const auto& [left, right] = rig.sides;
     if (std::min({left.upper_arm, left.lower_arm, right.upper_arm, right.lower_arm}) == kNoJoint) return;
+    check_long_collar(evidence, named, rig, notes);
     const bool has_collars = skeleton[left.upper_arm].parent != skeleton[right.upper_arm].parent;
     const auto third_of = [&](const Side& side) {
         return side.hand != kNoJoint ? side.hand : only_skinned_child(side.lower_arm);

@@ -150,6 +150,11 @@ void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& r
     limbs_from_shape(evidence.skeleton, evidence.rest, named.names, standing);
     add_head(standing);
     if (!is_ever_mirrored(evidence, standing)) return;
+    // A large foot may be as long as a shin, and the marker at its end is then no ankle.
+    const auto ends_in_marker = [&](const Side& side) {
+        return side.has_leg() && !named.moves_skin(side.foot) && side.lower_leg == standing.sides[0].foot;
+    };
+    if (std::ranges::any_of(rig.sides, ends_in_marker)) rig.sides = {};
     const int lead = completeness(evidence, named, standing, rig) - completeness(evidence, named, rig, standing);
     const auto shares_a_leg = [&](const Side& side) {
         const int knee = standing.sides[0].lower_leg;
@@ -328,6 +333,9 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     const bool sides_given = fixed.contains("left_upper_leg") || fixed.contains("right_upper_leg");
     if (rig.has_legs() && !(by_name && sides_given)) {
         for (Side& side : rig.sides) complete_side(evidence, named, rig.head, side);
+        // A joint that is said to be no toes does not show which way the body faces either.
+        if (const auto toes = fixed.find("left_toes"); toes != fixed.end() && toes->second.empty())
+            rig.sides[0].toes = rig.sides[1].toes = kNoJoint;
         Notes ignored;
         settle_sides(evidence, named, rig, sides_given ? ignored : notes);
         const auto has_knee = [&](const Side& side) { return side.lower_leg == from_names.sides[0].lower_leg; };

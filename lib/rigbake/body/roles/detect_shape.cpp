@@ -35,12 +35,10 @@ std::vector<int> longest_branch(const Tree& tree, int top) {
     return path;
 }
 
-/// The two longest and most equal bones that follow each other on the longest branch from `top`, or its only bone.
-/// `twin` starts the branch on the other side.
-LimbGuess find_chain(const Tree& tree, int top, int twin) {
+/// The two longest and most equal bones that follow each other on `path`, or its only bone. `other` is the path on the
+/// other side.
+LimbGuess find_chain(const Tree& tree, const std::vector<int>& path, const std::vector<int>& other) {
     constexpr double kHangingBone = 20 * kDegree;
-    const std::vector<int> path = longest_branch(tree, top);
-    const std::vector<int> other = longest_branch(tree, twin);
     if (path.size() == 2) return {{path[0], path[1], kNoJoint}, 1.5 * tree.distance(path[0], path[1])};
     // Collar and pelvic bones start in the middle of the body, and limbs do not.
     const auto starts_in_middle = [&](std::size_t a) {
@@ -89,6 +87,44 @@ bool is_near(double a, double b) {
     return std::abs(a - b) <= 0.15 * std::max(a, b);
 }
 
+/// How much two branches differ, bone by bone, in metres.
+double unlikeness(const Tree& tree, std::array<int, 2> tops) {
+    auto& [a, b] = tops;
+    double sum = 0;
+    for (; !tree.children[a].empty() && !tree.children[b].empty(); a = tree.children[a][0], b = tree.children[b][0])
+        sum += std::abs(tree.distance(a, tree.children[a][0]) - tree.distance(b, tree.children[b][0]));
+    return sum;
+}
+
+/// The limb on each of two paths. Where their bones are alike, both start at the same joint, that of the longer.
+std::array<LimbGuess, 2> find_chains(const Tree& tree, const std::vector<int>& a, const std::vector<int>& b) {
+    constexpr double kLikeBones = 0.25;  // Of the limb, in all.
+    std::array<LimbGuess, 2> chains{find_chain(tree, a, b), find_chain(tree, b, a)};
+    const std::size_t longer = chains[1].score > chains[0].score ? 1 : 0;
+    if (a.size() != b.size() || unlikeness(tree, {a[0], b[0]}) >= kLikeBones * chains.at(longer).score) return chains;
+    const std::vector<int>& from = longer == 0 ? a : b;
+    const std::vector<int>& to = longer == 0 ? b : a;
+    LimbGuess& shorter = chains.at(1 - longer) = chains.at(longer);
+    for (int& joint : shorter.joints) {
+        if (joint != kNoJoint) joint = to[std::ranges::find(from, joint) - from.begin()];
+    }
+    return chains;
+}
+
+/// One hand may hold a prop that has bones. This cuts two paths to one length, if they are then a whole limb each and
+/// alike in every bone but the last.
+bool cut_to_like_bones(const Tree& tree, std::vector<int>& a, std::vector<int>& b) {
+    constexpr std::size_t kFewestJoints = 4;
+    const std::size_t count = std::min(a.size(), b.size());
+    if (a.size() == b.size() || count < kFewestJoints) return false;
+    for (std::size_t i = 1; i + 1 < count; ++i) {
+        if (!is_near(tree.distance(a[i - 1], a[i]), tree.distance(b[i - 1], b[i]))) return false;
+    }
+    a.resize(count);
+    b.resize(count);
+    return true;
+}
+
 std::vector<Pair> find_pairs(const Tree& tree) {
     constexpr std::size_t kMostBranches = 12;
     std::vector<Pair> pairs;
@@ -97,11 +133,11 @@ std::vector<Pair> find_pairs(const Tree& tree) {
         const std::size_t count = std::min(children.size(), kMostBranches);
         for (std::size_t i = 0; i < count; ++i) {
             for (std::size_t k = i + 1; k < count; ++k) {
-                if (!is_near(tree.below[children[i]], tree.below[children[k]])) continue;
-                const Pair pair{
-                    fork,
-                    {children[i], children[k]},
-                    {find_chain(tree, children[i], children[k]), find_chain(tree, children[k], children[i])}};
+                std::vector<int> one = longest_branch(tree, children[i]);
+                std::vector<int> other = longest_branch(tree, children[k]);
+                if (!is_near(tree.below[children[i]], tree.below[children[k]]) && !cut_to_like_bones(tree, one, other))
+                    continue;
+                const Pair pair{fork, {children[i], children[k]}, find_chains(tree, one, other)};
                 const auto& [a, b] = pair.chains;
                 if (a.score > 0 && is_near(a.score, b.score) &&
                     tree.distance(a.joints[0], b.joints[0]) > 0.05 * a.score)
@@ -112,8 +148,23 @@ std::vector<Pair> find_pairs(const Tree& tree) {
     return pairs;
 }
 
+/// A neck with a horn may be as long as an arm. This drops each pair that has a branch with a much likelier partner.
+std::vector<Pair> without_mismatches(const Tree& tree, const std::vector<Pair>& pairs) {
+    constexpr double kRounding = 0.01;  // Of the limb.
+    std::vector<Pair> kept;
+    for (const Pair& pair : pairs) {
+        const auto is_likelier = [&](const Pair& rival) {
+            return std::ranges::find_first_of(rival.tops, pair.tops) != rival.tops.end() &&
+                   2 * unlikeness(tree, rival.tops) + kRounding * pair.chains[0].score < unlikeness(tree, pair.tops);
+        };
+        if (std::ranges::none_of(pairs, is_likelier)) kept.push_back(pair);
+    }
+    return kept;
+}
+
 /// Legs lead away from the chest, have a knee that is not folded back, and do not end in a mere end marker.
-bool looks_like_legs(const Tree& tree, const std::vector<NameReading>& names, const Pair& pair, const Vec3& chest) {
+bool looks_like_legs(const Tree& tree, const std::vector<NameReading>& names, const Pair& pair, const Pair& arms) {
+    const Vec3 chest = (tree.at(arms.tops[0]) + tree.at(arms.tops[1])) / 2.0;
     return std::all_of(pair.chains.begin(), pair.chains.end(), [&](const LimbGuess& chain) {
         const auto [hip, knee, ankle] = chain.joints;
         return ankle != kNoJoint && !names[ankle].is_helper &&
@@ -144,7 +195,7 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
     const bool has_arms = rig.has_upper_arms();
     if (rig.has_legs() && has_arms) return;
     const Tree tree = make_tree(skeleton, pose);
-    const std::vector<Pair> pairs = find_pairs(tree);
+    const std::vector<Pair> pairs = without_mismatches(tree, find_pairs(tree));
     const auto carries = [&](const Pair& pair, int joint) {
         return std::any_of(pair.tops.begin(), pair.tops.end(),
                            [&](int top) { return top == joint || is_ancestor(skeleton, top, joint); });
@@ -177,7 +228,7 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
                 if (!carries(low, rig.sides[0].upper_leg) || high.chains[0].score < 0.2 * low.chains[0].score ||
                     (trunk == high.fork && top(high).y - top(low).y < 0.2 * leg && high.chains[0].score > 0.7 * leg))
                     continue;
-            } else if (trunk == high.fork || !looks_like_legs(tree, names, low, tree.at(high.fork)) ||
+            } else if (trunk == high.fork || !looks_like_legs(tree, names, low, high) ||
                        high.chains[0].score < 0.3 * low.chains[0].score) {
                 continue;
             }
@@ -256,6 +307,12 @@ bool stands_on_two_legs(const Skeleton& skeleton, const std::vector<Affine>& res
     const Tree tree = make_tree(skeleton, rest);
     for (const Pair& pair : find_pairs(tree)) {
         if (std::min(pair.chains[0].joints[2], pair.chains[1].joints[2]) == kNoJoint) continue;
+        const auto is_own_leg = [&](int top) {
+            return std::ranges::any_of(rig.sides,
+                                       [&](const Side& side) { return is_ancestor(skeleton, top, side.lower_leg); });
+        };
+        // A tail may be as long as a leg, and pair up with it.
+        if (is_own_leg(pair.tops[0]) != is_own_leg(pair.tops[1])) continue;
         // Another pair of limbs as long as the legs that stands beside them, well apart.
         const auto level = [&](std::size_t k) {
             return (tree.at(pair.chains[0].joints.at(k)) + tree.at(pair.chains[1].joints.at(k))) / 2.0;

@@ -134,7 +134,8 @@ double weigh_front(const StandingBody& stance, const LegPair& a, const LegPair& 
 bool is_person_on_all_fours(const StandingBody& stance, const Rig& rig) {
     constexpr double kLongLegs = 1.3;
     const Side& side = rig.sides[0];
-    if (!rig.tail.empty() || stance.names[side.upper_arm].is_front) return false;
+    const auto is_front = [&](int joint) { return joint != kNoJoint && stance.names[joint].is_front; };
+    if (!rig.tail.empty() || is_front(side.upper_arm) || is_front(side.shoulder)) return false;
     const auto length = [&](int upper, int lower, int end) {
         return glm::distance(stance.at(upper), stance.at(lower)) + glm::distance(stance.at(lower), stance.at(end));
     };

@@ -1,5 +1,7 @@
 #include "rigbake/body/roles/stance.hpp"
 
+#include "rigbake/body/roles/symmetry.hpp"
+
 namespace rigbake {
 namespace {
 
@@ -21,8 +23,9 @@ std::vector<int> ways_down(const Skeleton& skeleton, const std::vector<Affine>& 
     return next;
 }
 
+/// Legs whose bones were placed by eye differ more, and are a pair only if `named_alike`.
 std::optional<LegPair> pair_up(const std::vector<Affine>& pose, int fork, const std::vector<int>& a,
-                               const std::vector<int>& b) {
+                               const std::vector<int>& b, bool named_alike) {
     const auto at = [&](int joint) { return pose[joint].position; };
     const auto length = [&](const std::vector<int>& path) {
         double sum = 0;
@@ -40,7 +43,7 @@ std::optional<LegPair> pair_up(const std::vector<Affine>& pose, int fork, const 
     }
     // The spine and a front leg may be as long as a hind leg, but start farther from the fork.
     const double offset = std::abs(glm::distance(at(fork), at(a[0])) - glm::distance(at(fork), at(b[0])));
-    const bool alike = offset < 0.4 * longer && unlike < 0.15 * longer &&
+    const bool alike = offset < 0.4 * longer && unlike < (named_alike ? 0.3 : 0.15) * longer &&
                        std::abs(at(a[0]).y - at(b[0]).y) < 0.15 * longer && glm::length(pair.across) > 0.03 * longer;
     return alike && pair.drop > 0.25 * longer && pair.top.y > pair.tip.y ? std::optional(pair) : std::nullopt;
 }
@@ -71,6 +74,8 @@ std::vector<LegPair> standing_pairs(const Skeleton& skeleton, const std::vector<
     for (int j = 0; j < skeleton.size(); ++j) {
         const int fork = skeleton[j].parent;
         if (fork == kNoJoint || next[j] == kNoJoint || branches[fork].size() == kMostBranches) continue;
+        // A raised foot under its control is no leg of its own.
+        if (names[j].is_helper && names[next[j]].suggests("foot")) continue;
         std::vector<int>& path = branches[fork].emplace_back();
         for (int k = j; k != kNoJoint && path.size() < kMostJoints; k = next[k]) path.push_back(k);
     }
@@ -78,8 +83,12 @@ std::vector<LegPair> standing_pairs(const Skeleton& skeleton, const std::vector<
     for (int fork = 0; fork < skeleton.size(); ++fork) {
         for (std::size_t i = 0; i < branches[fork].size(); ++i) {
             for (std::size_t k = 0; k < i; ++k) {
-                if (!could_pair(skeleton, names, branches[fork][k], branches[fork][i])) continue;
-                if (auto pair = pair_up(pose, fork, branches[fork][k], branches[fork][i])) pairs.push_back(*pair);
+                const std::vector<int>& a = branches[fork][k];
+                const std::vector<int>& b = branches[fork][i];
+                if (!could_pair(skeleton, names, a, b)) continue;
+                const bool named_alike = names[a[0]].side == 1 - names[b[0]].side && !names[a[0]].is_helper &&
+                                         sideless_name(skeleton[a[0]].name) == sideless_name(skeleton[b[0]].name);
+                if (auto pair = pair_up(pose, fork, a, b, named_alike)) pairs.push_back(*pair);
             }
         }
     }
@@ -179,6 +188,10 @@ bool starts_with_girdle(const StandingBody& stance, const std::vector<int>& path
         !stance.names[path[2]].suggests("foot") && !stance.names[path[2]].suggests("hand") &&
         std::abs(glm::dot(bone, stance.forward)) < 0.7 * glm::length(bone))
         return true;
+    // A front leg's first bone that slopes forwards and ends this high is no forearm, though it is called a "leg".
+    if (name.is_front && name.suggests("lower_arm") && glm::dot(bone, stance.forward) > 0.3 * glm::length(bone) &&
+        stance.height(path[1]) > kShinHeight * stance.height(path[0]))
+        return true;
     if (name.suggests("upper_leg") || name.suggests("upper_arm"))
         return name.suggests("hips") && next.suggests("upper_leg") && !next.suggests("lower_leg");
     return name.suggests("hips") || angle_between(bone, -kUp) > 55 * kDegree ||
@@ -256,7 +269,13 @@ std::optional<StandingLeg> read_leg(const StandingBody& stance, std::vector<int>
         return alike && stance.names[path[0]].ranks.empty() && stance.names[twin[0]].suggests("shoulder") &&
                twin.size() > 2 && starts_with_girdle(stance, twin, path[0]);
     };
-    const std::size_t top = path.size() > 3 && (starts_with_girdle(stance, path, twin[0]) || is_like_twin()) ? 1 : 0;
+    // A stride may lift one leg's first bone as a girdle lies, so with no name the other's must look like one too.
+    const auto has_girdle = [&] {
+        return starts_with_girdle(stance, path, twin[0]) &&
+               (!alike || twin.size() <= 3 || !stance.names[path[0]].ranks.empty() ||
+                starts_with_girdle(stance, twin, path[0]));
+    };
+    const std::size_t top = path.size() > 3 && (has_girdle() || is_like_twin()) ? 1 : 0;
     if (path.size() < 3) return std::nullopt;
     const auto divides = [&](std::size_t first, std::size_t i) {
         return angle_between(stance.at(path[i]) - stance.at(path[first]), stance.at(path[i + 1]) - stance.at(path[i])) <

@@ -42,6 +42,10 @@ std::vector<int> partners_by_role(const Skeleton& skeleton, const Rig& rig) {
 
 }  // namespace
 
+std::string sideless_name(const std::string& name) {
+    return replace_all(with_short_sides(name), "l", "r");
+}
+
 std::vector<int> find_partners(const Skeleton& skeleton, const std::vector<Affine>& rest, const Rig& rig,
                                const Vec3& left) {
     const std::vector<int> by_role = partners_by_role(skeleton, rig);
@@ -53,8 +57,7 @@ std::vector<int> find_partners(const Skeleton& skeleton, const std::vector<Affin
     for (int j = 0; j < skeleton.size(); ++j) {
         Siblings& siblings = children[skeleton[j].parent + 1];
         siblings.joints.push_back(j);
-        siblings.by_sideless_name.emplace(replace_all(names.emplace_back(with_short_sides(skeleton[j].name)), "l", "r"),
-                                          j);
+        siblings.by_sideless_name.emplace(sideless_name(names.emplace_back(with_short_sides(skeleton[j].name))), j);
         siblings.by_extent.emplace(glm::dot(offset(j), kSortingAxis), j);
     }
     std::vector<int> partner(skeleton.joints.size(), kNoJoint);
