@@ -1,10 +1,15 @@
 #include "rigbake/body/bone_ends.hpp"
 
+#include "rigbake/body/roles/names.hpp"
+#include "rigbake/body/skin_weights.hpp"
+
 namespace rigbake {
 namespace {
 
 /// Of the way to the far end of the skin: an ankle is a little above its sole.
 constexpr double kAnkleShare = 0.92;
+/// An end marker that comes less than this share of the way there does not show where its bone ends.
+constexpr double kShortMarker = 0.5;
 
 /// For each joint, from it to the vertices that follow it most. World, metres.
 std::vector<std::vector<Vec3>> skin_offsets(const Character& character, const std::vector<bool>& wanted) {
@@ -42,7 +47,16 @@ std::vector<Joint> find_bone_ends(const Character& character) {
     for (int j = 0; j < skeleton.size(); ++j) {
         const int parent = skeleton[j].parent;
         is_last[j] = skeleton[j].is_bone && parent != kNoJoint;
-        if (parent != kNoJoint && (skeleton[j].is_bone || !skeleton[j].has_mesh)) is_last[parent] = false;
+    }
+    std::vector<double> marked(is_last.size(), 0);  // Metres to a bone's farthest end marker.
+    const SkinWeights weights = weigh_joints(skeleton, *character.skin);
+    for (int j = 0; j < skeleton.size(); ++j) {
+        const int parent = skeleton[j].parent;
+        if (parent == kNoJoint || (!skeleton[j].is_bone && skeleton[j].has_mesh)) continue;
+        is_last[parent] = is_last[parent] && weights.below[j] == 0 && read_joint_name(skeleton[j].name).is_helper &&
+                          read_joint_name(skeleton[parent].name).is_limb_bone();
+        marked[parent] =
+            std::max(marked[parent], glm::distance(character.rest[j].position, character.rest[parent].position));
     }
     const std::vector<std::vector<Vec3>> offsets = skin_offsets(character, is_last);
     double ground = 1e30;
@@ -66,8 +80,8 @@ std::vector<Joint> find_bone_ends(const Character& character) {
         double length = 0;
         for (const Vec3& offset : offsets[j]) length = std::max(length, glm::dot(offset, along));
         const Vec3 local = inverse(character.rest[j]) * (character.rest[j].position + along * (kAnkleShare * length));
-        if (length > 0 && std::isfinite(glm::length(local)))
-            ends.push_back({skeleton[j].name + "_end", j, {local}, true});
+        if (kShortMarker * length > marked[j] && std::isfinite(glm::length(local)))
+            ends.push_back({skeleton[j].name + (marked[j] > 0 ? "_tip" : "_end"), j, {local}, true});
     }
     return ends;
 }

@@ -107,6 +107,40 @@ std::vector<OneBoneLimb> find_floating_ends(const Character& character, const st
     return feet == 2 ? limbs : std::vector<OneBoneLimb>();
 }
 
+/// A round body may stand on two shoes, with no legs and no names. Each is then a foot on a limb that is not there.
+std::vector<OneBoneLimb> find_shoes(const Character& character, const SkinWeights& weights) {
+    constexpr double kLegHeight = 0.25;  // Of the body's. A shoe is lower.
+    constexpr double kLikeSkin = 0.6;
+    if (!weights.any || std::ranges::any_of(character.skeleton.joints, names_wing, &Joint::name)) return {};
+    std::vector<SkinnedBone> bones = skinned_bones(character, weights);
+    const double ground = std::ranges::min(bones, {}, [](const SkinnedBone& bone) { return bone.low.y; }).low.y;
+    const double leg =
+        kLegHeight * (std::ranges::max(bones, {}, [](const SkinnedBone& bone) { return bone.high.y; }).high.y - ground);
+    const auto is_shoe = [&](const SkinnedBone& bone) {
+        return weights.below[bone.joint] == weights.own[bone.joint] && bone.centre.y < ground + leg / 3 &&
+               bone.low.y < ground + kPawHeight * leg && bone.name.ranks.empty();
+    };
+    const auto shoes = std::ranges::stable_partition(bones, std::not_fn(is_shoe));
+    if (shoes.size() != 2) return {};
+    const auto [less, more] = std::minmax(shoes[0].weight, shoes[1].weight);
+    const Vec3 between = (shoes[0].centre + shoes[1].centre) / 2.0;
+    const Vec3 across = shoes[0].centre - shoes[1].centre;
+    // The hips are the first bone that has skin, and stand over the shoes.
+    const SkinnedBone& hips = bones[0];
+    if (less < kLikeSkin * more || glm::length(flattened(hips.centre - between)) > glm::length(flattened(across)) / 2)
+        return {};
+    std::vector<OneBoneLimb> limbs;
+    for (const SkinnedBone& shoe : shoes) {
+        // Its ankle is beside the middle of the body, so a shoe that sticks out shows which way that faces.
+        const Vec3 ankle =
+            shoe.centre - reject(flattened(shoe.centre - hips.centre), unit_or(flattened(across), kLeft));
+        const Affine to_hips = inverse(character.rest[hips.joint]);
+        limbs.push_back(
+            {hips.joint, shoe.joint, to_hips * ankle, to_hips * Vec3(ankle.x, ground + leg, ankle.z), true});
+    }
+    return limbs;
+}
+
 /// A leg may be one bone that starts at its paw, with all of its skin above. It is then a foot on a limb that is not
 /// there, which starts at the top of that skin, on the nearest bone of the trunk.
 void stand_on_paws(const Character& character, const SkinWeights& weights, std::vector<OneBoneLimb>& limbs) {
@@ -175,13 +209,17 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
         // Where there are no jointed legs, a "Shoulder" with no arm below it is the arm.
         const bool is_named = (name.suggests("upper_leg") && !names_girdle(name)) ||
                               (name.suggests("upper_arm") && (!names_girdle(name) || !has_legs));
-        if (is_named && name.side != kCentre)
-            return above.side == kCentre || (names_girdle(above) && !has_longer_twin(j));
-        if (!is_named && !name.ranks.empty() && !(names_limb_end(name) && above.side == kCentre)) return false;
         const auto is_twin = [&](int twin) {
             const auto [less, more] = std::minmax({weights.below[twin], weights.below[j]});
             return twin != j && less > kLikeSkin * more && is_lone(twin);
         };
+        if (is_named && name.side != kCentre) {
+            if (names_girdle(above) && above.side != kCentre) return !has_longer_twin(j);
+            return above.side == kCentre || std::ranges::any_of(across_girdle(marked, j), [&](int twin) {
+                       return names[twin].side != name.side && is_twin(twin);
+                   });
+        }
+        if (!is_named && !name.ranks.empty() && !(names_limb_end(name) && above.side == kCentre)) return false;
         if (std::ranges::any_of(across_girdle(marked, j), is_twin)) return true;
         return (!has_legs || stands(j)) && std::ranges::any_of(children_of(skeleton, skeleton[j].parent), is_twin);
     };
@@ -193,11 +231,23 @@ std::vector<OneBoneLimb> find_one_bone_limbs(const Character& character) {
         const auto skin_end = std::ranges::find(skin_ends, j, &Joint::parent);
         if (end == kNoJoint && skin_end == skin_ends.end()) continue;
         const Vec3 tip = (end != kNoJoint ? skeleton[end] : *skin_end).rest.translation;
-        // A "Foot" is a whole leg only if it hangs from the trunk as one does.
-        if (!names_limb_end(names[j]) || angle_between(marked.rest[j].basis * tip, -kUp) < kPlumbLeg)
+        // A "Foot" is a whole leg only if it hangs from the trunk as one does. A "Hand" on the trunk may point
+        // anywhere.
+        const bool is_arm = names[j].suggests("hand") && weights.own[skeleton[j].parent] > 0;
+        if (!names_limb_end(names[j]) || is_arm || angle_between(marked.rest[j].basis * tip, -kUp) < kPlumbLeg)
             limbs.push_back({j, end, tip});
     }
-    if (!has_legs) stand_on_paws(marked, weights, limbs);
+    if (has_legs) return limbs;
+    stand_on_paws(marked, weights, limbs);
+    const auto is_leg = [&](const OneBoneLimb& limb) {
+        return limb.top || angle_between(marked.rest[limb.bone].basis * limb.tip, -kUp) < kPlumbLeg;
+    };
+    for (const OneBoneLimb& shoe : find_shoes(marked, weights)) {
+        const auto own = std::ranges::find(limbs, shoe.end, &OneBoneLimb::bone);
+        if (own != limbs.end() && is_leg(*own)) break;
+        if (own != limbs.end()) limbs.erase(own);
+        if (std::ranges::find(limbs, shoe.end, &OneBoneLimb::end) == limbs.end()) limbs.push_back(shoe);
+    }
     return limbs;
 }
 
@@ -215,6 +265,10 @@ Character divide_limbs(Character character, const std::vector<OneBoneLimb>& limb
             parents[limb.end] = append_joint(
                 character, {name + (is_leg ? "_shin" : "_forearm"), upper, {(limb.tip - *limb.top) / 2.0}, true});
             parents.insert(parents.end(), {limb.bone, upper});
+            if (!limb.needs_ankle) continue;
+            const int shin = parents[limb.end];
+            parents[limb.end] = append_joint(character, {name + "_foot", shin, {(limb.tip - *limb.top) / 2.0}, true});
+            parents.push_back(shin);
             continue;
         }
         const std::string name = character.skeleton[limb.bone].name;

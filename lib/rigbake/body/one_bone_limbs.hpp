@@ -16,6 +16,7 @@ struct OneBoneLimb {
     /// Set for a foot or hand that floats free of the body, with no limb at all. `bone` is then the trunk, and this is
     /// where on it a limb would start.
     std::optional<Vec3> top = std::nullopt;
+    bool needs_ankle = false;  ///< The joint of such a foot may be anywhere, so one is added at `tip`.
 };
 
 /// The bones that are named as limbs and have no second one, and pairs whose next joint is on the ground. On a body

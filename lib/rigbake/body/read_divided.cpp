@@ -41,6 +41,10 @@ Character read_divided(const CharacterSource& source, const Character& plain, co
     };
     auto rig = source.rig;
     for (auto& role : rig) std::ranges::transform(role.second, role.second.begin(), renamed);
+    // A shoe that has been given an ankle is the whole foot, and not its toes.
+    for (const std::string side : kSideNames) {
+        if (std::ranges::any_of(limbs, &OneBoneLimb::needs_ankle)) rig.try_emplace(side + "_toes");
+    }
     const Character carrier = as_in_file(source.skeleton, plain.skin, divided, order);
     std::vector<Clip> clips;
     for (const Clip& clip : source.clips) clips.push_back(to_anatomy(carrier, clip));
@@ -52,6 +56,17 @@ Character read_divided(const CharacterSource& source, const Character& plain, co
     std::vector<int> file_joints = found.file_hierarchy->file_joints;
     for (int& joint : file_joints) joint = joint < std::ssize(order) ? order[joint] : joint;
     return as_in_file(source.skeleton, plain.skin, anatomical(found), file_joints);
+}
+
+/// Of the shoes that were given ankles, the one that became the left foot, by its index in the file. Else kNoJoint.
+int left_shoe(const Character& divided, const std::vector<OneBoneLimb>& limbs) {
+    const std::vector<int> parents = anatomical_parents(divided);
+    const Rig& rig = anatomical(divided).rig;
+    for (const OneBoneLimb& limb : limbs) {
+        if (limb.needs_ankle && rig.has_legs() && parents[limb.end] == file_joints_of(divided)[rig.sides[0].foot])
+            return limb.end;
+    }
+    return kNoJoint;
 }
 
 }  // namespace
@@ -80,6 +95,13 @@ std::optional<Character> try_one_bone_limbs(const CharacterSource& source, const
             });
         };
         if (std::erase_if(limbs, is_unused) > 0) continue;
+        if (std::ranges::any_of(limbs, &OneBoneLimb::needs_ankle)) {
+            const int shoe = left_shoe(divided, limbs);
+            if (shoe == kNoJoint) break;
+            own_notes.warn(
+                R"(it has no legs, and "{}" is taken for its left foot; if it is the right, it walks backwards)",
+                joint_label(source.skeleton, shoe));
+        }
         notes.append(own_notes);
         const OneBoneLimb& first = limbs[0];
         notes.note(R"("{}" {})", joint_label(source.skeleton, first.top ? first.end : first.bone),
