@@ -11,6 +11,7 @@
 #include "rigbake/body/roles/assembly.hpp"
 #include "rigbake/body/roles/attachment.hpp"
 #include "rigbake/body/roles/detect.hpp"
+#include "rigbake/body/roles/misbuilt.hpp"
 #include "rigbake/body/roles/names.hpp"
 #include "rigbake/body/roles/several.hpp"
 #include "rigbake/body/roles/stance.hpp"
@@ -180,22 +181,24 @@ void try_mean_pose(Character& character, const Hints& hints, Notes& notes) {
 }
 
 /// The nodes may hold a pose that hides the kind of body: a dog that sits, a person who crawls. If the skin was bound
-/// in a standing one, the roles are read from that.
+/// in a standing one, the roles are read from that. So are those of a person whom only the shape shows.
 void try_bind_pose(Character& character, const Hints& hints, Notes& notes) {
     const bool was_biped = character.rig.has_legs() && !character.rig.quadruped;
     if (character.rig.has_legs() && is_neutral(character.rest, character.rig)) return;
     const std::optional<std::vector<Affine>> bind = bind_pose(character.skeleton, *character.skin);
     if (!bind) return;
+    const bool is_named =
+        was_biped && read_joint_name(character.skeleton[character.rig.sides[0].lower_leg].name).suggests("lower_leg");
     // A bind pose is in its mesh's space, where up is +Y or +Z.
     for (const Quat& turn : {kNoRotation, rotation_about(kLeft, -kPi / 2)}) {
         Character bound = character;
         for (std::size_t j = 0; j < bind->size(); ++j)
             bound.rest[j] = Affine{glm::mat3_cast(turn), Vec3(0)} * (*bind)[j];
-        if (was_biped && count_standing_legs(bound.skeleton, bound.rest) != 4) continue;
+        if (is_named && count_standing_legs(bound.skeleton, bound.rest) != 4) continue;
         Notes bound_notes;
         find_roles(bound, hints, bound_notes);
         if (!bound.rig.has_legs() || !is_neutral(bound.rest, bound.rig)) continue;
-        if (was_biped && !bound.rig.quadruped) return;
+        if (was_biped && !bound.rig.quadruped && (is_named || !is_whole_body(bound))) return;
         character.rig = bound.rig;
         notes = std::move(bound_notes);
         return;
@@ -278,11 +281,9 @@ void try_bone_ends(Character& character, const Hints& hints, Notes& notes) {
     notes = std::move(own_notes);
 }
 
-/// Finds the roles on the skinned bones as they touch each other, if that makes a body where the file's tree does not.
-/// Returns the anatomical parents then.
-std::vector<int> try_assembled(Character& character, const Hints& hints, Notes& notes) {
-    std::vector<int> parents = assemble_body(character);
-    if (parents.empty()) return {};
+/// Finds the roles with each joint hung from `parents[joint]`, and keeps them if that makes a whole body.
+bool try_parents(Character& character, const std::vector<int>& parents, bool needs_animal, const Hints& hints,
+                 Notes& notes) {
     std::vector<int> order;
     Character assembled = with_parents(character, parents, order);
     const std::vector<int> index = inverse_order(order);
@@ -295,10 +296,34 @@ std::vector<int> try_assembled(Character& character, const Hints& hints, Notes& 
     }
     Notes assembled_notes;
     find_roles(assembled, moved, assembled_notes);
-    if (!is_whole_body(assembled)) return {};
+    if (!is_whole_body(assembled) || (needs_animal && !assembled.rig.quadruped)) return false;
     character.rig = renumbered(assembled.rig, order);
     notes = std::move(assembled_notes);
+    return true;
+}
+
+/// Where the file's tree makes no body, the skinned bones may, as they touch each other. The last resort is to hang
+/// its limbs in pairs. Returns the anatomical parents, or none.
+std::vector<int> try_assembled(Character& character, const Hints& hints, Notes& notes) {
+    std::vector<int> parents = is_whole_body(character) ? std::vector<int>() : assemble_body(character);
+    if (!parents.empty() && try_parents(character, parents, false, hints, notes)) return parents;
+    // Legs that a config gives do not say that the body is an animal's.
+    if (character.rig.has_legs() && (character.rig.quadruped || !hints.given.contains("left_upper_leg"))) return {};
+    Notes guesses;
+    parents = join_pairs(character, guesses);
+    if (parents.empty() || !try_parents(character, parents, character.rig.has_legs(), hints, notes)) return {};
+    notes.append(guesses);
     return parents;
+}
+
+/// A tree that starts at the head is read as if the config had named its trunk.
+void try_head_down(Character& character, Hints& hints, Notes& notes) {
+    if (hints.given.contains("head") || hints.given.contains("hips")) return;
+    RoleMap roles = roles_from_head_down(character, notes);
+    if (roles.empty()) return;
+    hints.given.merge(roles);
+    Notes ignored;
+    find_roles(character, hints, ignored);
 }
 
 /// How high the lower ankle is when the file's clips have it down. `file_joints` is as for `measure`.
@@ -384,8 +409,8 @@ Character read_character(const CharacterSource& source, Notes& notes) {
     if (source.rest_pose == nullptr) try_bind_pose(character, hints, role_notes);
     if (source.rest_pose == nullptr) try_standing_up(character, hints, role_notes);
     try_bone_ends(character, hints, role_notes);
-    std::vector<int> parents =
-        is_whole_body(character) ? std::vector<int>() : try_assembled(character, hints, role_notes);
+    try_head_down(character, hints, role_notes);
+    std::vector<int> parents = try_assembled(character, hints, role_notes);
     notes.append(role_notes);
     if (character.rest_source == kStoodUpPose) {
         notes.warn(
@@ -396,6 +421,7 @@ Character read_character(const CharacterSource& source, Notes& notes) {
     if (!is_assembled && character.rig.has_legs() && character.rig.hips != kNoJoint) parents = attach_strays(character);
     if (!is_assembled && !hints.given.contains("hips")) hang_from_pelvis(character, parents);
     if (!is_assembled && hints.given.contains("hips")) hang_from_given_hips(character, parents);
+    if (!is_assembled) attach_loose_head(character, hints.given.contains("neck"), parents);
     attach_limb_ends(character, parents);
     attach_loose_toes(character, parents);
     attach_skinned_controls(character, parents);

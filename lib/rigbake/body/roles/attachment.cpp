@@ -182,6 +182,33 @@ void attach_loose_toes(const Character& character, std::vector<int>& parents) {
     }
 }
 
+void attach_loose_head(Character& character, bool neck_is_given, std::vector<int>& parents) {
+    constexpr double kSamePlace = 0.02;  // Of the neck.
+    const Skeleton& skeleton = character.skeleton;
+    Rig& rig = character.rig;
+    const int first = rig.neck.empty() || neck_is_given ? rig.head : rig.neck[0];
+    if (first == kNoJoint || skeleton[first].parent == kNoJoint || !rig.has_legs()) return;
+    const auto from_head = [&](int joint) {
+        return glm::distance(character.rest[joint].position, character.rest[first].position);
+    };
+    for (const int neck : children_of(skeleton, skeleton[first].parent)) {
+        const std::vector<int> ends = children_of(skeleton, neck);
+        if (neck == first || ends.size() != 1 || from_head(ends[0]) >= kSamePlace * from_head(neck) ||
+            !has_skin_under(skeleton, *character.skin, neck) || (!neck_is_given && body_joints(character)[neck]))
+            continue;
+        if (parents.empty()) parents = parents_in(skeleton);
+        hang(parents, first, neck);
+        if (neck_is_given) return;
+        // A control that lies at the head is no bone of the neck.
+        if (from_head(rig.head) < kSamePlace * from_head(neck)) {
+            rig.head = first;
+            rig.neck.clear();
+        }
+        rig.neck.insert(rig.neck.begin(), neck);
+        return;
+    }
+}
+
 void hang_from_pelvis(Character& character, std::vector<int>& parents) {
     const Skeleton& skeleton = character.skeleton;
     Rig& rig = character.rig;
@@ -260,7 +287,8 @@ std::vector<int> attach_strays(const Character& character) {
         const SkinnedBone* nearest = nullptr;
         for (const SkinnedBone& part : bones) {
             const Vec3 gap = glm::max(glm::max(part.low - stray.high, stray.low - part.high), Vec3(0));
-            if (carried[part.joint] && glm::length(gap) < 0.05 * height &&
+            const bool hangs_from_it = !above_hips && is_ancestor(skeleton, stray.joint, part.joint);
+            if (carried[part.joint] && !hangs_from_it && glm::length(gap) < 0.05 * height &&
                 (nearest == nullptr || part.distance(grip, 0) < nearest->distance(grip, 0)))
                 nearest = &part;
         }
@@ -271,7 +299,7 @@ std::vector<int> attach_strays(const Character& character) {
         } else {
             attached.push_back(stray.joint);
         }
-        parents[stray.joint] = above_hips ? character.rig.hips : nearest->joint;
+        hang(parents, stray.joint, above_hips ? character.rig.hips : nearest->joint);
     }
     attach_rest_of_props(character, weights, attached, parents);
     return parents == parents_in(skeleton) ? std::vector<int>() : parents;

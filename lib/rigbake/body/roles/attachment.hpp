@@ -24,6 +24,10 @@ void attach_skinned_controls(const Character& character, std::vector<int>& paren
 /// Where several toes hang side by side from a shin, one has the role of the foot. This hangs the others from it.
 void attach_loose_toes(const Character& character, std::vector<int>& parents);
 
+/// A head may hang beside the bone that ends at it, as the control of an IK neck does. This hangs it from that bone,
+/// and makes that the neck unless `neck_is_given`.
+void attach_loose_head(Character& character, bool neck_is_given, std::vector<int>& parents);
+
 /// A tree may start at the chest and run down the back to the legs. This hangs it from the pelvis instead, and makes
 /// that the hips.
 void hang_from_pelvis(Character& character, std::vector<int>& parents);
