@@ -172,6 +172,11 @@ Clip reference_clip(const Character& character) {
     Clip clip = make_clip("", 0, 30, character.skeleton.size());
     PoseEditor pose(character.skeleton, clip);
     for (int j = 0; j < character.skeleton.size(); ++j) {
+        // A part of a prop that is scaled unevenly would be sheared by any other rotation than its own.
+        if (const int parent = character.skeleton[j].parent; parent != kNoJoint && !character.skeleton[j].is_bone &&
+                                                             character.skeleton[parent].has_mesh &&
+                                                             is_squashed(character.skeleton[parent].rest.scale))
+            continue;
         // The nodes may hold a frame in which the body is squashed.
         if (const Joint& joint = character.skeleton[j]; joint.parent != kNoJoint && is_squashed(joint.rest.scale)) {
             const Vec3 own = decompose(inverse(character.rest[joint.parent]) * character.rest[j]).scale;
