@@ -256,6 +256,14 @@ Named with_unnamed_bones(const Named& named, int side, const LimbRoles& roles) {
     const std::vector<int> uppers = named.candidates(roles[0], side);
     const auto is_unnamed = [&](int j) { return named.names[j].ranks.empty() && !named.names[j].is_helper; };
     Named lent = named;
+    // The last of two bones that are both named as the upper one is the lower, as in "Arm", "UpperArm" and "Hand".
+    for (const int end : named.candidates(roles[2], side)) {
+        const int last = named.skeleton[end].parent;
+        if (last == kNoJoint || !named.names[last].suggests(roles[0])) continue;
+        const int first = named.skeleton[last].parent;
+        if (first != kNoJoint && named.names[first].is_limb_bone())
+            lent.names[last].ranks.try_emplace(roles[1], kUnnamedRank);
+    }
     for (const std::string& role : {roles[1], roles[2]}) {
         for (const int below : named.candidates(role, side)) {
             const auto top = std::ranges::find_if(uppers, [&](int j) { return is_ancestor(named.skeleton, j, below); });
