@@ -257,13 +257,14 @@ void check_pairs_alike(const RigEvidence& evidence, const Rig& rig, Notes& notes
     }
 }
 
-/// A head that no name shows is in doubt when the bone before or after it has about as much skin.
-void check_head(const Named& named, const Rig& rig, Notes& notes) {
+/// A head that no name shows is in doubt when the bone after it has about as much skin, or the one before it does on a
+/// rig that is `nameless` throughout.
+void check_head(const Named& named, const Rig& rig, bool nameless, Notes& notes) {
     constexpr double kLikeSkin = 0.7;
     if (rig.head == kNoJoint || named.names[rig.head].suggests("head")) return;
     std::vector<int> rivals = children_of(named.skeleton, rig.head);
     if (rivals.size() > 1) rivals.clear();
-    if (!rig.neck.empty()) rivals.push_back(rig.neck.back());
+    if (nameless && !rig.neck.empty()) rivals.push_back(rig.neck.back());
     for (const int rival : rivals) {
         const auto [less, more] = std::minmax({named.weights.own[rival], named.weights.own[rig.head]});
         if (less <= kLikeSkin * more || !named.names[rival].ranks.empty() || named.names[rival].is_helper) continue;
@@ -358,7 +359,7 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     rig.spine.clear();
     rig.neck.clear();
     find_spine_and_neck(named, evidence.rest, rig);
-    if (rig.has_legs() && !by_name && !fixed.contains("head")) check_head(named, rig, notes);
+    if (rig.has_legs() && !fixed.contains("head")) check_head(named, rig, !by_name, notes);
     rig.root = find_root(named, evidence.rest, rig);
     set_roles(rig, fixed);
     return rig;

@@ -86,8 +86,13 @@ int armless_head(const RigEvidence& evidence, const std::vector<NameReading>& na
     if (top == fork) return kNoJoint;
     std::vector<int> path = joints_between(skeleton, fork, top);
     path.push_back(top);
-    // The first half of the way is the back.
-    path.erase(path.begin(), path.begin() + std::ssize(path) / 2);
+    // The first half of the way is the back, unless a hat has many bones. The skull then shows by having the most
+    // skin, after a neck that has little.
+    const auto skin_of = [&](int joint) { return weights.own[joint]; };
+    const auto most = std::ranges::max_element(path, {}, skin_of);
+    const auto half = path.begin() + std::ssize(path) / 2;
+    const bool follows_neck = most - path.begin() >= 2 && 3 * skin_of(most[-1]) < skin_of(most[-2]);
+    path.erase(path.begin(), follows_neck ? std::min(most, half) : half);
     return most_skinned(evidence, path);
 }
 
