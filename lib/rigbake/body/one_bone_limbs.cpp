@@ -127,13 +127,12 @@ std::vector<OneBoneLimb> find_shoes(const Character& character, const SkinWeight
     const Vec3 across = shoes[0].centre - shoes[1].centre;
     // The hips are the first bone that has skin, and stand over the shoes.
     const SkinnedBone& hips = bones[0];
-    if (less < kLikeSkin * more || glm::length(flattened(hips.centre - between)) > glm::length(flattened(across)) / 2)
+    if (less < kLikeSkin * more || glm::length(flattened(hips.head - between)) > glm::length(flattened(across)) / 2)
         return {};
     std::vector<OneBoneLimb> limbs;
     for (const SkinnedBone& shoe : shoes) {
         // Its ankle is beside the middle of the body, so a shoe that sticks out shows which way that faces.
-        const Vec3 ankle =
-            shoe.centre - reject(flattened(shoe.centre - hips.centre), unit_or(flattened(across), kLeft));
+        const Vec3 ankle = shoe.centre - reject(flattened(shoe.centre - hips.head), unit_or(flattened(across), kLeft));
         const Affine to_hips = inverse(character.rest[hips.joint]);
         limbs.push_back(
             {hips.joint, shoe.joint, to_hips * ankle, to_hips * Vec3(ankle.x, ground + leg, ankle.z), true});

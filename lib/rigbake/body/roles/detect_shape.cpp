@@ -164,12 +164,17 @@ std::vector<Pair> without_mismatches(const Tree& tree, const std::vector<Pair>& 
 
 /// Legs lead away from the chest, have a knee that is not folded back, and do not end in a mere end marker.
 bool looks_like_legs(const Tree& tree, const std::vector<NameReading>& names, const Pair& pair, const Pair& arms) {
-    const Vec3 chest = (tree.at(arms.tops[0]) + tree.at(arms.tops[1])) / 2.0;
+    // The joint of a long chest may be down at the hips, so its top counts too.
+    const std::array chest{tree.at(arms.fork), (tree.at(arms.tops[0]) + tree.at(arms.tops[1])) / 2.0};
+    const auto leads_away = [&](const Vec3& hip, const Vec3& ankle) {
+        return std::ranges::any_of(
+            chest, [&](const Vec3& from) { return angle_between(ankle - hip, hip - from) < 70 * kDegree; });
+    };
     return std::all_of(pair.chains.begin(), pair.chains.end(), [&](const LimbGuess& chain) {
         const auto [hip, knee, ankle] = chain.joints;
         return ankle != kNoJoint && !names[ankle].is_helper &&
                angle_between(tree.at(knee) - tree.at(hip), tree.at(ankle) - tree.at(knee)) < 110 * kDegree &&
-               angle_between(tree.at(ankle) - tree.at(hip), tree.at(hip) - chest) < 70 * kDegree;
+               leads_away(tree.at(hip), tree.at(ankle));
     });
 }
 

@@ -74,6 +74,7 @@ std::vector<LegPair> standing_pairs(const Skeleton& skeleton, const std::vector<
     for (int j = 0; j < skeleton.size(); ++j) {
         const int fork = skeleton[j].parent;
         if (fork == kNoJoint || next[j] == kNoJoint || branches[fork].size() == kMostBranches) continue;
+        if (names_drapery(skeleton[j].name, skeleton[fork].name)) continue;
         // A raised foot under its control is no leg of its own.
         if (names[j].is_helper && names[next[j]].suggests("foot")) continue;
         std::vector<int>& path = branches[fork].emplace_back();
