@@ -1,6 +1,7 @@
 // Rigs whose trees, names or markers are not what they should be.
 
 #include "body/puppet.hpp"
+#include "rigbake/body/rest_pose.hpp"
 
 namespace rigbake {
 namespace {
@@ -165,6 +166,48 @@ TEST(MisbuiltRigs, ANamedLimbThatIsInNoLimbIsWarnedOf) {
     Puppet puppet = plus_legs(plus_arms(back_and_head()));
     puppet.chain("b0", {"ForearmL"}, {{0.2, 1, 0}, {0.5, 1, 0}});
     EXPECT_THAT(all_notes(walk_on(puppet.saved()).result.notes), HasSubstr(R"(no limb that was found: "ForearmL")"));
+}
+
+TEST(MisbuiltRigs, AForearmMayBeCalledAnUpperArm) {
+    Puppet puppet = plus_legs(back_and_head(), "b0", {"@UpLeg", "@Leg", "@Foot"});
+    puppet.chain("b1", {"@Shoulder", "@Arm", "@UpperArm", "@Hand"},
+                 {{0.08, 1.35, 0}, {0.22, 1.38, 0}, {0.5, 1.38, 0}, {0.78, 1.38, 0}, {0.9, 1.38, 0}});
+    expect_role(load(puppet.saved()), "left_lower_arm", "LeftUpperArm");
+}
+
+TEST(MisbuiltRigs, ACapeThatReachesTheGroundIsNoPairOfLegs) {
+    Puppet puppet = plus_legs(plus_arms(back_and_head()));
+    puppet.chain("b0", {"@Cape0", "@Cape1", "~@Cape2"}, {{0.15, 0.8, -0.3}, {0.2, 0.4, -0.45}, {0.2, 0.05, -0.5}});
+    const Loaded loaded = load(puppet.saved());
+    EXPECT_FALSE(loaded.character.rig.quadruped);
+    expect_role(loaded, "left_upper_leg", "Leftg0");
+}
+
+TEST(MisbuiltRigs, AHatOfManyBonesIsNoHead) {
+    std::vector<Vec3> points;
+    for (const double y : {0.9, 1.1, 1.4, 1.5, 1.75, 1.85, 1.95, 2.05, 2.15, 2.25, 2.35}) points.emplace_back(0, y, 0);
+    Puppet puppet = plus_legs(Puppet().chain("", {"b0", "b1", "b2", "b3", "t0", "t1", "t2", "t3", "t4", "t5"}, points));
+    for (int i = 0; i < 9; ++i)
+        puppet.box(i < 4 ? "b1" : "b3", {-0.1, i < 4 ? 1.1 : 1.5, -0.1}, {0.1, i < 4 ? 1.4 : 1.75, 0.1});
+    expect_role(load(puppet.saved()), "head", "b3");
+}
+
+TEST(MisbuiltRigs, ANamelessHeadOnNamedLegsIsDoubtedToo) {
+    Puppet puppet = plus_legs(plus_arms(back_and_head()), "b0", {"@UpLeg", "@Leg", "@Foot"});
+    puppet.chain("b2", {"b3"}, {{0, 1.75, 0}, {0, 1.9, 0}});
+    EXPECT_THAT(all_notes(load(puppet.saved()).notes), HasSubstr("is taken for the head, but"));
+}
+
+TEST(MisbuiltRigs, APartOfAStretchedPropKeepsItsRotation) {
+    Loaded loaded = load(plus_legs(plus_arms(back_and_head()))
+                             .rigid_box("Staff", "Lefta2", {0.7, 1.2, 0}, {0.75, 1.25, 0.1})
+                             .rigid_box("Gem", "Staff", {0.7, 1.2, 0.1}, {0.75, 1.25, 0.15})
+                             .saved());
+    Character& wizard = loaded.character;
+    wizard.skeleton.joints[loaded.joint("Staff")].rest.scale = {0.1, 0.1, 3};
+    wizard.skeleton.joints[loaded.joint("Gem")].rest.rotation = rotation_about(kLeft, 30 * kDegree);
+    wizard.rest = rest_world(wizard.skeleton);
+    EXPECT_TRUE(reference_clip(wizard).tracks[loaded.joint("Gem")].rotation.values.empty());
 }
 
 TEST(MisbuiltRigs, OneWhoLiesOnABedIsNotStoodUp) {
