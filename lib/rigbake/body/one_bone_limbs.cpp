@@ -120,7 +120,9 @@ std::vector<OneBoneLimb> find_shoes(const Character& character, const SkinWeight
         return weights.below[bone.joint] == weights.own[bone.joint] && bone.centre.y < ground + leg / 3 &&
                bone.low.y < ground + kPawHeight * leg && bone.name.ranks.empty();
     };
-    const auto shoes = std::ranges::stable_partition(bones, std::not_fn(is_shoe));
+    std::vector<SkinnedBone> shoes;
+    std::ranges::copy_if(bones, std::back_inserter(shoes), is_shoe);
+    std::erase_if(bones, is_shoe);
     if (shoes.size() != 2) return {};
     const auto [less, more] = std::minmax(shoes[0].weight, shoes[1].weight);
     const Vec3 between = (shoes[0].centre + shoes[1].centre) / 2.0;
