@@ -3,9 +3,11 @@
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/rest_pose.hpp"
+#include "rigbake/body/roles/collar_bones.hpp"
 #include "rigbake/body/roles/detect_shape.hpp"
 #include "rigbake/body/roles/digits.hpp"
 #include "rigbake/body/roles/facing.hpp"
+#include "rigbake/body/roles/head.hpp"
 #include "rigbake/body/roles/named_limbs.hpp"
 #include "rigbake/body/roles/quadruped.hpp"
 #include "rigbake/body/roles/stance.hpp"
@@ -148,6 +150,11 @@ void complete_from_shape(const RigEvidence& evidence, const Named& named, Rig& r
     limbs_from_shape(evidence.skeleton, evidence.rest, named.names, standing);
     add_head(standing);
     if (!is_ever_mirrored(evidence, standing)) return;
+    // A large foot may be as long as a shin, and the marker at its end is then no ankle.
+    const auto ends_in_marker = [&](const Side& side) {
+        return side.has_leg() && !named.moves_skin(side.foot) && side.lower_leg == standing.sides[0].foot;
+    };
+    if (std::ranges::any_of(rig.sides, ends_in_marker)) rig.sides = {};
     const int lead = completeness(evidence, named, standing, rig) - completeness(evidence, named, rig, standing);
     const auto shares_a_leg = [&](const Side& side) {
         const int knee = standing.sides[0].lower_leg;
@@ -250,13 +257,14 @@ void check_pairs_alike(const RigEvidence& evidence, const Rig& rig, Notes& notes
     }
 }
 
-/// A head that no name shows is in doubt when the bone before or after it has about as much skin.
-void check_head(const Named& named, const Rig& rig, Notes& notes) {
+/// A head that no name shows is in doubt when the bone after it has about as much skin, or the one before it does on a
+/// rig that is `nameless` throughout.
+void check_head(const Named& named, const Rig& rig, bool nameless, Notes& notes) {
     constexpr double kLikeSkin = 0.7;
     if (rig.head == kNoJoint || named.names[rig.head].suggests("head")) return;
     std::vector<int> rivals = children_of(named.skeleton, rig.head);
     if (rivals.size() > 1) rivals.clear();
-    if (!rig.neck.empty()) rivals.push_back(rig.neck.back());
+    if (nameless && !rig.neck.empty()) rivals.push_back(rig.neck.back());
     for (const int rival : rivals) {
         const auto [less, more] = std::minmax({named.weights.own[rival], named.weights.own[rig.head]});
         if (less <= kLikeSkin * more || !named.names[rival].ranks.empty() || named.names[rival].is_helper) continue;
@@ -326,6 +334,9 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     const bool sides_given = fixed.contains("left_upper_leg") || fixed.contains("right_upper_leg");
     if (rig.has_legs() && !(by_name && sides_given)) {
         for (Side& side : rig.sides) complete_side(evidence, named, rig.head, side);
+        // A joint that is said to be no toes does not show which way the body faces either.
+        if (const auto toes = fixed.find("left_toes"); toes != fixed.end() && toes->second.empty())
+            rig.sides[0].toes = rig.sides[1].toes = kNoJoint;
         Notes ignored;
         settle_sides(evidence, named, rig, sides_given ? ignored : notes);
         const auto has_knee = [&](const Side& side) { return side.lower_leg == from_names.sides[0].lower_leg; };
@@ -348,7 +359,7 @@ Rig detect_rig(const RigEvidence& evidence, const RoleMap& given, Notes& notes) 
     rig.spine.clear();
     rig.neck.clear();
     find_spine_and_neck(named, evidence.rest, rig);
-    if (rig.has_legs() && !by_name && !fixed.contains("head")) check_head(named, rig, notes);
+    if (rig.has_legs() && !fixed.contains("head")) check_head(named, rig, !by_name, notes);
     rig.root = find_root(named, evidence.rest, rig);
     set_roles(rig, fixed);
     return rig;
