@@ -2,6 +2,7 @@
 
 #include "body/puppet.hpp"
 #include "rigbake/body/rest_pose.hpp"
+#include "rigbake/body/roles/names.hpp"
 
 namespace rigbake {
 namespace {
@@ -220,6 +221,26 @@ TEST(MisbuiltRigs, OneWhoLiesOnABedIsNotStoodUp) {
     const Baked baked = bake(save(lying.asset), fmt::format(R"({{"retarget": {{"target": "{}"}}, "layers": []}})",
                                                             path_text(sample("stocky"))));
     EXPECT_LT(std::abs(elevation_of(baked.position("head", 0) - baked.position("hips", 0))), 20 * kDegree);
+}
+
+TEST(MisbuiltRigs, NamesMayBeInOtherLanguages) {
+    const std::vector<std::tuple<const char*, const char*, int>> names{
+        {"\u00c9paule G", "shoulder", 0},     {"avant_bras_droit", "lower_arm", 1},
+        {"main gauche", "hand", 0},           {"Fu\u00df Rechts", "foot", 1},
+        {"Oberschenkel.L", "upper_leg", 0},   {"pieDer", "foot", 1},
+        {"brazo_inferior_I", "lower_arm", 0}, {"Bra\u00e7o Esquerdo", "upper_arm", 0},
+        {"ginocchio_dx", "lower_leg", 1}};
+    for (const auto& [name, role, side] : names) {
+        EXPECT_TRUE(read_joint_name(name).suggests(role)) << name;
+        EXPECT_EQ(read_joint_name(name).side, side) << name;
+    }
+}
+
+TEST(MisbuiltRigs, AWordOfTwoMeaningsIsNotTranslatedAlone) {
+    for (const char* name : {"Main", "Wing_Main_L", "Pie", "Coxa.L"})
+        EXPECT_TRUE(read_joint_name(name).ranks.empty()) << name;
+    EXPECT_EQ(read_joint_name("Spine_D").side, kCentre);
+    EXPECT_EQ(read_joint_name("R_Chain_Links").side, 1);
 }
 
 }  // namespace

@@ -12,6 +12,14 @@
 namespace rigbake {
 namespace {
 
+using Dictionary = std::map<std::string, std::string>;
+
+/// The English for the words of a language that is written in Latin letters.
+struct Language {
+    Dictionary sure;
+    Dictionary unsure;  ///< Words that mean something else in other names, as "main" and "D" do.
+};
+
 struct Table {
     std::array<std::set<std::string>, 2> sides;
     std::set<std::string> filler;
@@ -21,6 +29,8 @@ struct Table {
     std::vector<std::string> ordinals;
     std::map<std::string, std::map<std::string, int>> ranks_by_stem;
     std::vector<std::pair<std::string, std::string>> translations;
+    Dictionary plain_letters;
+    std::vector<Language> languages;
 };
 
 const Table& table() {
@@ -36,7 +46,11 @@ const Table& table() {
                      json["front"].get<Words>(),
                      json["ordinals"].get<std::vector<std::string>>(),
                      {},
-                     json["translations"].get<std::vector<std::pair<std::string, std::string>>>()};
+                     json["translations"].get<std::vector<std::pair<std::string, std::string>>>(),
+                     json["plain_letters"].get<Dictionary>(),
+                     {}};
+        for (const Json& language : json["languages"])
+            result.languages.push_back({language["sure"].get<Dictionary>(), language["unsure"].get<Dictionary>()});
         for (const auto& role : json["roles"].items()) {
             int rank = 0;
             for (const Json& stem : role.value()) result.ranks_by_stem[stem.get<std::string>()][role.key()] = rank++;
@@ -56,11 +70,13 @@ bool is_lower(char c) {
     return c >= 'a' && c <= 'z';
 }
 
-/// Puts English words for Japanese ones, as MMD rigs have them. A longer word goes before one that it holds.
+/// Puts English words for Japanese ones, as MMD rigs have them, and drops accents. A longer word goes before one
+/// that it holds.
 std::string translated(std::string name) {
     if (std::all_of(name.begin(), name.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80; })) return name;
     for (const auto& [word, english] : table().translations)
         name = replace_all(name, word, fmt::format(" {} ", english));
+    for (const auto& [accented, plain] : table().plain_letters) name = replace_all(name, accented, plain);
     return name;
 }
 
@@ -80,6 +96,32 @@ std::vector<std::string> split_words(std::string_view name) {
         words.back() += lower_case(name.substr(i, 1));
     }
     return words;
+}
+
+/// Puts English words for those of each language that the name has a sure word of. A side in English stands.
+std::vector<std::string> in_english(const std::vector<std::string>& words) {
+    const bool has_side = std::ranges::any_of(words, is_side_word);
+    std::vector<const Dictionary*> dictionaries;
+    for (const Language& language : table().languages) {
+        if (std::ranges::any_of(words, [&](const std::string& word) { return language.sure.contains(word); }))
+            dictionaries.insert(dictionaries.end(), {&language.sure, &language.unsure});
+    }
+    if (dictionaries.empty()) return words;
+    const auto look_up = [&](const std::string& word) {
+        for (const Dictionary* dictionary : dictionaries) {
+            const auto found = dictionary->find(word);
+            if (found != dictionary->end() && !(has_side && is_side_word(found->second))) return found->second;
+        }
+        return word;
+    };
+    std::vector<std::string> english;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        // "Avant bras" is one word.
+        const bool joins = i + 1 < words.size() && look_up(words[i] + words[i + 1]) != words[i] + words[i + 1];
+        english.push_back(look_up(joins ? words[i] + words[i + 1] : words[i]));
+        i += joins ? 1 : 0;
+    }
+    return english;
 }
 
 /// A side that is joined to its word in lower case: "lefthand", "rfemur".
@@ -159,7 +201,7 @@ bool names_wing(std::string_view name) {
 NameReading read_joint_name(std::string_view name) {
     constexpr std::size_t kLongest = 200;
     std::vector<std::string> words =
-        split_words(translated(std::string(name.substr(name.size() - std::min(name.size(), kLongest)))));
+        in_english(split_words(translated(std::string(name.substr(name.size() - std::min(name.size(), kLongest))))));
     split_joined_side(words);
     NameReading reading;
     std::vector<std::string> stem_words;
