@@ -243,5 +243,23 @@ TEST(MisbuiltRigs, AWordOfTwoMeaningsIsNotTranslatedAlone) {
     EXPECT_EQ(read_joint_name("R_Chain_Links").side, 1);
 }
 
+TEST(MisbuiltRigs, SeparateEyesShowWhichWayABlockyFigureFaces) {
+    for (const double front : {1.0, -1.0}) {
+        Puppet puppet = back_and_head()
+                            .chain("b0", {"@g0", "@g1", "~@g2"}, {{0.1, 0.85, 0}, {0.1, 0.45, 0}, {0.1, 0, 0}})
+                            .chain("b1", {"@a0", "@a1", "~@a2"}, {{0.2, 1.38, 0}, {0.45, 1.3, 0}, {0.7, 1.22, 0}})
+                            .box("b2", {-0.15, 1.45, -0.15}, {0.15, 1.75, 0.15});
+        // Enough of the head's skin is even about its joint that only the eyes tell.
+        for (int i = 0; i < 4; ++i) puppet.box("b2", {-0.14, 1.46, -0.14}, {0.14, 1.74, 0.14});
+        for (const double x : {0.06, -0.06}) {
+            const Vec3 eye(x, 1.65, 0.15 * front);
+            puppet.box("b2", eye - 0.015, eye + 0.015);
+        }
+        const Loaded loaded = load(puppet.saved());
+        EXPECT_NEAR(loaded.character.forward.z, front, 1e-6);
+        EXPECT_THAT(all_notes(loaded.notes), testing::Not(HasSubstr("little shows")));
+    }
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -66,7 +66,8 @@ void settle_sides(const RigEvidence& evidence, const Named& named, Rig& rig, Not
     const Vec3 across = evidence.rest[rig.sides[0].upper_leg].position - evidence.rest[rig.sides[1].upper_leg].position;
     const bool as_on_screen = by_name && evidence.vrm_bones.empty() && angle_between(across, -kLeft) < kPi / 4;
     const double by_shape = weigh_facing(evidence, rig);
-    const double shown = by_shape + (as_on_screen ? kScreenSideNamesWeight : (by_name ? kSideNamesWeight : 0));
+    double shown = by_shape + (as_on_screen ? kScreenSideNamesWeight : (by_name ? kSideNamesWeight : 0));
+    if (!by_name && std::abs(shown) < kCloseEvidence) shown += weigh_face_parts(evidence, rig);
     if (shown < 0) std::swap(rig.sides[0], rig.sides[1]);
     const std::string left = joint_label(named.skeleton, rig.sides[0].upper_leg);
     if (by_name && shown < 0) {

@@ -69,19 +69,119 @@ Leads<At> leads_of(const Rig& rig, At at, double hand = 1) {
     return {rig, at, hand};
 }
 
+/// The nodes may hold a leap, in which the toes trail.
+std::vector<Affine> modelled_pose(const RigEvidence& evidence, const Rig& rig) {
+    if (is_neutral(evidence.rest, rig)) return evidence.rest;
+    return bind_pose(evidence.skeleton, evidence.skins).value_or(evidence.rest);
+}
+
+auto leads_in(const RigEvidence& evidence, const Rig& rig, const std::vector<Affine>& pose) {
+    const int thigh = rig.sides[0].upper_leg;
+    return leads_of(
+        rig, [&pose](int joint) { return pose[joint].position; },
+        std::copysign(1.0, glm::determinant(pose[thigh].basis) * glm::determinant(evidence.rest[thigh].basis)));
+}
+
+/// The box round a connected piece of a mesh.
+struct Piece {
+    Vec3 low{1e30};
+    Vec3 high{-1e30};
+
+    [[nodiscard]] Vec3 centre() const { return (low + high) / 2.0; }
+    [[nodiscard]] double size() const { return glm::distance(low, high); }
+};
+
+/// The connected pieces of the skin that goes with the head, with their boxes along `axes`.
+std::vector<Piece> head_pieces(const RigEvidence& evidence, const std::vector<Affine>& pose, int head,
+                               const Mat3& axes) {
+    constexpr double kLeastWeight = 0.25;  // A head that was bound automatically shares its skin with the chest.
+    const std::vector<char> under = branch_of(evidence.skeleton, head);
+    std::map<std::array<float, 3>, std::size_t> welded;
+    std::vector<Vec3> points;
+    std::vector<std::size_t> links;
+    const auto root = [&](std::size_t i) {
+        while (links[i] != i) i = links[i] = links[links[i]];
+        return i;
+    };
+    for (const Mesh& mesh : evidence.skins.meshes) {
+        const auto is_on_head = [&](std::uint32_t v) {
+            if (mesh.bones.empty()) return mesh.joint != kNoJoint && under[mesh.joint] != 0;
+            return std::ranges::any_of(mesh.influences[v], [&](const Influence& influence) {
+                return influence.weight >= kLeastWeight && under[mesh.bones[influence.bone].joint] != 0;
+            });
+        };
+        const auto piece_of = [&](std::uint32_t v) {
+            const Vec3f& at = mesh.positions[v];
+            const auto [entry, is_new] = welded.try_emplace({at.x, at.y, at.z}, links.size());
+            if (is_new) {
+                links.push_back(links.size());
+                points.push_back(posed_vertex(mesh, v, pose) * axes);
+            }
+            return root(entry->second);
+        };
+        welded.clear();
+        for (std::size_t c = 0; c + 2 < mesh.corners.size(); c += 3) {
+            const std::array triangle{mesh.corners[c], mesh.corners[c + 1], mesh.corners[c + 2]};
+            if (!std::ranges::all_of(triangle, is_on_head)) continue;
+            const std::size_t first = piece_of(triangle[0]);
+            for (const std::uint32_t v : triangle) {
+                const std::size_t other = piece_of(v);
+                links[other] = first;
+            }
+        }
+    }
+    std::vector<Piece> pieces(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        Piece& piece = pieces[root(i)];
+        piece = {glm::min(piece.low, points[i]), glm::max(piece.high, points[i])};
+    }
+    std::erase_if(pieces, [](const Piece& piece) { return piece.low.x > piece.high.x; });
+    return pieces;
+}
+
 }  // namespace
+
+double weigh_face_parts(const RigEvidence& evidence, const Rig& rig) {
+    constexpr Cue kPartsCue{1.5, 0.6};  // Its lead is a share of half the head's depth.
+    // These are shares of the size of the head's largest piece.
+    constexpr double kSmall = 0.25;
+    constexpr double kOffCentre = 0.02;
+    constexpr double kMirrored = 0.05;
+    constexpr std::size_t kMostParts = 400;  // Pairs of them are tried.
+    if (rig.head == kNoJoint) return 0;
+    const std::vector<Affine> pose = modelled_pose(evidence, rig);
+    const auto rest = leads_in(evidence, rig, pose);
+    const Vec3 up = unit_or(rest.middle(&Side::upper_leg) - rest.middle(&Side::foot), kUp);
+    const Vec3 ahead = unit_or(rest.ahead(up), Vec3(0));
+    std::vector<Piece> parts = head_pieces(evidence, pose, rig.head, Mat3(glm::cross(up, ahead), up, ahead));
+    Piece head;
+    double largest = 0;
+    for (const Piece& part : parts) {
+        head = {glm::min(head.low, part.low), glm::max(head.high, part.high)};
+        largest = std::max(largest, part.size());
+    }
+    std::erase_if(parts, [&](const Piece& part) {
+        return part.size() >= kSmall * largest || std::abs(part.centre().x - head.centre().x) < kOffCentre * largest;
+    });
+    parts.resize(std::min(parts.size(), kMostParts));
+    std::vector<double> leads;
+    for (const Piece& part : parts) {
+        const Vec3 at = part.centre();
+        const Vec3 mirrored(2 * head.centre().x - at.x, at.y, at.z);
+        const auto is_twin = [&](const Piece& other) {
+            return glm::distance(other.centre(), mirrored) < kMirrored * largest;
+        };
+        if (std::ranges::any_of(parts, is_twin)) leads.push_back(at.z - head.centre().z);
+    }
+    const double depth = head.high.z - head.low.z;
+    return leads.size() < 2 || depth <= 0 ? 0 : kPartsCue.of(2 * percentile(std::move(leads), 0.5) / depth);
+}
 
 double weigh_facing(const RigEvidence& evidence, const Rig& rig) {
     constexpr int kSamples = 32;
     const Skeleton& skeleton = evidence.skeleton;
-    // The nodes may hold a leap, in which the toes trail.
-    const std::optional<std::vector<Affine>> bind =
-        is_neutral(evidence.rest, rig) ? std::nullopt : bind_pose(skeleton, evidence.skins);
-    const std::vector<Affine>& pose = bind ? *bind : evidence.rest;
-    const int thigh = rig.sides[0].upper_leg;
-    const auto rest = leads_of(
-        rig, [&](int joint) { return pose[joint].position; },
-        std::copysign(1.0, glm::determinant(pose[thigh].basis) * glm::determinant(evidence.rest[thigh].basis)));
+    const std::vector<Affine> pose = modelled_pose(evidence, rig);
+    const auto rest = leads_in(evidence, rig, pose);
     double sum = kToesCue.of(rest.toes()) + kRestKneeCue.of(rest.knees()) + kRestElbowCue.of(rest.elbows());
 
     for (const Side& side : rig.sides) {

@@ -19,4 +19,8 @@ constexpr double kCloseEvidence = 0.6;
 /// outweighs the names. The rig must have legs.
 [[nodiscard]] double weigh_facing(const RigEvidence& evidence, const Rig& rig);
 
+/// The same, from small separate parts of the head that come in mirrored pairs, as eyes and brows do. It looks at every
+/// triangle, so it is kept for close calls.
+[[nodiscard]] double weigh_face_parts(const RigEvidence& evidence, const Rig& rig);
+
 }  // namespace rigbake
