@@ -261,5 +261,34 @@ TEST(MisbuiltRigs, SeparateEyesShowWhichWayABlockyFigureFaces) {
     }
 }
 
+TEST(MisbuiltRigs, ATreeMayStartAtAFoot) {
+    // Each of the left leg's bones runs upwards, so "l2" is the shin and has its joint at the ankle.
+    Puppet puppet = Puppet().chain("", {"l3", "l2", "l1", "l0", "b0", "b1", "b2"},
+                                   {{0.1, 0, 0.2},
+                                    {0.1, 0.08, 0},
+                                    {0.1, 0.48, 0.02},
+                                    {0.1, 0.85, 0},
+                                    {0, 0.9, 0},
+                                    {0, 1.15, 0},
+                                    {0, 1.45, 0},
+                                    {0, 1.75, 0}});
+    puppet.chain("l0", {"r0", "r1", "r2", "r3"},
+                 {{0, 0.9, 0}, {-0.1, 0.85, 0}, {-0.1, 0.48, 0.02}, {-0.1, 0.08, 0}, {-0.1, 0, 0.2}});
+    const Baked baked = walk_on(plus_arms(puppet).saved());
+    EXPECT_THAT(all_notes(baked.notes), HasSubstr(R"(taken to start at a foot, "l3")"));
+    const Baked usual = walk_on(plus_legs(plus_arms(back_and_head())).saved());
+    // As a source too, it moves as a rig with a usual tree does.
+    const std::string config = fmt::format(R"({{"retarget": {{"target": "{}"}}}})", path_text(sample("stocky")));
+    const Baked from_baked = bake(save(baked.asset), config);
+    const Baked from_usual = bake(save(usual.asset), config);
+    const auto expect_alike = [](const Baked& a, const std::string& joint, const Baked& b, const std::string& other) {
+        for (int frame = 0; frame < a.frames(); ++frame)
+            ASSERT_LT(glm::distance(a.position(joint, frame), b.position(other, frame)), 5 * kMm) << joint << frame;
+    };
+    expect_alike(baked, "l1", usual, "Leftg1");
+    expect_alike(baked, "l2", usual, "Leftg2");
+    expect_alike(from_baked, "left_foot", from_usual, "left_foot");
+}
+
 }  // namespace
 }  // namespace rigbake

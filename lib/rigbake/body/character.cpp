@@ -3,6 +3,7 @@
 #include "rigbake/base/text.hpp"
 #include "rigbake/body/read_character.hpp"
 #include "rigbake/body/read_divided.hpp"
+#include "rigbake/body/read_foot_up.hpp"
 #include "rigbake/body/read_legless.hpp"
 #include "rigbake/body/roles/detect_shape.hpp"
 
@@ -20,6 +21,7 @@ namespace {
 }  // namespace
 
 Character characterise(const CharacterSource& source, Notes& notes) {
+    if (std::optional<Character> turned = try_foot_up(source, notes)) return std::move(*turned);
     Notes plain_notes;
     Character plain = read_character(source, plain_notes);
     if (std::optional<Character> legless = try_legless(source, plain, plain_notes)) {

@@ -16,26 +16,46 @@ void drop_if_at_rest(Channel<T>& channel, IsAtRest is_at_rest) {
     if (std::all_of(channel.values.begin(), channel.values.end(), is_at_rest)) channel.values.clear();
 }
 
+/// An added joint may stand in for a bone of the file, which then hangs from it as a mere marker. For each joint of
+/// `body`, that marker or kNoJoint.
+std::vector<int> find_markers(const Skeleton& file, const Skeleton& body, const std::vector<int>& file_joints) {
+    std::vector<int> markers(body.joints.size(), kNoJoint);
+    for (int j = 0; j < body.size(); ++j) {
+        const int parent = body[j].parent;
+        if (parent != kNoJoint && file_joints[parent] >= file.size() && file_joints[j] < file.size() &&
+            file[file_joints[j]].is_bone && !body[j].is_bone)
+            markers[parent] = j;
+    }
+    return markers;
+}
+
 /// `order` has, for each joint of `to`, its index in `from`, which may lack some.
 Clip convert_clip(const Skeleton& from, Clip clip, const Skeleton& to, const std::vector<int>& order) {
     const auto parent_in_from = [&](int j) { return to[j].parent == kNoJoint ? kNoJoint : order[to[j].parent]; };
+    const std::vector<int> markers = find_markers(from, to, order);
+    const auto is_placed = [&](int j) { return order[j] < from.size() || markers[j] != kNoJoint; };
     std::vector<int> rehung;
     for (int j = 0; j < to.size(); ++j) {
-        if (order[j] < from.size() && parent_in_from(j) != from[order[j]].parent) rehung.push_back(j);
+        if (markers[j] != kNoJoint || (order[j] < from.size() && parent_in_from(j) != from[order[j]].parent))
+            rehung.push_back(j);
     }
     std::vector<Track> tracks(to.joints.size());
     Pose pose(from, clip);
-    // A joint that `from` lacks stays at rest.
+    const auto world = [&](int j) -> Affine {
+        if (j == kNoJoint) return pose.world(kNoJoint);
+        if (markers[j] == kNoJoint) return pose.world(order[j]);
+        return pose.world(order[markers[j]]) * inverse(to_affine(to[markers[j]].rest));
+    };
+    // Any other joint that `from` lacks stays at rest.
     const auto parents_world = [&](int j) {
         Affine below;
-        for (j = to[j].parent; j != kNoJoint && order[j] >= from.size(); j = to[j].parent)
-            below = to_affine(to[j].rest) * below;
-        return pose.world(j == kNoJoint ? kNoJoint : order[j]) * below;
+        for (j = to[j].parent; j != kNoJoint && !is_placed(j); j = to[j].parent) below = to_affine(to[j].rest) * below;
+        return world(j) * below;
     };
     for (int frame = 0; frame < clip.frames; ++frame) {
         pose.seek(frame);
         for (const int j : rehung) {
-            const Transform local = decompose(inverse(parents_world(j)) * pose.world(order[j]));
+            const Transform local = decompose(inverse(parents_world(j)) * world(j));
             tracks[j].translation.values.emplace_back(local.translation);
             tracks[j].rotation.values.emplace_back(local.rotation);
             tracks[j].scale.values.emplace_back(local.scale);
@@ -99,9 +119,9 @@ Clip to_file_hierarchy(const Character& character, Clip clip) {
     if (!character.file_hierarchy) return clip;
     const Character& body = anatomical(character);
     const std::vector<int>& file_joints = character.file_hierarchy->file_joints;
-    const auto is_added = [&](int joint) {
-        return joint != kNoJoint && file_joints[joint] >= character.skeleton.size();
-    };
+    const std::vector<int> markers = find_markers(character.skeleton, body.skeleton, file_joints);
+    const auto in_file = [&](int joint) { return file_joints[markers[joint] == kNoJoint ? joint : markers[joint]]; };
+    const auto is_added = [&](int joint) { return joint != kNoJoint && in_file(joint) >= character.skeleton.size(); };
     const auto restore = [&](int upper, int lower, int end, bool is_leg) {
         if (is_added(upper)) {
             // A foot or hand that floats stays where it is.
@@ -113,7 +133,7 @@ Clip to_file_hierarchy(const Character& character, Clip clip) {
         if (is_added(lower)) straighten_limb(body, lower, is_leg, clip);
         if (!is_leg || std::min(lower, end) == kNoJoint) return;
         // A shoe may be a mesh, or on a control, that only the anatomy hangs from the end.
-        const bool is_bare = (is_added(end) || !moves_skin(character, file_joints[end])) &&
+        const bool is_bare = (is_added(end) || !moves_skin(character, in_file(end))) &&
                              std::ranges::none_of(children_of(body.skeleton, end), [&](int j) {
                                  return body.skeleton[j].has_mesh || moves_skin(body, j);
                              });
