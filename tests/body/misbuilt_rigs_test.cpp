@@ -290,5 +290,25 @@ TEST(MisbuiltRigs, ATreeMayStartAtAFoot) {
     expect_alike(from_baked, "left_foot", from_usual, "left_foot");
 }
 
+TEST(MisbuiltRigs, ACharacterInALongCapeDoesNotLendItsHeadToAnother) {
+    Puppet puppet;
+    for (const auto& [who, z] : {std::pair<std::string, double>{"A", 0}, {"B", -3}, {"C", 3}}) {
+        const bool has_cape = who == "B";
+        puppet.chain("", {"~" + who + "0", who + "1", who + "2", has_cape ? "Head" : who + "3"},
+                     {{0, 0.9, z - 0.2}, {0, 0.9, z}, {0, 1.15, z}, {0, 1.45, z}, {0, 1.75, z}});
+        puppet.chain(who + "2", {"@" + who + "4", "@" + who + "5", "@" + who + "6"},
+                     {{0.2, 1.38, z}, {0.45, 1.3, z - 0.02}, {0.7, 1.22, z}, {0.8, 1.19, z}});
+        puppet.chain(who + "0", {"@" + who + "7", "@" + who + "8", "@" + who + "9", "@" + who + "10"},
+                     {{0, 0.9, z}, {0.1, 0.85, z}, {0.1, 0.48, z + 0.02}, {0.1, 0.08, z}, {0.1, 0, z + 0.2}});
+        if (has_cape) {
+            puppet.chain("B0", {"@Cape0", "@Cape1", "~@Cape2"},
+                         {{0.15, 0.8, z - 0.3}, {0.2, 0.4, z - 0.45}, {0.2, 0.05, z - 0.5}});
+        }
+    }
+    const Loaded loaded = load(puppet.saved());
+    EXPECT_EQ(loaded.character.characters_in_file.size(), 3);
+    expect_role(loaded, "head", "A3");
+}
+
 }  // namespace
 }  // namespace rigbake

@@ -214,6 +214,8 @@ void limbs_from_shape(const Skeleton& skeleton, const std::vector<Affine>& pose,
     const Pair* arms = nullptr;
     double best = 0;
     for (const Pair& low : pairs) {
+        // A cape may be as long as the legs beside it.
+        if (!rig.has_legs() && names_drapery(skeleton[low.tops[0]].name, skeleton[low.fork].name)) continue;
         for (const Pair& high : pairs) {
             // The arms fork further out in the tree, though the legs may hang from a pelvis beside the spine.
             const int trunk = common_ancestor(skeleton, low.fork, high.fork);
