@@ -310,5 +310,31 @@ TEST(MisbuiltRigs, ACharacterInALongCapeDoesNotLendItsHeadToAnother) {
     expect_role(loaded, "head", "A3");
 }
 
+TEST(MisbuiltRigs, ARaisedFootUnderItsControlIsNoLeg) {
+    // In a press-up, the arms and the feet look like four legs.
+    Puppet puppet =
+        Puppet().chain("", {"Hips", "Chest", "Head"}, {{0, 0.4, 0}, {0, 0.45, 0.3}, {0, 0.5, 0.65}, {0, 0.5, 0.9}});
+    puppet.chain("Chest", {"@UpperArm", "@LowerArm", "@Hand"},
+                 {{0.2, 0.5, 0.5}, {0.2, 0.3, 0.45}, {0.2, 0.05, 0.5}, {0.2, 0, 0.6}});
+    puppet.chain("Hips", {"@UpperLeg", "@LowerLeg"}, {{0.1, 0.4, 0}, {0.1, 0.35, -0.4}, {0.1, 0.3, -0.8}});
+    puppet.chain("Hips", {"~@FootIK", "@Foot", "~@Foot_end"}, {{0.1, 0.3, -0.8}, {0.1, 0.29, -0.8}, {0.1, 0, -0.8}});
+    const Loaded loaded = load(puppet.saved());
+    EXPECT_FALSE(loaded.character.rig.quadruped);
+    expect_role(loaded, "left_upper_leg", "LeftUpperLeg");
+}
+
+TEST(MisbuiltRigs, AnArmThatStartsFarFromTheChestIsDoubted) {
+    Puppet puppet = plus_legs(back_and_head());
+    puppet.chain("b1", {"@c0", "@c1", "@c2", "@a0", "@a1", "@a2"},
+                 {{0.02, 1.38, 0},
+                  {0.08, 1.38, 0},
+                  {0.25, 1.38, 0},
+                  {0.42, 1.38, 0},
+                  {0.72, 1.36, 0},
+                  {1.02, 1.36, 0},
+                  {1.1, 1.36, 0}});
+    EXPECT_THAT(all_notes(load(puppet.saved()).notes), HasSubstr("is taken for an upper arm, but"));
+}
+
 }  // namespace
 }  // namespace rigbake
