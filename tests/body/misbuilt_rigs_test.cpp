@@ -3,6 +3,7 @@
 #include "body/puppet.hpp"
 #include "rigbake/body/rest_pose.hpp"
 #include "rigbake/body/roles/names.hpp"
+#include "rigbake/layers/contact/foot_terms.hpp"
 
 namespace rigbake {
 namespace {
@@ -334,6 +335,17 @@ TEST(MisbuiltRigs, AnArmThatStartsFarFromTheChestIsDoubted) {
                   {1.02, 1.36, 0},
                   {1.1, 1.36, 0}});
     EXPECT_THAT(all_notes(load(puppet.saved()).notes), HasSubstr("is taken for an upper arm, but"));
+}
+
+TEST(MisbuiltRigs, AFootThatIsLongForItsLegIsLiftedHigher) {
+    const Loaded walk = sample_clip("tall", "walk");
+    Gait gait = read_gait(walk.character, walk.clip(), read_timeline(walk.character, walk.clip()));
+    // A foot as long as its leg.
+    FootShape& shape = gait.feet[0].shape;
+    shape.tip = shape.heel - shape.ball + kForward * walk.character.leg_length;
+    const std::vector<std::vector<double>> clearances = swing_clearances(0.01, gait);
+    EXPECT_NEAR(std::ranges::max(clearances[0]), 0.02 * gait.scale, kMm);
+    EXPECT_NEAR(std::ranges::max(clearances[1]), 0.01 * gait.scale, kMm);
 }
 
 }  // namespace

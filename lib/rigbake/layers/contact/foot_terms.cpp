@@ -37,6 +37,15 @@ constexpr Firmness kOnPath{0.015, 300};
 constexpr Firmness kOverTerrain{0.01, 500};  ///< A swing that lags behind its path catches on edges.
 constexpr Firmness kOnFootprint{2e-4, 3e4};
 
+/// What a foot's clearance scales with: the leg's size, or the foot's own where it is long for its leg. On a stubby
+/// leg, a lift in proportion to the leg would be lost in the tilt of the sole.
+double clearance_scale(const Gait& gait, const FootMotion& foot) {
+    constexpr double kLongFootM = kStandardLegM / 2;  // A person has a shorter foot, even in a boot.
+    const FootShape& shape = foot.shape;
+    const double length = shape.skinned ? glm::distance(shape.heel, shape.ball + shape.tip) : 0;
+    return std::max(gait.scale, length / kLongFootM);
+}
+
 /// One foot of the gait, on the clip's frames.
 struct FootInClip {
     const FootPlan& plan;
@@ -118,7 +127,8 @@ void add_stillness(const FootInClip& own) {
     const std::vector<double>& clearances = own.plan.clearances[own.index];
     const auto is_grazing = [&](int i) {
         return own.plan.plants != nullptr && !own.plan.moved && !own.plan.placement.is_uneven &&
-               std::min(clearances[i], clearances[i + 1]) < kGrazing * own.plan.plants->clearance_m * own.gait.scale &&
+               std::min(clearances[i], clearances[i + 1]) <
+                   kGrazing * own.plan.plants->clearance_m * clearance_scale(own.gait, own.foot) &&
                glm::length(scrape_at(own.gait, own.foot, i).move) * own.gait.fps < kSwing.full_speed * own.gait.scale;
     };
     for (std::size_t k = 0; k <= own.foot.contacts.size(); ++k) {
@@ -290,10 +300,10 @@ std::vector<float> resting_shares(const Character& character, const Clip& clip) 
 }  // namespace
 
 std::vector<std::vector<double>> swing_clearances(double clearance_m, const Gait& gait) {
-    const double clearance = clearance_m * gait.scale;
     std::vector<std::vector<double>> all;
     std::vector<double> way;
     for (const FootMotion& foot : gait.feet) {
+        const double clearance = clearance_m * clearance_scale(gait, foot);
         std::vector<double>& clearances = all.emplace_back(gait.size(), 0);
         for (std::size_t k = 0; !foot.contacts.empty() && k <= foot.contacts.size() && clearance > 0; ++k) {
             const bool lands = k < foot.contacts.size();
