@@ -2,6 +2,8 @@
 
 #include "body/puppet.hpp"
 #include "rigbake/body/rest_pose.hpp"
+#include "rigbake/body/roles/names.hpp"
+#include "rigbake/layers/contact/foot_terms.hpp"
 
 namespace rigbake {
 namespace {
@@ -220,6 +222,130 @@ TEST(MisbuiltRigs, OneWhoLiesOnABedIsNotStoodUp) {
     const Baked baked = bake(save(lying.asset), fmt::format(R"({{"retarget": {{"target": "{}"}}, "layers": []}})",
                                                             path_text(sample("stocky"))));
     EXPECT_LT(std::abs(elevation_of(baked.position("head", 0) - baked.position("hips", 0))), 20 * kDegree);
+}
+
+TEST(MisbuiltRigs, NamesMayBeInOtherLanguages) {
+    const std::vector<std::tuple<const char*, const char*, int>> names{
+        {"\u00c9paule G", "shoulder", 0},     {"avant_bras_droit", "lower_arm", 1},
+        {"main gauche", "hand", 0},           {"Fu\u00df Rechts", "foot", 1},
+        {"Oberschenkel.L", "upper_leg", 0},   {"pieDer", "foot", 1},
+        {"brazo_inferior_I", "lower_arm", 0}, {"Bra\u00e7o Esquerdo", "upper_arm", 0},
+        {"ginocchio_dx", "lower_leg", 1}};
+    for (const auto& [name, role, side] : names) {
+        EXPECT_TRUE(read_joint_name(name).suggests(role)) << name;
+        EXPECT_EQ(read_joint_name(name).side, side) << name;
+    }
+}
+
+TEST(MisbuiltRigs, AWordOfTwoMeaningsIsNotTranslatedAlone) {
+    for (const char* name : {"Main", "Wing_Main_L", "Pie", "Coxa.L"})
+        EXPECT_TRUE(read_joint_name(name).ranks.empty()) << name;
+    EXPECT_EQ(read_joint_name("Spine_D").side, kCentre);
+    EXPECT_EQ(read_joint_name("R_Chain_Links").side, 1);
+}
+
+TEST(MisbuiltRigs, SeparateEyesShowWhichWayABlockyFigureFaces) {
+    for (const double front : {1.0, -1.0}) {
+        Puppet puppet = back_and_head()
+                            .chain("b0", {"@g0", "@g1", "~@g2"}, {{0.1, 0.85, 0}, {0.1, 0.45, 0}, {0.1, 0, 0}})
+                            .chain("b1", {"@a0", "@a1", "~@a2"}, {{0.2, 1.38, 0}, {0.45, 1.3, 0}, {0.7, 1.22, 0}})
+                            .box("b2", {-0.15, 1.45, -0.15}, {0.15, 1.75, 0.15});
+        // Enough of the head's skin is even about its joint that only the eyes tell.
+        for (int i = 0; i < 4; ++i) puppet.box("b2", {-0.14, 1.46, -0.14}, {0.14, 1.74, 0.14});
+        for (const double x : {0.06, -0.06}) {
+            const Vec3 eye(x, 1.65, 0.15 * front);
+            puppet.box("b2", eye - 0.015, eye + 0.015);
+        }
+        const Loaded loaded = load(puppet.saved());
+        EXPECT_NEAR(loaded.character.forward.z, front, 1e-6);
+        EXPECT_THAT(all_notes(loaded.notes), testing::Not(HasSubstr("little shows")));
+    }
+}
+
+TEST(MisbuiltRigs, ATreeMayStartAtAFoot) {
+    // Each of the left leg's bones runs upwards, so "l2" is the shin and has its joint at the ankle.
+    Puppet puppet = Puppet().chain("", {"l3", "l2", "l1", "l0", "b0", "b1", "b2"},
+                                   {{0.1, 0, 0.2},
+                                    {0.1, 0.08, 0},
+                                    {0.1, 0.48, 0.02},
+                                    {0.1, 0.85, 0},
+                                    {0, 0.9, 0},
+                                    {0, 1.15, 0},
+                                    {0, 1.45, 0},
+                                    {0, 1.75, 0}});
+    puppet.chain("l0", {"r0", "r1", "r2", "r3"},
+                 {{0, 0.9, 0}, {-0.1, 0.85, 0}, {-0.1, 0.48, 0.02}, {-0.1, 0.08, 0}, {-0.1, 0, 0.2}});
+    const Baked baked = walk_on(plus_arms(puppet).saved());
+    EXPECT_THAT(all_notes(baked.notes), HasSubstr(R"(taken to start at a foot, "l3")"));
+    const Baked usual = walk_on(plus_legs(plus_arms(back_and_head())).saved());
+    // As a source too, it moves as a rig with a usual tree does.
+    const std::string config = fmt::format(R"({{"retarget": {{"target": "{}"}}}})", path_text(sample("stocky")));
+    const Baked from_baked = bake(save(baked.asset), config);
+    const Baked from_usual = bake(save(usual.asset), config);
+    const auto expect_alike = [](const Baked& a, const std::string& joint, const Baked& b, const std::string& other) {
+        for (int frame = 0; frame < a.frames(); ++frame)
+            ASSERT_LT(glm::distance(a.position(joint, frame), b.position(other, frame)), 5 * kMm) << joint << frame;
+    };
+    expect_alike(baked, "l1", usual, "Leftg1");
+    expect_alike(baked, "l2", usual, "Leftg2");
+    expect_alike(from_baked, "left_foot", from_usual, "left_foot");
+}
+
+TEST(MisbuiltRigs, ACharacterInALongCapeDoesNotLendItsHeadToAnother) {
+    Puppet puppet;
+    for (const auto& [who, z] : {std::pair<std::string, double>{"A", 0}, {"B", -3}, {"C", 3}}) {
+        const bool has_cape = who == "B";
+        puppet.chain("", {"~" + who + "0", who + "1", who + "2", has_cape ? "Head" : who + "3"},
+                     {{0, 0.9, z - 0.2}, {0, 0.9, z}, {0, 1.15, z}, {0, 1.45, z}, {0, 1.75, z}});
+        puppet.chain(who + "2", {"@" + who + "4", "@" + who + "5", "@" + who + "6"},
+                     {{0.2, 1.38, z}, {0.45, 1.3, z - 0.02}, {0.7, 1.22, z}, {0.8, 1.19, z}});
+        puppet.chain(who + "0", {"@" + who + "7", "@" + who + "8", "@" + who + "9", "@" + who + "10"},
+                     {{0, 0.9, z}, {0.1, 0.85, z}, {0.1, 0.48, z + 0.02}, {0.1, 0.08, z}, {0.1, 0, z + 0.2}});
+        if (has_cape) {
+            puppet.chain("B0", {"@Cape0", "@Cape1", "~@Cape2"},
+                         {{0.15, 0.8, z - 0.3}, {0.2, 0.4, z - 0.45}, {0.2, 0.05, z - 0.5}});
+        }
+    }
+    const Loaded loaded = load(puppet.saved());
+    EXPECT_EQ(loaded.character.characters_in_file.size(), 3);
+    expect_role(loaded, "head", "A3");
+}
+
+TEST(MisbuiltRigs, ARaisedFootUnderItsControlIsNoLeg) {
+    // In a press-up, the arms and the feet look like four legs.
+    Puppet puppet =
+        Puppet().chain("", {"Hips", "Chest", "Head"}, {{0, 0.4, 0}, {0, 0.45, 0.3}, {0, 0.5, 0.65}, {0, 0.5, 0.9}});
+    puppet.chain("Chest", {"@UpperArm", "@LowerArm", "@Hand"},
+                 {{0.2, 0.5, 0.5}, {0.2, 0.3, 0.45}, {0.2, 0.05, 0.5}, {0.2, 0, 0.6}});
+    puppet.chain("Hips", {"@UpperLeg", "@LowerLeg"}, {{0.1, 0.4, 0}, {0.1, 0.35, -0.4}, {0.1, 0.3, -0.8}});
+    puppet.chain("Hips", {"~@FootIK", "@Foot", "~@Foot_end"}, {{0.1, 0.3, -0.8}, {0.1, 0.29, -0.8}, {0.1, 0, -0.8}});
+    const Loaded loaded = load(puppet.saved());
+    EXPECT_FALSE(loaded.character.rig.quadruped);
+    expect_role(loaded, "left_upper_leg", "LeftUpperLeg");
+}
+
+TEST(MisbuiltRigs, AnArmThatStartsFarFromTheChestIsDoubted) {
+    Puppet puppet = plus_legs(back_and_head());
+    puppet.chain("b1", {"@c0", "@c1", "@c2", "@a0", "@a1", "@a2"},
+                 {{0.02, 1.38, 0},
+                  {0.08, 1.38, 0},
+                  {0.25, 1.38, 0},
+                  {0.42, 1.38, 0},
+                  {0.72, 1.36, 0},
+                  {1.02, 1.36, 0},
+                  {1.1, 1.36, 0}});
+    EXPECT_THAT(all_notes(load(puppet.saved()).notes), HasSubstr("is taken for an upper arm, but"));
+}
+
+TEST(MisbuiltRigs, AFootThatIsLongForItsLegIsLiftedHigher) {
+    const Loaded walk = sample_clip("tall", "walk");
+    Gait gait = read_gait(walk.character, walk.clip(), read_timeline(walk.character, walk.clip()));
+    // A foot as long as its leg.
+    FootShape& shape = gait.feet[0].shape;
+    shape.tip = shape.heel - shape.ball + kForward * walk.character.leg_length;
+    const std::vector<std::vector<double>> clearances = swing_clearances(0.01, gait);
+    EXPECT_NEAR(std::ranges::max(clearances[0]), 0.02 * gait.scale, kMm);
+    EXPECT_NEAR(std::ranges::max(clearances[1]), 0.01 * gait.scale, kMm);
 }
 
 }  // namespace
