@@ -27,6 +27,7 @@ GAITS = [
 ]
 # Files whose nodes hold no neutral pose, by rig, and one that does.
 NEUTRAL = {"pab": CORPUS / "ozz-pab/arnaud.fbx", "kenney": CORPUS / "mesh2motion/human_kenney.glb"}
+UNLABELLED_PEOPLE = ("cesium_man", "blender_293_barbarian_7400_binary")
 
 
 class Layers(Case):
@@ -34,7 +35,7 @@ class Layers(Case):
         for file, rig in corpus_files():
             with self.subTest(file=file.name):
                 found = json.loads(self.run_program("inspect", file, "--json"))
-                self.assertEqual(found["humanoid"], rig in RIGS or file.stem == "cesium_man")
+                self.assertEqual(found["humanoid"], rig in RIGS or file.stem in UNLABELLED_PEOPLE)
                 self.assertEqual({role: found["rig"].get(role) for role in RIGS.get(rig, {})}, RIGS.get(rig, {}))
 
     def test_foot_roll(self):
