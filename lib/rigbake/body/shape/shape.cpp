@@ -117,6 +117,14 @@ std::vector<SkinPatch> fit_patches(const Character& character, const BodySurface
     return patches;
 }
 
+/// Kept out of the ground, a hem would lift a body that crouches or kneels. It still keeps hands out.
+std::vector<int> without_hem(const Character& character, const BodySurface& surface, std::vector<int> vertices,
+                             Part part) {
+    if (part.kind == PartKind::thigh || part.kind == PartKind::hips || part.kind == PartKind::trunk)
+        std::erase_if(vertices, [&, hem = hem_height(character)](int v) { return surface.positions[v].y <= hem; });
+    return vertices;
+}
+
 std::vector<int> joints_moving(const std::vector<SkinPatch>& patches) {
     std::vector<int> joints;
     const auto add = [&](const SkinPoint& point) {
@@ -312,7 +320,8 @@ BodyShape fit_shape(const Character& character) {
         PartShape& own = shape.parts.at(index_of(part));
         const int joint = part_joints(rig, part)[0];
         if (joint == kNoJoint) continue;
-        if (!vertices.empty()) own.patches = fit_patches(character, surface, vertices, part, shape.scale);
+        if (const std::vector<int> firm = without_hem(character, surface, vertices, part); !firm.empty())
+            own.patches = fit_patches(character, surface, firm, part, shape.scale);
         own.skin_joints = joints_moving(own.patches);
         if (part.kind == PartKind::trunk) {
             const std::vector<int>& hips = members[index_of({PartKind::hips})];

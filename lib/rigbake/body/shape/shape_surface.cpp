@@ -160,16 +160,6 @@ void drop_accessories(const Character& character, const JointParts& joints, Body
     }
 }
 
-/// Kept out of the ground, a hem would lift a body that crouches or kneels.
-void drop_hems(const Character& character, BodySurface& surface) {
-    const double hem = hem_height(character);
-    for (std::size_t v = 0; v < surface.parts.size(); ++v) {
-        if (surface.parts[v] == kNotBody || surface.positions[v].y > hem) continue;
-        const PartKind kind = kBodyParts.at(surface.parts[v]).kind;
-        if (kind == PartKind::thigh || kind == PartKind::hips || kind == PartKind::trunk) surface.parts[v] = kNotBody;
-    }
-}
-
 /// Half the width and half the depth of a ring, in legs, and how far along its part it is.
 struct MannequinRing {
     double along = 0;
@@ -287,7 +277,6 @@ BodySurface skin_surface(const Character& character) {
             surface.triangles.push_back({corner(i), corner(i + 1), corner(i + 2)});
     }
     drop_accessories(character, joints, surface);
-    drop_hems(character, surface);
     return surface;
 }
 

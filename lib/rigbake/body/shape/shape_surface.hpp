@@ -15,8 +15,7 @@ struct BodySurface {
 /// The joint that a part starts at, and the one that it runs to. Either may be kNoJoint.
 [[nodiscard]] std::array<int, 2> part_joints(const Rig& rig, Part part);
 
-/// Skin of the trunk or a thigh that is lower than this in the reference pose is the hem of a cape or a robe, and no
-/// part of the body.
+/// Skin of the trunk or a thigh that is lower than this in the reference pose is the hem of a cape or a robe.
 [[nodiscard]] double hem_height(const Character& character);
 
 /// The character's meshes, skinned or rigid, divided into parts by their weights.
