@@ -4,6 +4,7 @@
 
 #include "rigbake/anim/pose.hpp"
 #include "rigbake/body/one_bone_limbs.hpp"
+#include "rigbake/body/roles/skinned_bones.hpp"
 #include "rigbake/body/skin_weights.hpp"
 #include "rigbake/body/stumps.hpp"
 
@@ -149,7 +150,12 @@ Clip to_file_hierarchy(const Character& character, Clip clip) {
 Character with_parents(const Character& character, const std::vector<int>& parents, std::vector<int>& order) {
     order = parents_first(parents);
     const std::vector<int> index = inverse_order(order);
-    const std::vector<Affine> world = rest_world(character.skeleton);
+    // A joint that was added may come before its parent, as in a leg that was turned round.
+    std::vector<Affine> world(parents.size());
+    for (const int j : parents_first(parents_in(character.skeleton))) {
+        const Joint& joint = character.skeleton[j];
+        world[j] = joint.parent == kNoJoint ? to_affine(joint.rest) : world[joint.parent] * to_affine(joint.rest);
+    }
     Character result = character;
     for (int j = 0; j < character.skeleton.size(); ++j) {
         Joint& joint = result.skeleton.joints[index[j]] = character.skeleton[j];
