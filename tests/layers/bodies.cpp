@@ -54,6 +54,18 @@ void randomise_bone_axes(Loaded& loaded, int seed) {
     asset.gltf.reset();
 }
 
+Loaded posed_sample(const std::string& name, double seconds,
+                    const std::function<void(const Loaded&, PoseEditor&, double)>& edit) {
+    return sample_clip(name, "idle", [&](Loaded& loaded) {
+        Clip& clip = loaded.asset.clips[0] = make_clip("posed", seconds, 30, loaded.asset.skeleton.size());
+        PoseEditor pose(loaded.asset.skeleton, clip);
+        for (int f = 0; f < clip.frames; ++f) {
+            pose.seek(f);
+            edit(loaded, pose, clip.time(f));
+        }
+    });
+}
+
 std::vector<Variant> variants_of(const std::string& clip) {
     const Loaded tall = sample_clip("tall", clip);
     const auto edited = [&](const std::function<void(Loaded&)>& edit) {

@@ -19,6 +19,10 @@ void reparent(Loaded& loaded, const std::string& joint, const std::string& paren
 /// Turns every bone's own axes at random, and keeps the skin and all motion in the world as they are.
 void randomise_bone_axes(Loaded& loaded, int seed);
 
+/// A sample with one new clip at 30 fps, in which `edit(loaded, pose, time)` poses each frame from the rest pose.
+[[nodiscard]] Loaded posed_sample(const std::string& name, double seconds,
+                                  const std::function<void(const Loaded&, PoseEditor&, double)>& edit);
+
 /// The clip on both samples; under a scaled and turned armature; facing -Z; with feet that hang from the hips; and with
 /// thighs that hang from the spine and arms from the neck. Those that are edited have no mesh.
 [[nodiscard]] std::vector<Variant> variants_of(const std::string& clip);

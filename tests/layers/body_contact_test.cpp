@@ -1,6 +1,6 @@
+#include "layers/bodies.hpp"
 #include "rigbake/analyse/body_contacts.hpp"
 #include "rigbake/io/gltf/gltf.hpp"
-#include "support.hpp"
 
 namespace rigbake {
 namespace {
@@ -82,19 +82,14 @@ Path robed_walk() {
 }
 
 TEST(BodyContacts, ARobeLiftsNoBodyOutOfACrouchAndIsJudgedAsCloth) {
-    const Loaded crouch = sample_clip("stocky", "idle", [](Loaded& l) {
-        Clip& clip = l.asset.clips[0] = make_clip("crouch", 0.5, 30, l.asset.skeleton.size());
-        PoseEditor pose(l.asset.skeleton, clip);
-        for (int f = 0; f < clip.frames; ++f) {
-            pose.seek(f);
-            for (const Side& side : l.character.rig.sides) {
-                pose.turn(side.upper_leg, rotation_about(kLeft, -55 * kDegree));
-                pose.turn(side.lower_leg, rotation_about(kLeft, 110 * kDegree));
-                pose.turn(side.foot, rotation_about(kLeft, -55 * kDegree));
-            }
-            const Vec3 lift = pose.position(l.joint("left_foot")) - l.character.rest[l.joint("left_foot")].position;
-            pose.move_to(l.joint("hips"), pose.position(l.joint("hips")) - lift);
+    const Loaded crouch = posed_sample("stocky", 0.5, [](const Loaded& l, PoseEditor& pose, double /*time*/) {
+        for (const Side& side : l.character.rig.sides) {
+            pose.turn(side.upper_leg, rotation_about(kLeft, -55 * kDegree));
+            pose.turn(side.lower_leg, rotation_about(kLeft, 110 * kDegree));
+            pose.turn(side.foot, rotation_about(kLeft, -55 * kDegree));
         }
+        const Vec3 lift = pose.position(l.joint("left_foot")) - l.character.rest[l.joint("left_foot")].position;
+        pose.move_to(l.joint("hips"), pose.position(l.joint("hips")) - lift);
     });
     const auto onto = [&](const Path& target) {
         return bake(crouch.asset.path, fmt::format(R"({{"retarget": {{"target": "{}"}}}})", path_text(target)));

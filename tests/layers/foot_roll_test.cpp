@@ -207,20 +207,16 @@ TEST(FootRoll, EstimatesTheGroundUnderAnInPlaceRunAndAddsNoRoll) {
 /// A walk in place of four keys, eased so that the feet stop at each. A swinging knee bends by `knee_deg`.
 /// `way` is -1 to walk backwards.
 Loaded keyed_walk(double knee_deg, double way = 1) {
-    return sample_clip("tall", "idle", [&](Loaded& l) {
-        Clip& clip = l.asset.clips[0] = make_clip("walk", 1.2, 30, l.asset.skeleton.size());
-        PoseEditor pose(l.asset.skeleton, clip);
-        for (int f = 0; f < clip.frames; ++f) {
-            pose.seek(f);
-            for (const int side : {0, 1}) {
-                const double keys = 4 * way * clip.time(f) / clip.duration + 2 * side;
-                const double phase = (std::floor(keys) + smooth_step(keys - std::floor(keys))) * kPi / 2;
-                const double thigh = -16 * kDegree * std::sin(phase);
-                const double knee = knee_deg * kDegree * std::max(std::cos(phase), 0.0);
-                pose.turn(l.joint(role(side, "upper_leg")), rotation_about(kLeft, thigh - knee / 2));
-                pose.turn(l.joint(role(side, "lower_leg")), rotation_about(kLeft, knee));
-                pose.turn(l.joint(role(side, "foot")), rotation_about(kLeft, -thigh - knee / 2));
-            }
+    constexpr double kCycleS = 1.2;
+    return posed_sample("tall", kCycleS, [&](const Loaded& l, PoseEditor& pose, double time) {
+        for (const int side : {0, 1}) {
+            const double keys = 4 * way * time / kCycleS + 2 * side;
+            const double phase = (std::floor(keys) + smooth_step(keys - std::floor(keys))) * kPi / 2;
+            const double thigh = -16 * kDegree * std::sin(phase);
+            const double knee = knee_deg * kDegree * std::max(std::cos(phase), 0.0);
+            pose.turn(l.joint(role(side, "upper_leg")), rotation_about(kLeft, thigh - knee / 2));
+            pose.turn(l.joint(role(side, "lower_leg")), rotation_about(kLeft, knee));
+            pose.turn(l.joint(role(side, "foot")), rotation_about(kLeft, -thigh - knee / 2));
         }
     });
 }

@@ -54,16 +54,11 @@ TEST(Retarget, LimbsPointAlikeAndFeetArePlantedBetweenAnyTwoBodies) {
 }
 
 TEST(Retarget, LegsThatStretchOrSquashLeaveTheTargetsFeetOnTheGround) {
-    const Loaded cartoon = sample_clip("tall", "idle", [](Loaded& l) {
-        Clip& clip = l.asset.clips[0] = make_clip("bounce", 1, 30, l.asset.skeleton.size());
-        PoseEditor pose(l.asset.skeleton, clip);
-        for (int f = 0; f < clip.frames; ++f) {
-            pose.seek(f);
-            const Vec3 rise = kUp * 0.3 * std::sin(2 * kPi * clip.time(f));
-            pose.move_to(l.joint("hips"), pose.position(l.joint("hips")) + rise);
-            for (const char* name : {"left_lower_leg", "left_foot", "right_lower_leg", "right_foot"})
-                pose.move_to(l.joint(name), pose.position(l.joint(name)) - rise / 2.0);
-        }
+    const Loaded cartoon = posed_sample("tall", 1, [](const Loaded& l, PoseEditor& pose, double time) {
+        const Vec3 rise = kUp * 0.3 * std::sin(2 * kPi * time);
+        pose.move_to(l.joint("hips"), pose.position(l.joint("hips")) + rise);
+        for (const char* name : {"left_lower_leg", "left_foot", "right_lower_leg", "right_foot"})
+            pose.move_to(l.joint(name), pose.position(l.joint(name)) - rise / 2.0);
     });
     const Baked baked = onto(cartoon, sample("stocky"), "", R"("layers": [])");
     for (int f = 0; f < baked.frames(); ++f)
