@@ -18,6 +18,11 @@ Vec3 between_thighs(const PoseBlock& block, const Rig& rig, int lane) {
     return (block[rig.sides[0].upper_leg].position(lane) + block[rig.sides[1].upper_leg].position(lane)) / 2.0;
 }
 
+/// 1 while the hips are well above the lower ankle, falling to 0 as the body sits or lies.
+double on_feet_share(const Character& source, double hips_height, double ankle) {
+    return smooth_step((hips_height - ankle) / (0.5 * source.leg_length));
+}
+
 /// How much higher the source's hips are over its lower foot than they would be if its legs kept their length. A
 /// cartoon's legs stretch and squash, and the target's do not. In the air, or off its feet, the hips lead instead.
 Lanes<double> lifts_by_stretch(const Transfer& transfer, const PoseBlock& from) {
@@ -39,8 +44,7 @@ Lanes<double> lifts_by_stretch(const Transfer& transfer, const PoseBlock& from) 
         const double ankle = std::min(from[source.rig.sides[0].foot].y[lane], from[source.rig.sides[1].foot].y[lane]);
         const double flies =
             smooth_step((ankle - transfer.source_ground - ankle_height(transfer.source_feet)) / source.leg_length);
-        const double stands =
-            smooth_step((between_thighs(from, source.rig, lane).y - ankle) / (0.5 * source.leg_length));
+        const double stands = on_feet_share(source, between_thighs(from, source.rig, lane).y, ankle);
         lifts[lane] = (std::min(rigid_ankles[0][lane], rigid_ankles[1][lane]) - ankle) * stands * (1 - flies);
     }
     return lifts;
@@ -76,7 +80,7 @@ void hold_down(const Transfer& transfer, double lift_scale, Pose& from, PoseEdit
     const double lift = (ankle - transfer.source_ground - ankle_height(transfer.source_feet)) * lift_scale;
     const double excess =
         lower_ankle(to, transfer.target.rig) - transfer.target_ground - ankle_height(transfer.target_feet) - lift;
-    const double stands = smooth_step((between_thighs(from, source.rig).y - ankle) / (0.5 * source.leg_length));
+    const double stands = on_feet_share(source, between_thighs(from, source.rig).y, ankle);
     const int body = body_joint(transfer.target);
     to.move_to(body, to.position(body) - kUp * (std::max(excess, 0.0) * stands));
 }
