@@ -15,7 +15,7 @@ constexpr double kTurningShare = 0.3;    ///< Slower than this share of a sweep'
 constexpr double kPlantedShare = 0.85;   ///< Rests that cover this share of the sweeps are of paws that were planted.
 constexpr double kLongestSkidM = 0.1;    ///< A sweep that slides further over a still floor is cut back to this.
 constexpr double kMostTravelInPlaceM = 0.3;
-/// Sweeps in place that are further than this from one speed are no gait. On four legs, their pulls partly cancel.
+/// Sweeps in place that are further than this from one speed are no gait. An animal's keyed walk may be less even.
 constexpr double kMostUnevenFeetM = 0.25;
 constexpr double kMostUnevenPawsM = 0.4;
 
